@@ -1,0 +1,58 @@
+PREFIX ?= $(HOME)/.local
+export DENO PREFIX
+
+deno := sh shell/toolchain.sh deno
+# make leaves a leading ~ in a variable as it is.
+xmarks := "$(patsubst ~/%,$(HOME)/%,$(PREFIX))/bin/xmarks"
+TEST_BUILD := $(CURDIR)/build/test
+
+.PHONY: help build install setup uninstall install-hook uninstall-hook demo test test-clients test-build lint bench
+
+help: ## list the targets
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/  make \1|\2/p' Makefile | awk -F'|' '{ printf "%-24s%s\n", $$1, $$2 }'
+
+build:
+	@sh shell/build.sh build/release
+
+install: build ## install into PREFIX (default ~/.local)
+	@sh build/release/install.sh "$$PREFIX"
+
+setup: install ## install, register the hooks and edit your shell's rc file
+	@$(xmarks) setup $(FLAGS)
+
+uninstall: ## undo setup and remove the programs; your data stays
+	@[ ! -x $(xmarks) ] || $(xmarks) uninstall --yes
+	@sh shell/install.sh --uninstall "$$PREFIX"
+
+install-hook: install ## register only the hooks
+	@$(xmarks) setup --yes --hooks-only
+
+uninstall-hook: ## remove only the hooks
+	@$(xmarks) uninstall --yes --hooks-only
+
+demo: test-build ## show the commands on sample sessions, in a temporary home
+	@$(deno) run -A tools/demo.ts
+
+test-build: build
+	@PATH=/usr/bin:/bin sh build/release/install.sh "$(TEST_BUILD)" >/dev/null
+
+test: test-build ## run the tests; TESTS=path picks some
+	@sh shell/toolchain.sh test-tools
+	@$(deno) test -A --no-check --parallel --ignore=tests/clients $(or $(TESTS),tests)
+
+test-clients: test-build ## drive the real agent clients offline (Linux)
+	@sh shell/toolchain.sh test-tools
+	@sh shell/toolchain.sh clients
+	@$(deno) cache --quiet tests/clients/*.ts
+	@sh tests/clients/isolated.sh $(deno) test -A --no-check --parallel $(or $(TESTS),tests/clients)
+
+lint: ## check formatting, lint and types
+	@sh shell/toolchain.sh test-tools
+	$(deno) fmt --check --quiet
+	$(deno) lint --quiet
+	$(deno) check --quiet xmarks.ts hooks.ts summarize.ts $(wildcard tools/*.ts)
+	.toolchain/tools/bin/shellcheck .ci/run $$(git ls-files '*.sh')
+
+bench: test-build ## time the installed commands; see docs/performance.md
+	@sh shell/toolchain.sh test-tools
+	@$(deno) run -A tools/bench.ts $(FLAGS)

@@ -1,0 +1,134 @@
+# xmarks for bash (3.2 and later) and zsh: source this from your rc file. Sourcing starts no process.
+#
+# Claude Code's shell snapshot keeps functions, but no variables and no function whose name starts with a single
+# underscore. So helpers start with two, and the program's path is written into a function.
+# shellcheck shell=bash
+
+# Runs the program in a place where it can start, even if this shell's directory was deleted.
+__xmarks_run() {
+  if [[ . -ef ${PWD:-} ]]; then
+    __xmarks_program "$@"
+  else
+    (builtin cd / >/dev/null 2>&1 && XMARKS_CWD_GONE=1 __xmarks_program "$@")
+  fi
+}
+
+# Status 99 means that the output is a script for this shell: only it can change its own directory.
+__xmarks_go() {
+  local __xmarks_script __xmarks_status=0
+  __xmarks_script=$(__xmarks_run go --shell=function "$@") || __xmarks_status=$?
+  if [[ $__xmarks_status == 99 ]]; then
+    eval "$__xmarks_script"
+  else
+    [[ -z $__xmarks_script ]] || printf '%s\n' "$__xmarks_script"
+    return "$__xmarks_status"
+  fi
+}
+
+function xmarks {
+  case ${1:-} in
+    go | xg) shift && __xmarks_go "$@" ;;
+    *) __xmarks_run "$@" ;;
+  esac
+}
+
+# True when the first program of this name on PATH is not part of xmarks. Other tools are called xq, for example.
+__xmarks_is_taken() {
+  local rest=${PATH:-}: file start=
+  while [[ -n $rest ]]; do
+    file=${rest%%:*}/$1
+    rest=${rest#*:}
+    [[ -f $file && -x $file ]] || continue
+    if [[ ! -r $file ]]; then
+      return 0
+    elif [[ -n ${ZSH_VERSION:-} ]]; then
+      read -r -k 2000 -u 0 start <"$file" || true
+    else
+      read -r -d '' -n 2000 start <"$file" || true
+    fi
+    [[ $start != '#!'*xmarks* ]]
+    return
+  done
+  return 1
+}
+
+__xmarks_complete_bash() {
+  local word count=$COMP_CWORD
+  local -a words
+  words=("${COMP_WORDS[0]##*/}")
+  # bash splits --name=value into three words.
+  for word in "${COMP_WORDS[@]:1:count}"; do
+    [[ $word == = ]] || words[${#words[@]}]=$word
+  done
+  [[ ${COMP_WORDS[count]:-} != = && ${#COMP_WORDS[@]} -gt $count ]] || words[${#words[@]}]=
+  COMPREPLY=()
+  while IFS=$'\t' read -r word _; do
+    case $word in
+      :dir) compopt -o dirnames 2>/dev/null || true ;;
+      :file) compopt -o default 2>/dev/null || true ;;
+      ?*) COMPREPLY[${#COMPREPLY[@]}]=$word ;;
+    esac
+  done <<<"$(__xmarks_run complete -- "${words[@]}" 2>/dev/null)"
+}
+
+# In a string, because bash would refuse to parse zsh's expansions.
+# shellcheck disable=SC2016
+[[ -z ${ZSH_VERSION:-} ]] || eval '
+__xmarks_complete_zsh() {
+  local -a typed lines
+  typed=("${words[1]:t}" "${(@Q)words[2,CURRENT-1]}")
+  if [[ $PREFIX == --*=* ]]; then
+    typed+=("${PREFIX%%=*}")
+    compset -P 1 "*="
+  fi
+  lines=(${(f)"$(__xmarks_run complete -- "${typed[@]}" "${(Q)PREFIX}" 2>/dev/null)"})
+  case ${lines[1]:-} in
+    :dir) _files -/ ;;
+    :file) _files ;;
+    ?*)
+      lines=("${(@)${(@)${(@)lines//\\/\\\\}/$'"'\\t'"'/:}%:}")
+      _describe -V xmarks lines
+      ;;
+  esac
+}
+
+# compinit may run after this file, so registering waits for it, prompt by prompt.
+__xmarks_register_zsh() {
+  (( ${+functions[compdef]} && ${+_comps} )) || return 0
+  local name
+  for name in xmarks xl xf xg xs xq xd xj xr; do
+    [[ ${functions[$name]:-} != *__xmarks_* ]] || compdef __xmarks_complete_zsh "$name"
+  done
+  precmd_functions=(${precmd_functions:#__xmarks_register_zsh})
+}'
+
+__xmarks_define() {
+  local program=xmarks name source=$1
+  [[ $source == /* ]] || source=$PWD/$source
+  [[ ! -x ${source%/*}/xmarks ]] || program=${source%/*}/xmarks
+  printf -v program %q "$program"
+  eval "__xmarks_program() { command $program \"\$@\"; }"
+
+  for name in xmarks xl xf xg xs xq xd xj xr; do
+    if [[ $name != xmarks ]]; then
+      ! __xmarks_is_taken "$name" || continue
+      case $name in
+        xg) eval 'function xg { __xmarks_go "$@"; }' ;;
+        *) eval "function $name { __xmarks_run $name \"\$@\"; }" ;;
+      esac
+    fi
+    # Hashes come newest first. Only bash 4.4 and later can be told not to sort them.
+    [[ -n ${ZSH_VERSION:-} ]] || complete -o nosort -F __xmarks_complete_bash "$name" 2>/dev/null ||
+      complete -F __xmarks_complete_bash "$name"
+  done
+  if [[ -n ${ZSH_VERSION:-} ]]; then
+    eval 'typeset -gaU precmd_functions; precmd_functions+=(__xmarks_register_zsh)'
+    __xmarks_register_zsh
+  fi
+}
+
+if [[ -n ${ZSH_VERSION:-} ]]; then
+  eval '__xmarks_define "${(%):-%x}"'
+else
+  __xmarks_define "${BASH_SOURCE[0]}"
+fi
