@@ -1,0 +1,18 @@
+import { asText, isObject, parseObject } from "../../json.ts";
+import type { Asking } from "../agent.ts";
+import { accountEnv } from "./home.ts";
+
+export const asking: Asking = {
+  command: (session, { instructions, model, schema }) => ({
+    // `--bare` would break OAuth log-ins. `--tools` takes many values, so a flag must follow it.
+    argv: ["claude", "-p", "--model", model, "--safe-mode", "--tools", "", "--no-session-persistence"].concat(
+      ["--system-prompt", instructions, "--output-format", "json", "--json-schema", JSON.stringify(schema)],
+    ),
+    env: { ...accountEnv(session), CLAUDE_CODE_MAX_RETRIES: "2", CLAUDECODE: null, CLAUDE_CODE_SESSION_ID: null },
+  }),
+  answer(stdout) {
+    const reply = parseObject(stdout);
+    if (reply?.is_error !== true && isObject(reply?.structured_output)) return reply.structured_output;
+    throw new Error(`claude gave no answer: ${asText(reply?.result) ?? (stdout.trim() || "it printed nothing")}`);
+  },
+};

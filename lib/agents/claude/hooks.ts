@@ -1,0 +1,70 @@
+import { asObject, asText, type JsonObject } from "../../json.ts";
+import { env, portable } from "../../paths.ts";
+import { additionalContext, type HookCommand, type HookDialect, nestedHooks } from "../hook_event.ts";
+import { activeHome } from "./home.ts";
+import { classifyUserText } from "./user_text.ts";
+
+export const hooks: HookDialect = {
+  decode(payload) {
+    const session = asText(payload.session_id);
+    const cwd = portable(asText(payload.cwd) ?? "");
+    // Cursor runs the hooks in Claude Code's settings too, for sessions that are its own.
+    if (!session || "cursor_version" in payload || "conversation_id" in payload) return undefined;
+    const transcript = portable(asText(payload.transcript_path) ?? "") || undefined;
+    const context = {
+      session,
+      transcript,
+      home: transcript?.match(/^(.*)\/projects\/[^/]+\/[^/]+$/s)?.[1] ?? activeHome(),
+      // `cwd` follows the agent's shell.
+      dir: portable(env("CLAUDE_PROJECT_DIR") ?? cwd),
+      headless: env("CLAUDE_CODE_ENTRYPOINT")?.startsWith("sdk"),
+    };
+    switch (payload.hook_event_name) {
+      case "SessionStart":
+        return { ...context, kind: "start", fresh: payload.source === "startup" || payload.source === "clear" };
+      case "UserPromptSubmit": {
+        const said = classifyUserText(asText(payload.prompt) ?? "", false);
+        return said.kind === "prompt" ? { ...context, kind: "prompt", prompt: said.text } : undefined;
+      }
+      case "PostToolUse":
+      case "PostToolUseFailure": {
+        const command = decodeCommand(payload, cwd);
+        return command && { ...context, kind: "command", ...command };
+      }
+      case "SessionEnd":
+        return { ...context, kind: "end", reason: asText(payload.reason) ?? "exit" };
+    }
+  },
+  inject: additionalContext,
+  settingsFile: (home) => `${home}/settings.json`,
+  settings: (command) => ({
+    hooks: nestedHooks(command, [
+      { event: "SessionStart", options: { timeout: 10 } },
+      { event: "UserPromptSubmit", options: { async: true } },
+      { event: "PostToolUse", matcher: "Bash", options: { async: true } },
+      { event: "PostToolUseFailure", matcher: "Bash", options: { async: true } },
+      { event: "SessionEnd", options: { async: true } },
+    ]),
+  }),
+};
+
+function decodeCommand(payload: JsonObject, cwd: string): HookCommand | undefined {
+  const input = asObject(payload.tool_input);
+  const response = asObject(payload.tool_response);
+  const command = asText(input.command);
+  if (payload.tool_name !== "Bash" || !command) return undefined;
+  const failed = payload.hook_event_name === "PostToolUseFailure";
+  const taskId = asText(response.backgroundTaskId);
+  const isJob = !failed && (taskId !== undefined || input.run_in_background === true);
+  const code = /^Exit code (\d+)/.exec(asText(payload.error) ?? "")?.[1];
+  return {
+    call: asText(payload.tool_use_id),
+    command,
+    description: asText(input.description),
+    cwd,
+    exitCode: code ? Number(code) : failed || isJob ? undefined : 0,
+    by: payload.agent_id ? "subagent" : "agent",
+    job: isJob ? { taskId, output: asText(response.backgroundOutputPath) } : undefined,
+    hookName: String(payload.hook_event_name),
+  };
+}

@@ -1,0 +1,57 @@
+import { setting } from "../../config.ts";
+import { namesIn, readText } from "../../files.ts";
+import { asInteger, asText, parseObject } from "../../json.ts";
+import { env } from "../../paths.ts";
+import { isRunning } from "../../processes.ts";
+import type { Agent } from "../agent.ts";
+import { chosenHomes, siblingHomes } from "../homes.ts";
+import type { Entry } from "../source.ts";
+import { asking } from "./asking.ts";
+import { accountEnv, activeHome, defaultHome, HOME_VARIABLE } from "./home.ts";
+import { hooks } from "./hooks.ts";
+import { keeping } from "./keeping.ts";
+import { readTranscript } from "./transcript.ts";
+
+export const claude: Agent = {
+  name: "claude",
+  label: "Claude Code",
+  hashFrom: "start",
+  homeVariable: HOME_VARIABLE,
+  defaultHome,
+  activeHome,
+  homes: (known) =>
+    chosenHomes("XMARKS_CONFIG_DIRS", setting("claude.homes")) ??
+      [defaultHome(), ...siblingHomes(".claude", "projects"), ...known, activeHome()],
+  activityFiles: (home) => [`${home}/history.jsonl`],
+  roots: (home) => [{ path: `${home}/projects`, kind: "folder", role: "projects" }],
+  list: (folder) => namesIn(folder.path).flatMap((name) => childOf(folder, name) ?? []),
+  read(reading) {
+    reading.facts.subagent = /\/agent-[^/]*$/.test(reading.entry.path);
+    return readTranscript(reading);
+  },
+  currentSession: () => env("CLAUDE_CODE_SESSION_ID"),
+  liveSessions: (home) =>
+    namesIn(`${home}/sessions`).filter((name) => /^\d+\.json$/.test(name)).flatMap((name) => {
+      const { pid, procStart, sessionId } = parseObject(readText(`${home}/sessions/${name}`) ?? "") ?? {};
+      const startTicks = /^\d+$/.test(String(procStart)) ? String(procStart) : undefined;
+      return asInteger(pid) && isRunning(Number(pid), startTicks) ? asText(sessionId) ?? [] : [];
+    }),
+  resume: (session, flags) => ({ argv: ["claude", "--resume", session.id, ...flags], env: accountEnv(session) }),
+  start: (prompt, flags) => ({ argv: ["claude", ...flags, "--", prompt], env: {} }),
+  skillsDir: (home) => `${home}/skills`,
+  hooks,
+  keeping,
+  asking,
+};
+
+/** The layout is `projects/DIR/ID.jsonl`, with subagents below `projects/DIR/ID/subagents/`. */
+function childOf({ path: parent, role, session }: Entry, name: string): Entry | undefined {
+  const path = `${parent}/${name}`;
+  const stem = /^(.+)\.jsonl$/s.exec(name)?.[1];
+  if (role === "projects") return { path, kind: "folder", role: "project" };
+  if (stem && name.startsWith("agent-")) return { path, kind: "file", session, detail: true };
+  if (role === "project" && stem) return { path, kind: "file", session: stem };
+  if (name.includes(".") || ["memory", "model-calls"].includes(name)) return undefined;
+  if (role === "project") return { path, kind: "folder", role: "session", session: name, detail: true };
+  if (role === "subagents" || name === "subagents") return { path, kind: "folder", role: "subagents", session };
+}

@@ -1,0 +1,161 @@
+import { asInteger, asObject, asText, type JsonObject, parseObject } from "../../json.ts";
+import { absolute } from "../../paths.ts";
+import { type Actor, type CommandResult, commitsIn, exited, mayCommit } from "../events.ts";
+import type { Reading } from "../source.ts";
+import { commandText, parseCallOutput, patchedFiles, scriptedCalls, type ShellCall } from "./tool_calls.ts";
+
+/** When and where a record stands in its session. */
+export interface Place {
+  time: number;
+  position?: number;
+  cwd?: string;
+}
+
+interface State {
+  /** Tool calls that await their output: the command that it will be about, or the files of a patch. */
+  awaited: Record<string, { call: string; commits?: boolean } | { files: string[] }>;
+  /** Commands that outlived their call, by process number. Empty where the script did not tell which command. */
+  running: Record<string, string>;
+  /** The commands of the latest code-mode script that have not ended. */
+  scripted: (ShellCall & Place & { call: string })[];
+}
+
+const SHELL_TOOLS = new Set(["exec_command", "shell", "shell_command", "container.exec"]);
+
+/**
+ * Follows commands and patches through a rollout. Current files report each as an item when it ends. Older and
+ * migrated files have only the model's calls and their output, which are also the only sign of a running command.
+ */
+export class CommandTracker {
+  readonly #state: State;
+
+  constructor(private readonly reading: Reading) {
+    this.#state = (reading.state.commands ??= { awaited: {}, running: {}, scripted: [] }) as State;
+  }
+
+  awaits(call: string): boolean {
+    return Object.hasOwn(this.#state.awaited, call);
+  }
+
+  call(payload: JsonObject, place: Place): void {
+    const { awaited, running } = this.#state;
+    const call = asText(payload.call_id) ?? "";
+    const name = payload.type === "local_shell_call" ? "shell" : asText(payload.name) ?? "";
+    const args = parseObject(asText(payload.arguments) ?? "{}") ?? {};
+    const command = commandText(args.cmd ?? args.command ?? asObject(payload.action).command);
+    const input = asText(payload.input) ?? asText(args.input) ?? "";
+    if (name === "exec") {
+      this.#state.scripted = scriptedCalls(input).map((found, nth) => ({ ...found, ...place, call: `${call}#${nth}` }));
+    } else if (name === "apply_patch" || command?.startsWith("apply_patch ")) {
+      awaited[call] = { files: patchedFiles(command ?? input) };
+    } else if (name === "write_stdin") {
+      const polled = running[Number(args.session_id)];
+      if (polled) awaited[call] = { call: polled };
+    } else if (SHELL_TOOLS.has(name) && command) {
+      awaited[call] = { call, commits: mayCommit(command) };
+      this.#start(call, { command, workdir: asText(args.workdir) }, place, { status: "running" });
+    }
+  }
+
+  output(payload: JsonObject, place: Place): void {
+    const id = asText(payload.call_id) ?? "";
+    if (!this.awaits(id)) return;
+    const awaited = this.#state.awaited[id];
+    delete this.#state.awaited[id];
+    const { text, exitCode, process } = parseCallOutput(payload);
+    if ("files" in awaited) {
+      if (exitCode === 0 || text.startsWith("Success")) this.#edited(id, awaited.files, place);
+      return;
+    }
+    const { call } = awaited;
+    let result: CommandResult = { status: /^[^\n]{0,80}rejected/.test(text) ? "refused" : "unknown" };
+    if (process) {
+      this.#state.running[process] = call;
+      result = { status: "running", background: true };
+    } else if (exitCode !== undefined) {
+      this.#forget(call);
+      result = { ...exited(exitCode), commits: awaited.commits ? commitsIn(text) : undefined };
+    } else if (call !== id) return;
+    this.reading.emit({ kind: "outcome", call, ...result });
+  }
+
+  /** A `world_state` record lists the processes that are still running. */
+  processes(sessions: JsonObject): void {
+    for (const [process, details] of Object.entries(sessions)) {
+      if (asObject(details).status !== "Running" || process in this.#state.running) continue;
+      const scripted = this.#state.scripted.shift();
+      this.#state.running[process] = scripted?.call ?? "";
+      if (scripted) this.#start(scripted.call, scripted, scripted, { status: "running", background: true });
+    }
+  }
+
+  executed(item: JsonObject, place: Place): void {
+    const id = asText(item.id) ?? "";
+    const command = commandText(item.command);
+    if (!command) return;
+    const cwd = localPath(asText(item.cwd));
+    const code = asInteger(item.exit_code);
+    const result: CommandResult = item.status === "declined"
+      ? { status: "refused" }
+      : code === undefined
+      ? { status: "unknown" }
+      : exited(code);
+    if (mayCommit(command)) result.commits = commitsIn(asText(item.aggregated_output) ?? "");
+
+    const process = Number(item.process_id);
+    const outlived: string | undefined = this.#state.running[process];
+    const call = outlived || (this.awaits(id) ? id : undefined);
+    delete this.#state.running[process];
+    if (call) {
+      this.#forget(call);
+      return this.reading.emit({ kind: "outcome", call, command, cwd, ...result });
+    }
+    const nth = this.#state.scripted.findIndex((scripted) => scripted.command === command);
+    if (nth >= 0) this.#state.scripted.splice(nth, 1);
+    const by = item.source === "user_shell" ? "user" : undefined;
+    this.#start(id, { command, workdir: cwd }, place, { ...result, background: outlived !== undefined }, by);
+  }
+
+  changed(item: JsonObject, place: Place): void {
+    const id = asText(item.id) ?? "";
+    delete this.#state.awaited[id];
+    if (item.status !== "failed" && item.status !== "declined") {
+      this.#edited(id, Object.keys(asObject(item.changes)), place);
+    }
+  }
+
+  #forget(call: string): void {
+    const { awaited, running } = this.#state;
+    for (const id in awaited) if ("call" in awaited[id] && awaited[id].call === call) delete awaited[id];
+    for (const process in running) if (running[process] === call) delete running[process];
+  }
+
+  #start(call: string, { command, workdir }: ShellCall, place: Place, result: CommandResult, by?: Actor): void {
+    const { time, position } = place;
+    const cwd = workdir ? absolute(workdir, place.cwd ?? "/") : place.cwd;
+    by ??= this.reading.facts.subagent ? "subagent" : "agent";
+    this.reading.emit({ kind: "command", time, position, key: this.#key(call), call, command, cwd, by, ...result });
+  }
+
+  #edited(call: string, files: string[], { time, position, cwd }: Place): void {
+    for (const file of files) {
+      const path = absolute(file, cwd ?? "/");
+      this.reading.emit({ kind: "edit", time, position, key: this.#key(call) + path, path });
+    }
+  }
+
+  /** Some model servers number their calls from 1 in every session. */
+  #key(call: string): string {
+    return call.length >= 20 ? call : `${this.reading.facts.session} ${call}`;
+  }
+}
+
+function localPath(location: string | undefined): string | undefined {
+  if (!location?.startsWith("file://")) return location;
+  const path = location.replace(/^file:\/\/[^/]*(?:\/(?=[A-Za-z]:))?/, "");
+  try {
+    return decodeURIComponent(path);
+  } catch {
+    return path;
+  }
+}

@@ -1,0 +1,41 @@
+import { namesIn, statOf } from "../files.ts";
+import { absolute, basename, env, envPaths, homeDir, realPath } from "../paths.ts";
+import type { Agent } from "./agent.ts";
+
+/** The home that a variable selects, if it is set. */
+export function homeFromEnv(variable: string): string | undefined {
+  const value = env(variable);
+  return value && absolute(value);
+}
+
+/** A list of homes that the user fixed, in a variable or in config.jsonc. */
+export function chosenHomes(variable: string, configured: string[] | undefined): string[] | undefined {
+  return envPaths(variable) ?? configured?.map((home) => absolute(home, homeDir()));
+}
+
+let homeNames: string[] | undefined;
+
+/** Further accounts: `~/.claude-work` beside `~/.claude`, if it holds `marker`. */
+export function siblingHomes(stem: string, marker: string): string[] {
+  homeNames ??= namesIn(homeDir());
+  return homeNames.filter((name) => name.startsWith(`${stem}-`)).map((name) => `${homeDir()}/${name}`)
+    .filter((home) => statOf(`${home}/${marker}`));
+}
+
+/** The agent's homes that exist, each once however many symlinks lead to it. */
+export function existingHomes(agent: Agent, known: string[] = []): string[] {
+  const homes = new Map<string, string>();
+  for (const home of new Set(agent.homes(known))) {
+    if (!statOf(home)?.isDirectory) continue;
+    const real = realPath(home);
+    if (!homes.has(real)) homes.set(real, home);
+  }
+  return [...homes.values()];
+}
+
+/** `default` for `.claude`, `work` for `.claude-work`, else the folder's name. */
+export function accountOf(agent: Agent, home: string): string {
+  const name = basename(home);
+  const stem = basename(agent.defaultHome());
+  return name === stem ? "default" : name.startsWith(`${stem}-`) ? name.slice(stem.length + 1) : name;
+}

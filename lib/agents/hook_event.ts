@@ -1,0 +1,68 @@
+import type { JsonObject } from "../json.ts";
+import type { Actor } from "./events.ts";
+
+interface HookContext {
+  session: string;
+  home: string;
+  /** The session's directory, as well as the hook can tell. */
+  dir: string;
+  transcript?: string;
+  /** A scripted run, if the hook can tell. */
+  headless?: boolean;
+}
+
+export interface HookCommand {
+  call?: string;
+  command: string;
+  description?: string;
+  cwd: string;
+  exitCode?: number;
+  by: Actor;
+  /** Set for a command that goes on in the background. */
+  job?: { taskId?: string; output?: string };
+  /** The agent's name for the event, which the audit log records. */
+  hookName: string;
+}
+
+/** Any agent's payload, decoded. */
+export type HookEvent =
+  /** `fresh` is true for a new or cleared session, which knows nothing yet. */
+  | HookContext & { kind: "start"; fresh: boolean }
+  | HookContext & { kind: "prompt"; prompt: string }
+  | HookContext & { kind: "command" } & HookCommand
+  | HookContext & { kind: "end"; reason: string };
+
+/** One hook to register. */
+export interface HookRegistration {
+  event: string;
+  matcher?: string;
+  /** Fields beside the command, such as `async` or `timeout`. */
+  options: JsonObject;
+}
+
+export interface HookDialect {
+  /** Undefined for payloads that do not concern us. `args` follow the agent's name on the hook's command line. */
+  decode(payload: JsonObject, args: string[]): HookEvent | undefined;
+  /** What a start hook prints to give the model a text. */
+  inject(text: string): string;
+  /** The file in a home that holds the hooks. */
+  settingsFile(home: string): string;
+  /** The `hooks` value that runs `command` for every event we need, with the file's other required keys. */
+  settings(command: string): { hooks: Record<string, JsonObject[]> } & JsonObject;
+  /** The agent accepts comments in its settings file. */
+  allowsComments?: boolean;
+  /** What the user must still do before the hooks run. */
+  advice?: string;
+}
+
+/** The nesting that Claude Code introduced and others follow. */
+export function nestedHooks(command: string, registrations: HookRegistration[]): Record<string, JsonObject[]> {
+  return Object.fromEntries(registrations.map(({ event, matcher, options }) => [
+    event,
+    [{ ...(matcher && { matcher }), hooks: [{ type: "command", command, ...options }] }],
+  ]));
+}
+
+export function additionalContext(text: string): string {
+  return JSON.stringify({ hookSpecificOutput: { hookEventName: "SessionStart", additionalContext: text } });
+}

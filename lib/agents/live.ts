@@ -1,0 +1,15 @@
+import { findAgent } from "./registry.ts";
+
+const openByHome = new Map<string, Set<string>>();
+
+/** Whether the session is open in its agent right now. Each home is looked at once. */
+export function isLive({ id, tool, home }: { id: string; tool: string; home: string }): boolean {
+  if (!openByHome.has(home)) {
+    try {
+      openByHome.set(home, new Set(findAgent(tool)?.liveSessions?.(home)));
+    } catch {
+      openByHome.set(home, new Set());
+    }
+  }
+  return openByHome.get(home)!.has(id);
+}

@@ -1,0 +1,94 @@
+import { toText } from "../files.ts";
+import { type JsonObject, parseObject } from "../json.ts";
+import { fileChunks, LineSplitter } from "./lines.ts";
+import type { Reading } from "./source.ts";
+
+const HEAD_BYTES = 420;
+const [BRACE, QUOTE, COLON, COMMA, BRACKET, CLOSE] = Array.from('{":,[}', (char) => char.charCodeAt(0));
+
+export interface RecordHandler {
+  /** Deals with a line from its first bytes, so that it need not be parsed. True only for shapes it is sure of. */
+  shortcut?(head: string, line: Uint8Array): boolean;
+  record(record: JsonObject): void;
+}
+
+/** Passes each JSON line of a file to `handler`, and advances `reading.offset` past what is complete. */
+export async function readRecords(reading: Reading, handler: RecordHandler): Promise<void> {
+  const splitter = new LineSplitter((line) => {
+    if (!line) return void reading.skipped++;
+    if (line.length > HEAD_BYTES && handler.shortcut?.(toText(line.subarray(0, HEAD_BYTES)), line)) return;
+    const text = toText(line);
+    const record = parseObject(text);
+    if (record) return handler.record(record);
+    const { records, torn } = salvage(text);
+    if (torn) reading.skipped++;
+    for (const found of records) handler.record(found);
+  });
+  if (reading.content) {
+    for await (const chunk of reading.content) splitter.push(chunk);
+  } else for (const chunk of fileChunks(reading.entry.path, reading.offset)) splitter.push(chunk);
+
+  // A last line without a newline counts once it is whole.
+  const rest = splitter.rest();
+  const last = rest.length > 0 ? parseObject(toText(rest)) : undefined;
+  if (last) handler.record(last);
+  // A stream cannot be entered in the middle.
+  if (!reading.content) reading.offset += splitter.consumed + (last ? rest.length : 0);
+}
+
+/** A writer that died in mid-line leaves the next record glued to the stump. This finds the whole ones, from the end. */
+function salvage(text: string): { records: JsonObject[]; torn: boolean } {
+  const records: JsonObject[] = [];
+  let rest = text.trimEnd();
+  while (rest.endsWith("}")) {
+    const start = startOfLastObject(rest);
+    const record = start < 0 ? undefined : parseObject(rest.slice(start));
+    if (!record) break;
+    records.push(record);
+    rest = rest.slice(0, start).trimEnd();
+  }
+  return { records: records.reverse(), torn: rest !== "" };
+}
+
+function startOfLastObject(text: string): number {
+  let depth = 0;
+  let inString = false;
+  for (let at = text.length - 1; at >= 0; at--) {
+    const char = text[at];
+    if (char === '"') {
+      let slashes = 0;
+      while (text[at - slashes - 1] === "\\") slashes++;
+      if (slashes % 2 === 0) inString = !inString;
+    } else if (inString) continue;
+    else if (char === "}") depth++;
+    else if (char === "{" && --depth === 0) return at;
+  }
+  return -1;
+}
+
+export function hasBytesAt(line: Uint8Array, needle: Uint8Array, at: number): boolean {
+  for (let i = 0; i < needle.length; i++) if (line[at + i] !== needle[i]) return false;
+  return true;
+}
+
+/** Where `needle` last occurs in the line, or -1. */
+export function lastIndexOfBytes(line: Uint8Array, needle: Uint8Array): number {
+  for (let at = line.length; at > 0 && (at = line.lastIndexOf(needle[0], at - 1)) >= 0;) {
+    if (hasBytesAt(line, needle, at)) return at;
+  }
+  return -1;
+}
+
+/**
+ * True when the head of a line speaks for all of it: the line is closed, no other record is glued to it, and unless
+ * `allowLists` is set, it has no list of several objects. Quotes inside strings are escaped, so `{"` is structure.
+ */
+export function isOneRecord(line: Uint8Array, recordStart: Uint8Array, allowLists: boolean): boolean {
+  for (let at = 0; (at = line.indexOf(BRACE, at + 1)) >= 0;) {
+    if (line[at + 1] !== QUOTE) continue;
+    const before = line[at - 1];
+    const isNested = before === COLON || before === BRACKET || (before === COMMA && allowLists);
+    if (!isNested || hasBytesAt(line, recordStart, at)) return false;
+  }
+  return line[line.length - 1] === CLOSE;
+}

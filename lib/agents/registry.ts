@@ -1,0 +1,16 @@
+import { UserError } from "../errors.ts";
+import type { Agent } from "./agent.ts";
+import { claude } from "./claude/mod.ts";
+import { codex } from "./codex/mod.ts";
+
+export const AGENTS: Agent[] = [claude, codex];
+
+export function findAgent(name: string): Agent | undefined {
+  return AGENTS.find((agent) => agent.name === name);
+}
+
+export function requireAgent(name: string): Agent {
+  const agent = findAgent(name);
+  if (agent) return agent;
+  throw new UserError(`"${name}" is not a known agent; use one of ${AGENTS.map((known) => known.name).join(", ")}`, 2);
+}

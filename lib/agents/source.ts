@@ -1,0 +1,53 @@
+import type { Facts, SessionEvent } from "./events.ts";
+
+/** Something to watch for changes. It is stored as JSON between runs. */
+export interface Entry {
+  /** Unique among all entries, and a path on disk unless there is a `version`. */
+  path: string;
+  /** A `folder` is listed again when it changes, a `file` is read. Either may be a database. */
+  kind: "folder" | "file";
+  /** It adds only to commands, replies and edits, so listing sessions need not check it. Children inherit this. */
+  detail?: boolean;
+  /** The session that it belongs to, if the path tells. */
+  session?: string;
+  /** For what is not a file, such as one session of a database: changes when its content does. */
+  version?: string;
+  /** Other files whose changes count as changes of this entry. */
+  companions?: string[];
+  /** A kept copy, read only while the session has no transcript. Needs `session`. */
+  keptFor?: { tool: string; home: string; path: string };
+  /** For the source's own use, such as telling its kinds of folder apart. */
+  role?: string;
+}
+
+/** One pass over one file, from where the last pass stopped. */
+export interface Reading {
+  entry: Entry;
+  home: string;
+  /** Where to start, and afterwards where to go on. A reader that leaves it at 0 rereads the file on each change. */
+  offset: number;
+  /** Replaces the bytes at `entry.path`, for kept copies. */
+  content?: AsyncIterable<Uint8Array>;
+  facts: Facts;
+  /** The reader's own memory between passes. Keep it small: it is stored as JSON. */
+  state: Record<string, unknown>;
+  /** Lines that were too long or not JSON. */
+  skipped: number;
+  emit(event: SessionEvent): void;
+}
+
+/** Where the index gets events from: an agent, a log, or the archive. */
+export interface Source {
+  /** For an agent, the `tool` of its sessions. */
+  name: string;
+  /** Where to start looking. They need not exist. */
+  roots(home: string): Entry[];
+  list(folder: Entry, home: string): Entry[];
+  /** Throws if the file cannot be read to its end. */
+  read(reading: Reading): Promise<void> | void;
+}
+
+/** A first pass over a file. */
+export function newReading(entry: Entry, home: string, emit: (event: SessionEvent) => void): Reading {
+  return { entry, home, offset: 0, facts: { session: entry.session }, state: {}, skipped: 0, emit };
+}

@@ -1,0 +1,3 @@
+import type { Source } from "../agents/source.ts";
+
+export const keptSource: Source = { name: "kept", roots: () => [], list: () => [], read() {} };

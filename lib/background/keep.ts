@@ -1,0 +1,3 @@
+export function keepDueSessions(): Promise<void> {
+  return Promise.resolve();
+}

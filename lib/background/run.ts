@@ -1,0 +1,55 @@
+import { query } from "../catalog.ts";
+import { usesModelSummaries } from "../config.ts";
+import { attempt } from "../failure_log.ts";
+import { writeAll } from "../files.ts";
+import { pendingLog } from "../handoff/pending_log.ts";
+import { getSession, type Session } from "../index/sessions.ts";
+import type { JsonObject } from "../json.ts";
+import { isDeleted } from "../marks/deletions.ts";
+import { updateRow } from "../marks/sessions.ts";
+import { flushCrashedSessions, flushEndedSession } from "./flush.ts";
+import { keepDueSessions } from "./keep.ts";
+import { canSummarize, hasCurrentSummary, summarize, withSummarySlot } from "./summary.ts";
+
+/** All that is too slow for a hook. Returns the exit code. */
+export async function runBackgroundJob([occasion, id = ""]: string[]): Promise<number> {
+  if (!["start", "end", "keep"].includes(occasion)) {
+    const usage = "Usage: xmarks-summarize start|end|keep [SESSION_ID]\n\nHooks run this; see xmarks summarize.\n";
+    writeAll(occasion === "--help" ? Deno.stdout : Deno.stderr, usage);
+    return occasion === "--help" ? 0 : 2;
+  }
+  if (occasion === "start") await attempt("flush", () => flushCrashedSessions(id));
+  let ended: Session | undefined;
+  await attempt("index", async () => {
+    if (occasion === "end") ended = await query({ depth: "everything" }, (index) => getSession(index, id));
+  });
+  if (ended) {
+    await attempt("end", () => completeRow(ended!));
+    await attempt("flush", () => flushEndedSession(ended!));
+  }
+  // A first pass of keeping can take minutes, and a stalled model must not hold it up either.
+  await Promise.all([ended && attempt("summary", () => describe(ended!)), attempt("keep", keepDueSessions)]);
+  return 0;
+}
+
+/** The hook leaves a very large transcript uncounted. */
+async function completeRow({ id, prompts, firstPrompt }: Session): Promise<void> {
+  await updateRow(id, (row) => {
+    const isComplete = !row || !prompts || (row.prompts === prompts && row.summary);
+    return isComplete ? undefined : { ...row, prompts, summary: row.summary || firstPrompt };
+  });
+}
+
+/** Writes the summary and, where one is due, the handoff log, from at most one model call. */
+function describe(session: Session): Promise<void> {
+  return withSummarySlot(session, async () => {
+    if (!session.prompts || !session.transcript || isDeleted(session.id)) return;
+    let log: ReturnType<typeof pendingLog>;
+    let answer: JsonObject | undefined;
+    await attempt("log", async () => log = await query({ depth: "ids" }, (index) => pendingLog(index, session)));
+    if (usesModelSummaries() && canSummarize(session) && !session.headless && !hasCurrentSummary(session)) {
+      await attempt("summary", async () => answer = await summarize(session, log));
+    }
+    if (!isDeleted(session.id)) await attempt("log", () => log?.write(answer));
+  });
+}

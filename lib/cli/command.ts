@@ -1,0 +1,33 @@
+import type { Args } from "./args.ts";
+
+/** What the shell offers for a value: a fixed list, session hashes, or its own file names. */
+export type Completion = readonly string[] | "hash" | "dir" | "file" | "agent";
+
+export interface Flag {
+  /** The long name, without dashes. */
+  name: string;
+  short?: string;
+  /** Further long names, which help does not show. */
+  aliases?: string[];
+  /** The placeholder for its value; a flag without one is a switch. */
+  value?: string;
+  complete?: Completion;
+  /** Without help, the flag is for xmarks's own scripts and is not shown or completed. */
+  help?: string;
+}
+
+/** One command. Parsing, help and completion all come from this. */
+export interface Command {
+  /** What follows the command's name and flags, such as `[HASH] [NOTE…]`. */
+  operands?: string;
+  /** How many words it takes before `--`. None by default. */
+  maxWords?: number;
+  /** What its first word is, or each of them if `operands` ends in `HASH…`. */
+  complete?: Completion;
+  /** The paragraph of its help. */
+  about: string;
+  flags: Flag[];
+  subcommands?: Record<string, Command>;
+  /** Returns the exit code; nothing means 0. */
+  run(args: Args): Promise<number | void> | number | void;
+}

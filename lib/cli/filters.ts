@@ -1,0 +1,76 @@
+import { requireAgent } from "../agents/registry.ts";
+import { UsageError } from "../errors.ts";
+import type { Index } from "../index/database.ts";
+import type { Filter } from "../index/filter.ts";
+import { homesInUse } from "../index/sessions.ts";
+import { absolute, realPath, workingDir } from "../paths.ts";
+import { literalPattern, type Pattern, regexPattern } from "../pattern.ts";
+import { findRepository, worktreesOf } from "../repository.ts";
+import { parseMoment } from "../time.ts";
+import { sessionAccount } from "../view/session_view.ts";
+import type { Args } from "./args.ts";
+import type { Flag } from "./command.ts";
+import { resolveSession } from "./resolve.ts";
+
+/** The flags that `xl`, `xf`, `xj` and `xr` share. */
+export const FILTER_FLAGS: Flag[] = [
+  { name: "regex", short: "E", help: "read the pattern as a regular expression" },
+  { name: "here", help: "only this repository with its worktrees, else this directory and below" },
+  { name: "dir", value: "DIR", complete: "dir", help: "only DIR and below" },
+  { name: "branch", value: "NAME", help: "only sessions last on this branch" },
+  { name: "agent", value: "NAME", complete: "agent", help: "only this agent" },
+  { name: "account", value: "NAME", help: "only this account, such as default or work" },
+  { name: "since", value: "WHEN", complete: ["today", "yesterday"], help: "from 3d ago, yesterday, 2026-07-20, …" },
+  { name: "until", value: "WHEN", complete: ["today", "yesterday"], help: "up to then; a day counts whole" },
+  { name: "session", value: "HASH", complete: "hash", help: "only this session" },
+  { name: "starred", short: "s", help: "only starred sessions" },
+  { name: "headless", help: "include scripted runs, which only a plain xl leaves out" },
+  { name: "limit", short: "n", value: "N", help: "only the last N" },
+  { name: "reverse", short: "r", help: "reverse the order" },
+  { name: "json", help: "print one JSON object per line" },
+];
+
+/** Undefined when no word was given. */
+export async function patternOf(args: Args): Promise<Pattern | undefined> {
+  const words = args.allWords.filter(Boolean);
+  if (words.length === 0) return undefined;
+  return args.has("regex") ? await regexPattern(words) : literalPattern(words);
+}
+
+export function filterOf(args: Args, index: Index): Filter {
+  const [agent, account, session, dir] = ["agent", "account", "session", "dir"].map((name) => args.text(name));
+  if (dir !== undefined && args.has("here")) throw new UsageError("use either --here or --dir");
+  return {
+    dirs: dir !== undefined ? [absolute(dir), realPath(absolute(dir))] : args.has("here") ? dirsHere() : undefined,
+    branch: args.text("branch"),
+    tool: agent === undefined ? undefined : requireAgent(agent).name,
+    homes: account === undefined ? undefined : homesOfAccount(index, account),
+    ids: session === undefined ? undefined : [resolveSession(index, session).id],
+    starred: args.has("starred"),
+    since: momentOf(args, "since")?.first,
+    until: momentOf(args, "until")?.last,
+  };
+}
+
+/** This repository's worktrees, else this directory. */
+export function dirsHere(): string[] {
+  const repository = findRepository(workingDir());
+  return repository ? worktreesOf(repository) : [workingDir()];
+}
+
+function homesOfAccount(index: Index, account: string): string[] {
+  return homesInUse(index).filter((used) => sessionAccount(used) === account || used.home === account)
+    .map(({ home }) => home);
+}
+
+function momentOf(args: Args, name: string): ReturnType<typeof parseMoment> {
+  const text = args.text(name);
+  const moment = text === undefined ? undefined : parseMoment(text);
+  if (moment || text === undefined) return moment;
+  throw new UsageError(`--${name} takes an age (90m, 3d, 2w), today, yesterday or a date (2026-07-20), not "${text}"`);
+}
+
+/** The last `limit` rows, or all of them. */
+export function lastRows<Row>(rows: Row[], limit: number | undefined): Row[] {
+  return limit === undefined ? rows : rows.slice(Math.max(0, rows.length - limit));
+}

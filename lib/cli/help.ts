@@ -1,0 +1,45 @@
+import { terminalWidth } from "../view/terminal.ts";
+import { wrap } from "../view/width.ts";
+import { HELP_FLAG } from "./args.ts";
+import type { Command } from "./command.ts";
+import { COMMANDS } from "./table.ts";
+
+const HELP_WIDTH = 100;
+
+function helpWidth(): number {
+  return Math.min(HELP_WIDTH, terminalWidth());
+}
+
+function twoColumns(rows: [string, string][]): string {
+  const width = Math.max(...rows.map(([left]) => left.length)) + 4;
+  return rows.map(([left, right]) =>
+    `${`  ${left}`.padEnd(width)}${wrap(right, Math.max(20, helpWidth() - width)).join(`\n${" ".repeat(width)}`)}\n`
+  ).join("");
+}
+
+export function overview(): string {
+  const rows = COMMANDS.flatMap(({ name, short = "  ", summary }): [string, string][] =>
+    summary ? [[`${short}  ${name}`, summary]] : []
+  );
+  return "xmarks: the memory of your coding agents, in your shell\n\nUsage: xmarks COMMAND [flags]\n\n" +
+    `${twoColumns(rows)}\nEvery command has --help.\n`;
+}
+
+/** `name` is what the user types to run the command. */
+export function commandHelp(name: string, { operands, about, flags, subcommands }: Command): string {
+  const usage = [name, subcommands && "COMMAND", "[flags]", operands].filter(Boolean).join(" ");
+  const flagRows = [...flags, HELP_FLAG].flatMap(({ name, short, value, help }): [string, string][] =>
+    help ? [[`${short ? `-${short}, ` : "    "}--${name}${value ? ` ${value}` : ""}`, help]] : []
+  );
+  const sections = [
+    `Usage: ${usage}\n`,
+    `${wrap(about, helpWidth()).join("\n")}\n`,
+    subcommands && twoColumns(Object.entries(subcommands).map(([word, sub]) => [word, firstSentence(sub.about)])),
+    twoColumns(flagRows),
+  ];
+  return sections.filter(Boolean).join("\n");
+}
+
+export function firstSentence(text: string): string {
+  return text.split(/\.(?:\s|$)/)[0];
+}

@@ -1,0 +1,56 @@
+import { updateIndex } from "../catalog.ts";
+import type { Command } from "../cli/command.ts";
+import { lookUpSession } from "../cli/resolve.ts";
+import { messageOf, UsageError, UserError } from "../errors.ts";
+import { removePath, statOf } from "../files.ts";
+import { indexFile, removeOtherIndexes } from "../index/open.ts";
+import { setDeleted } from "../marks/deletions.ts";
+import { removeJobs } from "../marks/jobs.ts";
+import { replaceRows } from "../marks/jsonl_file.ts";
+import { withSessionsLock } from "../marks/sessions.ts";
+import { auditFile, sessionsFile, withTilde } from "../paths.ts";
+import { cleanLine } from "../view/clean.ts";
+import { confirm, print } from "../view/terminal.ts";
+import { truncate } from "../view/width.ts";
+
+export const command: Command = {
+  operands: "HASH",
+  maxWords: 1,
+  complete: "hash",
+  about: "Forget a session for good: its row, jobs, audit log, kept copy and indexed text. " +
+    "The agent's own transcript stays, and `xs HASH` brings the session back from it.",
+  flags: [{ name: "yes", short: "y", help: "do not ask" }],
+  async run(args) {
+    const [word] = args.allWords;
+    if (!word) throw new UsageError("give the hash of the session to forget; xl lists them");
+    const { id, hash, title, transcript, kept } = await lookUpSession(word);
+    if (kept && !transcript) print("The agent no longer has this session: the copy that xmarks kept is the last.\n");
+    if (!args.has("yes") && !confirm(cleanLine(`delete ${hash} (${truncate(title ?? "-", 52)})?`))) {
+      print("aborted\n");
+      return 1;
+    }
+
+    // The id is recorded first, so that no hook can bring anything back.
+    await withSessionsLock(() => {
+      setDeleted(id, true);
+      replaceRows(sessionsFile(), id, () => []);
+    });
+    await removeJobs(id);
+    removePath(auditFile(id));
+    await eraseFromIndex();
+    print(
+      `${
+        cleanLine(`deleted ${hash}${transcript ? `; the agent's transcript stays: ${withTilde(transcript)}` : ""}`)
+      }\n`,
+    );
+  },
+};
+
+async function eraseFromIndex(): Promise<void> {
+  try {
+    removeOtherIndexes();
+    if (statOf(indexFile())) await updateIndex({ depth: "ids" }, false);
+  } catch (error) {
+    throw new UserError(`the session is deleted, but its text is still in ${indexFile()}: ${messageOf(error)}`);
+  }
+}

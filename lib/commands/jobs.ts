@@ -1,0 +1,76 @@
+import { isLive } from "../agents/live.ts";
+import { query } from "../catalog.ts";
+import type { Command } from "../cli/command.ts";
+import { FILTER_FLAGS, filterOf, lastRows, patternOf } from "../cli/filters.ts";
+import { setting } from "../config.ts";
+import { UserError } from "../errors.ts";
+import { listCommands } from "../index/commands.ts";
+import { withTilde } from "../paths.ts";
+import { formatLocal } from "../time.ts";
+import { cleanLine, jsonLine } from "../view/clean.ts";
+import { commandColumn, exitColumn, runJson, type ShownRun, shownRuns } from "../view/run_view.ts";
+import { ageColumn, dirColumn, hashColumn, paragraph } from "../view/session_view.ts";
+import { footer, renderTable } from "../view/table.ts";
+import { green, page, print, red, yellow } from "../view/terminal.ts";
+
+export const command: Command = {
+  operands: "[WORD…]",
+  maxWords: Infinity,
+  about: "List the last 20 background jobs that agents started, oldest first. " +
+    "Words must all occur in the command, its directory or its session's id; they lift the cap.",
+  flags: [
+    { name: "long", short: "l", help: "show the whole command and its output file" },
+    { name: "all", short: "a", help: "show all jobs" },
+    ...FILTER_FLAGS,
+  ],
+  async run(args) {
+    const pattern = await patternOf(args);
+    const isUncapped = pattern !== undefined || args.has("all") || args.has("starred");
+    const limit = args.count("limit") ?? (isUncapped ? undefined : setting("jobs.limit") ?? 20);
+    const { jobs, total } = await query({ depth: "everything" }, (index) => {
+      let all = listCommands(index, { ...filterOf(args, index), jobs: true });
+      const matches = pattern?.test(all.map(({ command, cwd, session }) => `${command}\n${cwd}\n${session}`));
+      if (matches) all = all.filter((_, at) => matches[at]);
+      return { jobs: shownRuns(index, lastRows(all, limit)), total: all.length };
+    });
+    if (total === 0) throw new UserError(pattern ? "no background job matches" : "no background jobs found");
+
+    if (args.has("reverse")) jobs.reverse();
+    if (args.has("json")) {
+      return print(
+        jobs.map((job) => jsonLine({ ...runJson(job), status: statusOf(job), output: job.output })).join(""),
+      );
+    }
+    const notes = footer([jobs.length < total && `showing last ${jobs.length} of ${total} (-a for all)`]);
+    await page((args.has("long") ? jobs.map(jobDetails).join("\n") : jobTable(jobs)) + notes);
+  },
+};
+
+/** A job without a recorded end is running only while its session is open. */
+function statusOf({ status, owner }: ShownRun): string {
+  return status === "running" && !isLive(owner) ? "unknown" : status;
+}
+
+function jobTable(jobs: ShownRun[]): string {
+  const colours: Record<string, (text: string) => string> = { running: green, failed: red };
+  return renderTable<ShownRun>([
+    hashColumn(({ owner }: ShownRun) => owner),
+    dirColumn(({ cwd, owner }: ShownRun) => cwd ?? owner.dir),
+    { header: "STATUS", cell: statusOf, paint: (text) => colours[text]?.(text) ?? text },
+    exitColumn(),
+    commandColumn(),
+    ageColumn(({ time }: ShownRun) => time),
+  ], jobs);
+}
+
+function jobDetails(job: ShownRun): string {
+  const fields = [
+    `Status:  ${statusOf(job)}${job.exitCode === null ? "" : `, exit ${job.exitCode}`}`,
+    `Dir:     ${withTilde(job.cwd ?? job.owner.dir ?? "-")}`,
+    `Date:    ${formatLocal(job.time)}`,
+    `Output:  ${job.output ?? "-"}`,
+  ];
+  return `${yellow(cleanLine(`job in ${job.owner.hash}`))}\n${fields.map(cleanLine).join("\n")}\n\n${
+    paragraph(job.command)
+  }`;
+}

@@ -1,0 +1,70 @@
+import { AGENTS } from "../agents/registry.ts";
+import { query } from "../catalog.ts";
+import type { Command } from "../cli/command.ts";
+import { FILTER_FLAGS, filterOf, lastRows, patternOf } from "../cli/filters.ts";
+import { setting } from "../config.ts";
+import { countSessions, listSessions, type Session } from "../index/sessions.ts";
+import { withTilde } from "../paths.ts";
+import type { Pattern } from "../pattern.ts";
+import { plural } from "../text.ts";
+import { formatLocal } from "../time.ts";
+import { jsonLine } from "../view/clean.ts";
+import { sessionDetails, sessionJson, sessionTable } from "../view/session_view.ts";
+import { footer } from "../view/table.ts";
+import { page, print, tell } from "../view/terminal.ts";
+
+export const command: Command = {
+  operands: "[WORD…]",
+  maxWords: Infinity,
+  about: "List the last 20 sessions, oldest first. Words must all occur in a session's title, note, summary, " +
+    "directory, branch or id; they lift the cap, as do -a and -s.",
+  flags: [
+    { name: "long", short: "l", aliases: ["full"], help: "show each session in full, newest first" },
+    { name: "all", short: "a", help: "show all sessions, scripted runs too" },
+    ...FILTER_FLAGS,
+  ],
+  async run(args) {
+    const pattern = await patternOf(args);
+    const isUncapped = args.has("all") || args.has("starred") || pattern !== undefined;
+    const limit = args.count("limit") ?? (isUncapped ? undefined : setting("list.limit") ?? 20);
+    const hideHeadless = !isUncapped && !args.has("headless") && !args.has("session");
+
+    const { sessions, total, hidden, isEmpty } = await query({ depth: "sessions" }, (index) => {
+      const filter = filterOf(args, index);
+      const counts = countSessions(index, filter);
+      const hidden = hideHeadless ? counts.headless : 0;
+      const found = pattern && matching(listSessions(index, filter), pattern);
+      const sessions = found ? lastRows(found, limit) : listSessions(index, { ...filter, hideHeadless, limit });
+      const isEmpty = counts.total === 0 && countSessions(index).total === 0;
+      return { sessions, total: found?.length ?? counts.total - hidden, hidden, isEmpty };
+    });
+
+    if (isEmpty) return tell(whereItLooked());
+    if (args.has("reverse") !== args.has("long")) sessions.reverse();
+    if (args.has("json")) return print(sessions.map((session) => jsonLine(sessionJson(session))).join(""));
+    const notes = footer([
+      sessions.length < total && `showing last ${sessions.length} of ${total} (-a for all)`,
+      hidden > 0 && `${plural(hidden, "scripted run")} hidden (--headless)`,
+    ]);
+    const long = args.has("long") && [...sessions.map(sessionDetails), ...notes ? [notes] : []].join("\n");
+    await page(long === false ? sessionTable(sessions) + notes : long);
+  },
+};
+
+function matching(sessions: Session[], pattern: Pattern): Session[] {
+  const matches = pattern.test(sessions.map((session) => {
+    const { id, tool, home, dir, branch, note, name, modelSummary, agentTitle, firstPrompt, detail, reason } = session;
+    const date = session.updated ? formatLocal(session.updated) : session.oddDate;
+    const texts = [note, name, modelSummary, agentTitle, firstPrompt, detail, ...session.bookmarks ?? []];
+    return [...texts, id, tool, home, dir, branch, reason, date].filter(Boolean).join("\n");
+  }));
+  return sessions.filter((_, at) => matches[at]);
+}
+
+function whereItLooked(): string {
+  const places = AGENTS.map((agent) =>
+    `\n  ${agent.label}: ${[...new Set(agent.homes([]))].map(withTilde).join(", ")}`
+  );
+  return `xl: no sessions yet. Looked in:${places.join("")}\n` +
+    "Set XMARKS_CONFIG_DIRS or XMARKS_CODEX_HOMES if yours are elsewhere.";
+}

@@ -1,0 +1,20 @@
+import { query, updateIndex } from "../catalog.ts";
+import type { Command } from "../cli/command.ts";
+import { countSessions } from "../index/sessions.ts";
+import { plural } from "../text.ts";
+import { print } from "../view/terminal.ts";
+
+export const command: Command = {
+  about: "Rebuild the index from the transcripts. Every command keeps it current, so this is rarely needed.",
+  flags: [],
+  async run() {
+    await updateIndex({ depth: "everything" }, true);
+    const { total, skipped } = await query({ depth: "ids" }, (index) => ({
+      ...countSessions(index),
+      skipped: index.value<number>("SELECT sum(skipped) FROM files") ?? 0,
+    }));
+    print(
+      `indexed ${plural(total, "session")}${skipped ? `; skipped ${plural(skipped, "torn or over-long line")}` : ""}\n`,
+    );
+  },
+};

@@ -1,0 +1,49 @@
+import { messageOf } from "./errors.ts";
+import { appendLine, readText, statOf } from "./files.ts";
+import { dataDir } from "./paths.ts";
+import { maskSecrets } from "./secrets.ts";
+import { clip, oneLine } from "./text.ts";
+import { takeWarnings } from "./warnings.ts";
+
+const MAX_LOG_BYTES = 32 * 1024;
+const MAX_MESSAGE_LENGTH = 500;
+
+export interface Failure {
+  time: number;
+  step: string;
+  message: string;
+}
+
+/** Where hooks and the background job report, since nobody sees their output. */
+export function failureLogFile(): string {
+  return `${dataDir()}/hook.log`;
+}
+
+/** Never throws. A full log becomes `hook.log.old`, replacing the one before. */
+export function logFailure(step: string, error: unknown): void {
+  try {
+    const path = failureLogFile();
+    if ((statOf(path)?.size ?? 0) > MAX_LOG_BYTES) Deno.renameSync(path, `${path}.old`);
+    const message = clip(oneLine(maskSecrets(clip(messageOf(error), 20_000))), MAX_MESSAGE_LENGTH);
+    appendLine(path, `${new Date().toISOString()} ${step}: ${message}`);
+  } catch {
+    // There is nowhere left to report this.
+  }
+}
+
+/** Runs one step of unattended work. Its failure is logged and costs no other step. */
+export async function attempt(step: string, work: () => unknown): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    logFailure(step, error);
+  }
+  for (const warning of takeWarnings()) logFailure("warning", warning);
+}
+
+export function loggedFailures(): Failure[] {
+  const text = (readText(`${failureLogFile()}.old`) ?? "") + (readText(failureLogFile()) ?? "");
+  return Array.from(text.matchAll(/^(\S+Z) ([^:\n]+): (.*)$/gm), ([, time, step, message]) => {
+    return { time: Date.parse(time), step, message };
+  });
+}

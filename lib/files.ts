@@ -1,0 +1,125 @@
+import { messageOf, unlessMissing, UserError } from "./errors.ts";
+import { absolute, dirname, isWindows } from "./paths.ts";
+
+const encoder = new TextEncoder();
+const decoder = new TextDecoder();
+
+export function toBytes(data: string | Uint8Array): Uint8Array {
+  return typeof data === "string" ? encoder.encode(data) : data;
+}
+
+/** UTF-8 as text, without a byte order mark. */
+export function toText(bytes: Uint8Array): string {
+  return decoder.decode(bytes);
+}
+
+export function concatBytes(parts: Uint8Array[]): Uint8Array {
+  const whole = new Uint8Array(parts.reduce((size, part) => size + part.length, 0));
+  parts.reduce((at, part) => (whole.set(part, at), at + part.length), 0);
+  return whole;
+}
+
+/** Undefined when the file does not exist. */
+export function readBytes(path: string): Uint8Array | undefined {
+  return unlessMissing(() => Deno.readFileSync(path));
+}
+
+/** Undefined when the file does not exist. */
+export function readText(path: string): string | undefined {
+  const bytes = readBytes(path);
+  return bytes && toText(bytes);
+}
+
+/** Undefined when the path does not exist or cannot be reached. Follows symlinks. */
+export function statOf(path: string): Deno.FileInfo | undefined {
+  try {
+    return Deno.statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The names in a folder, sorted; none when it does not exist. */
+export function namesIn(folder: string): string[] {
+  return (unlessMissing(() => Array.from(Deno.readDirSync(folder), (entry) => entry.name)) ?? []).sort();
+}
+
+export function makePrivateDir(path: string): void {
+  Deno.mkdirSync(path, { recursive: true, mode: 0o700 });
+}
+
+/** Removes a file or a whole folder, if it exists. */
+export function removePath(path: string): void {
+  unlessMissing(() => Deno.removeSync(path, { recursive: true }));
+}
+
+/** One `writeSync` may write only a part. */
+export function writeAll(target: { writeSync(bytes: Uint8Array): number }, data: string | Uint8Array): void {
+  const bytes = toBytes(data);
+  for (let written = 0; written < bytes.length;) written += target.writeSync(bytes.subarray(written));
+}
+
+/** Where a chain of symlinks ends, even if nothing is there yet. */
+export function linkTarget(path: string): string {
+  for (let hops = 0; hops < 40; hops++) {
+    if (!unlessMissing(() => Deno.lstatSync(path))?.isSymlink) return path;
+    path = absolute(Deno.readLinkSync(path), Deno.realPathSync(dirname(path)));
+  }
+  throw new UserError(`cannot follow ${path}: its symlinks form a loop`);
+}
+
+/**
+ * Replaces a file so that a crash or a full disk leaves either the old or the new content. A symlink stays a symlink.
+ * The caller holds the file's lock, so the temporary name can be fixed and a crash leaves no pile behind.
+ * `"keep"` gives the file the mode that it had.
+ */
+export function writeAtomic(path: string, data: string | Uint8Array, mode: number | "keep" = 0o600): void {
+  const target = linkTarget(path);
+  const temporary = `${target}.xmarks-new`;
+  try {
+    makePrivateDir(dirname(target));
+    unlessMissing(() => Deno.removeSync(temporary));
+    const file = Deno.openSync(temporary, { write: true, createNew: true, mode: 0o600 });
+    try {
+      writeAll(file, data);
+      file.syncSync();
+    } finally {
+      file.close();
+    }
+    if (!isWindows) Deno.chmodSync(temporary, mode === "keep" ? (statOf(target)?.mode ?? 0o600) & 0o7777 : mode);
+    Deno.renameSync(temporary, target);
+  } catch (error) {
+    if (statOf(temporary)) Deno.removeSync(temporary);
+    throw new UserError(`cannot write ${path}, which is unchanged: ${messageOf(error)}`);
+  }
+}
+
+/** Appends one line in a single write, on a fresh line even if the last one was torn. */
+export function appendLine(path: string, line: string): void {
+  makePrivateDir(dirname(path));
+  const file = Deno.openSync(path, { read: true, append: true, create: true, mode: 0o600 });
+  try {
+    const { size, mode } = file.statSync();
+    const last = new Uint8Array([10]);
+    if (size > 0) {
+      file.seekSync(size - 1, Deno.SeekMode.Start);
+      file.readSync(last);
+    }
+    // The earlier tools left their files readable by everyone.
+    if (!isWindows && (mode ?? 0) & 0o077) Deno.chmodSync(path, 0o600);
+    writeAll(file, `${last[0] === 10 ? "" : "\n"}${line}\n`);
+  } finally {
+    file.close();
+  }
+}
+
+/** Everything up to the end of the input. Throws past `maxBytes`. */
+export function readAll(source: { readSync(buffer: Uint8Array): number | null }, maxBytes: number): Uint8Array {
+  const parts: Uint8Array[] = [];
+  const buffer = new Uint8Array(64 * 1024);
+  for (let size, total = 0; (size = source.readSync(buffer)) !== null;) {
+    if ((total += size) > maxBytes) throw new UserError(`the input is larger than ${maxBytes / 2 ** 20} MiB`);
+    parts.push(buffer.slice(0, size));
+  }
+  return concatBytes(parts);
+}

@@ -1,0 +1,4 @@
+/** `xmarks-hook git ARGS…` */
+export function onGitHook(_args: string[]): Promise<void> {
+  return Promise.resolve();
+}

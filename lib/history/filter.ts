@@ -1,0 +1,4 @@
+/** Whether `history.filter` hides this command. */
+export function isFiltered(_command: string): Promise<boolean> {
+  return Promise.resolve(false);
+}

@@ -1,0 +1,90 @@
+import type { Agent } from "../agents/agent.ts";
+import type { HookEvent } from "../agents/hook_event.ts";
+import { newReading } from "../agents/source.ts";
+import { statOf } from "../files.ts";
+import { IN_PROGRESS, promptSummary, readRow, type SessionRow, updateRow } from "../marks/sessions.ts";
+import { env } from "../paths.ts";
+import { formatLocal } from "../time.ts";
+
+/** A larger transcript could outlast the hook's time; the background job counts its prompts instead. */
+const COUNTED_AT_ONCE_BYTES = 8 * 1024 * 1024;
+
+/** What a transcript tells of its prompts. `count` is absent when only the index can tell. */
+interface Prompts {
+  count?: number;
+  first?: string;
+  dir?: string;
+}
+
+/** The row with what every hook knows. The session's directory stays the first one seen. */
+function seenRow(agent: Agent, event: HookEvent, row: SessionRow | undefined): SessionRow {
+  return {
+    date: formatLocal(Date.now()),
+    session_id: event.session,
+    dir: event.dir,
+    home: event.home,
+    tool: agent.name,
+    reason: null,
+    summary: null,
+    starred: false,
+    note: null,
+    ...row,
+    headless: (event.headless && (!row || row.headless)) || undefined,
+    config_dir_set: agent.homeVariable === undefined ? undefined : env(agent.homeVariable) !== undefined,
+  };
+}
+
+/** Notes that an ended session is open again, so that a crash now can be told from its earlier exit. */
+export async function recordStart({ session, fresh }: HookEvent & { kind: "start" }): Promise<void> {
+  const isClosed = (row: SessionRow | undefined): boolean => !!row && row.reason !== IN_PROGRESS && !row.reopened;
+  if (fresh || !isClosed(readRow(session))) return;
+  await updateRow(session, (row) => isClosed(row) ? { ...row!, reopened: true } : undefined);
+}
+
+/** Opens the row at the first prompt. Hooks run in parallel, so this may come after the end, which must stand. */
+export async function recordPrompt(agent: Agent, event: HookEvent & { kind: "prompt" }): Promise<void> {
+  if (readRow(event.session)?.reason) return;
+  await updateRow(event.session, (row) => {
+    if (row?.reason) return undefined;
+    const summary = row?.summary || promptSummary(event.prompt);
+    return { ...seenRow(agent, event, row), reason: IN_PROGRESS, summary, prompts: row?.prompts || 1 };
+  });
+}
+
+export async function recordEnd(agent: Agent, event: HookEvent & { kind: "end" }): Promise<void> {
+  const { count, first, dir } = await promptsOf(agent, event);
+  await updateRow(event.session, (row) => {
+    if (!row && count === 0) return undefined;
+    const ended = seenRow(agent, event, row);
+    return {
+      ...ended,
+      date: formatLocal(Date.now()),
+      dir: dir ?? ended.dir,
+      reason: event.reason,
+      summary: ended.summary_source || !first ? ended.summary : promptSummary(first),
+      prompts: count || ended.prompts,
+      reopened: undefined,
+    };
+  });
+}
+
+async function promptsOf(agent: Agent, { session, transcript, home }: HookEvent): Promise<Prompts> {
+  const size = transcript ? statOf(transcript)?.size : undefined;
+  if (!transcript || size === undefined) return { count: 0 };
+  if (size > COUNTED_AT_ONCE_BYTES) return {};
+  let count = 0;
+  let first: string | undefined;
+  const reading = newReading({ path: transcript, kind: "file", session }, home, (event) => {
+    if (event.kind !== "prompt") return;
+    count++;
+    first ??= event.text;
+  });
+  await agent.read(reading);
+  const { dir, forkedFrom, replacesFrom } = reading.facts;
+  if (!forkedFrom && !replacesFrom) return { count, first, dir };
+
+  // Which prompts are a fork's own, or survive a rewind, shows only beside the other files.
+  const [{ query }, { getSession }] = await Promise.all([import("../catalog.ts"), import("../index/sessions.ts")]);
+  const known = await query({ depth: "ids", about: [session] }, (index) => getSession(index, session));
+  return known?.transcript ? { count: known.prompts, first: known.firstPrompt, dir } : { count, first, dir };
+}

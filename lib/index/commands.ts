@@ -1,0 +1,76 @@
+import type { Actor, CommandStatus } from "../agents/events.ts";
+import type { Pattern } from "../pattern.ts";
+import type { Index } from "./database.ts";
+import { FILE_OF_EVENT, type Filter, IS_OWN, Where, whereSession, whereText, whereTime } from "./filter.ts";
+import { IDS_PER_FILE } from "./schema.ts";
+
+/** A command from a transcript, or from a log if no transcript has it. */
+export interface CommandRecord {
+  session: string;
+  /** The agent's id for the call; may be empty. */
+  call: string;
+  time: number;
+  /** As the source has it: a transcript's is not masked. */
+  command: string;
+  cwd: string | null;
+  by: Actor;
+  background: number;
+  /** `running` means only that no end was recorded. */
+  status: CommandStatus;
+  exitCode: number | null;
+  output: string | null;
+}
+
+export interface CommandQuery extends Filter {
+  pattern?: Pattern;
+  /** Only background jobs. */
+  jobs?: boolean;
+  outcome?: "ok" | "failed";
+  /** Only the newest this many. */
+  limit?: number;
+}
+
+const SESSION_OF_COMMAND = "coalesce(e.session, f.session)";
+
+function fromWhere(index: Index, query: CommandQuery): { sql: string; where: Where } {
+  const where = new Where();
+  if (query.pattern) whereText(where, index, "commands", query.pattern);
+  whereTime(where.and(`${IS_OWN} AND e.status <> 'refused'`), query, "e.time");
+  if (query.jobs) where.and("e.background");
+  if (query.outcome) where.and(query.outcome === "ok" ? "e.status = 'completed'" : "e.status IN ('failed', 'killed')");
+  if (query.ids) {
+    // Spares the scan of all other sessions' commands.
+    const ids = JSON.stringify(query.ids);
+    where.and(
+      `e.id IN (SELECT id FROM commands WHERE session IN (SELECT value FROM json_each(?)) UNION ALL
+         SELECT c.id FROM files f JOIN commands c ON c.id BETWEEN f.id * ${IDS_PER_FILE} AND (f.id + 1) * ${IDS_PER_FILE} - 1
+         WHERE f.session IN (SELECT value FROM json_each(?)))`,
+      ids,
+      ids,
+    );
+  }
+  const ofSession = whereSession(new Where(), query, ["s.dir", "e.cwd"]);
+  const isNarrowed = String(ofSession) !== "1";
+  const sessions = isNarrowed ? `CROSS JOIN sessions s ON s.id = ${SESSION_OF_COMMAND}` : "";
+  where.and(String(ofSession), ...ofSession.values);
+  return { sql: `FROM commands e ${isNarrowed ? FILE_OF_EVENT : ""} ${sessions} WHERE ${where}`, where };
+}
+
+/** Oldest first. */
+export function listCommands(index: Index, query: CommandQuery): CommandRecord[] {
+  const { sql, where } = fromWhere(index, query);
+  return index.json<CommandRecord[]>(
+    `SELECT json_group_array(json_object('session', ${SESSION_OF_COMMAND}, 'call', e.call, 'time', e.time,
+       'command', e.text, 'cwd', e.cwd, 'by', e.actor, 'background', e.background, 'status', e.status,
+       'exitCode', e.exit_code, 'output', e.output))
+     FROM (SELECT e.id ${sql} ORDER BY e.time DESC, e.id DESC LIMIT ?) chosen
+     CROSS JOIN commands e ON e.id = chosen.id ${FILE_OF_EVENT}`,
+    ...where.values,
+    query.limit ?? -1,
+  ).reverse();
+}
+
+export function countCommands(index: Index, query: CommandQuery): number {
+  const { sql, where } = fromWhere(index, query);
+  return index.value<number>(`SELECT count(*) ${sql}`, ...where.values)!;
+}

@@ -1,0 +1,54 @@
+import type { Actor, CommandStatus } from "../agents/events.ts";
+import type { Index } from "./database.ts";
+import { eventsOfFile, IS_OWN } from "./filter.ts";
+
+/** One step of a conversation. `text` is a message, a command or an edited path, not masked. */
+export interface Step {
+  kind: "prompt" | "reply" | "command" | "edit";
+  /** Orders the steps of one file. */
+  id: number;
+  time: number;
+  text: string;
+  by: Actor;
+  status: CommandStatus | null;
+  exitCode: number | null;
+  background: number | null;
+  /** Abbreviated ids of the commits that a command made, separated by spaces. */
+  commits: string | null;
+}
+
+export interface StepQuery {
+  kinds?: Step["kind"][];
+  /** Only this many from the start, or from the end. */
+  first?: number;
+  last?: number;
+  since?: number;
+  until?: number;
+}
+
+const BY_ROLE = "iif(f.role = 'subagent', 'subagent', 'agent')";
+const NO_RESULT = "NULL status, NULL exitCode, NULL background, NULL commits";
+const SOURCES: Record<Step["kind"], string> = {
+  prompt: `'user' "by", ${NO_RESULT} FROM files f ${eventsOfFile("prompts")} WHERE 1`,
+  reply: `'agent' "by", ${NO_RESULT} FROM files f ${eventsOfFile("replies")} WHERE NOT e.subagent`,
+  edit: `${BY_ROLE} "by", ${NO_RESULT} FROM files f ${eventsOfFile("edits")} WHERE 1`,
+  command: `actor "by", status, exit_code exitCode, background, commits FROM files f ${eventsOfFile("commands")}
+    WHERE status <> 'refused'`,
+};
+
+/** A session's own steps in order of time: without what a fork inherited, and without subagents' replies. */
+export function conversation(index: Index, session: string, query: StepQuery = {}): Step[] {
+  const selects = (query.kinds ?? Object.keys(SOURCES) as Step["kind"][]).map((kind) =>
+    `SELECT '${kind}' kind, e.id id, time, text, ${SOURCES[kind]} AND f.session = ?1 AND ${IS_OWN}
+       AND time BETWEEN ?2 AND ?3`
+  );
+  const direction = query.last === undefined ? "ASC" : "DESC";
+  const steps = index.all<Step>(
+    `${selects.join(" UNION ALL ")} ORDER BY time ${direction}, id ${direction} LIMIT ?4`,
+    session,
+    query.since ?? 0,
+    query.until ?? Number.MAX_SAFE_INTEGER,
+    query.last ?? query.first ?? -1,
+  );
+  return query.last === undefined ? steps : steps.reverse();
+}

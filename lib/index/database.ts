@@ -1,0 +1,73 @@
+import { DatabaseSync, type StatementSync } from "node:sqlite";
+import { messageOf } from "../errors.ts";
+
+export type SqlValue = string | number | null;
+
+const BUSY_MILLISECONDS = 30_000;
+
+/** A connection to the index, with its statements prepared once. */
+export class Index {
+  readonly #database: DatabaseSync;
+  readonly #statements = new Map<string, StatementSync>();
+
+  constructor(path: string) {
+    this.#database = new DatabaseSync(path);
+    // No sync: what a power cut damages is rebuilt. No WAL: it would hold erased text, and fails on NFS.
+    this.exec(`PRAGMA busy_timeout = ${BUSY_MILLISECONDS}; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON`);
+  }
+
+  exec(sql: string): void {
+    this.#database.exec(sql);
+  }
+
+  #prepared(sql: string): StatementSync {
+    let statement = this.#statements.get(sql);
+    if (!statement) this.#statements.set(sql, statement = this.#database.prepare(sql));
+    return statement;
+  }
+
+  /** Returns the number of changed rows. */
+  run(sql: string, ...values: SqlValue[]): number {
+    return Number(this.#prepared(sql).run(...values).changes);
+  }
+
+  all<Row>(sql: string, ...values: SqlValue[]): Row[] {
+    return this.#prepared(sql).all(...values) as Row[];
+  }
+
+  get<Row>(sql: string, ...values: SqlValue[]): Row | undefined {
+    return this.all<Row>(sql, ...values)[0];
+  }
+
+  /** The first column of the first row. */
+  value<T>(sql: string, ...values: SqlValue[]): T | undefined {
+    return Object.values(this.get<Record<string, T>>(sql, ...values) ?? {})[0] ?? undefined;
+  }
+
+  /** The same, parsed as JSON. For many rows, one `json_group_array` is several times faster than `all`. */
+  json<T>(sql: string, ...values: SqlValue[]): T {
+    return JSON.parse(this.value<string>(sql, ...values) ?? "null");
+  }
+
+  meta(name: string): string | undefined {
+    return this.value("SELECT value FROM meta WHERE name = ?", name);
+  }
+
+  setMeta(name: string, value: string): void {
+    this.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", name, value);
+  }
+
+  close(): void {
+    this.#database.close();
+  }
+}
+
+export function isSqliteError(error: unknown): boolean {
+  return (error as { code?: string })?.code === "ERR_SQLITE_ERROR";
+}
+
+/** True when the error shows that the index itself is damaged, rather than out of reach. */
+export function isDamage(error: unknown): boolean {
+  return error instanceof SyntaxError ||
+    (isSqliteError(error) && !/readonly|disk is full|disk I\/O|unable to open|is locked/.test(messageOf(error)));
+}

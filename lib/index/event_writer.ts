@@ -1,0 +1,126 @@
+import type { CommandRun, Edit, Label, Message, Outcome, SessionEvent } from "../agents/events.ts";
+import { fingerprint, fold, isAscii } from "../text.ts";
+import type { Changes } from "./changes.ts";
+import type { Index, SqlValue } from "./database.ts";
+import { type EventTable, idRange } from "./schema.ts";
+
+/** Running totals of one file. */
+export interface Tally {
+  events: number;
+  prompts: number;
+  updated: number;
+}
+
+/** Commands wait in memory for their outcome, which saves an update each, but only this many. */
+const WAITING_COMMANDS = 200;
+
+const COMMON = "copied, id, key, position, time, folded, text";
+const COLUMNS: Record<EventTable, string> = {
+  prompts: COMMON,
+  replies: `${COMMON}, subagent`,
+  edits: COMMON,
+  commands: `${COMMON}, session, tool, call, actor, background, status, exit_code, output, commits, cwd`,
+};
+const INSERTS = Object.fromEntries(
+  Object.entries(COLUMNS).map(([table, columns]) => {
+    return [table, `INSERT OR IGNORE INTO ${table} (${columns}) VALUES (${columns.replace(/\w+/g, "?")})`];
+  }),
+);
+
+/** SQLite cuts text at a NUL. */
+function storable(text: string): string {
+  return text.includes("\0") ? text.replaceAll("\0", "\u2400") : text;
+}
+
+function foldedOrNull(text: string): string | null {
+  if (isAscii(text)) return null;
+  const folded = fold(text);
+  return folded === text || folded === text.replace(/[A-Z]+/g, (upper) => upper.toLowerCase()) ? null : folded;
+}
+
+/** Stores one file's events. */
+export class EventWriter {
+  readonly #waiting = new Map<string | number, CommandRun & { id: number }>();
+
+  constructor(
+    private readonly index: Index,
+    private readonly changes: Changes,
+    private readonly file: number,
+    private readonly tally: Tally,
+  ) {}
+
+  write(event: SessionEvent): void {
+    if (event.kind === "label") return this.#label(event);
+    if (event.kind === "outcome") return this.#outcome(event);
+    const id = idRange(this.file)[0] + this.tally.events++;
+    this.tally.updated = Math.max(this.tally.updated, event.time);
+    if (event.kind === "command") {
+      if (this.#waiting.size >= WAITING_COMMANDS || this.#waiting.has(event.call)) this.flush();
+      this.#waiting.set(event.call || id, Object.assign(event, { id }));
+    } else if (event.kind === "edit") this.#insert("edits", id, event, event.path);
+    else if (event.kind === "reply") this.#insert("replies", id, event, event.text, event.bySubagent ? 1 : 0);
+    else {
+      this.tally.prompts++;
+      this.#insert("prompts", id, event, event.text);
+    }
+  }
+
+  flush(): void {
+    for (const run of this.#waiting.values()) {
+      const { logged } = run;
+      if (logged && this.changes.deleted.has(logged.session)) continue;
+      if (logged) this.changes.sessions.add(logged.session);
+      const source = [logged?.session ?? null, logged?.tool ?? null, run.call, run.by, run.background ? 1 : 0];
+      const result = [run.status, run.exitCode ?? null, run.output ?? null, run.commits ?? null, run.cwd ?? null];
+      this.#insert("commands", run.id, run, run.command, ...source, ...result);
+    }
+    this.#waiting.clear();
+  }
+
+  #insert(table: EventTable, id: number, event: Message | CommandRun | Edit, raw: string, ...more: SqlValue[]): void {
+    const key = fingerprint(event.key);
+    const text = storable(raw);
+    const values = [id, key, event.position ?? 0, event.time, foldedOrNull(text), text, ...more];
+    if (this.index.run(INSERTS[table], 0, ...values) > 0) return;
+    this.index.run(INSERTS[table], 1, ...values);
+    this.changes.contested[table].add(key);
+  }
+
+  #outcome({ call, status, exitCode, background, output, commits, command, cwd }: Outcome): void {
+    const run = this.#waiting.get(call);
+    if (run) {
+      run.status = status;
+      run.exitCode = exitCode ?? run.exitCode;
+      run.background = background ?? run.background;
+      run.output = output ?? run.output;
+      run.commits = commits ?? run.commits;
+      run.command = command ?? run.command;
+      run.cwd = cwd ?? run.cwd;
+      return;
+    }
+    const text = command && storable(command);
+    this.index.run(
+      `UPDATE commands SET status = ?, exit_code = coalesce(?, exit_code), background = coalesce(?, background),
+         output = coalesce(?, output), commits = coalesce(?, commits), cwd = coalesce(?, cwd),
+         text = coalesce(?7, text), folded = iif(?7 IS NULL, folded, ?8)
+       WHERE id = (SELECT id FROM commands WHERE id BETWEEN ?9 AND ?10 AND call = ?11 ORDER BY id DESC LIMIT 1)`,
+      ...[status, exitCode, background === undefined ? null : Number(background), output, commits, cwd, text]
+        .map((value) => value ?? null),
+      text ? foldedOrNull(text) : null,
+      ...idRange(this.file),
+      call,
+    );
+  }
+
+  #label({ session, name, title, dir }: Label): void {
+    if (this.changes.deleted.has(session)) return;
+    this.changes.sessions.add(session);
+    this.index.run(
+      `INSERT INTO labels VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+         name = coalesce(excluded.name, name), title = coalesce(excluded.title, title), dir = coalesce(excluded.dir, dir)`,
+      this.file,
+      session,
+      ...[name, title, dir].map((text) => text ? storable(text) : null),
+    );
+  }
+}

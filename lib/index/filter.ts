@@ -1,0 +1,94 @@
+import type { Pattern } from "../pattern.ts";
+import type { Index, SqlValue } from "./database.ts";
+import { type EventTable, IDS_PER_FILE } from "./schema.ts";
+
+/** Narrows a query. All that is set must hold. */
+export interface Filter {
+  /** In or below any of these. */
+  dirs?: string[];
+  branch?: string;
+  tool?: string;
+  homes?: string[];
+  ids?: string[];
+  starred?: boolean;
+  /** For sessions the time of the last message, for messages and commands their own. */
+  since?: number;
+  until?: number;
+}
+
+/** A condition that grows by AND, with its values. */
+export class Where {
+  readonly values: SqlValue[] = [];
+  readonly #terms: string[] = [];
+
+  and(term: string, ...values: SqlValue[]): this {
+    this.#terms.push(`(${term})`);
+    this.values.push(...values);
+    return this;
+  }
+
+  toString(): string {
+    return this.#terms.join(" AND ") || "1";
+  }
+}
+
+/** Joins the file `f` of the event `e`. */
+export const FILE_OF_EVENT: string = `CROSS JOIN files f ON f.id = e.id / ${IDS_PER_FILE}`;
+/** Joins the events `e` of the file `f`. */
+export function eventsOfFile(table: EventTable): string {
+  return `CROSS JOIN ${table} e ON e.id BETWEEN f.id * ${IDS_PER_FILE} AND (f.id + 1) * ${IDS_PER_FILE} - 1`;
+}
+/** True for an event `e` that is its session's own and still stands. */
+export const IS_OWN: string = "NOT e.copied AND NOT e.abandoned";
+
+/** Adds the filter's conditions on the session `s`. `dirColumns` may each satisfy `dirs`. */
+export function whereSession(where: Where, filter: Filter, dirColumns: string[] = ["s.dir"]): Where {
+  if (filter.dirs) {
+    const prefixes = JSON.stringify(filter.dirs.map((dir) => dir.endsWith("/") ? dir : `${dir}/`));
+    const within = dirColumns.map((column) => `substr(${column} || '/', 1, length(value)) = value`).join(" OR ");
+    where.and(`EXISTS (SELECT 1 FROM json_each(?) WHERE ${within})`, prefixes);
+  }
+  if (filter.branch !== undefined) where.and("s.branch = ?", filter.branch);
+  if (filter.tool) where.and("s.tool = ?", filter.tool);
+  if (filter.homes) where.and("s.home IN (SELECT value FROM json_each(?))", JSON.stringify(filter.homes));
+  if (filter.ids) where.and("s.id IN (SELECT value FROM json_each(?))", JSON.stringify(filter.ids));
+  if (filter.starred) where.and("s.starred");
+  return where;
+}
+
+export function whereTime(where: Where, { since, until }: Filter, column: string): Where {
+  if (since !== undefined) where.and(`${column} >= ?`, since);
+  if (until !== undefined) where.and(`${column} <= ?`, until);
+  return where;
+}
+
+const REGEX_BATCH_ROWS = 2000;
+/** SQLite refuses longer LIKE patterns. */
+const LIKE_LENGTH = 10_000;
+
+/** Adds the condition that the text of the event `e` matches. */
+export function whereText(where: Where, index: Index, table: EventTable, pattern: Pattern): Where {
+  if (!pattern.words) {
+    return where.and("e.id IN (SELECT value FROM json_each(?))", JSON.stringify(matchingIds(index, table, pattern)));
+  }
+  for (const word of pattern.words) {
+    if (word.length > LIKE_LENGTH) where.and("instr(lower(coalesce(e.folded, e.text)), ?)", word);
+    else where.and("coalesce(e.folded, e.text) LIKE ? ESCAPE '\\'", `%${word.replace(/[\\%_]/g, "\\$&")}%`);
+  }
+  return where;
+}
+
+function matchingIds(index: Index, table: EventTable, pattern: Pattern): number[] {
+  const matching: number[] = [];
+  for (let after = -1;;) {
+    const [ids, texts] = index.json<[number[], string[]]>(
+      `SELECT json_array(json_group_array(id), json_group_array(text))
+       FROM (SELECT id, text FROM ${table} WHERE id > ? ORDER BY id LIMIT ${REGEX_BATCH_ROWS})`,
+      after,
+    );
+    if (ids.length === 0) return matching;
+    const matches = pattern.test(texts);
+    matching.push(...ids.filter((_, at) => matches[at]));
+    after = ids.at(-1)!;
+  }
+}

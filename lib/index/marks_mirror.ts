@@ -1,0 +1,90 @@
+import { statOf } from "../files.ts";
+import { asText } from "../json.ts";
+import { deletedIds } from "../marks/deletions.ts";
+import { readRows, type SessionRow } from "../marks/sessions.ts";
+import { deletedFile, sessionsFile } from "../paths.ts";
+import { plural } from "../text.ts";
+import { warn } from "../warnings.ts";
+import { Changes } from "./changes.ts";
+import type { Index } from "./database.ts";
+import { forgetFile } from "./ingest.ts";
+import { settledStamp, stampOf } from "./stamps.ts";
+
+/** What the index remembers of sessions.jsonl and the list of deleted sessions. */
+export interface MarksState {
+  stamp: string;
+  /** For each agent, the homes that rows name. */
+  homes: Record<string, string[]>;
+  unreadable: number[];
+}
+
+/** Rows have local times without a zone, so their meaning changes with it. */
+function marksStamp(stamp: (info: Deno.FileInfo | undefined) => number): string {
+  const offsets = [0, 6].map((month) => new Date(2026, month).getTimezoneOffset());
+  return `${offsets};${sessionsFile()};${[sessionsFile(), deletedFile()].map((path) => stamp(statOf(path)))}`;
+}
+
+export function storedMarksState(index: Index): MarksState {
+  return JSON.parse(index.meta("marks") ?? '{"stamp":"","homes":{},"unreadable":[]}');
+}
+
+export function areMarksCurrent(state: MarksState): boolean {
+  return state.stamp === marksStamp(stampOf);
+}
+
+export function warnOfUnreadableRows({ unreadable }: MarksState): void {
+  if (unreadable.length === 0) return;
+  const lines = `${plural(unreadable.length, "unreadable line")}, first line ${unreadable[0]}`;
+  warn(`${sessionsFile()} has ${lines}; mend or remove what is not one UTF-8 JSON object with a session_id`);
+}
+
+/** Copies changed rows and deletions into the index. `reread` are files that a deletion or its undoing concerns. */
+export function mirrorMarks(index: Index): { changes: Changes; state: MarksState; reread: number[] } {
+  let state = storedMarksState(index);
+  const wereDeleted = new Set<string>(JSON.parse(index.meta("deleted") ?? "[]"));
+  if (areMarksCurrent(state)) return { changes: new Changes(wereDeleted), state, reread: [] };
+
+  const stamp = marksStamp(settledStamp);
+  const changes = new Changes(new Set(deletedIds()));
+  const { rows, unreadable } = readRows();
+  const isSameZone = stamp.split(";")[0] === state.stamp.split(";")[0];
+  const [ids, lines] = index.json<[string[], string[]]>(
+    "SELECT json_array(json_group_array(session), json_group_array(row)) FROM marks",
+  );
+  for (const id of changes.deleted) rows.delete(id);
+  for (const [at, id] of ids.entries()) {
+    if (isSameZone && rows.get(id) === lines[at]) rows.delete(id);
+    else {
+      index.run("DELETE FROM marks WHERE session = ?", id);
+      changes.sessions.add(id);
+    }
+  }
+  for (const [id, line] of rows) {
+    const { tool, home } = JSON.parse(line) as SessionRow;
+    index.run("INSERT INTO marks VALUES (?, ?, ?, ?)", id, asText(tool) ?? "claude", asText(home) ?? null, line);
+    changes.sessions.add(id);
+  }
+  const homes = index.json<MarksState["homes"]>(
+    `SELECT json_group_object(tool, json(homes)) FROM
+       (SELECT tool, json_group_array(DISTINCT home) homes FROM marks WHERE home IS NOT NULL GROUP BY tool)`,
+  );
+  state = { stamp, homes, unreadable };
+  index.setMeta("marks", JSON.stringify(state));
+  index.setMeta("deleted", JSON.stringify([...changes.deleted]));
+  return {
+    changes,
+    state,
+    reread: forgetSessions(index, changes, [...changes.deleted.symmetricDifference(wereDeleted)]),
+  };
+}
+
+function forgetSessions(index: Index, changes: Changes, ids: string[]): number[] {
+  if (ids.length === 0) return [];
+  // A file without a session of its own, such as jobs.jsonl, may speak of any.
+  const files = index.json<number[]>(
+    "SELECT json_group_array(id) FROM files WHERE session IS NULL OR session IN (SELECT value FROM json_each(?))",
+    JSON.stringify(ids),
+  );
+  for (const file of files) forgetFile(index, changes, file);
+  return files;
+}

@@ -1,0 +1,25 @@
+import { statOf } from "../files.ts";
+
+/** The stamp of a path that does not exist. */
+export const MISSING: number = -1;
+/** Equal to no real stamp, so the path is looked at again next time. */
+export const UNSETTLED: number = 0;
+
+/** A number that changes when a file or folder does. The change time also catches edits that restore the mtime. */
+export function stampOf(info: Deno.FileInfo | undefined): number {
+  if (!info) return MISSING;
+  const modified = info.mtime?.getTime() ?? 0;
+  const changed = info.ctime?.getTime() ?? modified;
+  return Math.abs(changed * 509 + modified * 7 + info.size * 1_000_003 + (info.ino ?? 0) % 2 ** 32) % 2 ** 52 + 1;
+}
+
+export function stampAt(path: string): number {
+  return stampOf(statOf(path));
+}
+
+/** The stamp to store. A second change within one tick of the file system's clock would leave it the same. */
+export function settledStamp(info: Deno.FileInfo | undefined): number {
+  const changed = (info?.ctime ?? info?.mtime)?.getTime() ?? 0;
+  const tick = changed % 1000 === 0 ? 2000 : 12;
+  return Math.abs(Date.now() - changed) < tick ? UNSETTLED : stampOf(info);
+}

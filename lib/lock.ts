@@ -1,0 +1,35 @@
+import { messageOf, UserError } from "./errors.ts";
+import { linkTarget, makePrivateDir } from "./files.ts";
+import { dirname } from "./paths.ts";
+
+const DEFAULT_WAIT_SECONDS = 30;
+
+/**
+ * Runs `action` while holding the operating system's lock on the side file `PATH.lock`; a killed holder frees it.
+ * A wait that was given up keeps the process alive, which is why the entry points end with `Deno.exit`.
+ */
+export async function withLock<T>(
+  path: string,
+  action: () => T | Promise<T>,
+  waitSeconds: number = DEFAULT_WAIT_SECONDS,
+): Promise<T> {
+  const lockPath = `${linkTarget(path)}.lock`;
+  let file: Deno.FsFile;
+  try {
+    makePrivateDir(dirname(lockPath));
+    file = Deno.openSync(lockPath, { write: true, create: true, mode: 0o600 });
+  } catch (error) {
+    throw new UserError(`cannot write ${path}: ${messageOf(error)}`);
+  }
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  try {
+    await new Promise<void>((resolve, reject) => {
+      const busy = `another xmarks process has held ${lockPath} for ${waitSeconds} s; end or continue it`;
+      timer = setTimeout(() => reject(new UserError(busy)), waitSeconds * 1000);
+      file.lock(true).then(resolve, reject);
+    }).finally(() => clearTimeout(timer));
+    return await action();
+  } finally {
+    file.close();
+  }
+}

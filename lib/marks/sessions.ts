@@ -1,0 +1,110 @@
+import { readText } from "../files.ts";
+import { asText, type JsonObject, parseObject } from "../json.ts";
+import { withLock } from "../lock.ts";
+import { sessionsFile } from "../paths.ts";
+import { maskSecrets } from "../secrets.ts";
+import { clip, oneLine } from "../text.ts";
+import { isDeleted } from "./deletions.ts";
+import { findRows, replaceRows } from "./jsonl_file.ts";
+
+/** A line of sessions.jsonl. People edit the file, so readers check each value. Unknown fields pass through. */
+export interface SessionRow extends JsonObject {
+  session_id: string;
+  /** `YYYY-MM-DD HH:MM`, local. */
+  date?: string;
+  dir?: string;
+  /** Empty for the agent's default home. */
+  home?: string;
+  tool?: string;
+  /** `in_progress`, or why the session ended. */
+  reason?: string | null;
+  summary?: string | null;
+  /** `model` when a model wrote `summary`; absent when it is the first prompt. */
+  summary_source?: string;
+  detail?: string | null;
+  prompts?: number;
+  starred?: boolean;
+  note?: string | null;
+  /** A bookmark name from an earlier release; `names` has all of them if there were several. */
+  name?: string | null;
+  names?: string[];
+  /** Whether the agent's home variable, such as CLAUDE_CONFIG_DIR, was set. */
+  config_dir_set?: boolean;
+  /** Opened again since it ended, and not ended since. */
+  reopened?: boolean;
+  /** The time of the last message that the model's summary covers. */
+  summarized_until?: number;
+  /** A scripted run, as far as a hook could tell. */
+  headless?: boolean;
+  /** Where the user chose to resume instead of the session's own directory. */
+  moved_to?: string;
+}
+
+export const IN_PROGRESS: string = "in_progress";
+
+const SUMMARY_LENGTH = 200;
+/** More than any masked value that could reach into the summary. */
+const SCANNED_LENGTH = 10_000;
+
+/** A first prompt as it is stored and shown. */
+export function promptSummary(prompt: string): string {
+  return clip(oneLine(maskSecrets(clip(prompt, SCANNED_LENGTH))), SUMMARY_LENGTH);
+}
+
+/** Several rows of one session as one: later values win, and no star, note or name is lost. */
+export function mergeRows(rows: JsonObject[]): SessionRow | undefined {
+  if (rows.length <= 1) return rows[0] as SessionRow | undefined;
+  const merged: JsonObject = {};
+  for (const row of rows) for (const [key, value] of Object.entries(row)) merged[key] = value ?? merged[key] ?? null;
+  const distinct = (values: unknown[]): string[] => [...new Set(values.flatMap((value) => asText(value) ?? []))];
+  const names = distinct(rows.flatMap((row) => [row.names, row.name].flat()));
+  merged.note = distinct(rows.map((row) => row.note)).join("; ") || null;
+  merged.starred = rows.some((row) => row.starred === true);
+  if (names.length > 1) merged.names = names;
+  return merged as SessionRow;
+}
+
+export interface StoredRows {
+  /** Each session's row as JSON text. */
+  rows: Map<string, string>;
+  /** The numbers of lines that hold no row. They stay in the file. */
+  unreadable: number[];
+}
+
+export function readRows(path: string = sessionsFile()): StoredRows {
+  const stored: StoredRows = { rows: new Map(), unreadable: [] };
+  for (const [index, raw] of (readText(path) ?? "").split("\n").entries()) {
+    const line = raw.trim();
+    const row = line ? parseObject(line) : undefined;
+    const id = asText(row?.session_id);
+    const earlier = id && stored.rows.get(id);
+    if (id) stored.rows.set(id, earlier ? JSON.stringify(mergeRows([JSON.parse(earlier), row])) : line);
+    else if (line) stored.unreadable.push(index + 1);
+  }
+  return stored;
+}
+
+export function readRow(id: string): SessionRow | undefined {
+  return mergeRows([...findRows(readText(sessionsFile()) ?? "", id).values()]);
+}
+
+/**
+ * Stores what `change` makes of a session's row, last in the file; undefined changes nothing.
+ * A deleted session stays deleted: `change` is not called. Returns the stored row.
+ */
+export function updateRow(
+  id: string,
+  change: (row: SessionRow | undefined) => SessionRow | undefined,
+): Promise<SessionRow | undefined> {
+  return withSessionsLock(() => {
+    let changed: SessionRow | undefined;
+    if (isDeleted(id)) return undefined;
+    replaceRows(sessionsFile(), id, (rows) => (changed = change(mergeRows(rows))) && [changed]);
+    return changed;
+  });
+}
+
+/** Guards sessions.jsonl and the list of deleted sessions. */
+export function withSessionsLock<T>(action: () => T): Promise<T> {
+  return withLock(sessionsFile(), action);
+}

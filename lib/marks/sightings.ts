@@ -1,0 +1,17 @@
+import { makePrivateDir, statOf } from "../files.ts";
+import { dataDir, realPath } from "../paths.ts";
+import { fingerprint } from "../text.ts";
+
+function sightingFile(home: string): string {
+  return `${dataDir()}/seen/${fingerprint(realPath(home)).toString(36)}`;
+}
+
+/** Notes that a hook fired for this agent home, as the time of an empty file. */
+export function noteSighting(home: string): void {
+  makePrivateDir(`${dataDir()}/seen`);
+  Deno.writeFileSync(sightingFile(home), new Uint8Array(), { mode: 0o600 });
+}
+
+export function lastSighting(home: string): number | undefined {
+  return statOf(sightingFile(home))?.mtime?.getTime();
+}

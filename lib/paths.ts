@@ -1,0 +1,130 @@
+// Every path in xmarks uses forward slashes, on Windows too. The plain `@std/path` would cost 10 ms at start-up.
+import { basename } from "@std/path/posix/basename";
+import { dirname } from "@std/path/posix/dirname";
+import { join } from "@std/path/posix/join";
+import { UserError } from "./errors.ts";
+
+export { basename, dirname, join };
+
+export const isWindows: boolean = Deno.build.os === "windows";
+
+/** An environment variable; an empty one counts as unset. */
+export function env(name: string): string | undefined {
+  return Deno.env.get(name) || undefined;
+}
+
+/** A path from the system or from an agent, in the form used everywhere else. */
+export function portable(path: string): string {
+  return isWindows ? path.replaceAll("\\", "/") : path;
+}
+
+export function isAbsolute(path: string): boolean {
+  return path.startsWith("/") || /^[A-Za-z]:[\\/]/.test(path);
+}
+
+export function homeDir(): string {
+  const home = env("HOME") ?? env("USERPROFILE");
+  if (!home) throw new UserError("HOME is not set; set it to your home directory");
+  return tidy(portable(home));
+}
+
+/** The directory the command was started in. The launchers leave a deleted one, where Deno cannot start. */
+export function workingDir(): string {
+  if (env("XMARKS_CWD_GONE")) throw new UserError("the current directory no longer exists; cd to another one");
+  return portable(Deno.cwd());
+}
+
+function tidy(path: string): string {
+  return join(path).replace(/(?<=[^:])\/$/, "");
+}
+
+/** An absolute path without a trailing slash, from one that a user typed: `~` is the home directory. */
+export function absolute(path: string, base?: string): string {
+  const expanded = portable(path).replace(/^~(?=\/|$)/, homeDir);
+  return tidy(isAbsolute(expanded) ? expanded : `${base ?? workingDir()}/${expanded}`);
+}
+
+/** The path with symlinks resolved, or unchanged if that is not possible. */
+export function realPath(path: string): string {
+  try {
+    return portable(Deno.realPathSync(path));
+  } catch {
+    return path;
+  }
+}
+
+/** True for `folder` itself and for everything below it. */
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+}
+
+/** The path with the home directory written as `~`. */
+export function withTilde(path: string): string {
+  const home = homeDir();
+  return home !== "/" && isWithin(path, home) ? `~${path.slice(home.length)}` : path;
+}
+
+/** The paths in a variable that is written like PATH. */
+export function envPaths(name: string): string[] | undefined {
+  return env(name)?.split(isWindows ? ";" : ":").filter(Boolean).map((path) => absolute(path));
+}
+
+/** A session id as one harmless path segment. Ordinary ids stay as they are. */
+export function fileNameOf(id: string): string {
+  return encodeURIComponent(id.toWellFormed()).replace(/^\./, "%2E");
+}
+
+function xdgDir(name: string, fallback: string): string {
+  const value = env(name);
+  return value && isAbsolute(value) ? absolute(value) : `${homeDir()}/${fallback}`;
+}
+
+export function xdgConfigHome(): string {
+  return xdgDir("XDG_CONFIG_HOME", ".config");
+}
+
+export function xdgDataHome(): string {
+  return xdgDir("XDG_DATA_HOME", ".local/share");
+}
+
+export function dataDir(): string {
+  return `${homeDir()}/.xmarks`;
+}
+
+export function cacheDir(): string {
+  return `${xdgDir("XDG_CACHE_HOME", ".cache")}/xmarks`;
+}
+
+export function configFile(): string {
+  return `${xdgConfigHome()}/xmarks/config.jsonc`;
+}
+
+export function sessionsFile(): string {
+  return absolute(env("XMARKS_SESSIONS") ?? `${dataDir()}/sessions.jsonl`);
+}
+
+export function jobsFile(): string {
+  return absolute(env("XMARKS_JOBS") ?? `${dataDir()}/jobs.jsonl`);
+}
+
+export function deletedFile(): string {
+  return `${dataDir()}/deleted`;
+}
+
+export function archiveDir(): string {
+  return `${dataDir()}/archive`;
+}
+
+export function auditDir(): string {
+  return `${xdgDataHome()}/agent-history/log`;
+}
+
+export function auditFile(sessionId: string): string {
+  return `${auditDir()}/${fileNameOf(sessionId)}.jsonl`;
+}
+
+/** One of the three installed programs. Their launchers say where they are. */
+export function programPath(name: "xmarks" | "xmarks-hook" | "xmarks-summarize"): string {
+  const folder = env("XMARKS_BIN") ?? dirname(portable(Deno.execPath()));
+  return `${portable(folder)}/${name}`;
+}

@@ -1,0 +1,71 @@
+import { messageOf, UsageError, UserError } from "./errors.ts";
+import { fold } from "./text.ts";
+
+/** What a user searches for. All of its words must occur in one text. */
+export interface Pattern {
+  /** The folded words of a literal pattern; absent for regular expressions. */
+  words?: string[];
+  /** Which of the texts match. */
+  test(texts: string[]): boolean[];
+  /** Where the first word or expression occurs in the text, or -1. */
+  locate(text: string): number;
+}
+
+/** How long a regular expression may take for one batch of texts. */
+const REGEX_MILLISECONDS = 3000;
+
+export function literalPattern(typed: string[]): Pattern {
+  const words = typed.map(fold);
+  return {
+    words,
+    test: (texts) => texts.map(fold).map((text) => words.every((word) => text.includes(word))),
+    locate(text: string): number {
+      const folded = fold(text);
+      const at = folded.indexOf(words[0]);
+      if (at <= 0 || fold(text.slice(0, at)).length === at) return at;
+      // Folding changed the length: find the longest start of the text that folds to no more than `at` units.
+      let [low, high] = [0, text.length];
+      while (low < high) {
+        const middle = (low + high + 1) >> 1;
+        if (fold(text.slice(0, middle)).length <= at) low = middle;
+        else high = middle - 1;
+      }
+      return low;
+    },
+  };
+}
+
+export async function regexPattern(sources: string[]): Promise<Pattern> {
+  const regexes = sources.map(compile);
+  const withinTime = await timeLimiter(REGEX_MILLISECONDS, "the regular expression takes too long; simplify it");
+  return {
+    test: (texts) => withinTime(() => texts.map((text) => regexes.every((regex) => regex.test(text.normalize())))),
+    locate: (text) => text.normalize().search(regexes[0]),
+  };
+}
+
+function compile(source: string): RegExp {
+  // Unicode mode refuses needless escapes such as `\-`, which grep accepts.
+  const strict = source.normalize().replace(/\\([^])/g, (escape, char: string) => {
+    return /[ -/:-@[-^`{-~]/.test(char) ? `\\x${char.charCodeAt(0).toString(16)}` : escape;
+  });
+  try {
+    return new RegExp(strict, "imu");
+  } catch (error) {
+    throw new UsageError(`"${source}" is not a regular expression: ${messageOf(error).replace(/^.*: /s, "")}`);
+  }
+}
+
+/** Gives a function that runs synchronous work, such as a user's regular expression, and throws if it overruns. */
+export async function timeLimiter(milliseconds: number, complaint: string): Promise<<T>(work: () => T) => T> {
+  const { Script } = await import("node:vm");
+  const script = new Script("globalThis.limitedWork()");
+  return (work) => {
+    Object.assign(globalThis, { limitedWork: work });
+    try {
+      return script.runInThisContext({ timeout: milliseconds });
+    } catch (error) {
+      throw /timed out/.test(messageOf(error)) ? new UserError(complaint) : error;
+    }
+  };
+}

@@ -1,0 +1,45 @@
+import { readText, statOf, toText } from "./files.ts";
+import { envPaths, isWindows } from "./paths.ts";
+
+/** Where `name` is on PATH. */
+export function findProgram(name: string): string | undefined {
+  const endings = isWindows ? [".exe", ".cmd"] : [""];
+  return envPaths("PATH")?.flatMap((folder) => endings.map((ending) => `${folder}/${name}${ending}`)).find((path) => {
+    const info = statOf(path);
+    return info?.isFile && (isWindows || (info.mode ?? 0) & 0o111);
+  });
+}
+
+/** What a program prints, or undefined when it fails or is not installed. */
+export function outputOf(program: string, args: string[], cwd?: string): string | undefined {
+  try {
+    const result = new Deno.Command(program, { args, cwd, stdin: "null", stderr: "null" }).outputSync();
+    return result.success ? toText(result.stdout) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** True when the process exists. On Linux, `startTicks` also tells it from a later one with the same number. */
+export function isRunning(pid: number, startTicks?: string): boolean {
+  if (isWindows) return outputOf("tasklist", ["/NH", "/FI", `PID eq ${pid}`])?.includes(` ${pid} `) ?? false;
+  if (Deno.build.os !== "linux") return outputOf("ps", ["-p", String(pid)]) !== undefined;
+  try {
+    const fields = readText(`/proc/${pid}/stat`)?.replace(/^.*\) /s, "").split(" ");
+    return fields !== undefined && fields[0] !== "Z" && (startTicks === undefined || fields[19] === startTicks);
+  } catch {
+    return false;
+  }
+}
+
+/** Ends a process that we started, and what it started: clients are often wrappers around the real program. */
+export function killTree(pid: number): void {
+  if (isWindows) return void outputOf("taskkill", ["/F", "/T", "/PID", String(pid)]);
+  const children = outputOf("pgrep", ["-P", String(pid)])?.split("\n").filter(Boolean) ?? [];
+  try {
+    Deno.kill(pid, "SIGKILL");
+  } catch {
+    // It has just ended by itself.
+  }
+  for (const child of children) killTree(Number(child));
+}

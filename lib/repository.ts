@@ -1,0 +1,37 @@
+import { namesIn, readText, statOf } from "./files.ts";
+import { absolute, basename, dirname, realPath } from "./paths.ts";
+
+/** Where git keeps a checkout, found from its files: starting git would cost more than a whole command. */
+export interface Repository {
+  /** The top of this worktree. */
+  root: string;
+  /** This worktree's git directory, which holds its HEAD. */
+  gitDir: string;
+  /** The git directory that all worktrees share. */
+  commonDir: string;
+  /** The top of the main worktree; this one's if the repository is bare. */
+  mainRoot: string;
+}
+
+export function findRepository(dir: string): Repository | undefined {
+  for (let root = dir;; root = dirname(root)) {
+    const dotGit = `${root}/.git`;
+    const pointer = statOf(dotGit)?.isFile ? readText(dotGit)?.match(/^gitdir: (.*)/)?.[1] : undefined;
+    const gitDir = pointer ? absolute(pointer, root) : dotGit;
+    if (statOf(`${gitDir}/HEAD`)) {
+      const commonDir = realPath(absolute(readText(`${gitDir}/commondir`)?.trim() ?? ".", gitDir));
+      return { root, gitDir, commonDir, mainRoot: basename(commonDir) === ".git" ? dirname(commonDir) : root };
+    }
+    if (dirname(root) === root) return undefined;
+  }
+}
+
+/** The tops of all worktrees, also of those that were deleted but not yet pruned. */
+export function worktreesOf({ root, mainRoot, commonDir }: Repository): string[] {
+  const linked = namesIn(`${commonDir}/worktrees`).flatMap((name) => {
+    const folder = `${commonDir}/worktrees/${name}`;
+    const dotGit = readText(`${folder}/gitdir`)?.trim();
+    return dotGit ? [dirname(absolute(dotGit, folder))] : [];
+  });
+  return [...new Set([mainRoot, root, ...linked])];
+}

@@ -1,0 +1,38 @@
+const NON_ASCII = /[^\0-\x7f]/;
+
+export function isAscii(text: string): boolean {
+  return !NON_ASCII.test(text);
+}
+
+/** The form in which texts are compared: without differences of case or Unicode normal form. */
+export function fold(text: string): string {
+  if (isAscii(text)) return text.toLowerCase();
+  // The round trip through upper case joins ß with ss. Final sigma and Turkish İ depend on context, so they are fixed.
+  return text.normalize("NFKC").toLowerCase().toUpperCase().toLowerCase()
+    .replaceAll("ς", "σ").replaceAll("i\u0307", "i").normalize("NFKC");
+}
+
+export function oneLine(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}
+
+/** At most `length` UTF-16 units, without half a character at the end. */
+export function clip(text: string, length: number): string {
+  return text.length <= length ? text : text.slice(0, length).replace(/[\ud800-\udbff]$/, "");
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** A 53-bit number that stands for the text. Not for security. */
+export function fingerprint(text: string): number {
+  let low = 0x811c9dc5;
+  let high = 0x2545f491;
+  for (let i = 0; i < text.length; i++) {
+    const unit = text.charCodeAt(i);
+    low = Math.imul(low ^ unit, 0x01000193);
+    high = Math.imul((high << 13 | high >>> 19) ^ unit, 0x9e3779b1);
+  }
+  return (high >>> 11) * 2 ** 32 + (low >>> 0);
+}

@@ -1,0 +1,46 @@
+export const MINUTE: number = 60_000;
+export const HOUR: number = 60 * MINUTE;
+export const DAY: number = 24 * HOUR;
+
+const UNITS: Record<string, number> = { s: 1000, m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY, mo: 30 * DAY, y: 365 * DAY };
+
+export function twoDigits(value: number): string {
+  return String(value).padStart(2, "0");
+}
+
+/** `YYYY-MM-DD HH:MM` in local time, as the stored rows have it. */
+export function formatLocal(time: number): string {
+  const date = new Date(time);
+  const day = `${date.getFullYear()}-${twoDigits(date.getMonth() + 1)}-${twoDigits(date.getDate())}`;
+  return `${day} ${twoDigits(date.getHours())}:${twoDigits(date.getMinutes())}`;
+}
+
+/** Reads `YYYY-MM-DD`, optionally with a time (local unless it names a zone). */
+export function parseDate(text: string): number | undefined {
+  const parts = /^(\d{4}-\d\d-(\d\d))(?:[ T](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/.exec(text.trim());
+  // `Date` would turn February 30 into March 2.
+  if (!parts || new Date(parts[1]).getUTCDate() !== Number(parts[2])) return undefined;
+  const time = Date.parse(`${parts[1]}T${parts[3] ?? "00:00"}${parts[4] ?? ""}`);
+  return Number.isNaN(time) ? undefined : time;
+}
+
+/** Reads `90m`, `3d`, `2w`, `6mo` and the like, as milliseconds. */
+export function parseDuration(text: string): number | undefined {
+  const parts = /^(\d+)(s|m|h|d|w|mo|y)$/.exec(text);
+  return parts ? Number(parts[1]) * UNITS[parts[2]] : undefined;
+}
+
+/** The first and last millisecond that a user's word for a time covers: a day is the whole local day. */
+export function parseMoment(text: string, now: number = Date.now()): { first: number; last: number } | undefined {
+  const daysAgo = ["today", "yesterday"].indexOf(text);
+  const duration = parseDuration(text);
+  const first = daysAgo >= 0 ? startOfDay(now, -daysAgo) : duration === undefined ? parseDate(text) : now - duration;
+  if (first === undefined) return undefined;
+  const isDay = daysAgo >= 0 || /^[\d-]{10}$/.test(text);
+  return { first, last: isDay ? startOfDay(first, 1) - 1 : first };
+}
+
+function startOfDay(time: number, daysLater: number): number {
+  const date = new Date(time);
+  return new Date(date.getFullYear(), date.getMonth(), date.getDate() + daysLater).getTime();
+}

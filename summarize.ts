@@ -1,0 +1,3 @@
+import { runBackgroundJob } from "./lib/background/run.ts";
+
+Deno.exit(await runBackgroundJob(Deno.args));
