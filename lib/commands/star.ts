@@ -1,6 +1,7 @@
 import { query } from "../catalog.ts";
 import type { Args } from "../cli/args.ts";
 import type { Command } from "../cli/command.ts";
+import { looksLikeHash } from "../cli/looks_like_hash.ts";
 import { currentSession, exportedIds, onlySession } from "../cli/resolve.ts";
 import { UserError } from "../errors.ts";
 import type { Index } from "../index/database.ts";
@@ -55,10 +56,6 @@ export const command: Command = {
     print(`${cleanLine(line)}\n`);
   },
 };
-
-function looksLikeHash(word: string): boolean {
-  return /^[0-9a-f]{4}[0-9a-f-]*$/i.test(word) && /\d/.test(word);
-}
 
 /** A session that `xd` removed is in no listing, so it is looked for among the deleted ids. */
 async function bringBack(inside: string[], word: string): Promise<void> {
