@@ -6,7 +6,7 @@ deno := sh shell/toolchain.sh deno
 xmarks := "$(patsubst ~/%,$(HOME)/%,$(PREFIX))/bin/xmarks"
 TEST_BUILD := $(CURDIR)/build/test
 
-.PHONY: help build install setup uninstall install-hook uninstall-hook demo test test-clients test-build lint bench
+.PHONY: help build install setup uninstall install-hook uninstall-hook demo test test-clients test-build fuzz lint bench
 
 help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/  make \1|\2/p' Makefile | awk -F'|' '{ printf "%-24s%s\n", $$1, $$2 }'
@@ -45,6 +45,12 @@ test-clients: test-build ## drive the real agent clients offline (Linux)
 	@sh shell/toolchain.sh clients
 	@$(deno) cache --quiet tests/clients/*.ts
 	@sh tests/clients/isolated.sh $(deno) test -A --no-check --parallel $(or $(TESTS),tests/clients)
+
+fuzz: test-build ## run the fuzz tests at length; FUZZ_SEED=N repeats a run
+	@sh shell/toolchain.sh test-tools
+	@export FUZZ_ROUNDS="$${FUZZ_ROUNDS:-20000}" FUZZ_SEED="$${FUZZ_SEED:-$$(($$(od -An -N3 -tu4 /dev/urandom)))}"; \
+	  echo "FUZZ_SEED=$$FUZZ_SEED FUZZ_ROUNDS=$$FUZZ_ROUNDS"; \
+	  $(deno) test -A --no-check --parallel $(or $(TESTS),tests/fuzz)
 
 lint: ## check formatting, lint and types
 	@sh shell/toolchain.sh test-tools
