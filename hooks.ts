@@ -1,5 +1,5 @@
+import { runProgram } from "./lib/entry.ts";
 import { runHook } from "./lib/hooks/run.ts";
 
-await runHook(Deno.args);
-// Any other status would show an error in the agent, or block its prompt.
-Deno.exit(0);
+// Any status but 0 would show an error in the agent, or block its prompt.
+await runProgram((args) => runHook(args).then(() => 0, () => 0));

@@ -1,3 +1,4 @@
 import { runBackgroundJob } from "./lib/background/run.ts";
+import { runProgram } from "./lib/entry.ts";
 
-Deno.exit(await runBackgroundJob(Deno.args));
+await runProgram(runBackgroundJob);

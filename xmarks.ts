@@ -1,3 +1,4 @@
 import { main } from "./lib/cli/main.ts";
+import { runProgram } from "./lib/entry.ts";
 
-Deno.exit(await main(Deno.args));
+await runProgram(main);

@@ -21,15 +21,20 @@ export async function withLock<T>(
   } catch (error) {
     throw new UserError(`cannot write ${path}: ${messageOf(error)}`);
   }
-  let timer: ReturnType<typeof setTimeout> | undefined;
   try {
-    await new Promise<void>((resolve, reject) => {
-      const busy = `another xmarks process has held ${lockPath} for ${waitSeconds} s; end or continue it`;
-      timer = setTimeout(() => reject(new UserError(busy)), waitSeconds * 1000);
-      file.lock(true).then(resolve, reject);
-    }).finally(() => clearTimeout(timer));
+    // Timers take milliseconds to load, so a free lock is taken without one. Deno 2.6 cannot try.
+    if (!file.tryLockSync?.(true)) await waitForLock(file, lockPath, waitSeconds);
     return await action();
   } finally {
     file.close();
   }
+}
+
+function waitForLock(file: Deno.FsFile, lockPath: string, seconds: number): Promise<void> {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  return new Promise<void>((resolve, reject) => {
+    const busy = `another xmarks process has held ${lockPath} for ${seconds} s; end or continue it`;
+    timer = setTimeout(() => reject(new UserError(busy)), seconds * 1000);
+    file.lock(true).then(resolve, reject);
+  }).finally(() => clearTimeout(timer));
 }

@@ -1,9 +1,9 @@
-import { concatBytes } from "../files.ts";
+import { concatBytes, toText } from "../files.ts";
 
 /** A longer line is skipped without being held. */
 export const MAX_LINE_BYTES: number = 64 * 1024 * 1024;
 
-const CHUNK_BYTES = 1024 * 1024;
+const CHUNK_BYTES = 60 * 1024;
 let spareChunk: Uint8Array | undefined;
 
 /** A file's bytes from `offset` on. Each chunk is overwritten by the next. */
@@ -20,33 +20,39 @@ export function* fileChunks(path: string, offset: number): Generator<Uint8Array>
   }
 }
 
-/** Cuts a stream of chunks into lines, in bounded memory. */
+/** Cuts a stream of chunks into lines of text, in bounded memory. */
 export class LineSplitter {
   /** Bytes up to and including the last newline. */
   consumed: number = 0;
   #parts: Uint8Array[] = [];
   #partsSize = 0;
 
-  /** `onLine` gets each line without its newline, or null for one that is too long. It must not keep the bytes. */
-  constructor(private readonly onLine: (line: Uint8Array | null) => void) {}
+  /** `onLine` gets each line without its newline, or null for one that is too long. */
+  constructor(private readonly onLine: (line: string | null) => void) {}
 
   push(chunk: Uint8Array): void {
-    let start = 0;
-    for (let end; (end = chunk.indexOf(10, start)) >= 0; start = end + 1) {
-      let line: Uint8Array | null = chunk.subarray(start, end);
-      const size = this.#partsSize + line.length;
-      if (this.#partsSize > 0) {
-        line = size > MAX_LINE_BYTES ? null : concatBytes([...this.#parts, line]);
-        this.#parts = [];
-        this.#partsSize = 0;
-      }
-      this.consumed += size + 1;
-      this.onLine(line);
+    const end = chunk.lastIndexOf(10) + 1;
+    if (end > 0) {
+      this.consumed += this.#partsSize + end;
+      const start = this.#partsSize > 0 ? this.#finishLine(chunk) : 0;
+      // Decoding many lines at once is cheap, and strings are searched many times faster than bytes.
+      const text = toText(chunk.subarray(start, end));
+      for (let from = 0, to; (to = text.indexOf("\n", from)) >= 0; from = to + 1) this.onLine(text.slice(from, to));
     }
-    if (start === chunk.length) return;
-    this.#partsSize += chunk.length - start;
+    this.#partsSize += chunk.length - end;
     if (this.#partsSize > MAX_LINE_BYTES) this.#parts = [];
-    else this.#parts.push(new Uint8Array(chunk.subarray(start)));
+    else if (end < chunk.length) this.#parts.push(new Uint8Array(chunk.subarray(end)));
+  }
+
+  /** Passes on the line that began in earlier chunks, and returns where the next one starts. */
+  #finishLine(chunk: Uint8Array): number {
+    const end = chunk.indexOf(10);
+    const isTooLong = this.#partsSize + end > MAX_LINE_BYTES;
+    const line = isTooLong ? null : toText(concatBytes([...this.#parts, chunk.subarray(0, end)]));
+    this.#parts = [];
+    this.#partsSize = 0;
+    this.onLine(line);
+    return end + 1;
   }
 
   /** What follows the last newline; nothing if that is too long. */

@@ -3,24 +3,20 @@ import { type JsonObject, parseObject } from "../json.ts";
 import { fileChunks, LineSplitter } from "./lines.ts";
 import type { Reading } from "./source.ts";
 
-const HEAD_BYTES = 420;
-const [BRACE, QUOTE, COLON, COMMA, BRACKET, CLOSE] = Array.from('{":,[}', (char) => char.charCodeAt(0));
-
 export interface RecordHandler {
-  /** Deals with a line from its first bytes, so that it need not be parsed. True only for shapes it is sure of. */
-  shortcut?(head: string, line: Uint8Array): boolean;
+  /** Deals with a line without parsing it. True only for shapes it is sure of. */
+  shortcut?(line: string): boolean;
   record(record: JsonObject): void;
 }
 
 /** Passes each JSON line of a file to `handler`, and advances `reading.offset` past what is complete. */
 export async function readRecords(reading: Reading, handler: RecordHandler): Promise<void> {
   const splitter = new LineSplitter((line) => {
-    if (!line) return void reading.skipped++;
-    if (line.length > HEAD_BYTES && handler.shortcut?.(toText(line.subarray(0, HEAD_BYTES)), line)) return;
-    const text = toText(line);
-    const record = parseObject(text);
+    if (line === null) return void reading.skipped++;
+    if (handler.shortcut?.(line)) return;
+    const record = parseObject(line);
     if (record) return handler.record(record);
-    const { records, torn } = salvage(text);
+    const { records, torn } = salvage(line);
     if (torn) reading.skipped++;
     for (const found of records) handler.record(found);
   });
@@ -66,29 +62,15 @@ function startOfLastObject(text: string): number {
   return -1;
 }
 
-export function hasBytesAt(line: Uint8Array, needle: Uint8Array, at: number): boolean {
-  for (let i = 0; i < needle.length; i++) if (line[at + i] !== needle[i]) return false;
-  return true;
-}
-
-/** Where `needle` last occurs in the line, or -1. */
-export function lastIndexOfBytes(line: Uint8Array, needle: Uint8Array): number {
-  for (let at = line.length; at > 0 && (at = line.lastIndexOf(needle[0], at - 1)) >= 0;) {
-    if (hasBytesAt(line, needle, at)) return at;
-  }
-  return -1;
-}
-
 /**
  * True when the head of a line speaks for all of it: the line is closed, no other record is glued to it, and unless
  * `allowLists` is set, it has no list of several objects. Quotes inside strings are escaped, so `{"` is structure.
  */
-export function isOneRecord(line: Uint8Array, recordStart: Uint8Array, allowLists: boolean): boolean {
-  for (let at = 0; (at = line.indexOf(BRACE, at + 1)) >= 0;) {
-    if (line[at + 1] !== QUOTE) continue;
+export function isOneRecord(line: string, recordStart: string, allowLists: boolean): boolean {
+  for (let at = 0; (at = line.indexOf('{"', at + 1)) >= 0;) {
     const before = line[at - 1];
-    const isNested = before === COLON || before === BRACKET || (before === COMMA && allowLists);
-    if (!isNested || hasBytesAt(line, recordStart, at)) return false;
+    const isNested = before === ":" || before === "[" || (before === "," && allowLists);
+    if (!isNested || line.startsWith(recordStart, at)) return false;
   }
-  return line[line.length - 1] === CLOSE;
+  return line.endsWith("}");
 }

@@ -42,7 +42,7 @@ export interface Source {
   name: string;
   /** Where to start looking. They need not exist. */
   roots(home: string): Entry[];
-  list(folder: Entry, home: string): Entry[];
+  list(folder: Entry, home: string): Promise<Entry[]> | Entry[];
   /** Throws if the file cannot be read to its end. */
   read(reading: Reading): Promise<void> | void;
 }

@@ -1,19 +1,32 @@
-import { DatabaseSync, type StatementSync } from "node:sqlite";
+import type { DatabaseSync, StatementSync } from "node:sqlite";
 import { messageOf } from "../errors.ts";
 
 export type SqlValue = string | number | null;
 
-const BUSY_MILLISECONDS = 30_000;
+// No sync: what a power cut damages is rebuilt. No WAL: it would hold erased text, and fails on NFS.
+// Large pages and a small cache make a scan three times faster, because it reuses the same memory.
+const SETTINGS = `PRAGMA busy_timeout = 30000; PRAGMA page_size = 16384; PRAGMA cache_size = 24;
+  PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY`;
 
 /** A connection to the index, with its statements prepared once. */
 export class Index {
   readonly #database: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
 
-  constructor(path: string) {
-    this.#database = new DatabaseSync(path);
-    // No sync: what a power cut damages is rebuilt. No WAL: it would hold erased text, and fails on NFS.
-    this.exec(`PRAGMA busy_timeout = ${BUSY_MILLISECONDS}; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON`);
+  private constructor(database: DatabaseSync) {
+    this.#database = database;
+  }
+
+  /** Loads SQLite on demand, because hooks rarely need it. */
+  static async open(path: string): Promise<Index> {
+    const index = new Index(new (await import("node:sqlite")).DatabaseSync(path));
+    try {
+      index.exec(SETTINGS);
+    } catch (error) {
+      index.close();
+      throw error;
+    }
+    return index;
   }
 
   exec(sql: string): void {

@@ -38,8 +38,8 @@ export const FILE_OF_EVENT: string = `CROSS JOIN files f ON f.id = e.id / ${IDS_
 export function eventsOfFile(table: EventTable): string {
   return `CROSS JOIN ${table} e ON e.id BETWEEN f.id * ${IDS_PER_FILE} AND (f.id + 1) * ${IDS_PER_FILE} - 1`;
 }
-/** True for an event `e` that is its session's own and still stands. */
-export const IS_OWN: string = "NOT e.copied AND NOT e.abandoned";
+/** True for an event `e` that is its session's own and still stands. As a sum, it lures SQLite onto no index. */
+export const IS_OWN: string = "e.copied + e.abandoned = 0";
 
 /** Adds the filter's conditions on the session `s`. `dirColumns` may each satisfy `dirs`. */
 export function whereSession(where: Where, filter: Filter, dirColumns: string[] = ["s.dir"]): Where {
@@ -63,6 +63,8 @@ export function whereTime(where: Where, { since, until }: Filter, column: string
 }
 
 const REGEX_BATCH_ROWS = 2000;
+/** From the most common in English text to the least. */
+const LETTERS = " etaoinsrlhdcu.mpfg,-ywb/vkxjqz";
 /** SQLite refuses longer LIKE patterns. */
 const LIKE_LENGTH = 10_000;
 
@@ -73,9 +75,21 @@ export function whereText(where: Where, index: Index, table: EventTable, pattern
   }
   for (const word of pattern.words) {
     if (word.length > LIKE_LENGTH) where.and("instr(lower(coalesce(e.folded, e.text)), ?)", word);
-    else where.and("coalesce(e.folded, e.text) LIKE ? ESCAPE '\\'", `%${word.replace(/[\\%_]/g, "\\$&")}%`);
+    else {
+      for (const part of new Set([fromRarestLetter(word), word])) {
+        where.and("coalesce(e.folded, e.text) LIKE ? ESCAPE '\\'", `%${part.replace(/[\\%_]/g, "\\$&")}%`);
+      }
+    }
   }
   return where;
+}
+
+/** LIKE races to each occurrence of its first character and crawls from there, so a rare one is tried first. */
+function fromRarestLetter(word: string): string {
+  const rarity = (at: number): number => word[at] > "~" ? -1 : (LETTERS.indexOf(word[at]) + 1 || LETTERS.length);
+  let rarest = 0;
+  for (let at = 1; at < word.length - 2; at++) if (rarity(at) > rarity(rarest)) rarest = at;
+  return word.slice(rarest);
 }
 
 function matchingIds(index: Index, table: EventTable, pattern: Pattern): number[] {

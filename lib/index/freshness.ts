@@ -1,3 +1,4 @@
+import { confirmStamps } from "./bulk_stat.ts";
 import type { Index } from "./database.ts";
 import { stampAt } from "./stamps.ts";
 
@@ -45,5 +46,6 @@ function differing(index: Index, condition: string, value: string | number): num
      FROM watched WHERE ${condition}`,
     value,
   );
-  return owners.filter((_, at) => stampAt(paths[at]) !== stamps[at]);
+  const confirmed = confirmStamps(paths, stamps);
+  return owners.filter((_, at) => !confirmed[at] && stampAt(paths[at]) !== stamps[at]);
 }

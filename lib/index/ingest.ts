@@ -8,6 +8,7 @@ import type { Changes } from "./changes.ts";
 import { contestRecords, seniority } from "./copies.ts";
 import { type Index, isSqliteError } from "./database.ts";
 import { EventWriter, type Tally } from "./event_writer.ts";
+import type { Recording } from "./reader_thread.ts";
 import { EVENT_TABLES, idRange } from "./schema.ts";
 import { stampOf } from "./stamps.ts";
 
@@ -73,6 +74,7 @@ export async function ingestFile(
   changes: Changes,
   tracked: Tracked,
   info: Deno.FileInfo | undefined,
+  recording?: Recording,
 ): Promise<boolean> {
   const { id, source, home, entry } = tracked;
   const stored = index.get<StoredFile>("SELECT skipped, facts, progress FROM files WHERE id = ?", id);
@@ -90,7 +92,11 @@ export async function ingestFile(
       rank = String(seniority(reading.facts));
     } else if (stored) forgetFile(index, changes, id);
     if (entry.version === undefined && !info?.isFile) return true;
-    await source.read(reading);
+    if (recording) {
+      const { events, ...results } = recording;
+      Object.assign(reading, results);
+      for (const event of events) reading.emit(event);
+    } else await source.read(reading);
     if (changes.deleted.has(reading.facts.session ?? "")) throw new SessionDeleted();
     writer.flush();
     Object.assign(progress, whereStopped(entry, info, reading.offset), { state: reading.state });

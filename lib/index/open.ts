@@ -75,7 +75,7 @@ async function openCurrent(options: RefreshOptions, rebuild: boolean): Promise<I
   let found: Survey | undefined;
   try {
     if (!rebuild && statOf(path)?.size) {
-      index = new Index(path);
+      index = await Index.open(path);
       index.exec("BEGIN");
       if (hasOurSchema(index)) found = survey(index, options);
       index.exec("COMMIT");
@@ -86,9 +86,9 @@ async function openCurrent(options: RefreshOptions, rebuild: boolean): Promise<I
       if (!found) {
         index?.close();
         index = undefined;
-        index = openForWriting(path, rebuild);
+        index = await openForWriting(path, rebuild);
       }
-      index!.exec("PRAGMA cache_size = -32000; BEGIN IMMEDIATE");
+      index!.exec("PRAGMA cache_size = -12000; BEGIN IMMEDIATE");
       if (!hasOurSchema(index!)) index!.exec(SCHEMA);
       await refresh(index!, options, found);
       index!.exec("COMMIT");
@@ -101,21 +101,21 @@ async function openCurrent(options: RefreshOptions, rebuild: boolean): Promise<I
 }
 
 /** Opens the file, emptied if `rebuild` is set or another version wrote it. The caller holds the lock. */
-function openForWriting(path: string, rebuild: boolean): Index {
+async function openForWriting(path: string, rebuild: boolean): Promise<Index> {
   if (!rebuild && statOf(path)?.size) {
-    const index = new Index(path);
+    const index = await Index.open(path);
     if (hasOurSchema(index)) return index;
     index.close();
   }
   removePath(`${path}-journal`);
   // SQLite would create the file readable by everyone.
   Deno.writeFileSync(path, new Uint8Array(), { mode: 0o600 });
-  return new Index(path);
+  return await Index.open(path);
 }
 
 /** Starts from a copy of the file if that can be read, which is far quicker than reading every transcript. */
 async function openInMemory(options: RefreshOptions, seeded: boolean = true): Promise<Index> {
-  const index = new Index(":memory:");
+  const index = await Index.open(":memory:");
   try {
     index.exec(SCHEMA);
     if (seeded) copyTables(index);

@@ -53,16 +53,12 @@ export async function refresh(index: Index, options: RefreshOptions, earlier?: S
   const tree = new Tree(index, changes, [...AGENTS, ...options.sources]);
   const roots = rootsOf(options.sources, state);
   if (index.meta("roots") !== signatureOf(roots)) {
-    tree.setRoots(roots);
+    await tree.setRoots(roots);
     index.setMeta("roots", signatureOf(roots));
   }
-  for (const id of [...stale, ...reread]) tree.revisit(id);
+  for (const id of [...stale, ...reread]) await tree.revisit(id);
 
-  const transcripts = [...tree.due.values()].filter(({ entry }) => !entry.keptFor);
-  for (const [done, tracked] of transcripts.entries()) {
-    options.onProgress?.(done, transcripts.length);
-    await tree.read(tracked);
-  }
+  await tree.readAll([...tree.due.values()].filter(({ entry }) => !entry.keptFor), options.onProgress);
   await readKeptCopies(index, changes, tree, options);
   settleCopies(index, changes);
   rebuildSessions(index, changes);
@@ -78,10 +74,10 @@ async function readKeptCopies(index: Index, changes: Changes, tree: Tree, option
      FROM entries WHERE kept_for IN (SELECT value FROM json_each(?))`,
     JSON.stringify([...changes.sessions]),
   );
-  for (const [done, { id, wanted, read }] of copies.entries()) {
-    if (wanted !== read) tree.revisit(id);
+  for (const { id, wanted, read } of copies) {
+    if (wanted !== read) await tree.revisit(id);
     const tracked = tree.due.get(id);
-    options.onProgress?.(done, copies.length);
-    if (tracked) await (wanted ? tree.read(tracked) : tree.rest(tracked));
+    if (tracked && !wanted) tree.rest(tracked);
   }
+  await tree.readAll([...tree.due.values()], options.onProgress);
 }

@@ -1,8 +1,8 @@
 import type { Pattern } from "../pattern.ts";
 import type { Index } from "./database.ts";
 import { FILE_OF_EVENT, type Filter, IS_OWN, Where, whereSession, whereText, whereTime } from "./filter.ts";
-import { IDS_PER_FILE } from "./schema.ts";
-import { listSessions, type Session, sessionsWhere } from "./sessions.ts";
+import { fileOf } from "./schema.ts";
+import { listSessions, type Session, toSession } from "./sessions.ts";
 
 export type SearchedTable = "prompts" | "replies" | "commands";
 
@@ -39,19 +39,30 @@ function searchTable(index: Index, pattern: Pattern, table: SearchedTable, filte
   const where = whereTime(whereText(new Where(), index, table, pattern).and(IS_OWN), filter, "e.time");
   const logged = table === "commands" ? "e.session" : "NULL";
   if (table === "commands") where.and("e.status <> 'refused'");
-  // Beside `min`, SQLite takes the other columns from the row that has the minimum.
-  const groups = index.json<[string, number, number, string][]>(
-    `SELECT json_group_array(json_array(coalesce(e.logged, f.session), count, e.time, t.text)) FROM (
-       SELECT e.id, min(e.time) time, count(*) count, ${logged} logged FROM ${table} e WHERE ${where}
-       GROUP BY e.id / ${IDS_PER_FILE}, logged
-     ) e ${FILE_OF_EVENT} CROSS JOIN ${table} t ON t.id = e.id`,
+  const [ids, times, loggedFor] = index.json<[number[], number[], (string | null)[]]>(
+    `SELECT json_array(json_group_array(id), json_group_array(time), json_group_array(${logged}))
+     FROM ${table} e WHERE ${where}`,
     ...where.values,
   );
-  const wanted = whereSession(whereSession(new Where(), filter), { ids: groups.map(([id]) => id) });
-  const sessions = new Map(sessionsWhere(index, wanted).map((session) => [session.id, session]));
-  return groups.flatMap(([id, count, time, text]) => {
-    const session = sessions.get(id);
-    return session ? [{ session, count, time, text }] : [];
+  // Only the earliest match of each file needs its text.
+  const groups = new Map<string | number, { id: number; time: number; count: number }>();
+  for (let at = 0; at < ids.length; at++) {
+    const owner = loggedFor[at] ?? fileOf(ids[at]);
+    const group = groups.get(owner);
+    if (!group) groups.set(owner, { id: ids[at], time: times[at], count: 1 });
+    else if (group.count++ && times[at] < group.time) Object.assign(group, { id: ids[at], time: times[at] });
+  }
+  const byId = new Map([...groups.values()].map((group) => [group.id, group]));
+  const wanted = whereSession(new Where(), filter);
+  const rows = index.all<{ id: number; text: string; hash: string; info: string }>(
+    `SELECT e.id, e.text, s.hash, s.info FROM json_each(?) chosen CROSS JOIN ${table} e ON e.id = chosen.value
+     ${FILE_OF_EVENT} CROSS JOIN sessions s ON s.id = coalesce(${logged}, f.session) WHERE ${wanted}`,
+    JSON.stringify([...byId.keys()]),
+    ...wanted.values,
+  );
+  return rows.map(({ id, text, hash, info }) => {
+    const { time, count } = byId.get(id)!;
+    return { session: toSession(JSON.parse(info), hash), count, time, text };
   });
 }
 

@@ -24,11 +24,15 @@ export function sessionsWhere(index: Index, where: Where, limit: number = -1): S
     ...where.values,
     limit,
   );
-  const withGenerated = usesModelSummaries();
-  return rows.reverse().map(([hash, info]) => {
-    const generated = info.modelSummary ?? (withGenerated ? info.agentTitle : undefined);
-    return Object.assign(info, { hash, title: info.note ?? info.name ?? generated ?? info.firstPrompt });
-  });
+  return rows.reverse().map(([hash, info]) => toSession(info, hash));
+}
+
+let withAgentTitles: boolean | undefined;
+
+export function toSession(info: SessionInfo, hash: string): Session {
+  withAgentTitles ??= usesModelSummaries();
+  const generated = info.modelSummary ?? (withAgentTitles ? info.agentTitle : undefined);
+  return Object.assign(info, { hash, title: info.note ?? info.name ?? generated ?? info.firstPrompt });
 }
 
 function whereListed(query: SessionQuery): Where {

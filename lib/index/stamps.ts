@@ -9,8 +9,12 @@ export const UNSETTLED: number = 0;
 export function stampOf(info: Deno.FileInfo | undefined): number {
   if (!info) return MISSING;
   const modified = info.mtime?.getTime() ?? 0;
-  const changed = info.ctime?.getTime() ?? modified;
-  return Math.abs(changed * 509 + modified * 7 + info.size * 1_000_003 + (info.ino ?? 0) % 2 ** 32) % 2 ** 52 + 1;
+  return stampFrom(modified, info.ctime?.getTime() ?? modified, info.size, (info.ino ?? 0) % 2 ** 32);
+}
+
+/** Deno gives the change time only in whole seconds. */
+export function stampFrom(modified: number, changed: number, size: number, inode: number): number {
+  return Math.abs(Math.floor(changed / 1000) * 509 + modified * 7 + size * 1_000_003 + inode) % 2 ** 52 + 1;
 }
 
 export function stampAt(path: string): number {
@@ -19,7 +23,7 @@ export function stampAt(path: string): number {
 
 /** The stamp to store. A second change within one tick of the file system's clock would leave it the same. */
 export function settledStamp(info: Deno.FileInfo | undefined): number {
-  const changed = (info?.ctime ?? info?.mtime)?.getTime() ?? 0;
+  const changed = info?.mtime?.getTime() ?? 0;
   const tick = changed % 1000 === 0 ? 2000 : 12;
   return Math.abs(Date.now() - changed) < tick ? UNSETTLED : stampOf(info);
 }

@@ -1,3 +1,4 @@
+import { findAgent } from "../agents/registry.ts";
 import type { Entry, Source } from "../agents/source.ts";
 import { messageOf } from "../errors.ts";
 import { statOf } from "../files.ts";
@@ -7,6 +8,7 @@ import type { Index } from "./database.ts";
 import { DEPTHS, NEVER_CHECKED } from "./freshness.ts";
 import { forgetFile, ingestFile, type Tracked } from "./ingest.ts";
 import { settledStamp, stampOf, UNSETTLED } from "./stamps.ts";
+import { readerThreadModule } from "./thread_name.ts";
 
 /** An entry with what it belongs to. */
 export type Root = Omit<Tracked, "id">;
@@ -21,6 +23,9 @@ interface EntryRow {
 const TOP = 0;
 /** A growing file is told by its size, so only small ones are worth a second look after a very recent change. */
 const SECOND_LOOK_BYTES = 64 * 1024;
+/** A thread sends a file's events in one piece, so larger files are streamed here. */
+const THREAD_FILE_BYTES = 32 * 1024 * 1024;
+const WORTH_THREADS_BYTES = 64 * 1024 * 1024;
 
 /** The folders and files that the index follows, during one refresh. */
 export class Tree {
@@ -36,24 +41,45 @@ export class Tree {
     this.#lastId = index.value<number>("SELECT max(id) FROM watched") ?? TOP;
   }
 
-  setRoots(roots: Root[]): void {
-    this.#setChildren(TOP, roots);
+  setRoots(roots: Root[]): Promise<void> {
+    return this.#setChildren(TOP, roots);
   }
 
   /** Lists a folder again, or puts a file in line for reading. */
-  revisit(id: number): void {
+  async revisit(id: number): Promise<void> {
     const row = this.index.get<EntryRow>("SELECT * FROM entries WHERE id = ?", id);
     const source = this.sources.find(({ name }) => name === row?.source);
-    if (row && source) this.#visit({ id, source, home: row.home, entry: JSON.parse(row.entry) });
+    if (row && source) await this.#visit({ id, source, home: row.home, entry: JSON.parse(row.entry) });
   }
 
-  async read(tracked: Tracked): Promise<void> {
-    const { id, entry } = tracked;
+  /** Reads files that are due. Many new ones are parsed on other threads. */
+  async readAll(files: Tracked[], onProgress?: (done: number, total: number) => void): Promise<void> {
+    const known = new Set(files.length > 1 ? this.index.json<number[]>("SELECT json_group_array(id) FROM files") : []);
+    const looks = files.map((tracked) => {
+      const info = this.#look(tracked);
+      const size = info?.size ?? 0;
+      const stamp = size <= SECOND_LOOK_BYTES ? settledStamp(info) : stampOf(info);
+      const isNew = files.length > 1 && info?.isFile && !known.has(tracked.id);
+      const suitsThread = isNew && size <= THREAD_FILE_BYTES && findAgent(tracked.source.name) !== undefined;
+      return { tracked, info, size, stamp, suitsThread };
+    });
+    const orders = looks.filter(({ suitsThread }) => suitsThread)
+      .map(({ tracked: { source, home, entry }, size }) => ({ tool: source.name, home, entry, size }));
+    const module = orders.reduce((sum, { size }) => sum + size, 0) > WORTH_THREADS_BYTES && readerThreadModule();
+    const recordings = module ? (await import("./read_ahead.ts")).readAhead(module, orders) : undefined;
+    try {
+      for (const [done, { tracked, info, stamp, suitsThread }] of looks.entries()) {
+        onProgress?.(done, looks.length);
+        const recording = suitsThread ? (await recordings?.next())?.value : undefined;
+        this.#noteRead(tracked, stamp, await ingestFile(this.index, this.changes, tracked, info, recording));
+      }
+    } finally {
+      await recordings?.return(undefined);
+    }
+  }
+
+  #noteRead({ id, entry }: Tracked, stamp: number, isRead: boolean): void {
     this.due.delete(id);
-    const info = this.#look(tracked);
-    const isSmall = (info?.size ?? 0) <= SECOND_LOOK_BYTES;
-    const stamp = isSmall ? settledStamp(info) : stampOf(info);
-    const isRead = await ingestFile(this.index, this.changes, tracked, info);
     const file = this.index.get<{ role: string; prompts: number }>("SELECT role, prompts FROM files WHERE id = ?", id);
     // The first prompt is what makes a session exist.
     const depth = entry.detail || file?.role === "subagent" ? "everything" : file?.prompts ? "sessions" : "ids";
@@ -76,24 +102,24 @@ export class Tree {
     return entry.version === undefined ? statOf(entry.path) : undefined;
   }
 
-  #visit(tracked: Tracked): void {
+  async #visit(tracked: Tracked): Promise<void> {
     const { id, source, home, entry } = tracked;
     if (entry.kind === "file") return void this.due.set(id, tracked);
     let stamp = settledStamp(this.#look(tracked));
     let children: Entry[] = [];
     try {
-      children = source.list(entry, home);
+      children = await source.list(entry, home);
     } catch (error) {
       warn(`cannot read ${entry.path}: ${messageOf(error).replace(/ \(os error.*/s, "")}`);
       stamp = UNSETTLED;
     }
     this.index.run("UPDATE watched SET stamp = ? WHERE id = ?", stamp, id);
     const inherited = entry.detail ? { detail: true } : {};
-    this.#setChildren(id, children.map((child) => ({ source, home, entry: { ...child, ...inherited } })));
+    await this.#setChildren(id, children.map((child) => ({ source, home, entry: { ...child, ...inherited } })));
   }
 
   /** An entry that differs in any way, such as its version, counts as a new one. */
-  #setChildren(parent: number, children: Root[]): void {
+  async #setChildren(parent: number, children: Root[]): Promise<void> {
     const wanted = new Map(children.map((child) => {
       return [`${child.source.name} ${child.home} ${JSON.stringify(child.entry)}`, child];
     }));
@@ -102,10 +128,10 @@ export class Tree {
       parent,
     );
     for (const [id, identity] of present) if (!wanted.delete(identity)) this.#remove(id);
-    for (const child of wanted.values()) this.#add(parent, child);
+    for (const child of wanted.values()) await this.#add(parent, child);
   }
 
-  #add(parent: number, child: Root): void {
+  #add(parent: number, child: Root): Promise<void> {
     const { source, home, entry } = child;
     const id = ++this.#lastId;
     const depth = DEPTHS[entry.detail ? "everything" : "ids"];
@@ -114,11 +140,12 @@ export class Tree {
     this.index.run("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", ...row);
     this.index.run(watch, id, entry.version === undefined ? depth : NEVER_CHECKED, entry.path, null);
     for (const path of entry.companions ?? []) this.index.run(watch, ++this.#lastId, depth, path, id);
-    this.#visit({ id, ...child });
+    return this.#visit({ id, ...child });
   }
 
   #remove(id: number): void {
-    this.#setChildren(id, []);
+    const children = this.index.json<number[]>("SELECT json_group_array(id) FROM entries WHERE parent = ?", id);
+    for (const child of children) this.#remove(child);
     this.due.delete(id);
     forgetFile(this.index, this.changes, id);
     const keptFor = this.index.value<string>("DELETE FROM entries WHERE id = ? RETURNING kept_for", id);

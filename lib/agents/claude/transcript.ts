@@ -1,8 +1,7 @@
-import { toBytes } from "../../files.ts";
 import { asArray, asObject, asText, asTime, type JsonObject } from "../../json.ts";
 import { absolute, portable } from "../../paths.ts";
 import { type CommandResult, commitsIn, exited, mayCommit } from "../events.ts";
-import { isOneRecord, lastIndexOfBytes, readRecords, type RecordHandler } from "../records.ts";
+import { isOneRecord, readRecords, type RecordHandler } from "../records.ts";
 import type { Reading } from "../source.ts";
 import { ADDED_BLOCK, classifyUserText, tagText } from "./user_text.ts";
 
@@ -34,9 +33,7 @@ const IGNORED_HEAD = new RegExp(
   String.raw`^\{(?:"type":"(?:api-request[\w-]*|file-history-snapshot|last-prompt|call-started)"|` +
     String.raw`${PLAIN_FIELDS}(?:"type":"progress"|"attachment":\{"type":"(?!queued_command")\w+"))`,
 );
-const RECORD_START = toBytes('{"parentUuid":');
-const NO_ERROR = toBytes(':false}]},"');
-const BACKGROUND_TASK = toBytes('"backgroundTaskId"');
+const RECORD_START = '{"parentUuid":';
 
 export function readTranscript(reading: Reading): Promise<void> {
   return readRecords(reading, new TranscriptReader(reading));
@@ -49,17 +46,16 @@ class TranscriptReader implements RecordHandler {
     this.#state = Object.assign(reading.state, { pending: {}, jobs: {}, lastTime: 0, ...reading.state });
   }
 
-  shortcut(head: string, line: Uint8Array): boolean {
-    const message = MESSAGE_HEAD.exec(head);
-    if (!message) return IGNORED_HEAD.test(head) && isOneRecord(line, RECORD_START, true);
+  shortcut(line: string): boolean {
+    const message = MESSAGE_HEAD.exec(line);
+    if (!message) return IGNORED_HEAD.test(line) && isOneRecord(line, RECORD_START, true);
     const [, tool, call] = message;
     if (tool && (SHELL_TOOLS.has(tool) || EDIT_TOOLS.has(tool))) return false;
     const pending = call ? this.#pending(call) : undefined;
     if (!pending) return isOneRecord(line, RECORD_START, false);
 
     const succeeded = pending.tool === "shell" && !pending.commits && !pending.background &&
-      isOneRecord(line, RECORD_START, false) && lastIndexOfBytes(line, BACKGROUND_TASK) < 0 &&
-      lastIndexOfBytes(line, NO_ERROR) >= 0;
+      isOneRecord(line, RECORD_START, false) && isPlainSuccess(line);
     if (succeeded) this.#finish(call, exited(0));
     return succeeded;
   }
@@ -223,6 +219,12 @@ class TranscriptReader implements RecordHandler {
     this.#finish(this.#state.jobs[task], { status: JOB_ENDINGS[ending], exitCode, output });
     delete this.#state.jobs[task];
   }
+}
+
+/** Each search starts at a rare character, which is what makes it quick. */
+function isPlainSuccess(resultLine: string): boolean {
+  const end = resultLine.indexOf('}]},"');
+  return resultLine.endsWith('"is_error":false', end) && !resultLine.includes('TaskId"', end);
 }
 
 function failure(record: JsonObject, output: string): CommandResult {

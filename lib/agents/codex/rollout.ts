@@ -1,4 +1,3 @@
-import { toBytes } from "../../files.ts";
 import { asArray, asInteger, asObject, asText, asTime, isObject, type JsonObject } from "../../json.ts";
 import { portable } from "../../paths.ts";
 import { isOneRecord, readRecords, type RecordHandler } from "../records.ts";
@@ -25,7 +24,7 @@ const IGNORED_HEAD = new RegExp(
       .raw`response_item","payload":\{"type":"(?:reasoning"|message"|custom_tool_call_output|function_call_output)` +
     String.raw`(?:",(?:"id":"[^"\\]*",)?"call_id":"([^"\\]*)"|(?<="),))`,
 );
-const RECORD_START = toBytes('{"timestamp":');
+const RECORD_START = '{"timestamp":';
 const ADDED_CONTEXT = /^(?:<(?:user_instructions|environment_context|user_shell_command|skill)>|# AGENTS\.md instr)/;
 /** A fork writes its copied history at once; what comes later is its own. */
 const COPY_MILLISECONDS = 1000;
@@ -56,8 +55,8 @@ class RolloutReader implements RecordHandler {
     this.#commands = new CommandTracker(reading);
   }
 
-  shortcut(head: string, line: Uint8Array): boolean {
-    const ignored = IGNORED_HEAD.exec(head);
+  shortcut(line: string): boolean {
+    const ignored = IGNORED_HEAD.exec(line);
     return ignored !== null && !this.#commands.awaits(ignored[1]) && isOneRecord(line, RECORD_START, true);
   }
 

@@ -1,0 +1,13 @@
+import { allowReaderThreads, READER_THREAD } from "./index/thread_name.ts";
+
+/** Runs one of the three programs and exits with its code. A thread that reads transcripts starts here too. */
+export async function runProgram(main: (args: string[]) => Promise<number>): Promise<void> {
+  if ((globalThis as { name?: string }).name === READER_THREAD) {
+    return (await import("./index/reader_thread.ts")).serveReadings();
+  }
+  allowReaderThreads();
+  const exitCode = await main(Deno.args);
+  // Deno saves its compiled-code cache on a turn of the event loop. Without one, every start would take 5 ms longer.
+  await Deno.lstat("/");
+  Deno.exit(exitCode);
+}
