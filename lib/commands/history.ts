@@ -1,10 +1,92 @@
+import { query } from "../catalog.ts";
+import type { Args } from "../cli/args.ts";
 import type { Command } from "../cli/command.ts";
-import { UserError } from "../errors.ts";
+import { FILTER_FLAGS, filterOf, patternOf } from "../cli/filters.ts";
+import { UsageError, UserError } from "../errors.ts";
+import { hiddenCommands } from "../history/filter.ts";
+import { asEval, expandsHistory, hasComment, hasControls } from "../history/replay.ts";
+import { findCommands, listCommands } from "../index/commands.ts";
+import { maskSecrets } from "../secrets.ts";
+import { cleanLine, jsonLine } from "../view/clean.ts";
+import { commandColumn, exitColumn, runDetails, runJson, type ShownRun, shownRuns } from "../view/run_view.ts";
+import { ageColumn, dirColumn, hashColumn } from "../view/session_view.ts";
+import { footer, renderTable } from "../view/table.ts";
+import { page, print } from "../view/terminal.ts";
+
+const DEFAULT_LIMIT = 20;
 
 export const command: Command = {
-  about: "Not built yet.",
-  flags: [],
-  run() {
-    throw new UserError("not built yet");
+  operands: "[WORD…]",
+  maxWords: Infinity,
+  about: "List the last 20 commands that agents ran, oldest first. " +
+    "Words must all occur in the command; they lift the cap.",
+  flags: [
+    { name: "long", short: "l", help: "show the whole command" },
+    { name: "all", short: "a", help: "show all commands" },
+    { name: "failed", help: "only commands that failed or were killed" },
+    { name: "ok", help: "only commands that succeeded" },
+    { name: "unique", short: "u", help: "only the last run of each command" },
+    { name: "raw", help: "print the bare commands" },
+    { name: "null", short: "0", help: "like --raw, but end each command with NUL" },
+    ...FILTER_FLAGS,
+    { name: "pick", value: "PROMPT" },
+  ],
+  async run(args) {
+    if (args.has("pick")) return await pick(args);
+    if (args.has("failed") && args.has("ok")) throw new UsageError("use either --failed or --ok");
+    const isRaw = args.has("raw") || args.has("null");
+    if (isRaw && args.has("json")) throw new UsageError("use either --raw or --json");
+    const pattern = await patternOf(args);
+    const isUncapped = pattern !== undefined || args.has("all") || args.has("starred");
+    const wanted = {
+      pattern,
+      outcome: (["failed", "ok"] as const).find((outcome) => args.has(outcome)),
+      unique: args.has("unique"),
+      hides: await hiddenCommands(),
+      limit: args.count("limit") ?? (isUncapped ? undefined : DEFAULT_LIMIT),
+    };
+    const { runs, total } = await query({ depth: "everything" }, (index) => {
+      const { records, total } = findCommands(index, { ...filterOf(args, index), ...wanted });
+      return { runs: shownRuns(index, records), total };
+    });
+    if (total === 0) throw new UserError(pattern ? "no command matches" : "no commands found");
+
+    if (args.has("reverse")) runs.reverse();
+    if (args.has("json")) return print(runs.map((run) => jsonLine(runJson(run))).join(""));
+    if (isRaw) {
+      const end = args.has("null") ? "\0" : "\n";
+      return print(runs.map(({ command }) => (hasControls(command) ? asEval(command) : command) + end).join(""));
+    }
+    const notes = footer([runs.length < total && `showing last ${runs.length} of ${total} (-a for all)`]);
+    await page((args.has("long") ? runs.map(commandDetails).join("\n") : commandTable(runs)) + notes);
   },
 };
+
+function commandTable(runs: ShownRun[]): string {
+  return renderTable<ShownRun>([
+    hashColumn(({ owner }: ShownRun) => owner),
+    dirColumn(({ cwd, owner }: ShownRun) => cwd ?? owner.dir),
+    exitColumn(),
+    commandColumn(),
+    ageColumn(({ time }: ShownRun) => time),
+  ], runs);
+}
+
+function commandDetails(run: ShownRun): string {
+  return runDetails(run, "command", { Exit: String(run.exitCode ?? "-"), By: `${run.by} (${run.owner.tool})` });
+}
+
+/** For the shell's key: prints the chosen command as a prompt of the kind that `--pick` names must have it. */
+async function pick(args: Args): Promise<number> {
+  const hides = await hiddenCommands();
+  const records = await query({ depth: "everything" }, (index) => listCommands(index, { hides, unique: true }));
+  const commands = records.reverse().map(({ command }) => maskSecrets(command));
+  const { pickLine } = await import("../history/pick_command.ts");
+  const at = await pickLine(commands.map(cleanLine), cleanLine(args.allWords.join(" ")));
+  const chosen = commands[at ?? -1];
+  if (chosen === undefined) return 1;
+  const prompt = args.text("pick");
+  const isMisread = expandsHistory(chosen) || (prompt === "no-comments" && hasComment(chosen));
+  print(isMisread && prompt !== "literal" ? asEval(chosen) : chosen);
+  return 0;
+}

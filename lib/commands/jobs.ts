@@ -4,14 +4,13 @@ import type { Command } from "../cli/command.ts";
 import { FILTER_FLAGS, filterOf, lastRows, patternOf } from "../cli/filters.ts";
 import { setting } from "../config.ts";
 import { UserError } from "../errors.ts";
+import { hiddenCommands } from "../history/filter.ts";
 import { listCommands } from "../index/commands.ts";
-import { withTilde } from "../paths.ts";
-import { formatLocal } from "../time.ts";
-import { cleanLine, jsonLine } from "../view/clean.ts";
-import { commandColumn, exitColumn, runJson, type ShownRun, shownRuns } from "../view/run_view.ts";
-import { ageColumn, dirColumn, hashColumn, paragraph } from "../view/session_view.ts";
+import { jsonLine } from "../view/clean.ts";
+import { commandColumn, exitColumn, runDetails, runJson, type ShownRun, shownRuns } from "../view/run_view.ts";
+import { ageColumn, dirColumn, hashColumn } from "../view/session_view.ts";
 import { footer, renderTable } from "../view/table.ts";
-import { green, page, print, red, yellow } from "../view/terminal.ts";
+import { green, page, print, red } from "../view/terminal.ts";
 
 export const command: Command = {
   operands: "[WORD…]",
@@ -27,8 +26,9 @@ export const command: Command = {
     const pattern = await patternOf(args);
     const isUncapped = pattern !== undefined || args.has("all") || args.has("starred");
     const limit = args.count("limit") ?? (isUncapped ? undefined : setting("jobs.limit") ?? 20);
+    const hides = await hiddenCommands();
     const { jobs, total } = await query({ depth: "everything" }, (index) => {
-      let all = listCommands(index, { ...filterOf(args, index), jobs: true });
+      let all = listCommands(index, { ...filterOf(args, index), jobs: true, hides });
       const matches = pattern?.test(all.map(({ command, cwd, session }) => `${command}\n${cwd}\n${session}`));
       if (matches) all = all.filter((_, at) => matches[at]);
       return { jobs: shownRuns(index, lastRows(all, limit)), total: all.length };
@@ -64,13 +64,6 @@ function jobTable(jobs: ShownRun[]): string {
 }
 
 function jobDetails(job: ShownRun): string {
-  const fields = [
-    `Status:  ${statusOf(job)}${job.exitCode === null ? "" : `, exit ${job.exitCode}`}`,
-    `Dir:     ${withTilde(job.cwd ?? job.owner.dir ?? "-")}`,
-    `Date:    ${formatLocal(job.time)}`,
-    `Output:  ${job.output ?? "-"}`,
-  ];
-  return `${yellow(cleanLine(`job in ${job.owner.hash}`))}\n${fields.map(cleanLine).join("\n")}\n\n${
-    paragraph(job.command)
-  }`;
+  const status = `${statusOf(job)}${job.exitCode === null ? "" : `, exit ${job.exitCode}`}`;
+  return runDetails(job, "job", { Status: status, Output: job.output ?? "-" });
 }

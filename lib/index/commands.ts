@@ -1,6 +1,6 @@
 import type { Actor, CommandStatus } from "../agents/events.ts";
 import type { Pattern } from "../pattern.ts";
-import type { Index } from "./database.ts";
+import type { Index, SqlValue } from "./database.ts";
 import { FILE_OF_EVENT, type Filter, IS_OWN, Where, whereSession, whereText, whereTime } from "./filter.ts";
 import { IDS_PER_FILE } from "./schema.ts";
 
@@ -26,6 +26,10 @@ export interface CommandQuery extends Filter {
   /** Only background jobs. */
   jobs?: boolean;
   outcome?: "ok" | "failed";
+  /** For each text, whether to leave the command out. */
+  hides?: (texts: string[]) => boolean[];
+  /** Only the newest run of each text. */
+  unique?: boolean;
   /** Only the newest this many. */
   limit?: number;
 }
@@ -56,21 +60,54 @@ function fromWhere(index: Index, query: CommandQuery): { sql: string; where: Whe
   return { sql: `FROM commands e ${isNarrowed ? FILE_OF_EVENT : ""} ${sessions} WHERE ${where}`, where };
 }
 
-/** Oldest first. */
-export function listCommands(index: Index, query: CommandQuery): CommandRecord[] {
+const NEWEST_FIRST = "ORDER BY e.time DESC, e.id DESC";
+
+/** Adds the condition that `hides` leaves the command `e` in. It reads every command, so pass it only a real filter. */
+export function whereNotHidden(where: Where, index: Index, hides: (texts: string[]) => boolean[]): Where {
+  const test = (texts: string[]): boolean[] => hides(texts).map((isHidden) => !isHidden);
+  return whereText(where, index, "commands", { test, locate: () => 0 });
+}
+
+/** The ids, newest first, for a query that SQL alone cannot answer. */
+function siftedIds(index: Index, query: CommandQuery): number[] {
   const { sql, where } = fromWhere(index, query);
+  const [ids, texts] = index.json<[number[], string[]]>(
+    `SELECT json_array(json_group_array(id), json_group_array(text)) FROM (SELECT e.id, e.text ${sql} ${NEWEST_FIRST})`,
+    ...where.values,
+  );
+  const hidden = query.hides?.(texts);
+  const seen = new Set<string>();
+  return ids.filter((_, at) => !hidden?.[at] && (!query.unique || (!seen.has(texts[at]) && seen.add(texts[at]))));
+}
+
+function recordsOf(index: Index, chosen: string, ...values: SqlValue[]): CommandRecord[] {
   return index.json<CommandRecord[]>(
     `SELECT json_group_array(json_object('session', ${SESSION_OF_COMMAND}, 'call', e.call, 'time', e.time,
        'command', e.text, 'cwd', e.cwd, 'by', e.actor, 'background', e.background, 'status', e.status,
        'exitCode', e.exit_code, 'output', e.output))
-     FROM (SELECT e.id ${sql} ORDER BY e.time DESC, e.id DESC LIMIT ?) chosen
-     CROSS JOIN commands e ON e.id = chosen.id ${FILE_OF_EVENT}`,
-    ...where.values,
-    query.limit ?? -1,
+     FROM (${chosen}) chosen CROSS JOIN commands e ON e.id = chosen.id ${FILE_OF_EVENT}`,
+    ...values,
   ).reverse();
 }
 
-export function countCommands(index: Index, query: CommandQuery): number {
+/** The commands within the limit, oldest first, and how many there are without it. */
+export function findCommands(index: Index, query: CommandQuery): { records: CommandRecord[]; total: number } {
+  if (query.hides || query.unique) {
+    const ids = siftedIds(index, query);
+    const chosen = JSON.stringify(ids.slice(0, query.limit));
+    return { records: recordsOf(index, "SELECT value id FROM json_each(?)", chosen), total: ids.length };
+  }
   const { sql, where } = fromWhere(index, query);
-  return index.value<number>(`SELECT count(*) ${sql}`, ...where.values)!;
+  const records = recordsOf(index, `SELECT e.id ${sql} ${NEWEST_FIRST} LIMIT ?`, ...where.values, query.limit ?? -1);
+  const isCut = records.length === query.limit;
+  return { records, total: isCut ? index.value<number>(`SELECT count(*) ${sql}`, ...where.values)! : records.length };
+}
+
+/** Oldest first. */
+export function listCommands(index: Index, query: CommandQuery): CommandRecord[] {
+  return findCommands(index, query).records;
+}
+
+export function countCommands(index: Index, query: CommandQuery): number {
+  return findCommands(index, { ...query, limit: 0 }).total;
 }

@@ -2,11 +2,14 @@ import type { CommandRecord } from "../index/commands.ts";
 import type { Index } from "../index/database.ts";
 import { type Session, sessionsById } from "../index/sessions.ts";
 import type { JsonObject } from "../json.ts";
+import { withTilde } from "../paths.ts";
 import { maskSecrets } from "../secrets.ts";
+import { formatLocal } from "../time.ts";
 import { formatTime } from "./age.ts";
+import { cleanBlock, cleanLine } from "./clean.ts";
 import { textWidth } from "./session_view.ts";
 import type { Column } from "./table.ts";
-import { red } from "./terminal.ts";
+import { red, yellow } from "./terminal.ts";
 
 /** A command as people see it: masked, and with its session. */
 export interface ShownRun extends CommandRecord {
@@ -32,6 +35,18 @@ export function exitColumn(): Column<ShownRun> {
 
 export function commandColumn(): Column<ShownRun> {
   return { header: "COMMAND", cell: ({ command }) => command, maxWidth: textWidth() };
+}
+
+/** The form of `-l`. The command is not wrapped, so that it can be copied. */
+export function runDetails(run: ShownRun, noun: string, more: Record<string, string>): string {
+  const fields = Object.entries({
+    Dir: withTilde(run.cwd ?? run.owner.dir ?? "-"),
+    Date: formatLocal(run.time),
+    ...more,
+  })
+    .map(([name, value]) => `${`${name}:`.padEnd(9)}${cleanLine(value)}\n`);
+  const text = cleanBlock(run.command).replace(/\n+$/, "").replace(/^(?=.)/gm, "    ");
+  return `${yellow(cleanLine(`${noun} in ${run.owner.hash || "-"}`))}\n${fields.join("")}\n${text}\n`;
 }
 
 /** The fields that `xr --json` and `xj --json` share. */

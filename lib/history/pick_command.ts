@@ -1,0 +1,21 @@
+import { UserError } from "../errors.ts";
+import { toText } from "../files.ts";
+import { findProgram } from "../processes.ts";
+
+/** Lets the user choose one of `lines` with fzf. Gives its place in the list, or undefined if they cancel. */
+export async function pickLine(lines: string[], query: string): Promise<number | undefined> {
+  const fzf = findProgram("fzf");
+  if (!fzf) throw new UserError("searching as you type needs fzf on PATH; xr WORD works without it");
+  const layout = ["--height=40%", "--layout=reverse", "--prompt=agent commands> ", "--no-multi"];
+  const child = new Deno.Command(fzf, {
+    args: [...layout, "--delimiter=\t", "--with-nth=2..", "--nth=..", "--tiebreak=index", `--query=${query}`],
+    stdin: "piped",
+    stdout: "piped",
+    stderr: "inherit",
+  }).spawn();
+  new Blob([lines.map((line, at) => `${at}\t${line}\n`).join("")]).stream().pipeTo(child.stdin)
+    .catch(() => {/* The choice was made before the end of the list. */});
+  const { success, stdout } = await child.output();
+  const chosen = /^(\d+)\t/m.exec(toText(stdout));
+  return success && chosen ? Number(chosen[1]) : undefined;
+}
