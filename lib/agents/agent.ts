@@ -11,6 +11,8 @@ export interface SessionRef {
   transcript?: string;
   /** Whether the agent's home variable was set, if a hook or `xs` saw it. */
   homeWasSet?: boolean;
+  /** The user chose `dir` in place of the directory that the agent recorded. */
+  moved?: boolean;
 }
 
 /** A program to run in the user's shell. A variable whose value is null must be unset. */
@@ -33,6 +35,8 @@ export interface Agent extends Source {
   defaultHome(): string;
   /** The home of an agent that was started with this process's environment. */
   activeHome(): string;
+  /** The variable names the home's parent, so the parent's name tells accounts apart. */
+  hasFixedHomeName?: boolean;
   /** The homes to read, whether or not they exist. `known` are those named by stored rows. */
   homes(known: string[]): string[];
   /** Files in a home that change whenever the user types into any session. */
@@ -41,22 +45,33 @@ export interface Agent extends Source {
   currentSession?(): string | undefined;
   /** The sessions that are open right now, if the agent leaves a sign of that. */
   liveSessions?(home: string): string[];
+  /** Takes the place of `liveSessions` for an agent that leaves the sign beside each transcript. */
+  isOpen?(session: SessionRef): boolean;
   /** Throws a `UserError` if this session cannot be resumed safely. */
   resume(session: SessionRef, flags: string[]): Launch;
   /** Opens a new interactive session with a first prompt. */
   start?(prompt: string, flags: string[]): Launch;
-  /** The folder in which the agent finds the user's skills. */
-  skillsDir?(home: string): string;
+  /** The folder in which the agent finds the user's skills. Undefined when it finds them in another agent's. */
+  skillsDir?(home: string): string | undefined;
   hooks?: HookDialect;
   keeping?: Keeping;
   /** One question to a small model under this home's account, without tools, hooks or a saved session. */
   asking?: Asking;
 }
 
+/** Every file that a resume needs, as paths relative to the home. Files of other sessions come in `ancestors`. */
+export interface KeptFiles {
+  own: string[];
+  ancestors?: string[];
+}
+
 /** How to save a session and bring it back. */
 export interface Keeping {
-  /** Every file that a resume needs, as paths relative to the home. Files of other sessions come in `ancestors`. */
-  files(session: SessionRef): { own: string[]; ancestors?: string[] };
+  files(session: SessionRef): KeptFiles | Promise<KeptFiles>;
+  /** True for the files that hold conversation: the agent's reader gets these from a kept copy. */
+  isTranscript(path: string): boolean;
+  /** For a file that the agent has compressed: the path and bytes of its plain form, which is what is kept. */
+  unpack?(home: string, path: string): { path: string; content(): AsyncIterable<Uint8Array> } | undefined;
   /** False for any relative path that cannot be part of this session, such as a settings file in a bundle. */
   accepts(path: string, sessionId: string): boolean;
   /** How long the agent keeps an idle session. Absent for agents that never delete. */

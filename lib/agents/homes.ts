@@ -1,5 +1,5 @@
 import { namesIn, statOf } from "../files.ts";
-import { absolute, basename, env, envPaths, homeDir, realPath } from "../paths.ts";
+import { absolute, basename, dirname, env, envPaths, homeDir, realPath } from "../paths.ts";
 import type { Agent } from "./agent.ts";
 
 /** The home that a variable selects, if it is set. */
@@ -35,6 +35,7 @@ export function existingHomes(agent: Agent, known: string[] = []): string[] {
 
 /** `default` for `.claude`, `work` for `.claude-work`, else the folder's name. */
 export function accountOf(agent: Agent, home: string): string {
+  if (agent.hasFixedHomeName && home !== agent.defaultHome()) return basename(dirname(home));
   const name = basename(home);
   const stem = basename(agent.defaultHome());
   return name === stem ? "default" : name.startsWith(`${stem}-`) ? name.slice(stem.length + 1) : name;

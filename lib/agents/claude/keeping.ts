@@ -14,6 +14,7 @@ export const keeping: Keeping = {
     const paths = [transcript, ...filesBelow(transcript.replace(/\.jsonl$/, ""))];
     return { own: paths.map((path) => path.slice(home.length + 1)) };
   },
+  isTranscript: () => true,
   accepts(path, id) {
     const [top, , name, ...below] = path.split("/");
     return top === "projects" && name === (below.length === 0 ? `${id}.jsonl` : id);

@@ -16,6 +16,7 @@ export const keeping: Keeping = {
     const relative = [...needed].map((path) => path.slice(home.length + 1));
     return { own: relative.slice(0, own.length), ancestors: relative.slice(own.length) };
   },
+  isTranscript: () => true,
   accepts: (path) => ROLLOUT_FOLDERS.includes(path.split("/")[0]) && parseRolloutName(path) !== undefined,
 };
 
