@@ -3,8 +3,12 @@
 #   install.sh [--uninstall] [PREFIX]      PREFIX defaults to ~/.local
 # shellcheck disable=SC2016 # the launchers' text is expanded when they run
 set -eu
+# Programs that are not text must not upset grep.
+export LC_ALL=C
 
 MARKER='# Installed by xmarks.'
+# The hooks of the earlier xmarks, which agents' settings may still name.
+EARLIER_HOOKS='xmarks-userpromptsubmit xmarks-sessionend xmarks-posttooluse agentmarks-sessionend'
 action=install
 if [ "${1:-}" = --uninstall ]; then
   action=uninstall
@@ -12,6 +16,7 @@ if [ "${1:-}" = --uninstall ]; then
 fi
 prefix=${1:-$HOME/.local}
 case $prefix in
+  -*) echo "Usage: install.sh [--uninstall] [PREFIX]" >&2 && exit 2 ;;
   /*) ;;
   \~ | \~/*) prefix=$HOME${prefix#?} ;;
   *) prefix=$PWD/$prefix ;;
@@ -24,23 +29,31 @@ quoted() {
   printf "'%s'" "$(printf %s "$1" | sed "s/'/'\\\\''/g")"
 }
 
-# place TARGET MODE: the content comes on stdin.
+# place TARGET MODE: the content comes on stdin. The process id keeps two installers out of each other's way.
 place() {
-  cat >"$1.xmarks-new" || { rm -f "$1.xmarks-new" && exit 1; }
-  chmod "$2" "$1.xmarks-new"
-  mv -f "$1.xmarks-new" "$1"
+  new=$1.xmarks-new.$$
+  { cat >"$new" && chmod "$2" "$new" && mv -f "$new" "$1"; } || { rm -f "$new" && exit 1; }
 }
 
-# The earlier xmarks and agentmarks were scripts that name themselves.
+is_ours() {
+  [ -f "$1" ] && [ -r "$1" ] && head -n 2 "$1" | grep -qxF "$MARKER"
+}
+
+# The earlier xmarks and agentmarks were shell scripts that name themselves. They had no xq and no xr.
+is_earlier() {
+  case ${1##*/} in xq | xr) return 1 ;; esac
+  [ -f "$1" ] && [ -r "$1" ] && head -n 1 "$1" | grep -qE '^#!.*[ /](ba|z)?sh( |$)' && grep -qE 'xmarks|agentmarks' "$1"
+}
+
 is_foreign() {
-  [ -e "$1" ] && ! { [ "$(head -c 2 "$1")" = '#!' ] && grep -qE 'xmarks|agentmarks' "$1"; }
+  { [ -e "$1" ] || [ -L "$1" ]; } && ! is_ours "$1" && ! is_earlier "$1"
 }
 
 foreign_program() (
   IFS=:
   set -f
   for folder in "$bin" $PATH; do
-    if is_foreign "$folder/$1" && { [ "$folder" = "$bin" ] || [ -x "$folder/$1" ]; }; then
+    if is_foreign "$folder/$1" && { [ "$folder" = "$bin" ] || { [ -f "$folder/$1" ] && [ -x "$folder/$1" ]; }; }; then
       echo "$folder/$1"
       exit
     fi
@@ -74,31 +87,63 @@ esac
 SCRIPT
 }
 
+# remove_programs KEPT: all that an installer put into the library, except what the folder KEPT has too.
+remove_programs() {
+  for file in "$lib"/xmarks "$lib"/xmarks-hook "$lib"/xmarks-summarize "$lib"/deno "$lib"/*.mjs; do
+    [ -e "$1/${file##*/}" ] || rm -f "$file"
+  done
+  [ -e "$lib/deno" ] || rm -rf "$lib/cache"
+}
+
+# What an installer left when it was killed.
+remove_unfinished() {
+  for file in "$bin"/*.xmarks-new.* "$lib"/*.xmarks-new.*; do
+    kill -0 "${file##*.}" 2>/dev/null || rm -f "$file"
+  done
+}
+
 install() {
+  if [ ! -d "$build/programs" ]; then
+    echo "xmarks: there is no build beside $0; in a checkout, run make install" >&2
+    exit 1
+  fi
   for name in xmarks xmarks-hook xmarks-summarize; do
     if is_foreign "$bin/$name"; then
       echo "xmarks: $bin/$name is another program; move it away or choose another PREFIX" >&2
       exit 1
     fi
   done
-  mkdir -p "$bin" "$lib"
+  if ! mkdir -p "$bin" "$lib" 2>/dev/null || [ ! -w "$bin" ] || [ ! -w "$lib" ]; then
+    echo "xmarks: cannot write to $bin and $lib; choose another PREFIX" >&2
+    exit 1
+  fi
+  remove_unfinished
   for file in "$build"/programs/*; do
     place "$lib/${file##*/}" 755 <"$file"
   done
 
   {
     launcher xmarks
-    printf 'case ${1:-} in go | xg) shift ;; *) run "$@" ;; esac\n'
+    # A shell function names its own kind, and wants the script for itself.
+    echo 'case ${2:-} in --shell=*) run "$@" ;; esac'
+    echo 'case ${1:-} in go | xg) shift ;; *) run "$@" ;; esac'
     go_script
   } | place "$bin/xmarks" 755
   for name in xmarks-hook xmarks-summarize; do
     { launcher "$name" && echo 'run "$@"'; } | place "$bin/$name" 755
   done
+  # Left as they are, they would rewrite our files in their own way.
+  for name in $EARLIER_HOOKS; do
+    if is_ours "$bin/$name" || is_earlier "$bin/$name"; then
+      { launcher xmarks-hook && echo 'run claude'; } | place "$bin/$name" 755
+    fi
+  done
+  ! is_earlier "$bin/xmarks-summarize-async" || rm "$bin/xmarks-summarize-async"
   while read -r name; do
     other=$(foreign_program "$name")
     if [ -n "$other" ]; then
       echo "$name is left to $other; \`xmarks $name\` does the same" >&2
-      ! grep -qsxF "$MARKER" "$bin/$name" || rm "$bin/$name"
+      ! is_ours "$bin/$name" || rm "$bin/$name"
     elif [ "$name" = xg ]; then
       { launcher xmarks && go_script; } | place "$bin/$name" 755
     else
@@ -109,19 +154,18 @@ install() {
     { echo "$MARKER" && cat "$file"; } | place "$bin/${file##*/}" 644
   done
 
-  # What the other form of the programs left behind.
-  for file in "$lib"/*; do
-    [ -e "$build/programs/${file##*/}" ] || rm -rf "$file"
-  done
+  remove_programs "$build/programs"
   echo "installed $("$bin/xmarks" --version) in $bin"
   case :$PATH: in *:"$bin":*) ;; *) echo "$bin is not on your PATH" ;; esac
 }
 
 uninstall() {
-  for file in "$bin"/x*; do
-    if [ -f "$file" ] && head -n 2 "$file" | grep -qxF "$MARKER"; then rm "$file"; fi
+  for file in "$bin"/x* "$bin"/agentmarks-*; do
+    ! is_ours "$file" || rm "$file"
   done
-  rm -rf "$lib"
+  remove_programs /dev/null
+  remove_unfinished
+  rmdir "$lib" 2>/dev/null || true
   echo "removed xmarks from $bin; your stars, notes and kept sessions stay in ~/.xmarks"
 }
 
