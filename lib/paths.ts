@@ -15,7 +15,10 @@ export function env(name: string): string | undefined {
 
 /** A path from the system or from an agent, in the form used everywhere else. */
 export function portable(path: string): string {
-  return isWindows ? path.replaceAll("\\", "/") : path;
+  if (!isWindows) return path;
+  // Programs differ in the case of the drive letter, and in whether they write the long form, `\\?\C:\`.
+  return path.replaceAll("\\", "/").replace(/^\/\/\?\/(UNC\/)?/, (_, share) => share ? "//" : "")
+    .replace(/^[a-z]:/, (drive) => drive.toUpperCase());
 }
 
 export function isAbsolute(path: string): boolean {
@@ -23,7 +26,8 @@ export function isAbsolute(path: string): boolean {
 }
 
 export function homeDir(): string {
-  const home = env("HOME") ?? env("USERPROFILE");
+  // On Windows the agents ignore HOME, which Git Bash sets.
+  const home = (isWindows ? env("USERPROFILE") : undefined) ?? env("HOME");
   if (!home) throw new UserError("HOME is not set; set it to your home directory");
   return tidy(portable(home));
 }
@@ -35,7 +39,8 @@ export function workingDir(): string {
 }
 
 function tidy(path: string): string {
-  return join(path).replace(/(?<=[^:])\/$/, "");
+  const share = isWindows && path.startsWith("//") ? "/" : "";
+  return share + join(path).replace(/(?<=[^:])\/$/, "");
 }
 
 /** An absolute path without a trailing slash, from one that a user typed: `~` is the home directory. */
@@ -126,5 +131,10 @@ export function auditFile(sessionId: string): string {
 /** One of the three installed programs. Their launchers say where they are. */
 export function programPath(name: "xmarks" | "xmarks-hook" | "xmarks-summarize"): string {
   const folder = env("XMARKS_BIN") ?? dirname(portable(Deno.execPath()));
-  return `${portable(folder)}/${name}`;
+  return `${portable(folder)}/${name}${isWindows ? ".exe" : ""}`;
+}
+
+/** The name that this executable was started by. On Windows, each short name is a hard link to `xmarks.exe`. */
+export function ownName(): string {
+  return basename(portable(Deno.execPath())).toLowerCase().replace(/\.exe$/, "");
 }

@@ -14,6 +14,10 @@ function wordsOf(argv: string[], quote: (word: string) => string): string {
   return argv.map(quote).join(" ");
 }
 
+function commandsOf({ before, argv }: Launch): string[][] {
+  return before ? [before, argv] : [argv];
+}
+
 /** Only variables that would otherwise be wrong are unset. */
 function splitEnv({ env }: Launch): { set: [string, string][]; unset: string[] } {
   const entries = Object.entries(env);
@@ -39,14 +43,63 @@ function posixScript({ dir, launch, exitCode = 0 }: Handover, cd: string, exec: 
   return `${dir ? `${cd} -- ${quotePosix(dir)} && ` : ""}${last}\n`;
 }
 
+/** One word for fish, on one line, with control characters spelled out. */
+export function quoteFish(word: string): string {
+  if (/^[\w@+:,./-]+$/.test(word)) return word;
+  const spelled = (char: string): string => `'\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}'`;
+  return `'${word.replace(/['\\]/g, "\\$&").replace(/\p{Cc}/gu, spelled)}'`;
+}
+
+function fishScript({ dir, launch, exitCode = 0 }: Handover): string {
+  const steps = dir ? [`cd -- ${quoteFish(dir)}`] : [];
+  if (launch) {
+    const { set, unset } = splitEnv(launch);
+    const assignments = set.map(([name, value]) => `${name}=${quoteFish(value)} `).join("");
+    // Only `env` can hide a variable from one command. It passes by a function of the agent's name, so it is not the rule.
+    const hiding = unset.length > 0 ? `env ${unset.map((name) => `-u ${name} `).join("")}` : "";
+    steps.push(...commandsOf(launch).map((argv) => assignments + hiding + wordsOf(argv, quoteFish)));
+  } else steps.push(exitCode === 0 ? "true" : "false");
+  return `${steps.join(" && ")}\n`;
+}
+
+/** One word for PowerShell, in ASCII: it decodes a program's output by the console's code page. */
+export function quotePowerShell(word: string): string {
+  if (/^[ -~]*$/.test(word)) return `'${word.replaceAll("'", "''")}'`;
+  return `"${word.replace(/["$`]|[^ -~]/g, (char) => `$([char]${char.charCodeAt(0)})`)}"`;
+}
+
+function powerShellLaunch(launch: Launch): string {
+  const { set, unset } = splitEnv(launch);
+  const changes = [
+    ...set.map(([name, value]) => [name, quotePowerShell(value)]),
+    ...unset.map((name) => [name, "$null"]),
+  ];
+  const run = commandsOf(launch).map((argv) => `& ${wordsOf(argv, quotePowerShell)}`)
+    .reduceRight((later, first) => `${first}; if ($?) { ${later} }`);
+  if (changes.length === 0) return run;
+  // Variables belong to the whole process, so they are put back, after Ctrl+C too.
+  const before = changes.map(([name, value]) => `$saved_${name} = $env:${name}; $env:${name} = ${value}; `);
+  const after = changes.map(([name]) => `$env:${name} = $saved_${name}`);
+  return `${before.join("")}try { ${run} } finally { ${after.join("; ")} }`;
+}
+
+function powerShellScript({ dir, launch, exitCode = 0 }: Handover): string {
+  const last = launch ? powerShellLaunch(launch) : `$global:LASTEXITCODE = ${exitCode}`;
+  return `${dir ? `Set-Location -ErrorAction Stop -LiteralPath ${quotePowerShell(dir)}; ` : ""}${last}\n`;
+}
+
 /** The script for each kind of caller, which names itself with `--shell`. */
 export const SCRIPT_WRITERS: Record<string, (handover: Handover) => string> = {
   function: (handover) => posixScript(handover, "builtin cd", ""),
   wrapper: (handover) => posixScript(handover, "cd", "exec "),
+  fish: fishScript,
+  powershell: powerShellScript,
 };
 
-/** The command for a person to read or paste into bash or zsh. Control characters are spelled out. */
-export function printableCommand({ dir, launch }: Handover): string {
+/** The command for a person to read or paste into the calling shell. Control characters are spelled out. */
+export function printableCommand(handover: Handover, shell: string = ""): string {
+  if (["fish", "powershell"].includes(shell)) return SCRIPT_WRITERS[shell](handover);
+  const { dir, launch } = handover;
   const quote = (word: string): string => {
     if (cleanBlock(word) === word && !/[\t\n]/.test(word)) return quotePosix(word);
     const bytes = Array.from(new TextEncoder().encode(word), (byte) => {

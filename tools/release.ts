@@ -1,0 +1,53 @@
+// A release is a folder that install.sh or install.ps1 can install from. Paths are relative to the repository.
+import { COMMANDS } from "../lib/cli/table.ts";
+import { messageOf, UserError } from "../lib/errors.ts";
+import { removePath, toText } from "../lib/files.ts";
+
+const ENTRY_POINTS = { "xmarks": "xmarks.ts", "xmarks-hook": "hooks.ts", "xmarks-summarize": "summarize.ts" };
+const SHELL_FILES = ["xmarks.sh", "xmarks.fish", "xmarks.ps1", "install.sh", "install.ps1"];
+
+/** Runs a program quietly. If it fails, its words become the error. */
+export function runTool(program: string, args: string[], cwd?: string): void {
+  const { success, stderr } = new Deno.Command(program, { args, cwd, env: { NO_COLOR: "1" } }).outputSync();
+  if (!success) throw new UserError(toText(stderr).trim());
+}
+
+/** Fills `folder` with the shells' files and one bundle for each program. */
+export function bundleRelease(folder: string): void {
+  removePath(`${folder}/programs`);
+  Deno.mkdirSync(`${folder}/programs`, { recursive: true });
+  for (const [name, entry] of Object.entries(ENTRY_POINTS)) {
+    runTool(Deno.execPath(), ["bundle", "--quiet", "--minify", "--output", `${folder}/programs/${name}.mjs`, entry]);
+  }
+  const shortNames = COMMANDS.flatMap(({ short }) => short ?? []);
+  Deno.writeTextFileSync(`${folder}/short-names`, `${shortNames.join("\n")}\n`);
+  for (const name of SHELL_FILES) {
+    const text = Deno.readTextFileSync(`shell/${name}`).replaceAll("@SHORT_NAMES@", shortNames.join(" "));
+    Deno.writeTextFileSync(`${folder}/${name}`, text, { mode: name === "install.sh" ? 0o755 : 0o644 });
+  }
+}
+
+/** Turns the bundles into executables. Compiling the source instead would load a hundred modules at each start. */
+export function compileRelease(folder: string, target: string): void {
+  const programs = Object.keys(ENTRY_POINTS).map((name) => `${folder}/programs/${name}`);
+  const flags = ["--quiet", "--no-config", "--no-check", "--allow-all", "--target", target];
+  try {
+    for (const path of programs) runTool(Deno.execPath(), ["compile", ...flags, "--output", path, `${path}.mjs`]);
+  } catch (error) {
+    for (const path of programs) removePath(path);
+    throw new UserError(
+      `deno compile failed for ${target}; it has to download its runtime, denort\n${messageOf(error)}`,
+    );
+  }
+  for (const path of programs) Deno.removeSync(`${path}.mjs`);
+}
+
+/** Ends the program with the message of whatever `work` throws. */
+export async function reportFailure(work: () => unknown): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    console.error(`xmarks: ${messageOf(error)}`);
+    Deno.exit(1);
+  }
+}
