@@ -1,3 +1,4 @@
+import { eraseCopy } from "../archive/store.ts";
 import { updateIndex } from "../catalog.ts";
 import type { Command } from "../cli/command.ts";
 import { lookUpSession } from "../cli/resolve.ts";
@@ -37,6 +38,7 @@ export const command: Command = {
     });
     await removeJobs(id);
     removePath(auditFile(id));
+    await eraseCopy(id);
     await eraseFromIndex();
     print(
       `${

@@ -1,3 +1,4 @@
+import type { Agent, Launch } from "../agents/agent.ts";
 import { runLaunch } from "../agents/launch.ts";
 import { requireAgent } from "../agents/registry.ts";
 import { query } from "../catalog.ts";
@@ -8,7 +9,13 @@ import { lookUpSession, onlySession } from "../cli/resolve.ts";
 import { type Handover, printableCommand, SCRIPT_WRITERS } from "../cli/shell_script.ts";
 import { UserError } from "../errors.ts";
 import { statOf } from "../files.ts";
+import { rowFor } from "../index/session_row.ts";
 import { type Session, sessionsNamed } from "../index/sessions.ts";
+import { updateRow } from "../marks/sessions.ts";
+import { absolute, env, realPath, workingDir } from "../paths.ts";
+import { quotePosix } from "../quote.ts";
+import { plural } from "../text.ts";
+import { cleanBlock, cleanLine } from "../view/clean.ts";
 import { print, tell } from "../view/terminal.ts";
 
 export const command: Command = {
@@ -16,24 +23,37 @@ export const command: Command = {
   maxWords: Infinity,
   complete: "hash",
   about: "Change to a session's directory and resume it there, under its own account. " +
+    "A session that the agent has deleted is restored from its kept copy. " +
     "Without a hash, pick the session from a list, which starts on a search for the words.",
-  flags: [{ name: "print", help: "show the command instead of running it" }, { name: "shell", value: "KIND" }],
+  flags: [
+    { name: "dir", value: "PATH", complete: "dir", help: "resume in this directory, now and from now on" },
+    { name: "with", value: "AGENT", complete: "agent", help: "continue in another agent, from a masked brief" },
+    { name: "print", help: "show the command instead of running it" },
+    { name: "shell", value: "KIND" },
+  ],
   async run(args) {
-    const session = await chosenSession(args.words);
-    if (!session) return 1;
-    const { id, hash, dir, transcript } = session;
+    const other = args.has("with") ? requireAgent(args.text("with")!) : undefined;
+    const movedTo = chosenDir(args);
+    const chosen = await chosenSession(args.words);
+    if (!chosen) return 1;
+    const session = movedTo ? { ...chosen, dir: movedTo, moved: true } : chosen;
+    const { id, hash, dir } = session;
     if (id.startsWith("-")) throw new UserError(`cannot resume "${id}": the agent would read that id as a flag`);
-    const gone = `the transcript of ${hash} is gone, so it cannot be resumed`;
-    if (!dir || !statOf(dir)?.isDirectory) {
-      throw new UserError(
-        `the directory of ${hash} is gone: ${dir ?? "(not recorded)"}${transcript ? "" : `; ${gone}`}`,
-      );
-    }
-    if (!transcript) tell(`xg: ${gone}`);
-    const launch = transcript ? requireAgent(session.tool).resume(session, args.rest) : undefined;
+    if (!dir || !statOf(dir)?.isDirectory) throw new UserError(await missingDirMessage(session));
+    if (movedTo && !args.has("print")) await rememberDir(session);
+
+    const launch = other ? await takeOver(other, session, args.rest) : await resume(session, args);
+    if (!launch) tell(`xg: the transcript of ${hash} is gone, so it cannot be resumed`);
     return await handOver(args, { dir, launch, exitCode: launch ? 0 : 1 });
   },
 };
+
+function chosenDir(args: Args): string | undefined {
+  const typed = args.text("dir");
+  if (typed === undefined) return undefined;
+  if (typed && statOf(absolute(typed))?.isDirectory) return realPath(absolute(typed));
+  throw new UserError(`--dir takes a directory that exists, not "${typed}"`);
+}
 
 /** Undefined if the user leaves the picker without a choice. */
 async function chosenSession(words: string[]): Promise<Session | undefined> {
@@ -45,6 +65,48 @@ async function chosenSession(words: string[]): Promise<Session | undefined> {
   }
   const id = await (await import("../picker/pick.ts")).pickSession(words);
   return id === undefined ? undefined : await lookUpSession(id);
+}
+
+async function missingDirMessage({ id, hash, dir, transcript, kept }: Session): Promise<string> {
+  const missing = `the directory of ${hash} is gone: ${cleanLine(dir ?? "(not recorded)")}`;
+  if (!transcript && !kept) return `${missing}; its transcript is gone too, so it cannot be resumed`;
+  const { likelyDirs } = await import("../archive/likely_dir.ts");
+  const here = env("XMARKS_CWD_GONE") ? undefined : workingDir();
+  const likely = dir ? await query({ depth: "ids" }, (index) => likelyDirs(index, id, dir, here)) : [];
+  if (likely.length === 0) return `${missing}\nto resume it elsewhere: xg ${hash} --dir PATH`;
+  const commands = likely.map((place) => `\n  ${cleanLine(`xg ${quotePosix(hash)} --dir ${quotePosix(place)}`)}`);
+  return `${missing}\nit may have moved; to resume it there:${commands.join("")}`;
+}
+
+async function rememberDir(session: Session): Promise<void> {
+  const { relocateSession } = await import("../archive/restore.ts");
+  await relocateSession({ ...session, subagentFiles: [] });
+  await updateRow(session.id, (row) => ({ ...row ?? rowFor(session), moved_to: session.dir }));
+}
+
+/** Restores the session first, if it must. Undefined if nothing is left of it. */
+async function resume(session: Session, args: Args): Promise<Launch | undefined> {
+  const { hash, kept, tool } = session;
+  let { transcript } = session;
+  if (!transcript && !kept) return undefined;
+  if (args.has("print")) {
+    if (!transcript) tell(`xg: ${hash} is only in the archive; xg without --print restores it first`);
+  } else if (kept) {
+    const restored = await (await import("../archive/restore.ts")).restoreSession(session);
+    if (restored.written > 0) tell(`xg: restored ${plural(restored.written, "file")} of ${hash} from its kept copy`);
+    transcript ??= restored.transcript;
+  }
+  return requireAgent(tool).resume({ ...session, transcript }, args.rest);
+}
+
+async function takeOver(agent: Agent, session: Session, flags: string[]): Promise<Launch> {
+  if (!agent.start) throw new UserError(`${agent.label} cannot be started with a prompt`);
+  const { takeoverBrief } = await import("../archive/takeover.ts");
+  const brief = await query({ depth: "ids", about: [session.id] }, (index) => takeoverBrief(index, session));
+  if (!brief) throw new UserError(`the transcript of ${session.hash} is gone, so there is nothing to continue from`);
+  const launch = agent.start(cleanBlock(brief), flags);
+  // Within one agent, the text stays with the account that it came from.
+  return agent.name === session.tool ? { ...launch, env: agent.resume(session, []).env } : launch;
 }
 
 async function handOver(args: Args, handover: Handover): Promise<number> {

@@ -1,10 +1,50 @@
+import { readBundle, spool } from "../archive/bundle.ts";
+import { type Arrival, importSessions } from "../archive/import.ts";
+import { Damage } from "../archive/pack.ts";
+import { keepable } from "../archive/present.ts";
+import { query } from "../catalog.ts";
 import type { Command } from "../cli/command.ts";
-import { UserError } from "../errors.ts";
+import { messageOf, UsageError, UserError } from "../errors.ts";
+import { statOf } from "../files.ts";
+import { type Session, sessionsById } from "../index/sessions.ts";
+import { withTilde } from "../paths.ts";
+import { cleanLine } from "../view/clean.ts";
+import { print } from "../view/terminal.ts";
+import { truncate } from "../view/width.ts";
+
+const VERBS: Record<Arrival, string> = { new: "imported", extended: "extended", known: "already here:" };
 
 export const command: Command = {
-  about: "Not built yet.",
-  flags: [],
-  run() {
-    throw new UserError("not built yet");
+  operands: "[FILE]",
+  maxWords: 1,
+  complete: "file",
+  about: "Read a bundle from xmarks export, on stdin or in FILE. Its sessions are then listed, and xg resumes them. " +
+    "Nothing is overwritten, and a bundle is imported whole or not at all.",
+  flags: [{ name: "revive", help: "also import sessions that were deleted here with xd" }],
+  async run(args) {
+    const [path = "-"] = args.allWords;
+    if (path === "-" && Deno.stdin.isTerminal()) throw new UsageError("give a bundle: xmarks import < FILE");
+    let arrivals: Map<string, Arrival>;
+    try {
+      using file = spool(path === "-" ? Deno.stdin : Deno.openSync(path));
+      const packs = readBundle(file);
+      const ids = packs.map(({ manifest }) => manifest.id);
+      const local = await query({ depth: "everything" }, (index) =>
+        // A session that only a log tells of has nothing to merge with.
+        [...sessionsById(index, ids).values()].filter(({ transcript, kept, prompts }) => transcript || kept || prompts)
+          .map((session) => keepable(index, session)));
+      arrivals = await importSessions(packs, new Map(local.map((each) => [each.id, each])), args.has("revive"));
+    } catch (error) {
+      const cause = `${error instanceof Damage ? "the bundle is damaged: " : ""}${messageOf(error)}`;
+      throw new UserError(`nothing was imported: ${cleanLine(cause)}`);
+    }
+    const sessions = await query({ depth: "ids" }, (index) => sessionsById(index, arrivals.keys()));
+    for (const [id, session] of sessions) print(`${cleanLine(report(session, arrivals.get(id)!))}\n`);
   },
 };
+
+function report({ hash, starred, title, dir }: Session, arrival: Arrival): string {
+  const hint = statOf(dir ?? "") ? "" : `, which is not here: xg ${hash} --dir PATH`;
+  const name = `${hash}${starred ? "*" : ""}  ${truncate(title ?? "-", 52)}`;
+  return `${VERBS[arrival]} ${name}  (${withTilde(dir ?? "-")}${hint})`;
+}

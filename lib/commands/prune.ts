@@ -1,10 +1,46 @@
+import { oldCopies, type OldCopy, removeCopies } from "../archive/prune.ts";
+import { query } from "../catalog.ts";
 import type { Command } from "../cli/command.ts";
-import { UserError } from "../errors.ts";
+import { UsageError } from "../errors.ts";
+import { listSessions } from "../index/sessions.ts";
+import { plural } from "../text.ts";
+import { parseMoment } from "../time.ts";
+import { sessionTable } from "../view/session_view.ts";
+import { confirm, print } from "../view/terminal.ts";
 
 export const command: Command = {
-  about: "Not built yet.",
-  flags: [],
-  run() {
-    throw new UserError("not built yet");
+  about: "Free space by removing the kept copies of unstarred sessions whose last message is older than AGE. " +
+    "Starred sessions and the agents' own transcripts are never touched.",
+  flags: [
+    { name: "older-than", value: "AGE", help: "such as 90d, 6mo, 1y or 2026-07-20" },
+    { name: "dry-run", help: "list the sessions and remove nothing" },
+    { name: "yes", short: "y", help: "do not ask" },
+  ],
+  async run(args) {
+    const age = args.text("older-than");
+    const time = parseMoment(age ?? "")?.first;
+    if (time === undefined) {
+      throw new UsageError(`give an age such as --older-than 90d, 6mo or 2026-07-20${age ? `, not "${age}"` : ""}`);
+    }
+    const copies = await oldCopies(await query({ depth: "sessions" }, (index) => listSessions(index)), time);
+    if (copies.length === 0) return print("no kept copy of an unstarred session is that old\n");
+    if (args.has("dry-run")) {
+      const sessions = copies.flatMap(({ session }) => session ?? []).sort((a, b) => a.updated! - b.updated!);
+      return print(`${sessionTable(sessions)}would remove ${summary(copies)}\n`);
+    }
+    if (Deno.stdin.isTerminal() && !args.has("yes") && !confirm(`remove ${summary(copies)}?`)) {
+      print("aborted\n");
+      return 1;
+    }
+    print(`removed ${summary(await removeCopies(copies))}\n`);
+    // Their text leaves the index now, not with the next command.
+    await query({ depth: "ids" }, () => {});
   },
 };
+
+function summary(copies: OldCopy[]): string {
+  const bytes = copies.reduce((sum, copy) => sum + copy.bytes, 0);
+  const size = bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+  const last = copies.filter(({ session }) => !session?.transcript).length;
+  return `${plural(copies.length, "kept session")} (${size}${last > 0 ? `; ${last} with no other copy` : ""})`;
+}

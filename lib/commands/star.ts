@@ -1,3 +1,5 @@
+import { followStar } from "../archive/on_star.ts";
+import { keepable } from "../archive/present.ts";
 import { query } from "../catalog.ts";
 import type { Args } from "../cli/args.ts";
 import type { Command } from "../cli/command.ts";
@@ -24,7 +26,8 @@ export const command: Command = {
   operands: "[HASH] [NOTE…]",
   maxWords: Infinity,
   complete: "hash",
-  about: "Star a session. With a note, this sets the note; without one, it toggles the star. Inside a session " +
+  about:
+    "Star a session, and keep a copy of it. With a note, this sets the note; without one, it toggles the star. Inside a session " +
     "(`! xs why it matters`) every word is note. Outside, without a hash, it takes this directory's newest session.",
   flags: [],
   async run(args) {
@@ -32,7 +35,10 @@ export const command: Command = {
     const [first = ""] = args.words;
     await bringBack(inside, first);
     const depth = inside.length > 0 || looksLikeHash(first) ? "ids" : "sessions";
-    const { session, note } = await query({ depth, about: [...inside, first] }, (index) => targetOf(index, args));
+    const { session, note } = await query({ depth, about: [...inside, first] }, (index) => {
+      const target = targetOf(index, args);
+      return { ...target, session: keepable(index, target.session) };
+    });
 
     let before: SessionRow | undefined;
     const row = await updateRow(session.id, (stored) => {
@@ -53,6 +59,7 @@ export const command: Command = {
     const line = row.starred
       ? `starred ${session.hash} → ${session.id}  ${where}`
       : `unstarred ${session.hash}${cleared}`;
+    await followStar(session, row.starred === true);
     print(`${cleanLine(line)}\n`);
   },
 };

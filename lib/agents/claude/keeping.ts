@@ -1,8 +1,12 @@
 import { namesIn, readText, statOf } from "../../files.ts";
 import { asInteger, parseObject } from "../../json.ts";
+import { basename, dirname, realPath } from "../../paths.ts";
 import type { Keeping } from "../agent.ts";
 
 const DEFAULT_RETENTION_DAYS = 30;
+const SUBAGENT = /^agent-.*\.jsonl$/;
+/** Claude Code shortens a longer name for a project's folder. */
+const MAX_FOLDER_LENGTH = 200;
 const MANAGED_FOLDERS: Record<string, string> = {
   darwin: "/Library/Application Support/ClaudeCode",
   windows: "C:/Program Files/ClaudeCode",
@@ -14,10 +18,21 @@ export const keeping: Keeping = {
     const paths = [transcript, ...filesBelow(transcript.replace(/\.jsonl$/, ""))];
     return { own: paths.map((path) => path.slice(home.length + 1)) };
   },
-  isTranscript: () => true,
   accepts(path, id) {
-    const [top, , name, ...below] = path.split("/");
-    return top === "projects" && name === (below.length === 0 ? `${id}.jsonl` : id);
+    const [top, , name = "", ...below] = path.split("/");
+    if (top !== "projects") return false;
+    // A project's `memory` folder lies among its sessions' folders, and Claude Code obeys what is in it.
+    return below.length > 0 ? name === id && !/^memory\.*$/i.test(id) : name === `${id}.jsonl` || SUBAGENT.test(name);
+  },
+  isTranscript(path) {
+    const [, , ...names] = path.split("/");
+    return names.length === 1 || (SUBAGENT.test(names.at(-1) ?? "") && !names.includes("model-calls"));
+  },
+  /** Any project's folder will do, but only one: Claude Code does not find a session that is in two. */
+  place(path, { dir, moved, transcript }) {
+    const named = moved && dir ? realPath(dir).replace(/[^A-Za-z0-9]/g, "-") : "";
+    const folder = transcript ? basename(dirname(transcript)) : named.length <= MAX_FOLDER_LENGTH ? named : "";
+    return folder ? path.split("/").with(1, folder).join("/") : path;
   },
   retention(home) {
     const managed = cleanupDays(`${MANAGED_FOLDERS[Deno.build.os] ?? "/etc/claude-code"}/managed-settings.json`);

@@ -1,28 +1,47 @@
-import { toText } from "../../files.ts";
+import { statOf, toText } from "../../files.ts";
 import { asObject, asText, parseObject } from "../../json.ts";
+import { basename } from "../../paths.ts";
 import type { Keeping } from "../agent.ts";
 import { fileChunks } from "../lines.ts";
+import { zstdChunks } from "../zstd.ts";
 import { allRollouts, parseRolloutName, ROLLOUT_FOLDERS } from "./layout.ts";
 
 export const keeping: Keeping = {
-  files({ id, home }) {
+  async files({ id, home }) {
     const rollouts = allRollouts(home);
     const filesOf = (thread: string): string[] =>
-      rollouts.filter((path) => Object.values(parseRolloutName(path) ?? {}).includes(thread));
+      rollouts.filter((path) => path.includes(thread) && Object.values(parseRolloutName(path) ?? {}).includes(thread));
     const own = filesOf(id);
     // The set grows while it is walked, and so reaches the ancestors of ancestors.
     const needed = new Set(own);
-    for (const path of needed) for (const base of filesOf(baseThread(path) ?? id)) needed.add(base);
+    for (const path of needed) for (const base of filesOf(await baseThread(path) ?? id)) needed.add(base);
     const relative = [...needed].map((path) => path.slice(home.length + 1));
     return { own: relative.slice(0, own.length), ancestors: relative.slice(own.length) };
   },
-  isTranscript: () => true,
   accepts: (path) => ROLLOUT_FOLDERS.includes(path.split("/")[0]) && parseRolloutName(path) !== undefined,
+  isTranscript: () => true,
+  unpack: (home, path) =>
+    path.endsWith(".zst") ? { path: plainName(path), content: () => zstdChunks(`${home}/${path}`) } : undefined,
+  /** A rollout stays the same one when Codex archives or compresses it. */
+  place(path, { home, transcript }) {
+    if (statOf(`${home}/${path}`)) return path;
+    const name = basename(plainName(path));
+    const known = [...transcript ? [transcript] : [], ...allRollouts(home)];
+    return known.find((other) => plainName(other).endsWith(`/${name}`))?.slice(home.length + 1) ?? path;
+  },
 };
 
+function plainName(path: string): string {
+  return path.replace(/\.zst$/, "");
+}
+
 /** The thread whose file holds the earlier turns of a fork or a rewind. */
-function baseThread(path: string): string | undefined {
-  const [start = new Uint8Array()] = fileChunks(path, 0);
-  const meta = asObject(parseObject(toText(start).split("\n", 1)[0])?.payload);
-  return asText(asObject(meta.history_base).thread_id);
+async function baseThread(path: string): Promise<string | undefined> {
+  let start = "";
+  for await (const chunk of path.endsWith(".zst") ? zstdChunks(path) : fileChunks(path, 0)) {
+    const end = chunk.indexOf(10);
+    start += toText(end < 0 ? chunk : chunk.subarray(0, end));
+    if (end >= 0) break;
+  }
+  return asText(asObject(asObject(parseObject(start)?.payload).history_base).thread_id);
 }

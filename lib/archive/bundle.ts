@@ -1,0 +1,78 @@
+// A bundle is packs, one after another, and a last line that tells a whole bundle from one that was cut off.
+import { UserError } from "../errors.ts";
+import { makePrivateDir, toText, writeAll } from "../files.ts";
+import { dataDir } from "../paths.ts";
+import { bytesAt, Damage, type Pack, readPack } from "./pack.ts";
+import { belongsTo, keepingOf } from "./parts.ts";
+
+export const BUNDLE_END: string = "xmarks-end\n";
+
+const MAX_SESSIONS = 1000;
+const MAX_FILES = 100_000;
+const MAX_GIB = 4;
+const MAX_BYTES = MAX_GIB * 2 ** 30;
+const SESSION_ID = /^[A-Za-z0-9][\w.-]{0,127}$/;
+const START = "xmarks-session";
+
+/** Counts the packs of one bundle against its limits. */
+export class Limits {
+  #sessions = 0;
+  #files = 0;
+  #bytes = 0;
+
+  add({ parts }: Pack): void {
+    this.#files += parts.length;
+    this.#bytes += parts.reduce((sum, { size }) => sum + size, 0);
+    if (++this.#sessions > MAX_SESSIONS || this.#files > MAX_FILES || this.#bytes > MAX_BYTES) throw tooLarge();
+  }
+}
+
+function tooLarge(): UserError {
+  return new UserError(`a bundle holds at most ${MAX_SESSIONS} sessions, ${MAX_FILES} files and ${MAX_GIB} GiB`);
+}
+
+/** All of the input in a file without a name, of which nothing is left however this process ends. */
+export function spool(input: { readSync(buffer: Uint8Array): number | null }): Deno.FsFile {
+  makePrivateDir(dataDir());
+  const path = Deno.makeTempFileSync({ dir: dataDir(), prefix: "import-" });
+  const file = Deno.openSync(path, { read: true, write: true });
+  Deno.removeSync(path);
+  const buffer = new Uint8Array(256 * 1024);
+  for (let size, total = 0; (size = input.readSync(buffer)) !== null;) {
+    if ((total += size) > MAX_BYTES) throw tooLarge();
+    writeAll(file, buffer.subarray(0, size));
+  }
+  return file;
+}
+
+/** The packs of a bundle from anywhere, with every id and path checked. Their parts are not yet verified. */
+export function readBundle(file: Deno.FsFile): Pack[] {
+  const textAt = (offset: number, length: number): string => toText(bytesAt(file, offset, length));
+  if (textAt(0, START.length) !== START) {
+    const cause = file.statSync().size === 0 ? "is empty" : "is not a bundle";
+    throw new UserError(`the input ${cause}; it must be the exact output of xmarks export`);
+  }
+  const packs = new Map<string, Pack>();
+  const limits = new Limits();
+  for (let offset = 0; textAt(offset, BUNDLE_END.length + 1) !== BUNDLE_END;) {
+    if (offset + BUNDLE_END.length > file.statSync().size) throw new Damage("it is cut short");
+    const pack = readPack(file, offset);
+    limits.add(pack);
+    checkNames(pack);
+    if (packs.has(pack.manifest.id)) throw new Damage(`it holds ${pack.manifest.id} twice`);
+    packs.set(pack.manifest.id, pack);
+    offset = pack.end;
+  }
+  return [...packs.values()];
+}
+
+function checkNames({ manifest: { id, tool }, parts }: Pack): void {
+  if (!SESSION_ID.test(id)) throw new UserError(`${JSON.stringify(id)} cannot be the id of a session`);
+  const keeping = keepingOf(tool);
+  const foreign = parts.find(({ path }) => !belongsTo(keeping, path, id));
+  if (foreign) throw new UserError(`${JSON.stringify(foreign.path)} cannot be a file of session ${id}`);
+  if (new Set(parts.map(({ path }) => path)).size < parts.length) throw new Damage(`it holds a file of ${id} twice`);
+  if (!parts.some(({ path, ancestor }) => !ancestor && keeping.isTranscript(path))) {
+    throw new Damage(`it holds no transcript of ${id}`);
+  }
+}

@@ -1,0 +1,57 @@
+import { removePath } from "../files.ts";
+import { isDeleted } from "../marks/deletions.ts";
+import { withTilde } from "../paths.ts";
+import { warn } from "../warnings.ts";
+import { gather, presentPath } from "./gather.ts";
+import { Damage, writePack } from "./pack.ts";
+import { compare, keepingOf, onlyGrows } from "./parts.ts";
+import { type Keepable, type Present, presentFiles } from "./present.ts";
+import { commit, copyFile, inspect, openCopy, setAside, withArchive } from "./store.ts";
+
+/** Brings a session's copy up to date, unless its files have more than `maxBytes`. */
+export async function keepSession(
+  session: Keepable,
+  maxBytes: number = Infinity,
+): Promise<"unchanged" | "kept" | "too large"> {
+  const { id } = session;
+  const present = await presentFiles(session);
+  if (present.parts.length === 0 || await isCurrent(id, present)) return "unchanged";
+  if (present.bytes > maxBytes) return "too large";
+  return withArchive(async (scratch) => {
+    if (isDeleted(id) || await isCurrent(id, present)) return "unchanged";
+    using copy = openCopy(copyFile(id));
+    const { manifest, parts, leavesOut } = await gather(session, present, copy);
+    // Some file systems store only even seconds.
+    const sealed = Math.floor(Date.now() / 2000) * 2 - 2;
+    await writePack(`${scratch}/pack`, { ...manifest, signature: present.signature, sealed }, parts);
+    if (leavesOut) warn(`the earlier copy of ${session.hash} differs, and stays as ${withTilde(setAside(id))}`);
+    commit(`${scratch}/pack`, id);
+    return "kept";
+  });
+}
+
+/** A copy that anything wrote to since it was sealed is not trusted while the original is still there. */
+async function isCurrent(id: string, { signature }: Present): Promise<boolean> {
+  using file = openCopy(copyFile(id));
+  const pack = file && await inspect(file, false);
+  if (!pack || pack instanceof Damage) return false;
+  return pack.manifest.signature === signature && file.statSync().mtime?.getTime() === pack.manifest.sealed! * 1000;
+}
+
+/** Removes the session's copy if the agent still has every byte of it. */
+export function dropSpareCopy(session: Keepable): Promise<void> {
+  return withArchive(async () => {
+    using file = openCopy(copyFile(session.id));
+    const pack = file && await inspect(file, false);
+    if (!pack || pack instanceof Damage) return;
+    const { parts } = await presentFiles(session);
+    for (const kept of pack.parts) {
+      const path = presentPath(session.tool, kept.path, session);
+      const now = parts.find((part) => part.path === path);
+      if (!now) return;
+      if (!onlyGrows(keepingOf(session.tool), path)) continue;
+      if (!["same", "longer"].includes(await compare(now.content(), kept.content()))) return;
+    }
+    removePath(copyFile(session.id));
+  });
+}

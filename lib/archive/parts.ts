@@ -1,0 +1,60 @@
+import type { Keeping, SessionRef } from "../agents/agent.ts";
+import { findAgent } from "../agents/registry.ts";
+import { UserError } from "../errors.ts";
+
+export type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+
+/** One file of a session, wherever its bytes are: on disk, in a kept copy or in a bundle. */
+export interface Part {
+  /** Relative to the agent's home. */
+  path: string;
+  /** It belongs to a session that this one was forked from. */
+  ancestor?: boolean;
+  /** When the file was created, which tells a fork from its parent. */
+  born?: number;
+  /** Throws, at the latest after the last chunk, if the bytes are damaged. */
+  content(): Chunks;
+}
+
+export function keepingOf(tool: string): Keeping {
+  const keeping = findAgent(tool)?.keeping;
+  if (!keeping) throw new UserError(`sessions of "${tool}" cannot be kept or moved`);
+  return keeping;
+}
+
+/** False for a path that could lead out of the agent's home, or to a file that is no part of this session. */
+export function belongsTo(keeping: Keeping, path: string, sessionId: string): boolean {
+  const isPlain = (name: string): boolean => !/^[. ]*$|[\\:\p{Cc}]/u.test(name);
+  return path.split("/").every(isPlain) && keeping.accepts(path, sessionId);
+}
+
+/** True for a file to which the agent only appends, so that any other change means a loss. */
+export function onlyGrows(keeping: Keeping, path: string): boolean {
+  return !keeping.dump && keeping.isTranscript(path);
+}
+
+/** Where a kept file is, or would go, in the session's home as that is now. */
+export function placeOf(keeping: Keeping, path: string, session: SessionRef): string {
+  return keeping.place?.(path, session) ?? path;
+}
+
+/** How `one` stands to `other`. `longer` and `shorter` mean that one of them begins with all of the other. */
+export async function compare(one: Chunks, other: Chunks): Promise<"same" | "longer" | "shorter" | "different"> {
+  const [left, right] = [filled(one), filled(other)];
+  try {
+    let [a, b] = [(await left.next()).value, (await right.next()).value];
+    while (a && b) {
+      const length = Math.min(a.length, b.length);
+      for (let at = 0; at < length; at++) if (a[at] !== b[at]) return "different";
+      a = length < a.length ? a.subarray(length) : (await left.next()).value;
+      b = length < b.length ? b.subarray(length) : (await right.next()).value;
+    }
+    return a ? "longer" : b ? "shorter" : "same";
+  } finally {
+    await Promise.all([left.return(undefined), right.return(undefined)]);
+  }
+}
+
+async function* filled(chunks: Chunks): AsyncGenerator<Uint8Array, undefined> {
+  for await (const chunk of chunks) if (chunk.length > 0) yield chunk;
+}
