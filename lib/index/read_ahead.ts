@@ -1,9 +1,10 @@
 import type { ReadingOrder, Recording } from "./reader_thread.ts";
 import { READER_THREAD } from "./thread_name.ts";
 
-const MOST_THREADS = 2;
-const BATCH_BYTES = 6 * 1024 * 1024;
-const BATCHES_AHEAD = 3;
+const BATCH_BYTES = 3 * 1024 * 1024;
+const BATCHES_AHEAD = 12;
+/** Storing takes less time than parsing, so the caller parses some batches itself. More threads cost 100 MB each. */
+const CALLERS_SHARE = 3;
 
 /** One thread, which answers in the order it is asked. If it fails, every answer is empty. */
 class ReaderThread {
@@ -35,7 +36,7 @@ class ReaderThread {
   }
 }
 
-/** Has other threads parse the files while the caller stores them. Gives one recording per file, in order. */
+/** Has another thread parse while the caller stores. Gives a recording per file, in order, or null for "read it". */
 export async function* readAhead(
   module: string,
   files: (ReadingOrder & { size: number })[],
@@ -50,19 +51,18 @@ export async function* readAhead(
     batches[batches.length - 1].push(file);
     room -= file.size;
   }
-  const count = Math.min(MOST_THREADS, navigator.hardwareConcurrency);
-  const threads = Array.from({ length: count }, () => new ReaderThread(module));
+  const thread = new ReaderThread(module);
   try {
     const answers: Promise<string>[] = [];
     let asked = 0;
     for (const batch of batches) {
-      for (; answers.length < count * BATCHES_AHEAD && asked < batches.length; asked++) {
-        answers.push(threads[asked % count].read(batches[asked]));
+      for (; answers.length < BATCHES_AHEAD && asked < batches.length; asked++) {
+        answers.push(asked % CALLERS_SHARE === 0 ? Promise.resolve("[]") : thread.read(batches[asked]));
       }
       const recordings: Recording[] = JSON.parse(await answers.shift()!);
       for (const at of batch.keys()) yield recordings[at] ?? null;
     }
   } finally {
-    for (const thread of threads) thread.end();
+    thread.end();
   }
 }
