@@ -142,6 +142,28 @@ export function secretPatterns(): SecretPattern[] {
       `mysql -u root -p${filler(9)} shop`,
     ),
     after(
+      "password in a sentence",
+      "password is|passphrase is|token is|secret is|key is",
+      String.raw`\b(?:password|passphrase|token|secret|api key) is:? (?=\S{6})(?=\S{0,40}[a-z])(?=\S{0,40}\d)`,
+      "i",
+      `the password is ${filler(9)}`,
+    ),
+    after(
+      "piped password",
+      "-stdin|--with-token|sudo -s",
+      String.raw`\b(?:echo|printf)(?: -n| ["']?%s["']?)? (?=[^\n|;&]{1,400}\|${SAME_COMMAND}` +
+        String.raw`(?:--password-stdin|--with-token|sudo -S))(?!-n |["']?%s)`,
+      "",
+      `echo ${filler(9)} | docker login --password-stdin`,
+    ),
+    after(
+      "stored secret",
+      "secret set|pass:",
+      String.raw`\bsecret set ${SAME_COMMAND}(?:--body|--value|-b)[ =]| -pass(?:in|out)? pass:`,
+      "",
+      `gh secret set DEPLOY --body ${filler(9)}`,
+    ),
+    after(
       "SQL password",
       "password '|identified by",
       String.raw`\b(?:password|identified by) (?=')`,

@@ -4,9 +4,11 @@ const openByHome = new Map<string, Set<string>>();
 
 /** Whether the session is open in its agent right now. Each home is looked at once. */
 export function isLive({ id, tool, home }: { id: string; tool: string; home: string }): boolean {
+  const agent = findAgent(tool);
+  if (agent?.isOpen) return agent.isOpen({ id, home });
   if (!openByHome.has(home)) {
     try {
-      openByHome.set(home, new Set(findAgent(tool)?.liveSessions?.(home)));
+      openByHome.set(home, new Set(agent?.liveSessions?.(home)));
     } catch {
       openByHome.set(home, new Set());
     }

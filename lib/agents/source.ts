@@ -15,7 +15,7 @@ export interface Entry {
   /** Other files whose changes count as changes of this entry. */
   companions?: string[];
   /** A kept copy, read only while the session has no transcript. Needs `session`. */
-  keptFor?: { tool: string; home: string; path: string };
+  keptFor?: { tool: string; home: string; path: string; born?: number };
   /** For the source's own use, such as telling its kinds of folder apart. */
   role?: string;
 }

@@ -1,10 +1,81 @@
+import { existingHomes } from "../agents/homes.ts";
+import { AGENTS } from "../agents/registry.ts";
+import { query } from "../catalog.ts";
 import type { Command } from "../cli/command.ts";
-import { UserError } from "../errors.ts";
+import { namesIn, statOf } from "../files.ts";
+import { historyProblems } from "../history/checks.ts";
+import { indexFile } from "../index/open.ts";
+import { homesInUse, skippedLines } from "../index/sessions.ts";
+import { archiveDir, auditDir, jobsFile, sessionsFile, withTilde } from "../paths.ts";
+import type { Problem } from "../problem.ts";
+import { checkFailures, checkHooks, checkShell, checkUserFiles, type Finding } from "../setup/checks.ts";
+import { hookedHomes } from "../setup/planners.ts";
+import { plural } from "../text.ts";
+import { VERSION } from "../version.ts";
+import { cleanLine } from "../view/clean.ts";
+import { green, print, red, yellow } from "../view/terminal.ts";
+import { takeWarnings } from "../warnings.ts";
 
 export const command: Command = {
-  about: "Not built yet.",
+  about: "Check the installation: agents, hooks, shell, settings and stored data. Each problem comes with its fix. " +
+    "Exits 1 if something is broken.",
   flags: [],
-  run() {
-    throw new UserError("not built yet");
+  async run() {
+    const { used, skipped } = await query({ depth: "everything" }, (index) => ({
+      used: homesInUse(index),
+      skipped: skippedLines(index),
+    }));
+    const unreadable = takeWarnings().filter((warning) => warning.startsWith("cannot "));
+    const findings = [
+      ...AGENTS.flatMap((agent) => existingHomes(agent).map((home) => checkHome(agent.label, home, used))),
+      checkShell(),
+      checkFailures(),
+      { state: `${plural(skipped, "torn or over-long line")} skipped in transcripts and logs`, problems: [] },
+      { state: sizesOnDisk(), problems: [] },
+    ];
+    const noIndex = { what: "there is no index, so commands are slow", fix: `make ${indexFile()} writable` };
+    const problems: Problem[] = [
+      ...findings.flatMap(({ problems }) => problems),
+      ...unreadable.map((what) => ({ what, fix: "mend its permissions, or remove it" })),
+      ...statOf(indexFile()) ? [] : [noIndex],
+      ...checkUserFiles(),
+      ...historyProblems(),
+    ];
+    takeWarnings();
+
+    const states = findings.map(({ state }) => `${cleanLine(state)}\n`).join("");
+    print(`xmarks ${VERSION} on Deno ${Deno.version.deno}\n${states}\n`);
+    for (const { what, fix, minor } of problems) {
+      print(`${minor ? yellow("note") : red("problem")}: ${cleanLine(what)}\n  fix: ${cleanLine(fix)}\n`);
+    }
+    if (problems.some(({ minor }) => !minor)) return 1;
+    print(`${green("Nothing is broken.")}\n`);
   },
 };
+
+function checkHome(label: string, home: string, used: ReturnType<typeof homesInUse>): Finding {
+  const sessions = used.filter((each) => each.home === home).reduce((sum, each) => sum + each.sessions, 0);
+  const hooked = hookedHomes().find((each) => each.home === home);
+  const { state, problems } = hooked ? checkHooks(hooked.agent, home) : { state: "no hooks needed", problems: [] };
+  return { state: `${label}, ${withTilde(home)}: ${plural(sessions, "session")}; ${state}`, problems };
+}
+
+function sizeOf(path: string): number {
+  const info = statOf(path);
+  return info?.isDirectory ? namesIn(path).reduce((sum, name) => sum + sizeOf(`${path}/${name}`), 0) : info?.size ?? 0;
+}
+
+function sizesOnDisk(): string {
+  const places = {
+    index: indexFile(),
+    rows: sessionsFile(),
+    jobs: jobsFile(),
+    archive: archiveDir(),
+    "audit logs": auditDir(),
+  };
+  const sizes = Object.entries(places).map(([name, path]) => {
+    const bytes = sizeOf(path);
+    return `${name} ${bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`}`;
+  });
+  return `On disk: ${sizes.join(", ")}`;
+}

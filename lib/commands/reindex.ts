@@ -1,6 +1,6 @@
 import { query, updateIndex } from "../catalog.ts";
 import type { Command } from "../cli/command.ts";
-import { countSessions } from "../index/sessions.ts";
+import { countSessions, skippedLines } from "../index/sessions.ts";
 import { plural } from "../text.ts";
 import { print } from "../view/terminal.ts";
 
@@ -11,7 +11,7 @@ export const command: Command = {
     await updateIndex({ depth: "everything" }, true);
     const { total, skipped } = await query({ depth: "ids" }, (index) => ({
       ...countSessions(index),
-      skipped: index.value<number>("SELECT sum(skipped) FROM files") ?? 0,
+      skipped: skippedLines(index),
     }));
     print(
       `indexed ${plural(total, "session")}${skipped ? `; skipped ${plural(skipped, "torn or over-long line")}` : ""}\n`,

@@ -1,10 +1,47 @@
+import { CHANGE_FLAGS, printList, proposeChanges } from "../cli/changes.ts";
 import type { Command } from "../cli/command.ts";
-import { UserError } from "../errors.ts";
+import { setting, usesModelSummaries } from "../config.ts";
+import { startBackgroundJob } from "../detach.ts";
+import { lastSighting } from "../marks/sightings.ts";
+import { configFile, withTilde } from "../paths.ts";
+import { quotePosix, quotePowerShell } from "../quote.ts";
+import { hookedHomes, planners } from "../setup/planners.ts";
+import { binDir, usersRcFile } from "../setup/rc_file.ts";
 
 export const command: Command = {
-  about: "Not built yet.",
-  flags: [],
-  run() {
-    throw new UserError("not built yet");
+  about: "Register the hooks and skills in every account of each agent that is present, and source the shell " +
+    "functions from your rc file. Each edited file keeps a .bak. `xmarks uninstall` undoes it.",
+  flags: CHANGE_FLAGS,
+  async run(args) {
+    const hooksOnly = args.has("hooks-only");
+    const { isDone, exitCode } = await proposeChanges(args, planners(true, hooksOnly), consequences());
+    if (!isDone) return exitCode;
+    if (!hooksOnly) startBackgroundJob("keep");
+    const advice = hookedHomes().flatMap(({ agent, home }) => lastSighting(home) ? [] : agent.hooks.advice ?? []);
+    const noAgent = hookedHomes().length > 0 ? [] : ["No agent is here yet. Run xmarks setup again after using one."];
+    printList("Next:", [...new Set(advice), ...noAgent, ...hooksOnly ? [] : [shellAdvice()]]);
+    return exitCode;
   },
 };
+
+function consequences(): string[] {
+  return [
+    usesModelSummaries() &&
+    "Each Claude Code session that ends gets a summary from one small model call, which spends a little on your " +
+      'account. "summary.mode": "first" turns this off.',
+    setting("history.flush") !== "off" &&
+    'Commands that agents ran go into your shell history, except those with a secret. "history.flush": "off" ' +
+      "turns this off.",
+    setting("keep") !== "none" &&
+    "A compressed copy of each starred or long idle session is kept in ~/.xmarks/archive before its agent deletes " +
+      'it; the first pass starts now. "keep": "starred" or "none" narrows this.',
+    `These settings go in ${withTilde(configFile())}.`,
+  ].filter((remark) => remark !== false);
+}
+
+function shellAdvice(): string {
+  if (usersRcFile()) return "Open a new shell, then try xl.";
+  const [posix, powerShell] = [quotePosix(`${binDir()}/xmarks.sh`), quotePowerShell(`${binDir()}/xmarks.ps1`)];
+  return "SHELL is not bash, zsh or fish, so add a line yourself: " +
+    `source ${posix} or, in PowerShell's profile, . ${powerShell}`;
+}

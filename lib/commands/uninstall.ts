@@ -1,10 +1,12 @@
+import { CHANGE_FLAGS, proposeChanges } from "../cli/changes.ts";
 import type { Command } from "../cli/command.ts";
-import { UserError } from "../errors.ts";
+import { planners } from "../setup/planners.ts";
 
 export const command: Command = {
-  about: "Not built yet.",
-  flags: [],
-  run() {
-    throw new UserError("not built yet");
+  about: "Undo setup: remove the hooks, the skills and the lines in your rc files. Your stars, notes, logs and kept " +
+    "sessions stay, and so do the programs, which `make uninstall` removes.",
+  flags: CHANGE_FLAGS,
+  async run(args) {
+    return (await proposeChanges(args, planners(false, args.has("hooks-only")))).exitCode;
   },
 };

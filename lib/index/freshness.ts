@@ -4,11 +4,12 @@ import { stampAt } from "./stamps.ts";
 
 /**
  * How much a command needs to be current. Checking costs one `stat` per file, so each asks for the least it needs.
+ * - `none`: as the last command left it, for the picker, which has just refreshed. Rows are always current.
  * - `ids`: which sessions exist. Any sign of activity makes this `sessions`.
  * - `sessions`: also every main transcript, for titles, order, counts and prompts.
  * - `everything`: also subagents and logs, for replies, commands and edits.
  */
-export const DEPTHS = { ids: 0, sessions: 1, everything: 2 } as const;
+export const DEPTHS = { none: -1, ids: 0, sessions: 1, everything: 2 } as const;
 
 export interface Need {
   depth: keyof typeof DEPTHS;

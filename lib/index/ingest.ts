@@ -133,7 +133,12 @@ function storeFile(
     `INSERT OR REPLACE INTO files VALUES (?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
        (SELECT abandoned_from FROM files WHERE id = ?1), ?, ?)`,
     ...[id, facts.session ?? null, role, entry.keptFor ? 1 : 0, origin.tool, origin.home, origin.path],
-    ...[info?.birthtime?.getTime() ?? 0, skipped, progress.prompts, progress.updated || modified],
+    ...[
+      entry.keptFor?.born ?? info?.birthtime?.getTime() ?? 0,
+      skipped,
+      progress.prompts,
+      progress.updated || modified,
+    ],
     JSON.stringify(facts),
     JSON.stringify(progress),
   );

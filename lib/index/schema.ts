@@ -1,5 +1,5 @@
 /** Raise this when the schema changes or a reader gives other events: every index is then rebuilt. */
-export const INDEX_VERSION: number = 2;
+export const INDEX_VERSION: number = 3;
 
 /** An event's id is its file's id times this, plus its number in the file. One file's events are thus a range. */
 export const IDS_PER_FILE: number = 2 ** 26;
@@ -45,7 +45,7 @@ export const SCHEMA: string = `
 
   CREATE TABLE sessions (
     id TEXT PRIMARY KEY, stem TEXT, hash TEXT, listed INTEGER, starred INTEGER, headless INTEGER, updated INTEGER,
-    tool TEXT, home TEXT, dir TEXT, branch TEXT, info TEXT
+    tool TEXT, home TEXT, dir TEXT, branch TEXT, labels TEXT, info TEXT
   );
   CREATE INDEX sessions_by_stem ON sessions (stem);
   CREATE INDEX sessions_by_time ON sessions (listed, updated, id, headless, starred);

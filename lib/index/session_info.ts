@@ -4,6 +4,7 @@ import { asInteger, asText } from "../json.ts";
 import { IN_PROGRESS, promptSummary, type SessionRow } from "../marks/sessions.ts";
 import { basename } from "../paths.ts";
 import { maskSecrets } from "../secrets.ts";
+import { fold } from "../text.ts";
 import { parseDate } from "../time.ts";
 import type { Changes } from "./changes.ts";
 import type { Index } from "./database.ts";
@@ -39,6 +40,8 @@ export interface SessionInfo {
   /** A hook saw it open and none saw it end: it is live, or it crashed. */
   unfinished?: boolean;
   homeWasSet?: boolean;
+  /** `dir` is where the user chose to resume, not what the agent recorded. */
+  moved?: boolean;
   /** The newest main transcript that is on disk. */
   transcript?: string;
   /** The archive has a copy. */
@@ -71,13 +74,21 @@ export function rebuildSessions(index: Index, changes: Changes): void {
     }
     const { info, listed } = described;
     index.run(
-      "INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       ...[id, stem!, before?.hash ?? stem!, Number(listed), Number(info.starred), Number(info.headless)],
-      ...[info.updated ?? 0, info.tool, info.home, info.dir ?? null, info.branch ?? null, JSON.stringify(info)],
+      ...[info.updated ?? 0, info.tool, info.home, info.dir ?? null, info.branch ?? null, labelsOf(info)],
+      JSON.stringify(info),
     );
     hideRepeatedLogs(index, id);
   }
   for (const stem of stems) assignHashes(index, stem);
+}
+
+/** What the picker searches beside the conversation, folded. */
+function labelsOf(info: SessionInfo): string {
+  const { note, name, modelSummary, agentTitle, firstPrompt, detail, branch, dir, bookmarks = [] } = info;
+  const texts = [note, name, modelSummary, agentTitle, firstPrompt, detail, branch, dir && basename(dir), ...bookmarks];
+  return fold(texts.filter(Boolean).join("\n")).replaceAll("\0", "");
 }
 
 function describe(index: Index, id: string): { info: SessionInfo; listed: boolean } | undefined {
@@ -109,6 +120,7 @@ function describe(index: Index, id: string): { info: SessionInfo; listed: boolea
     tool,
     home: newest?.home ?? asText(row?.home) ?? asText(trace?.home) ?? findAgent(tool)?.defaultHome() ?? "",
     dir: asText(row?.moved_to) ?? facts.dir ?? label?.dir ?? asText(row?.dir) ?? trace?.dir ?? undefined,
+    moved: asText(row?.moved_to) ? true : undefined,
     branch: facts.branch,
     name: facts.name ?? label?.name ?? undefined,
     agentTitle: masked(facts.title ?? label?.title),

@@ -90,3 +90,8 @@ export function sessionsNamed(index: Index, word: string): Session[] {
 export function homesInUse(index: Index): { tool: string; home: string; sessions: number }[] {
   return index.all("SELECT tool, home, sum(listed) sessions FROM sessions GROUP BY tool, home");
 }
+
+/** Lines of transcripts and logs that were torn or too long. */
+export function skippedLines(index: Index): number {
+  return index.value<number>("SELECT sum(skipped) FROM files") ?? 0;
+}

@@ -1,6 +1,8 @@
 // deno-lint-ignore-file no-explicit-any
 import { assertEquals } from "@std/assert";
-import { ROOT, type Sandbox } from "../support/sandbox.ts";
+import { delay } from "@std/async";
+import { ROOT, type Sandbox, waitFor } from "../support/sandbox.ts";
+import { Terminal } from "../support/terminal.ts";
 import { eventStream, MockModel, type Move, newId, type Protocol } from "./mock_model.ts";
 
 const KEY = "dummy-key-for-the-mock-0123456789";
@@ -106,8 +108,24 @@ export function useCodex(box: Sandbox, dir: string) {
       'model = "gpt-5.5"\nmodel_provider = "mock"\napproval_policy = "never"\nsandbox_mode = "danger-full-access"',
       "check_for_update_on_startup = false",
       `[model_providers.mock]\nname = "mock"\nbase_url = "${model.url}/v1"\nwire_api = "responses"\nenv_key = "MOCK_KEY"`,
-      `[projects.${JSON.stringify(dir)}]\ntrust_level = "trusted"\n`,
+      `[projects.${JSON.stringify(dir)}]\ntrust_level = "trusted"`,
+      '[notice.model_migrations]\n"gpt-5.5" = "gpt-6-sol"\n',
     ].join("\n"),
   );
   return model;
+}
+
+/** Accepts the registered hooks in Codex's own screen, as a user must. */
+export async function trustCodexHooks(box: Sandbox, dir: string) {
+  const terminal = await Terminal.open(box, ["codex", "--no-daemon"], { cwd: dir });
+  await terminal.shows("Trust all and continue");
+  // Keys that come too early are dropped.
+  await waitFor("the choice to move", async () => {
+    await terminal.press("Down");
+    await delay(300);
+    return /› 2\. Trust all/.test(await terminal.screen());
+  });
+  await terminal.press("Enter");
+  await waitFor("the trust to be saved", () => box.read(".codex/config.toml").includes("trusted_hash"));
+  await terminal.tmux("kill-server");
 }

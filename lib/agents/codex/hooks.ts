@@ -34,10 +34,11 @@ export const hooks: HookDialect = {
   settings: (command) => ({
     hooks: nestedHooks(command, [
       { event: "SessionStart", options: { timeout: 10 } },
-      { event: "UserPromptSubmit", options: { timeout: 10 } },
-      { event: "PostToolUse", matcher: "Bash", options: { timeout: 10 } },
+      { event: "UserPromptSubmit", options: { async: true } },
+      { event: "PostToolUse", matcher: "Bash", options: { async: true } },
+      // Codex runs this one in the foreground whatever it says, for 3 s at most.
       { event: "SessionEnd", options: { timeout: 3 } },
     ]),
   }),
-  advice: "Codex runs new hooks only after you trust them: start `codex` and accept them when it asks, or use /hooks.",
+  advice: 'Codex runs new hooks only after you trust them: start `codex` and accept them at "Hooks need review".',
 };

@@ -8,6 +8,7 @@ import type { Entry, Reading } from "../source.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { listFolder, ROLLOUT_FOLDERS } from "./layout.ts";
+import { liveSessions } from "./live.ts";
 import { readRollout } from "./rollout.ts";
 
 const HOME_VARIABLE = "CODEX_HOME";
@@ -33,8 +34,10 @@ export const codex: Agent = {
   list: listFolder,
   read: (reading) => reading.entry.role === "names" ? readNames(reading) : readRollout(reading),
   currentSession: () => env("CODEX_SESSION_ID") ?? env("CODEX_THREAD_ID"),
-  resume: ({ id, home, transcript }, flags) => ({
-    argv: ["codex", "resume", id, ...flags],
+  liveSessions,
+  resume: ({ id, home, transcript, dir, moved }, flags) => ({
+    // Without -C, Codex would ask whether to use the directory that it recorded.
+    argv: ["codex", "resume", id, ...moved && dir ? ["-C", dir] : [], ...flags],
     env: { [HOME_VARIABLE]: home },
     before: transcript?.startsWith(`${home}/archived_sessions/`) ? ["codex", "unarchive", id] : undefined,
   }),

@@ -1,0 +1,45 @@
+import { messageOf, UserError } from "../errors.ts";
+import { linkTarget, readBytes, statOf, writeAtomic } from "../files.ts";
+import { withLock } from "../lock.ts";
+import { dataDir } from "../paths.ts";
+
+/** One thing that setup or uninstall would do. */
+export interface Change {
+  what: string;
+  apply(): void;
+}
+
+/** Each finds what must change in one place, and throws if that place cannot be understood. */
+export type Planner = () => Change | undefined;
+
+/** The changes, and a message for each place that has to be left alone. */
+export function plan(planners: Planner[]): { changes: Change[]; errors: string[] } {
+  const errors: string[] = [];
+  const changes = planners.flatMap((planner) => {
+    try {
+      return planner() ?? [];
+    } catch (error) {
+      errors.push(messageOf(error));
+      return [];
+    }
+  });
+  return { changes, errors };
+}
+
+/** Plans each change afresh just before it, since the user may have taken a while to agree. Returns the failures. */
+export function applyAll(planners: Planner[]): Promise<string[]> {
+  return withLock(`${dataDir()}/setup`, () => plan(planners.map((planner) => () => void planner()?.apply())).errors);
+}
+
+export function hasBackup(path: string): boolean {
+  return statOf(`${path}.bak`) !== undefined;
+}
+
+/** Replaces another program's file, keeping its mode and symlink. The first backup is never overwritten. */
+export function replaceForeignFile(path: string, content: string | Uint8Array, backUp: boolean): void {
+  const before = readBytes(path);
+  const mode = statOf(path)?.mode ?? 0o600;
+  if (!(mode & 0o200)) throw new UserError(`${linkTarget(path)} is read-only and was left alone`);
+  if (before && backUp && !hasBackup(path)) writeAtomic(`${path}.bak`, before, mode & 0o777);
+  writeAtomic(path, content, "keep");
+}

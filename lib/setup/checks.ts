@@ -1,0 +1,83 @@
+import { areHooksDisabled, hasPlugin } from "../agents/claude/settings.ts";
+import { config } from "../config.ts";
+import { failureLogFile, loggedFailures } from "../failure_log.ts";
+import { readRows } from "../marks/sessions.ts";
+import { lastSighting } from "../marks/sightings.ts";
+import { sessionsFile, withTilde } from "../paths.ts";
+import type { Problem } from "../problem.ts";
+import { plural } from "../text.ts";
+import { DAY, formatLocal } from "../time.ts";
+import { plan } from "./change.ts";
+import { type HookedAgent, planHooks } from "./hook_settings.ts";
+import { binDir, isOnPath, planSourceLine, usersRcFile } from "./rc_file.ts";
+
+/** One line of the doctor's report, and what is wrong there. */
+export interface Finding {
+  state: string;
+  problems: Problem[];
+}
+
+const RUN_SETUP = "run xmarks setup";
+
+export function checkHooks(agent: HookedAgent, home: string): Finding {
+  const file = withTilde(agent.hooks.settingsFile(home));
+  const { changes, errors } = plan([() => planHooks(agent, home, true)]);
+  if (errors.length > 0) return { state: "hooks unknown", problems: [{ what: errors[0], fix: `then ${RUN_SETUP}` }] };
+  if (areHooksDisabled(home)) {
+    return {
+      state: "hooks disabled",
+      problems: [{ what: `${file} turns all hooks off`, fix: "remove disableAllHooks" }],
+    };
+  }
+  if (changes.length > 0 && !hasPlugin(home)) {
+    const what = `the hooks in ${file} are missing or out of date`;
+    return { state: "hooks not registered", problems: [{ what, fix: RUN_SETUP }] };
+  }
+  const seen = lastSighting(home);
+  if (seen) return { state: `hooks registered, last fired ${formatLocal(seen)}`, problems: [] };
+  const fix = agent.hooks.advice ?? `start a new ${agent.label} session in a folder that you trust`;
+  return {
+    state: "hooks registered, never fired",
+    problems: [{ what: `no hook in ${file} has fired yet`, fix, minor: true }],
+  };
+}
+
+export function checkShell(): Finding {
+  const rcFile = usersRcFile();
+  const isSourced = rcFile !== undefined && plan([() => planSourceLine(rcFile)]).changes.length === 0;
+  const problems: Problem[] = [];
+  if (!isOnPath()) {
+    const fix = isSourced ? "open a new shell, or add it to PATH" : RUN_SETUP;
+    problems.push({ what: `${withTilde(binDir())} is not on PATH, so agents cannot run xs`, fix, minor: isSourced });
+  }
+  if (rcFile && !isSourced) {
+    const what = `${withTilde(rcFile.path)} does not source xmarks, so xg cannot change your directory`;
+    problems.push({ what, fix: RUN_SETUP });
+  }
+  const rc = rcFile ? `${isSourced ? "" : "not "}sourced from ${withTilde(rcFile.path)}` : "no rc file known for SHELL";
+  return { state: `${withTilde(binDir())} is ${isOnPath() ? "" : "not "}on PATH; ${rc}`, problems };
+}
+
+export function checkUserFiles(): Problem[] {
+  const { unreadable } = readRows();
+  const what = `${withTilde(sessionsFile())} has ${plural(unreadable.length, "unreadable line")}`;
+  return [
+    ...config().problems.map((what) => ({ what, fix: "edit the file" })),
+    ...unreadable.length > 0 ? [{ what, fix: `mend or remove line ${unreadable.slice(0, 10).join(", ")}` }] : [],
+  ];
+}
+
+/** A step that failed within the last day counts as broken, within the last week as worth knowing. */
+export function checkFailures(): Finding {
+  const recent = loggedFailures().filter(({ time, step }) => step !== "warning" && Date.now() - time < 7 * DAY);
+  const problems = [...Map.groupBy(recent, ({ step }) => step)].map(([step, failures]) => {
+    const { time, message } = failures.at(-1)!;
+    const remedy = step === "summary" ? "try xmarks summarize HASH, or set XMARKS_AUTOSUMMARY=first" : "mend the cause";
+    return {
+      what: `${step} failed ${plural(failures.length, "time")}, last at ${formatLocal(time)}: ${message}`,
+      fix: `${remedy}; deleting ${withTilde(failureLogFile())} clears this`,
+      minor: Date.now() - time > DAY,
+    };
+  });
+  return { state: `${plural(recent.length, "failure")} of hooks and summaries in the last week`, problems };
+}

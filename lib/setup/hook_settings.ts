@@ -1,0 +1,106 @@
+import { parse as parseJsonc } from "@std/jsonc/parse";
+import type { Agent } from "../agents/agent.ts";
+import type { HookDialect } from "../agents/hook_event.ts";
+import { messageOf, UserError } from "../errors.ts";
+import { readBytes, removePath } from "../files.ts";
+import { asArray, asObject, asText, isObject, type JsonObject, parseObject } from "../json.ts";
+import { programPath, withTilde } from "../paths.ts";
+import { quotePosix } from "../quote.ts";
+import { type Change, hasBackup, replaceForeignFile } from "./change.ts";
+import { JsonEditor, type JsonPath } from "./json_editor.ts";
+
+export type HookedAgent = Agent & { hooks: HookDialect };
+
+/** A command that does nothing but run our hook or one of the earlier release's. */
+const OUR_COMMAND =
+  /^(?:[^;&|\n]*[/\\]|'.*\/)?(?:xmarks-hook|(?:x|agent)marks-(?:sessionend|userpromptsubmit|posttooluse))(?:\.exe)?["']?(?: \w+)*$/;
+
+function isOurs(hook: unknown): boolean {
+  const { command, bash } = asObject(hook);
+  return OUR_COMMAND.test(asText(command) ?? asText(bash) ?? "");
+}
+
+/** Key order does not matter: agents rewrite their own settings. */
+function isSame(one: unknown, other: unknown): boolean {
+  const sorted = (_: string, value: unknown): unknown =>
+    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => a < b ? -1 : 1)) : value;
+  return JSON.stringify(one, sorted) === JSON.stringify(other, sorted);
+}
+
+/** Registers the hooks in one home, or with `wanted` false, removes them. Earlier xmarks hooks go either way. */
+export function planHooks(agent: HookedAgent, home: string, wanted: boolean): Change | undefined {
+  const path = agent.hooks.settingsFile(home);
+  const command = quotePosix(programPath("xmarks-hook")) + (agent.name === "claude" ? "" : ` ${agent.name}`);
+  const { hooks, ...required } = agent.hooks.settings(command);
+  const before = readSettings(agent, path, wanted);
+  if (before === undefined) return undefined;
+
+  const editor = new JsonEditor(before);
+  const valueAt = (at: JsonPath): unknown =>
+    at.reduce((value, step) => (value as JsonObject | undefined)?.[step], parseJsonc(editor.text.trim()) as unknown);
+  const missing = new Map(wanted ? Object.entries(hooks).map(([event, entries]) => [event, [...entries]]) : []);
+  const removeIfEmptied = (at: JsonPath, had: number): void => {
+    if (had > 0 && Object.keys(valueAt(at) as object).length === 0) editor.remove(at);
+  };
+
+  const events = Object.entries(asObject(valueAt(["hooks"])));
+  for (const [event, entries] of events) {
+    for (const [at, entry] of [...asArray(entries).entries()].reverse()) {
+      const needed = missing.get(event) ?? [];
+      const nested = asArray(asObject(entry).hooks);
+      const same = needed.findIndex((ours) => isSame(ours, entry));
+      if (same >= 0) needed.splice(same, 1);
+      else if (isOurs(entry) || (nested.length > 0 && nested.every(isOurs))) editor.remove(["hooks", event, at]);
+      else {
+        for (const [nth, hook] of [...nested.entries()].reverse()) {
+          if (isOurs(hook)) editor.remove(["hooks", event, at, "hooks", nth]);
+        }
+      }
+    }
+    if (!missing.has(event)) removeIfEmptied(["hooks", event], asArray(entries).length);
+  }
+  if (wanted) {
+    for (const [key, value] of Object.entries({ ...required, hooks: {} })) {
+      if (valueAt([key]) === undefined) editor.append([], value, key);
+    }
+    for (const [event, entries] of missing) {
+      if (valueAt(["hooks", event]) === undefined) editor.append(["hooks"], entries, event);
+      else for (const entry of entries) editor.append(["hooks", event], entry);
+    }
+  } else removeIfEmptied(["hooks"], events.length);
+
+  if (editor.text === before) return undefined;
+  const wasOursAlone = !wanted && !hasBackup(path) && isSame(valueAt([]), required) && !Deno.lstatSync(path).isSymlink;
+  return {
+    what: `${wanted ? "register" : "remove"} the ${agent.label} hooks in ${withTilde(path)}`,
+    apply: () => wasOursAlone ? removePath(path) : replaceForeignFile(path, editor.text, wanted),
+  };
+}
+
+/** The file's text, checked. Undefined when there is nothing to remove from it. */
+function readSettings(agent: HookedAgent, path: string, wanted: boolean): string | undefined {
+  const refuse = (cause: string): never => {
+    throw new UserError(`${withTilde(path)} was left alone: ${cause}`);
+  };
+  const bytes = readBytes(path);
+  let text = "";
+  let settings: unknown;
+  try {
+    text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+    if (!wanted && !/(?:x|agent)marks-/.test(text)) return undefined;
+    if (!text.trim()) return "{}\n";
+    settings = parseJsonc(text.trim());
+  } catch (error) {
+    refuse(`it is not valid JSON (${messageOf(error)}); mend it and run this again`);
+  }
+  if (!isObject(settings)) return refuse("it does not hold a JSON object");
+  if (!agent.hooks.allowsComments && !parseObject(text.trim())) {
+    refuse(`it has comments or trailing commas, so ${agent.label} is ignoring the whole file; remove them`);
+  }
+  const { hooks = {} } = settings;
+  const events = Object.keys(agent.hooks.settings("").hooks);
+  if (!isObject(hooks) || events.some((event) => event in hooks && !Array.isArray(hooks[event]))) {
+    refuse('its "hooks" is not an object of lists');
+  }
+  return text;
+}

@@ -1,0 +1,84 @@
+import { assert, assertEquals } from "@std/assert";
+import { hasSecret, MASK, maskSecrets, secretPatterns } from "../lib/secrets.ts";
+
+Deno.test("each pattern masks its own example, and masking twice changes nothing", () => {
+  for (const { name, example, pattern, cue } of secretPatterns()) {
+    assert(example.search(pattern) >= 0 && new RegExp(cue).test(example.toLowerCase()), name);
+    const masked = maskSecrets(example);
+    assert(masked.includes(MASK) && !/Ab3Ab3/i.test(masked), `${name}: ${masked}`);
+    assertEquals(maskSecrets(masked), masked, name);
+  }
+});
+
+Deno.test("only the value is masked", () => {
+  const cases = [
+    "export API_TOKEN=«abc» && make",
+    "DB_PASSWORD=«'two words'» ./run",
+    'PGPASSWORD=«"p@ss w"» psql',
+    "AWS_SECRET_ACCESS_KEY=«wJalrXUtnFEMI/K7MDENG/bPxRfiCY» aws s3 ls",
+    'curl -H "Authorization: Bearer «abc.def»" localhost',
+    "curl -H 'X-Api-Key: «k3y4567890»' localhost",
+    "curl 'localhost/?access_token=«abc123»&page=2'",
+    "git clone https://me:«p@ss»@host/repo",
+    "redis://:«hunter2»@cache:6379",
+    "tool --token=«abc» --verbose",
+    "tool --api-key «abc» run",
+    "curl -su me:«pw» localhost",
+    "docker login -u me -p «pw» registry",
+    "sshpass -p «pw» ssh host",
+    "password: «hunter22»",
+    'api_key = «"abcdef"»',
+    "my password is «hunter22» ok",
+    "npm config set //host/:_authToken «abc»",
+    "echo «hunter22» | docker login -u me --password-stdin",
+    "gh secret set DEPLOY --body «hunter22»",
+    "openssl enc -pass pass:«hunter22»",
+  ];
+  for (const text of cases) assertEquals(maskSecrets(text.replace(/[«»]/g, "")), text.replace(/«.*»/, MASK));
+});
+
+Deno.test("innocent look-alikes are left alone", () => {
+  const innocent = [
+    "git show 3f786850e387550fdab836ed7e6dc881de23001b",
+    "claude --resume 77487968-332b-4c07-b4ef-f26d3b60551f",
+    'curl -H "Authorization: Bearer $TOKEN" localhost',
+    'curl -H "Authorization: token ${GITHUB_TOKEN}" localhost',
+    "export API_TOKEN=$(pass show api)",
+    'API_TOKEN="$OTHER" make',
+    "export GITHUB_TOKEN=",
+    "postgres://app:$DB_PASSWORD@db/shop",
+    "ssh://git@host:22/repo and http://localhost:3000/a@b",
+    "llm --max-tokens 4096 MAX_TOKENS=8000",
+    "docker login --password-stdin <file",
+    'echo "$TOKEN" | docker login --password-stdin',
+    "mkdir -p src && docker run -p 8080:80 -u 1000:1000 app && mysql -p",
+    "psql --no-password shop",
+    "GOOGLE_APPLICATION_CREDENTIALS=./key.json SORT_KEY=name PWD=/tmp",
+    "grep -rn password src; rg 'token' task-manager-with-a-long-name",
+    "fix the token: it expires, and the password is wrong",
+    "if (token === other) const secret = readSecret(1)",
+    "git checkout risk-assessment-of-the-new-login",
+    "kubectl get secret app -o yaml",
+  ];
+  assertEquals(innocent.filter(hasSecret), []);
+});
+
+Deno.test("hostile input of a megabyte is scanned to its end", () => {
+  const pieces = [
+    'token="',
+    "a",
+    "://a:",
+    "-----BEGIN PRIVATE KEY",
+    "curl ",
+    "mysql ",
+    "eyJ",
+    "eyJ-",
+    "sk-",
+    " -a",
+    "bearer ",
+    "\\",
+  ];
+  for (const piece of [...pieces, "authorization: ", "password:", "config set ", "echo a "]) {
+    assert(maskSecrets(`${piece.repeat(1e6 / piece.length)}\n\nx ghp_${"a".repeat(36)}`).endsWith(MASK), piece);
+  }
+});

@@ -1,0 +1,125 @@
+import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { BIN, type Sandbox, test } from "./support/sandbox.ts";
+
+const SETTINGS = ".claude/settings.json";
+const SETUP = ["xmarks", "setup", "--yes"];
+const UNINSTALL = ["xmarks", "uninstall", "--yes"];
+const THEIRS = { matcher: "Bash", hooks: [{ type: "command", command: "notify-me" }] };
+
+function commandsIn(box: Sandbox, path: string) {
+  const { hooks } = JSON.parse(box.read(path).trim());
+  return Object.entries<{ hooks: { command: string }[] }[]>(hooks)
+    .flatMap(([event, entries]) => entries.flatMap((entry) => entry.hooks.map(({ command }) => `${event} ${command}`)));
+}
+
+const OURS = ["SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "SessionEnd"]
+  .map((event) => `${event} ${BIN}/xmarks-hook`);
+
+test("setup registers every account and says what it costs; uninstall takes it all back", async (box) => {
+  for (const home of [".claude", ".claude-work/projects", ".codex"]) box.mkdir(home);
+  box.env.SHELL = "/bin/zsh";
+  box.write(".zshrc", "alias l=ls\n");
+  const said = await box.ok(SETUP);
+  for (const text of ["spends a little", "shell history", "archive", "trust"]) assertStringIncludes(said, text);
+  assertEquals(commandsIn(box, SETTINGS), OURS);
+  assertEquals(commandsIn(box, ".claude-work/settings.json"), OURS);
+  assert(commandsIn(box, ".codex/hooks.json").includes(`SessionEnd ${BIN}/xmarks-hook codex`));
+  assertEquals(JSON.parse(box.read(SETTINGS)).hooks.PostToolUse[0].hooks[0].async, true);
+  assertEquals(await box.ok(["zsh", "-c", ". ~/.zshrc; whence -w xg"]), "xg: function\n");
+  assertStringIncludes(await box.ok(SETUP), "Nothing to change");
+
+  box.write(".xmarks/sessions.jsonl", '{"session_id":"a"}\n');
+  await box.ok(UNINSTALL);
+  assertEquals(box.read(".zshrc"), "alias l=ls\n");
+  assertEquals(await box.ok(["find", ".claude", ".claude-work", ".codex", "-type", "f"]), "");
+  assertEquals(box.rows().length, 1);
+});
+
+const STYLES = {
+  "two spaces": JSON.stringify({ model: "x", hooks: { PostToolUse: [THEIRS] } }, null, 2) + "\n",
+  "tabs, no final newline": JSON.stringify({ hooks: { Stop: [THEIRS] }, z: [] }, null, "\t"),
+  "BOM and CRLF": "\ufeff" + JSON.stringify({ env: { A: "é" } }, null, 4).replaceAll("\n", "\r\n") + "\r\n",
+  "one line": '{"a":1.0,"big":12345678901234567890,"2":"\\u00e9"}',
+  "by hand": '{\n\n   "permissions": {"allow": ["Bash", "a \\"hooks\\": {"]},\n   "x": 1\n}\n\n',
+};
+for (const [style, original] of Object.entries(STYLES)) {
+  test(`settings written with ${style} keep their form, mode, symlink and first backup`, async (box) => {
+    const target = box.write("dotfiles/claude.json", original, { mode: 0o640 });
+    Deno.symlinkSync(target, `${box.mkdir(".claude")}/settings.json`);
+    const bytes = (path: string) => Deno.readFileSync(box.path(path));
+    const before = bytes(SETTINGS);
+    await box.ok(SETUP);
+    assertEquals(commandsIn(box, SETTINGS).filter((hook) => !hook.includes("notify-me")).sort(), OURS.toSorted());
+    assertEquals(/[^\r]\n/.test(box.read(SETTINGS)), /[^\r]\n/.test(original));
+    const indent = /\n+([ \t]+)"/.exec(original)?.[1];
+    if (indent) assertStringIncludes(box.read(SETTINGS), `\n${indent.repeat(2)}"SessionEnd"`);
+    const written = Deno.statSync(target);
+    await box.ok(SETUP);
+    assertEquals(Deno.statSync(target).ino, written.ino);
+    await box.ok(UNINSTALL);
+    assertEquals([bytes(SETTINGS), bytes(`${SETTINGS}.bak`)], [before, before]);
+    assertEquals([Deno.lstatSync(box.path(SETTINGS)).isSymlink, Deno.statSync(target).mode! & 0o777], [true, 0o640]);
+  });
+}
+
+test("the earlier hooks are replaced, and others beside them stay", async (box) => {
+  box.copyFixture("legacy/xmarks-sessions/.claude", ".claude");
+  const settings = JSON.parse(box.read(SETTINGS));
+  settings.hooks.SessionEnd[0].hooks.push({ type: "command", command: "say bye && /x/xmarks-hook" });
+  settings.hooks.SessionEnd.push({ hooks: [{ type: "command", command: "/old place/agentmarks-sessionend" }] });
+  box.write(SETTINGS, JSON.stringify(settings));
+  await box.ok([...SETUP, "--hooks-only"]);
+  assertEquals(commandsIn(box, SETTINGS).sort(), [...OURS, "SessionEnd say bye && /x/xmarks-hook"].sort());
+});
+
+test("a file that cannot be understood is named and left alone, and the rest is set up", async (box) => {
+  box.mkdir(".codex");
+  const cases = {
+    '{"a": ': /not valid JSON/,
+    '{ // mine\n"a": 1,}': /Claude Code is ignoring/,
+    '{"hooks":[]}': /"hooks"/,
+  };
+  for (const [text, cause] of Object.entries(cases)) {
+    box.write(SETTINGS, text);
+    const { code, stderr } = await box.run(SETUP);
+    assertEquals([code, box.read(SETTINGS)], [1, text]);
+    assertStringIncludes(stderr, "~/.claude/settings.json");
+    assertMatch(stderr, cause);
+  }
+  assert(box.exists(".codex/hooks.json"));
+});
+
+test("without a yes, and with --dry-run, nothing is written", async (box) => {
+  box.mkdir(".claude");
+  assertStringIncludes(await box.ok(["xmarks", "setup", "--dry-run"]), "register the Claude Code hooks");
+  assertEquals((await box.run(["xmarks", "setup"], { stdin: "n\n" })).code, 1);
+  assertEquals(await box.ok(["find", ".", "-type", "f"]), "");
+  await box.ok(["xmarks", "setup"], { stdin: "y\n" });
+  assert(box.exists(SETTINGS));
+});
+
+test("an rc file in another encoding, or off PATH, still ends up working", async (box) => {
+  const original = new Uint8Array([0x23, 0x20, 0xe9]);
+  box.write(".bashrc", original);
+  const options = { env: { SHELL: "/bin/bash", PATH: "/usr/bin:/bin" } };
+  await box.ok([`${BIN}/xmarks`, "setup", "-y"], options);
+  assertEquals(Deno.readFileSync(box.path(".bashrc")).subarray(0, 4), new Uint8Array([...original, 10]));
+  assertEquals(await box.ok(["bash", "-c", ". ~/.bashrc; type -t xg; type -P xs"], options), `function\n${BIN}/xs\n`);
+  assertStringIncludes(await box.ok(SETUP, { env: { SHELL: "/bin/bash" } }), "Nothing to change");
+});
+
+test("doctor names each problem with its fix, and passes after setup", async (box) => {
+  box.copyFixture("claude/projects", ".claude/projects");
+  box.env.SHELL = "/bin/bash";
+  const before = await box.run(["xmarks", "doctor"]);
+  assertEquals(before.code, 1);
+  assertMatch(before.stdout, /~\/\.claude: 8 sessions; hooks not registered[^]*\.bashrc[^]*fix: run xmarks setup/);
+  await box.ok(SETUP);
+  assertMatch(await box.ok(["xmarks", "doctor"]), /never fired[^]*On disk: index \d+ kB[^]*Nothing is broken/);
+
+  box.write(".config/xmarks/config.jsonc", '{"keep": "most"}');
+  box.write(".xmarks/hook.log", `${new Date().toISOString()} summary: credit is too low\n`);
+  const after = await box.run(["xmarks", "doctor"]);
+  assertEquals(after.code, 1);
+  assertMatch(after.stdout, /summary failed 1 time.*credit is too low[^]*config\.jsonc: "keep" must be/);
+});

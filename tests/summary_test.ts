@@ -1,0 +1,84 @@
+import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { type Sandbox, test, waitFor } from "./support/sandbox.ts";
+import { type ClaudeSession, claudeSession, codexSession } from "./support/sessions.ts";
+
+const answer = (summary: unknown, detail: unknown = "It was done. Nothing is open.") =>
+  `echo '${JSON.stringify({ is_error: false, structured_output: { summary, detail } })}'`;
+
+function fakeClaude(box: Sandbox, script: string) {
+  box.fake(
+    "claude",
+    `cat >>~/excerpts; echo "\${CLAUDE_CONFIG_DIR:-unset} $XMARKS_IN_HOOK $*" | head -n 1 >>~/calls\n${script}`,
+  );
+}
+
+const calls = (box: Sandbox) => box.exists("calls") ? box.read("calls").trim().split("\n") : [];
+
+async function end(box: Sandbox, session: Pick<ClaudeSession, "payload">, options = {}) {
+  await box.hook(session.payload("SessionEnd", { reason: "other" }), options);
+  await box.settled();
+}
+
+test("one masked, bounded call under the session's account; none again until it changes", async (box) => {
+  fakeClaude(box, answer("one two three four five six seven eight nine ten eleven twelve thirteen"));
+  const session = claudeSession(box, { home: ".claude-work" }).prompt("opening: use PASSWORD=hunter22 please");
+  for (let turn = 0; turn < 100; turn++) session.prompt(`turn ${turn} ${"long ".repeat(400)}`);
+  session.reply("closing words");
+  await end(box, session, { env: { XMARKS_SUMMARY_MODEL: "sonnet" } });
+  assertMatch(
+    calls(box)[0],
+    /\.claude-work 1 -p --model sonnet --safe-mode --tools {2}--no-session-persistence .*--json-schema/,
+  );
+  assertMatch(box.read("excerpts"), /^User: opening: use PASSWORD=\[redacted\] please[^]{5000,12000}closing words$/);
+  const [{ title, detail }] = await box.json(["xl"]);
+  assertEquals([title.split(" ").length, detail], [12, "It was done. Nothing is open."]);
+
+  await end(box, session);
+  assertEquals([calls(box).length, box.rows()[0].summary], [1, title]);
+  await end(box, session.prompt("more"));
+  assertEquals(calls(box).length, 2);
+});
+
+test("scripted runs, other agents and XMARKS_AUTOSUMMARY=first cost nothing", async (box) => {
+  fakeClaude(box, answer("unwanted"));
+  await end(box, claudeSession(box, { headless: true }).prompt("scripted"));
+  await end(box, codexSession(box).prompt("other agent"), { agent: "codex" });
+  await end(box, claudeSession(box).prompt("plain"), { env: { XMARKS_AUTOSUMMARY: "first" } });
+  assertEquals([calls(box), box.rows().map((row) => row.summary)], [[], ["scripted", "other agent", "plain"]]);
+});
+
+test("an error, nonsense or a stall leaves the previous text", async (box) => {
+  const session = claudeSession(box).prompt("work");
+  fakeClaude(box, answer("Good title"));
+  assertEquals(await box.ok(["xmarks", "summarize", session.hash]), `${session.hash}  Good title\n`);
+  const failures = {
+    "credit is too low": `echo '{"subtype":"success","is_error":true,"result":"credit is too low"}'; exit 1`,
+    "Billing error": "echo Billing error; exit 1",
+    "not a summary": answer("...", 7),
+    "within 1 s": "sleep 300 & echo $! >~/sleeper; wait",
+  };
+  for (const [cause, script] of Object.entries(failures)) {
+    fakeClaude(box, script);
+    await end(box, session.prompt("more"), { env: { XMARKS_SUMMARY_TIMEOUT: cause === "within 1 s" ? "1" : "60" } });
+    assertStringIncludes(box.read(".xmarks/hook.log"), cause);
+    assertEquals([box.rows()[0].summary, box.rows()[0].detail], ["Good title", "It was done. Nothing is open."]);
+  }
+  const sleeper = `/proc/${box.read("sleeper").trim()}/cmdline`;
+  await waitFor("the stalled client's child to be ended", async () => !(await box.run(["cat", sleeper])).stdout);
+});
+
+test("two calls run at most, and a session deleted meanwhile stays deleted", async (box) => {
+  const wait =
+    "touch ~/running/$$; ls ~/running | wc -l >>~/counts; until [ -e ~/go ]; do sleep 0.05; done; rm ~/running/$$";
+  box.mkdir("running");
+  fakeClaude(box, `${wait}\n${answer("Late title")}`);
+  const [doomed, ...others] = Array.from({ length: 6 }, (_, nth) => claudeSession(box).prompt(`task ${nth}`));
+  await box.hook(doomed.payload("SessionEnd"));
+  await waitFor("the first call", () => calls(box).length === 1);
+  for (const session of others) await box.hook(session.payload("SessionEnd"));
+  await box.ok(["xd", "-y", doomed.hash]);
+  box.write("go", "");
+  await box.settled();
+  assert(box.read("counts").trim().split("\n").every((count) => Number(count) <= 2));
+  assertEquals(box.rows().map((row) => row.summary), others.map(() => "Late title"));
+});
