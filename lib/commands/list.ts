@@ -17,20 +17,27 @@ export const command: Command = {
   operands: "[WORD…]",
   maxWords: Infinity,
   about: "List the last 20 sessions, oldest first. Words must all occur in a session's title, note, summary, " +
-    "directory, branch or id; they lift the cap, as do -a and -s.",
+    "directory, branch or id; they lift the cap, as do -a, -s, --file, --commit and --interrupted.",
   flags: [
     { name: "long", short: "l", aliases: ["full"], help: "show each session in full, newest first" },
     { name: "all", short: "a", help: "show all sessions, scripted runs too" },
+    { name: "file", value: "PATH", complete: "file", help: "only sessions that edited PATH, or a file below it" },
+    { name: "commit", value: "REV", help: "only sessions that made this commit, or one in this range" },
+    { name: "interrupted", help: "only sessions that a crash, reboot or dropped connection ended" },
     ...FILTER_FLAGS,
   ],
   async run(args) {
     const pattern = await patternOf(args);
-    const isUncapped = args.has("all") || args.has("starred") || pattern !== undefined;
-    const limit = args.count("limit") ?? (isUncapped ? undefined : setting("list.limit") ?? 20);
-    const hideHeadless = !isUncapped && !args.has("headless") && !args.has("session");
+    const isTraced = args.has("file") || args.has("commit");
+    const narrow = isTraced || args.has("interrupted") ? (await import("../cli/traces.ts")).narrowing(args) : undefined;
+    const showsAll = args.has("all") || args.has("starred") || pattern !== undefined || isTraced;
+    const limit = args.count("limit") ?? (showsAll || narrow ? undefined : setting("list.limit") ?? 20);
+    const hideHeadless = !showsAll && !args.has("headless") && !args.has("session");
 
-    const { sessions, total, hidden, isEmpty } = await query({ depth: "sessions" }, (index) => {
+    const depth = isTraced ? "everything" : "sessions";
+    const { sessions, total, hidden, isEmpty } = await query({ depth }, (index) => {
       const filter = filterOf(args, index);
+      if (narrow) filter.ids = narrow(index, filter);
       const counts = countSessions(index, filter);
       const hidden = hideHeadless ? counts.headless : 0;
       const found = pattern && matching(listSessions(index, filter), pattern);

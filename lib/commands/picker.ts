@@ -1,10 +1,66 @@
+// What fzf calls while the picker is open.
+import { query } from "../catalog.ts";
+import { Args } from "../cli/args.ts";
 import type { Command } from "../cli/command.ts";
-import { UserError } from "../errors.ts";
+import { lookUpSession } from "../cli/resolve.ts";
+import { UsageError } from "../errors.ts";
+import { rowFor } from "../index/session_row.ts";
+import { getSession } from "../index/sessions.ts";
+import { updateRow } from "../marks/sessions.ts";
+import { env } from "../paths.ts";
+import { starsAtStart } from "../picker/fzf.ts";
+import { preview } from "../picker/preview.ts";
+import { FIRST_ROWS, idOf, pickerText } from "../picker/rows.ts";
+import { findSessions, parseSearch, toggleHere } from "../picker/search.ts";
+import { forTerminal, print } from "../view/terminal.ts";
+import { takeWarnings } from "../warnings.ts";
+
+/** `run` gets the words after `--`. Warnings would land in fzf's panes, and `xg` gives them once itself. */
+function callback(operands: string, about: string, run: (...words: string[]) => Promise<unknown> | void): Command {
+  return {
+    operands: `-- ${operands}`,
+    about,
+    flags: [],
+    async run({ rest }) {
+      await run(...rest);
+      takeWarnings();
+    },
+  };
+}
 
 export const command: Command = {
-  about: "Not built yet.",
+  about: "Serves the picker of xg.",
   flags: [],
+  subcommands: {
+    rows: callback("SEARCH", "Print the matching sessions.", async (typed = "") => {
+      const [search, stars] = [parseSearch(typed), starsAtStart()];
+      const first = await query({ depth: "ids" }, (index) => findSessions(index, search, FIRST_ROWS, stars));
+      for await (const text of pickerText(first, search, stars)) print(text);
+    }),
+
+    preview: callback("KEY SEARCH", "Print a session's conversation around the hit.", async (key = "", typed = "") => {
+      const pane = { columns: Number(env("FZF_PREVIEW_COLUMNS") ?? 80), rows: Number(env("FZF_PREVIEW_LINES") ?? 24) };
+      print(
+        await query({ depth: "ids" }, (index) => {
+          const session = getSession(index, idOf(key));
+          return session ? forTerminal(() => preview(index, session, parseSearch(typed).words, pane)) : "";
+        }),
+      );
+    }),
+
+    star: callback("KEY", "Star or unstar a session.", async (key = "") => {
+      const session = await lookUpSession(idOf(key));
+      // The note stays: a slip of the finger must not erase it.
+      await updateRow(session.id, (row) => ({ ...row ?? rowFor(session), starred: row?.starred !== true }));
+    }),
+
+    here: callback("SEARCH", "Add or remove the word for this project.", (typed = "") => print(toggleHere(typed))),
+
+    read: callback("KEY", "Page a session's conversation.", async (key = "") => {
+      await (await import("./show.ts")).command.run(new Args(["--", idOf(key)], []));
+    }),
+  },
   run() {
-    throw new UserError("not built yet");
+    throw new UsageError("this command serves the picker; run xg");
   },
 };

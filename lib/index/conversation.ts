@@ -52,3 +52,12 @@ export function conversation(index: Index, session: string, query: StepQuery = {
   );
   return query.last === undefined ? steps : steps.reverse();
 }
+
+/** The sessions from which this one inherited the start of its conversation. */
+export function forkedFrom(index: Index, session: string): string[] {
+  return index.json(
+    `SELECT json_group_array(DISTINCT origin.value) FROM files f, json_each(f.facts, '$.forkedFrom') origin
+     WHERE f.session = ? AND f.role = 'main'`,
+    session,
+  );
+}

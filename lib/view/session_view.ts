@@ -52,10 +52,10 @@ export function ageColumn<Row>(timeOf: (row: Row) => number | undefined): Column
   return { header: "AGE", cell: (row) => formatAge(timeOf(row), now), alignRight: true };
 }
 
-export function sessionTable(sessions: Session[]): string {
+export function sessionColumns(sessions: Session[]): Column<Session>[] {
   const itself = (session: Session): Session => session;
   const now = Date.now();
-  return renderTable<Session>([
+  return [
     hashColumn(itself),
     ...sessions.some(({ tool }) => tool !== "claude") ? [agentColumn(itself)] : [],
     dirColumn(({ dir }: Session) => dir),
@@ -67,7 +67,11 @@ export function sessionTable(sessions: Session[]): string {
       paint: (text) => text === "open" ? green(text) : text,
       alignRight: true,
     },
-  ], sessions);
+  ];
+}
+
+export function sessionTable(sessions: Session[]): string {
+  return renderTable(sessionColumns(sessions), sessions);
 }
 
 /** A text wrapped and indented like a commit message. */

@@ -1,15 +1,32 @@
 import { bold, cyan, dim, green, inverse, red, setColorEnabled, yellow } from "@std/fmt/colors";
-import { writeAll } from "../files.ts";
+import { toText, writeAll } from "../files.ts";
 import { env, isWindows } from "../paths.ts";
 import { findProgram } from "../processes.ts";
 import { cleanBlock } from "./clean.ts";
 
 export { bold, cyan, dim, green, inverse, red, yellow };
 
-const onTerminal = Deno.stdout.isTerminal();
-setColorEnabled(onTerminal && !env("NO_COLOR") && env("TERM") !== "dumb");
+let onTerminal: boolean;
+setOnTerminal(Deno.stdout.isTerminal());
 
-function terminalSize(): { columns: number; rows: number } {
+function setOnTerminal(value: boolean): void {
+  onTerminal = value;
+  setColorEnabled(onTerminal && !env("NO_COLOR") && env("TERM") !== "dumb");
+}
+
+/** Renders with a terminal's colours and size, for text that reaches one by way of stderr or fzf. */
+export function forTerminal<T>(render: () => T): T {
+  const before = onTerminal;
+  setOnTerminal(true);
+  try {
+    return render();
+  } finally {
+    setOnTerminal(before);
+  }
+}
+
+/** Infinite when the output goes to a pipe or file. */
+export function terminalSize(): { columns: number; rows: number } {
   try {
     const size = onTerminal ? Deno.consoleSize() : undefined;
     if (size?.columns) return size;
@@ -74,9 +91,7 @@ export function confirm(question: string): boolean {
 
 /** One line from stdin, and nothing beyond it. */
 export function readLine(): string {
-  let line = "";
-  for (const byte = new Uint8Array(1); Deno.stdin.readSync(byte) && byte[0] !== 10;) {
-    line += String.fromCharCode(byte[0]);
-  }
-  return line;
+  const bytes = [];
+  for (const byte = new Uint8Array(1); Deno.stdin.readSync(byte) && byte[0] !== 10;) bytes.push(byte[0]);
+  return toText(Uint8Array.from(bytes));
 }

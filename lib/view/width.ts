@@ -49,6 +49,12 @@ export function truncate(text: string, width: number): string {
   return startThatFits(text, width - ELLIPSIS.length) + ELLIPSIS.slice(0, width);
 }
 
+/** The text in exactly `width` columns. */
+export function fitTo(text: string, width: number): string {
+  const cut = truncate(text, width);
+  return cut + " ".repeat(width - displayWidth(cut));
+}
+
 /** Lines of at most `width` columns, broken at spaces where possible. */
 export function wrap(text: string, width: number): string[] {
   return text.replaceAll("\t", "    ").split("\n").flatMap((rest) => {

@@ -1,0 +1,51 @@
+import { basename } from "../paths.ts";
+import { outputOf } from "../processes.ts";
+import { isLive } from "./live.ts";
+import { findAgent } from "./registry.ts";
+
+/** What hooks and transcripts say of how a session ended. */
+interface Ending {
+  id: string;
+  tool: string;
+  home: string;
+  headless: boolean;
+  updated?: number;
+  reason?: string;
+  unfinished?: boolean;
+}
+
+interface Process {
+  started: number;
+  argv: string[];
+}
+
+/** The reason that an agent gives when a signal ends it, for those that give another after a deliberate exit. */
+const SIGNAL_REASONS: Record<string, string> = { claude: "other" };
+
+let processes: Process[] | undefined;
+
+/** True when a crash, a reboot or a lost terminal ended the session, and it is not open again. */
+export function isInterrupted(session: Ending): boolean {
+  const { tool, reason, unfinished, headless } = session;
+  // A scripted run gives the same reason when it ends as planned.
+  const wasCutOff = unfinished || (!headless && reason !== undefined && reason === SIGNAL_REASONS[tool]);
+  return wasCutOff && !(findAgent(tool)?.liveSessions ? isLive(session) : mayBeOpen(session));
+}
+
+/** Without a list of open sessions, any process of the agent that was there for the last message may still hold it. */
+function mayBeOpen({ id, tool, updated = 0 }: Ending): boolean {
+  processes ??= ownProcesses();
+  return processes.some(({ started, argv }) =>
+    // The second word is the script, if the first is its interpreter.
+    argv.slice(0, 2).some((word) => basename(word) === tool) && (started <= updated || argv.includes(id))
+  );
+}
+
+function ownProcesses(): Process[] {
+  const listing = outputOf("ps", ["xww", "-o", "etime=", "-o", "args="]) ?? "";
+  return Array.from(listing.matchAll(/^ *(?:(?:(\d+)-)?(\d+):)?(\d+):(\d+) +(.*)$/gm), ([, ...fields]) => {
+    const [days, hours, minutes, seconds] = fields.map((field) => Number(field ?? 0));
+    const age = ((days * 24 + hours) * 60 + minutes) * 60 + seconds + 1;
+    return { started: Date.now() - age * 1000, argv: fields[4].split(" ") };
+  });
+}

@@ -1,0 +1,47 @@
+// Shows the installed commands on sample sessions, in a temporary home. `--svg` also redraws docs/demo.svg.
+import { bold, dim, print, tell } from "../lib/view/terminal.ts";
+import { ROOT, Sandbox } from "../tests/support/sandbox.ts";
+import { writePicture } from "./demo/picture.ts";
+import { writeSamples } from "./demo/samples.ts";
+
+const TOUR = [
+  ["Star a session, with a note", "xs 3fa9c2 double refunds: cause and fix"],
+  ["List the sessions of every agent and account", "xl"],
+  ["Search what you typed", "xf retry"],
+  ["In any script", "xf 결제"],
+  ["Which session edited this file?", "xl --file src/shop/src/webhooks/refund.ts"],
+  ["Background jobs", "xj"],
+  ["Read the end of a conversation", "xmarks show 3fa9c2 --last 1"],
+  ["Resume a session in its directory and account; --print only shows how", "xg --print 7be04c"],
+];
+
+async function tour(box: Sandbox): Promise<void> {
+  const display = Object.entries(Deno.env.toObject()).filter(([name]) => ["TERM", "NO_COLOR"].includes(name));
+  const env = { ...box.env, ...Object.fromEntries(display), PAGER: "" };
+  for (const [remark, line] of TOUR) {
+    print(`${dim(`# ${remark}`)}\n${bold(`$ ${line}`)}\n`);
+    const options = { args: ["-c", line], cwd: box.home, clearEnv: true, env };
+    const { code } = await new Deno.Command("/bin/sh", options).spawn().status;
+    if (code !== 0) throw new Error(`${line} ended with status ${code}`);
+    print("\n");
+  }
+}
+
+if (Deno.args.some((flag) => flag !== "--svg")) {
+  tell("usage: demo.ts [--svg]");
+  Deno.exit(2);
+}
+const box = new Sandbox();
+// This also runs when a closed pipe or Ctrl+C ends the demo early.
+addEventListener("unload", () => box.exists(box.root) && box.remove(box.root));
+Deno.addSignalListener("SIGINT", () => Deno.exit(130));
+try {
+  // Keeping copies would start background work that outlives the demo.
+  box.write(".config/xmarks/config.jsonc", '{ "keep": "none" }');
+  writeSamples(box);
+  await tour(box);
+  if (Deno.args.includes("--svg")) await writePicture(box, `${ROOT}/docs/demo.svg`);
+} finally {
+  for (const cleanup of box.cleanups) await cleanup();
+}
+print("That was a temporary home. `make install` gives you these commands for your own sessions.\n");
