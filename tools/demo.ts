@@ -11,6 +11,7 @@ const TOUR = [
   ["In any script", "xf 결제"],
   ["Which session edited this file?", "xl --file src/shop/src/webhooks/refund.ts"],
   ["Background jobs", "xj"],
+  ["Commands that agents ran", "xr npm test"],
   ["Read the end of a conversation", "xmarks show 3fa9c2 --last 1"],
   ["Resume a session in its directory and account; --print only shows how", "xg --print 7be04c"],
 ];

@@ -3,6 +3,7 @@ import { query } from "../catalog.ts";
 import type { Command } from "../cli/command.ts";
 import { lookUpSession, resolveSession } from "../cli/resolve.ts";
 import { UsageError, UserError } from "../errors.ts";
+import { hiddenCommands } from "../history/filter.ts";
 import { conversation, forkedFrom, type Step } from "../index/conversation.ts";
 import type { Index } from "../index/database.ts";
 import { getSession, type Session } from "../index/sessions.ts";
@@ -42,7 +43,10 @@ export const command: Command = {
       throw new UserError(`nothing to show of ${session.hash}: ${cause}`);
     }
 
-    const shown = steps.map((step) => shownStep(step, session));
+    const commands = steps.filter(({ kind }) => kind === "command");
+    const isHidden = (await hiddenCommands())?.(commands.map(({ text }) => text));
+    const hidden = new Set(commands.filter((_, at) => isHidden?.[at]));
+    const shown = steps.filter((step) => !hidden.has(step)).map((step) => shownStep(step, session));
     if (args.has("json")) return print(shown.map((step) => jsonLine(stepJson(session, step))).join(""));
     if (args.has("markdown")) return await page(conversationMarkdown(session, shown));
     const { prompts = 0 } = session;

@@ -1,0 +1,40 @@
+import { assert, assertEquals } from "@std/assert";
+import { stripAnsiCode } from "@std/fmt/colors";
+import { parseSearch, toggleHere } from "../../lib/picker/search.ts";
+import { highlight } from "../../lib/view/highlight.ts";
+import { forTerminal } from "../../lib/view/terminal.ts";
+import { Random } from "../support/random.ts";
+
+const PIECES = [
+  ".",
+  ". ",
+  '"',
+  " ",
+  " ",
+  "\t",
+  "a",
+  "B",
+  "ß",
+  "ss",
+  "İ",
+  "é",
+  "e\u0301",
+  "한",
+  "\u1112\u1161",
+  "🚀",
+  "ﬁ",
+];
+
+Deno.test("any typed search parses, toggles its project and highlights without changing the text", () => {
+  const random = new Random(Number(Deno.env.get("FUZZ_SEED") ?? 1));
+  const text = () => random.many(random.below(12), () => random.pick(PIECES)).join("");
+  for (let round = Number(Deno.env.get("FUZZ_ROUNDS") ?? 200); round > 0; round--) {
+    const [typed, line] = [text(), text()];
+    const { words, here } = parseSearch(typed);
+    assert(words.every(Boolean), typed);
+    assertEquals(parseSearch(toggleHere(typed)), { words, here: !here }, typed);
+    const shown = forTerminal(() => highlight(line, words));
+    assert(shown.isWellFormed(), `${typed} in ${line}`);
+    assertEquals(stripAnsiCode(shown), line);
+  }
+});

@@ -1,0 +1,185 @@
+import { assert, assertEquals, assertMatch, assertNotMatch, assertStringIncludes } from "@std/assert";
+import { BIN, OLD_TOOLS, type Sandbox, test, TOOLS } from "./support/sandbox.ts";
+import { claudeSession, codexSession } from "./support/sessions.ts";
+import { Terminal } from "./support/terminal.ts";
+
+const HOUR = 3_600_000;
+const TOKEN = `ghp_${"Ab3".repeat(12)}`;
+
+async function samples(box: Sandbox) {
+  const at = (hours: number, dir: string, id: string) => ({
+    dir,
+    id: `${id}00-0000-4000-8000-000000${id}`,
+    time: Date.now() - hours * HOUR,
+  });
+  const starred = claudeSession(box, at(9, "infra", "aaa111")).prompt("upgrade postgres").reply("done");
+  const refunds = claudeSession(box, at(5, "shop", "bbb222")).prompt("fix refunds");
+  for (let nth = 0; nth < 30; nth++) {
+    refunds.reply(nth === 15 ? `${"padding\n".repeat(200)}the Webhook fires twice` : `step ${nth}`).prompt(`go ${nth}`);
+  }
+  const korean = codexSession(box, at(3, "api", "ccc333")).prompt("🚀 결제 오류").reply("Straße geprüft");
+  const scripted = claudeSession(box, { ...at(1, "api", "ddd444"), headless: true }).prompt("review the diff");
+  await box.ok(["xs", starred.hash, "my note"]);
+  for (const agent of ["claude", "codex"]) box.fake(agent, `echo "${agent} $* in \${PWD##*/}"`);
+  return { starred, refunds, korean, scripted };
+}
+
+function inShell(box: Sandbox, line: string, options: Parameters<typeof Terminal.open>[2] = {}) {
+  const script = `. '${BIN}/xmarks.sh'; ${line}; echo "status $? in \${PWD##*/}"; read -r _`;
+  return Terminal.open(box, ["bash", "-c", script], { rows: 30, ...options });
+}
+
+/** The hashes that a search gives, in order. */
+async function found(box: Sandbox, typed: string, cwd?: string) {
+  const rows = await box.ok(["xmarks", "picker", "rows", "--", typed], { cwd, env: { NO_COLOR: "1" } });
+  return Array.from(rows.matchAll(/^\S+\t(\w+)/gm), ([, hash]) => hash);
+}
+
+/** A PATH on which fzf is the one in `tools`, or is missing. */
+function pathWith(box: Sandbox, tools?: string) {
+  const folder = box.mkdir(`${box.root}/path`);
+  const links = { tmux: TOOLS, bash: "/bin", env: "/usr/bin", nice: "/usr/bin", ...tools && { fzf: tools } };
+  for (const [name, from] of Object.entries(links)) Deno.symlinkSync(`${from}/${name}`, `${folder}/${name}`);
+  return `${box.root}/fakes:${BIN}:${folder}`;
+}
+
+for (const [version, tools] of [["current", TOOLS], ["older", OLD_TOOLS]]) {
+  test(`the ${version} fzf searches live, previews the hit and resumes the choice`, async (box) => {
+    const { refunds } = await samples(box);
+    // Options of the user's that would change the order or the answer, and a shell that cannot run our commands.
+    const FZF_DEFAULT_OPTS = "--tac --multi --print-query --expect=f1 --select-1 --preview-window=hidden";
+    const env = { PATH: pathWith(box, tools), FZF_DEFAULT_OPTS, SHELL: "/bin/false" };
+    const terminal = await inShell(box, "xg", { env });
+    await terminal.shows(/aaa111\*.*my note\n.*ccc333.*🚀 결제 오류\n.*bbb222.*\n.*ddd444/);
+    await terminal.type("'$(touch made) `touch made`");
+    await terminal.shows("no session matches");
+    await terminal.press("C-u");
+    await terminal.type("webhook");
+    await terminal.shows(/webhook .* 1\/1[^]*go 14[^]*the Webhook fires twice[^]*go 15/);
+    await terminal.press("Enter");
+    await terminal.shows(`claude --resume ${refunds.id} in shop\nstatus 0 in shop`);
+    assert(!box.exists("made"));
+  });
+
+  test(`the keys of the ${version} fzf star, narrow, read and leave`, async (box) => {
+    const { starred, korean } = await samples(box);
+    const rowOf = (id: string) => box.rows().find((row) => row.session_id === id);
+    box.fake("less", `while read -r line; do echo "paged $line"; done; read -r _ </dev/tty`);
+    const terminal = await inShell(box, "xg", { cwd: "shop", columns: 160, env: { PATH: pathWith(box, tools) } });
+    await terminal.shows("upgrade postgres");
+    await terminal.press("C-s");
+    await terminal.shows(/aaa111 .*\n.*ccc333 /);
+    assertEquals([rowOf(starred.id).starred, rowOf(starred.id).note], [false, "my note"]);
+    await terminal.press("Down");
+    await terminal.shows("Straße");
+    await terminal.press("C-s");
+    // The row stays under the cursor.
+    await terminal.shows(/aaa111 .*\n.*ccc333\*/);
+    await terminal.shows("Straße");
+    assertEquals(rowOf(korean.id).starred, true);
+
+    await terminal.press("C-t");
+    await terminal.shows(/1\/1[^]*this project\).*\n.*bbb222/);
+    await terminal.press("C-t");
+    await terminal.shows(/4\/4/);
+    await terminal.shows("upgrade postgres");
+    await terminal.press("C-o");
+    await terminal.shows("paged upgrade postgres");
+    await terminal.press("Enter");
+    await terminal.shows("SUMMARY");
+    await terminal.press("C-c");
+    assertNotMatch(await terminal.shows("status 1 in shop"), /--resume/);
+  });
+}
+
+test("words open the picker on that search, also without the shell function", async (box) => {
+  const { korean } = await samples(box);
+  const terminal = await Terminal.open(box, ["sh", "-c", "xg 'STRASSE geprüft' api -- --flag; read -r _"]);
+  await terminal.shows(/"STRASSE geprüft" api .* 1\/1[^]*ccc333/);
+  await terminal.press("Enter");
+  await terminal.shows(`codex resume ${korean.id} --flag in api`);
+});
+
+test("without fzf, a numbered list asks for a number or for words", async (box) => {
+  const { korean } = await samples(box);
+  const terminal = await inShell(box, "xg", { env: { PATH: pathWith(box) } });
+  await terminal.shows(/1 {2}aaa111\*[^]*4 {2}ddd444.*\nNumber/);
+  await terminal.enter("9");
+  await terminal.shows("The list ends at 4.");
+  await terminal.enter("nowhere");
+  await terminal.shows("No session matches.");
+  await terminal.enter("결제");
+  await terminal.shows(/1 {2}ccc333.*\nNumber/);
+  await terminal.enter("1");
+  await terminal.shows(`codex resume ${korean.id} in api\nstatus 0 in api`);
+});
+
+test("an fzf that is too old gives way to the list, which Enter leaves", async (box) => {
+  await samples(box);
+  box.fake("fzf", "echo 'unknown action: reload-sync' >&2; exit 2");
+  const terminal = await inShell(box, "xg");
+  await terminal.shows(/0\.38 or later[^]*Number/);
+  await terminal.press("Enter");
+  await terminal.shows("status 1 in home");
+});
+
+test("without a terminal, xg lists and fails, even if only one session matches", async (box) => {
+  assertStringIncludes((await box.run(["xg"])).stderr, "no sessions yet");
+  await samples(box);
+  for (const result of [await box.run(["xg", "webhook"]), await box.shell("bash", "xg webhook")]) {
+    assertEquals(result.code, 1);
+    assertMatch(result.stdout, /^HASH.*\nbbb222 .*\n$/);
+    assertStringIncludes(result.stderr, "no terminal");
+  }
+  const none = await box.run(["xg", "no", "such"]);
+  assertEquals([none.code, none.stdout], [1, ""]);
+  assertStringIncludes(none.stderr, 'no session matches "no such"');
+});
+
+test("each word is in a session's labels or in one message with the others", async (box) => {
+  await samples(box);
+  claudeSession(box, { id: "eee555", dir: "shop/web", branch: "feat/ÉCLAIR", time: Date.now() - 20 * HOUR })
+    .prompt('webhook "docs" 100%').bash("echo commandword");
+  const expected = {
+    "webhook": ["eee555", "bbb222"],
+    "shop webhook twice": ["bbb222"],
+    "twice step": [],
+    '"fires twice': ["bbb222"],
+    '"twice fires"': [],
+    "codex 결제": ["ccc333"],
+    ["결제".normalize("NFD")]: ["ccc333"],
+    "éclair": ["eee555"],
+    "ddd4": ["ddd444"],
+    "%": ["eee555"],
+    "_": [],
+    "commandword": [],
+    "headless": [],
+  };
+  for (const [typed, hashes] of Object.entries(expected)) assertEquals(await found(box, typed), hashes, typed);
+  assertEquals(await found(box, ".", "shop"), ["bbb222", "eee555"]);
+});
+
+test("all sessions are listed, and a search says when it shows only the best", async (box) => {
+  for (let nth = 0; nth < 130; nth++) claudeSession(box, { time: Date.now() - nth * HOUR }).prompt(`task ${nth}`);
+  const newestFirst = (await box.json(["xl", "-ar"])).map(({ hash }) => hash.slice(0, 6));
+  assertEquals((await found(box, "")).map((hash) => hash.slice(0, 6)), newestFirst);
+  assertEquals((await found(box, "task")).length, 100);
+  assertStringIncludes(await box.ok(["xmarks", "picker", "rows", "--", "task"]), "(best 100)");
+  const terminal = await inShell(box, "xg");
+  await terminal.shows("130/130");
+});
+
+test("rows and previews mask credentials and pass on no control character", async (box) => {
+  const key = `-----BEGIN PRIVATE KEY-----\n${"SECRETLINE\n".repeat(40)}-----END PRIVATE KEY-----`;
+  const session = claudeSession(box, { id: "odd\tid 'x'", dir: "a\nb\x1b[2J" })
+    .prompt(`use ${TOKEN}\x1b]0;title\x07\nnext\tline`).reply(`${key} needle ${TOKEN}`);
+  const env = { NO_COLOR: "1" };
+  const rows = await box.ok(["xmarks", "picker", "rows", "--", "needle"], { env });
+  const [, row, end] = rows.split("\n");
+  assertEquals([row.split("\t").length, end], [2, ""]);
+  const preview = await box.ok(["xmarks", "picker", "preview", "--", row.split("\t")[0], "needle"], { env });
+  assertStringIncludes(preview, "[redacted] needle [redacted]");
+  for (const leak of [TOKEN, "SECRETLINE", "\x1b", "\x07"]) assert(!(rows + preview).includes(leak), leak);
+  await box.ok(["xmarks", "picker", "star", "--", row.split("\t")[0]]);
+  assertEquals(box.rows().map((row) => [row.session_id, row.starred]), [[session.id, true]]);
+});

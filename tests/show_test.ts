@@ -1,0 +1,115 @@
+import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { type Sandbox, test, toLines } from "./support/sandbox.ts";
+import { claudeSession, codexSession } from "./support/sessions.ts";
+import { Terminal } from "./support/terminal.ts";
+
+const time = Date.parse("2026-07-20T10:00:00Z");
+
+function sample(box: Sandbox, start: typeof claudeSession | typeof codexSession = claudeSession) {
+  return start(box, { time }).prompt("fix the test").reply("Looking.").bash("make test", { exit: 2 })
+    .edit("src/a.ts").edit("src/a.ts").bash("git commit -am fix", { output: "[main 1a2b3c4] fix" })
+    .prompt("thanks").reply("Welcome.");
+}
+
+for (const [tool, start] of [["claude", claudeSession], ["codex", codexSession]] as const) {
+  test(`show gives the prompts, replies, commands and edits of ${tool} in order`, async (box) => {
+    const text = await box.ok(["xmarks", "show", sample(box, start).hash]);
+    const expected = `
+you  2026-07-20 10:00
+  fix the test
+
+${tool}  2026-07-20 10:00
+  Looking.
+
+  $ make test  [exit 2]
+  edited src/a.ts
+  $ git commit -am fix  [ok, commit 1a2b3c4]
+
+you  2026-07-20 10:00
+  thanks
+
+${tool}  2026-07-20 10:00
+  Welcome.
+`;
+    assertEquals(text.slice(text.indexOf("\nyou  ")), expected);
+  });
+}
+
+test("--json has one object per step, and --last counts prompts", async (box) => {
+  const session = sample(box);
+  const show = async (...flags: string[]) =>
+    (await box.ok(["xmarks", "show", "--json", session.hash, ...flags])).trim().split("\n").map((line) =>
+      JSON.parse(line)
+    );
+  const all = await show();
+  assertEquals(all.map(({ kind }) => kind).join(), "prompt,reply,command,edit,edit,command,prompt,reply");
+  assertEquals(all[2], {
+    session_id: session.id,
+    hash: session.hash,
+    kind: "command",
+    by: "agent",
+    ts: "2026-07-20T10:00:03.000Z",
+    text: "make test",
+    status: "failed",
+    exit_code: 2,
+    background: false,
+    commits: [],
+  });
+  assertEquals(await show("--last", "1"), all.slice(-2));
+  assertEquals(await show("--last", "9"), all);
+  session.reply("One more thing.");
+  assertEquals((await show("-n1")).at(-1).text, "One more thing.");
+});
+
+test("in Markdown, no text reaches beyond its block", async (box) => {
+  const { hash } = claudeSession(box, { time }).prompt("<b>a*b</b>").reply("## Plan\n\n```js\nopen")
+    .bash("cat <<E\n```\nE").edit("a`b.md");
+  const text = await box.ok(["xmarks", "show", "--markdown", hash]);
+  assert(text.startsWith("# \\<b\\>a\\*b\\</b\\>\n"));
+  const blocks = "> ## Plan\n>\n> ```js\n> open\n\nRan (ok):\n\n````sh\ncat <<E\n```\nE\n````\n\nEdited `` a`b.md ``\n";
+  assertStringIncludes(text, `## Agent, 2026-07-20 10:00\n\n${blocks}`);
+});
+
+test("every form masks credentials, hides filtered commands and passes on no control character", async (box) => {
+  const token = `ghp_${"Ab3".repeat(12)}`;
+  box.write(".config/xmarks/config.jsonc", '{"history": {"filter": "^vault"}}');
+  const { hash } = claudeSession(box).prompt(`a ${token} \x1b[2J`).reply(`b ${token} \x9b`).bash(`c ${token}\r\x07`)
+    .bash("vault read").edit("d\x1b.ts");
+  for (const flags of [[], ["--markdown"], ["--json"]]) {
+    const text = await box.ok(["xmarks", "show", hash, ...flags]);
+    for (const letter of "abc") assertStringIncludes(text, `${letter} [redacted]`);
+    for (const leak of [token, "vault", "\x1b", "\x9b", "\r", "\x07"]) assert(!text.includes(leak), `${flags} ${leak}`);
+  }
+});
+
+test("a fork names the session that has its earlier messages", async (box) => {
+  box.copyFixture("claude/projects", ".claude/projects");
+  const hashes = (await box.json(["xl", "-a"])).map(({ hash }) => hash);
+  const texts = await Promise.all(hashes.map((hash) => box.ok(["xmarks", "show", hash])));
+  const origins = texts.flatMap((text) => /forked from (\w+)/.exec(text)?.[1] ?? []);
+  assert(origins.length > 0 && origins.every((origin) => hashes.includes(origin)));
+});
+
+test("show says why it cannot", async (box) => {
+  box.write(".xmarks/sessions.jsonl", toLines([{ session_id: "abc123-gone", summary: "old" }]));
+  for (
+    const [args, code, message] of [
+      [[], 2, /give the hash/],
+      [["fff999"], 1, /no session matches/],
+      [["abc123"], 1, /transcript is gone/],
+      [["abc123", "--last", "0"], 2, /1 or more/],
+      [["abc123", "--json", "--markdown"], 2, /either/],
+    ] as const
+  ) {
+    const result = await box.run(["xmarks", "show", ...args]);
+    assertEquals([result.code, result.stdout], [code, ""]);
+    assertMatch(result.stderr, message);
+  }
+});
+
+test("on a terminal, show wraps and goes through the pager", async (box) => {
+  const { hash } = claudeSession(box).prompt("go").reply("한국어 단어 ".repeat(20));
+  const script = `PAGER='sed s/^/./' xmarks show ${hash}; echo end; read -r _`;
+  const screen = await (await Terminal.open(box, ["sh", "-c", script], { columns: 41 })).shows("\nend");
+  assertStringIncludes(screen, "\n.  한국어 단어 한국어 단어 한국어 단어\n.  한국어");
+});
