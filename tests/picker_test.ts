@@ -76,7 +76,7 @@ for (const [version, tools] of [["current", TOOLS], ["older", OLD_TOOLS]]) {
     // The row stays under the cursor.
     await terminal.shows(/aaa111 .*\n.*ccc333\*/);
     await terminal.shows("Straße");
-    assertEquals(rowOf(korean.id).starred, true);
+    assertEquals((await box.json(["xl", "-s"])).map(({ hash, kept }) => [hash, kept]), [[korean.hash, true]]);
 
     await terminal.press("C-t");
     await terminal.shows(/1\/1[^]*this project\).*\n.*bbb222/);

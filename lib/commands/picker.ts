@@ -2,11 +2,8 @@
 import { query } from "../catalog.ts";
 import { Args } from "../cli/args.ts";
 import type { Command } from "../cli/command.ts";
-import { lookUpSession } from "../cli/resolve.ts";
 import { UsageError } from "../errors.ts";
-import { rowFor } from "../index/session_row.ts";
 import { getSession } from "../index/sessions.ts";
-import { updateRow } from "../marks/sessions.ts";
 import { env } from "../paths.ts";
 import { starsAtStart } from "../picker/fzf.ts";
 import { preview } from "../picker/preview.ts";
@@ -49,9 +46,7 @@ export const command: Command = {
     }),
 
     star: callback("KEY", "Star or unstar a session.", async (key = "") => {
-      const session = await lookUpSession(idOf(key));
-      // The note stays: a slip of the finger must not erase it.
-      await updateRow(session.id, (row) => ({ ...row ?? rowFor(session), starred: row?.starred !== true }));
+      await (await import("../picker/star.ts")).toggleStar(idOf(key));
     }),
 
     here: callback("SEARCH", "Add or remove the word for this project.", (typed = "") => print(toggleHere(typed))),
