@@ -1,4 +1,3 @@
-import type { SessionRef } from "../agents/agent.ts";
 import { fileChunks } from "../agents/lines.ts";
 import { statOf, toBytes } from "../files.ts";
 import type { Index } from "../index/database.ts";
@@ -8,7 +7,7 @@ import { fingerprint } from "../text.ts";
 import { belongsTo, keepingOf, type Part } from "./parts.ts";
 
 /** A session with all that the archive needs from the index. */
-export interface Keepable extends Session, Pick<SessionRef, "moved"> {
+export interface Keepable extends Session {
   /** Only their content tells whose subagents some files hold, and the index has read it. */
   subagentFiles: string[];
 }
@@ -37,8 +36,12 @@ export async function presentFiles(session: Keepable): Promise<Present> {
   const parts: Part[] = [];
   const state: unknown[] = [session.updated, session.name, session.agentTitle];
   let bytes = 0;
-  if (keeping.dump) parts.push(...own.map((path) => ({ path, content: () => [toBytes(keeping.dump!(session))] })));
-  else if (transcript) {
+  if (keeping.dump) {
+    const content = async function* (): AsyncGenerator<Uint8Array> {
+      yield toBytes(await keeping.dump!(session));
+    };
+    parts.push(...own.map((path) => ({ path, content })));
+  } else if (transcript) {
     const subagents = subagentFiles.filter((path) => isWithin(path, home)).map((path) => path.slice(home.length + 1));
     for (const path of new Set([...own, ...subagents, ...ancestors])) {
       const info = belongsTo(keeping, path, id) ? statOf(`${home}/${path}`) : undefined;

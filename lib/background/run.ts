@@ -28,7 +28,10 @@ export async function runBackgroundJob([occasion, id = ""]: string[]): Promise<n
     await attempt("flush", () => flushEndedSession(ended!));
   }
   // A first pass of keeping can take minutes, and a stalled model must not hold it up either.
-  await Promise.all([ended && attempt("summary", () => describe(ended!)), attempt("keep", () => keepDueSessions())]);
+  await Promise.all([
+    ended && attempt("summary", () => describe(ended!)),
+    attempt("keep", () => keepDueSessions(occasion === "keep" ? id : "")),
+  ]);
   return 0;
 }
 
