@@ -90,6 +90,7 @@ export function useClaude(box: Sandbox, dir: string, structured: Record<string, 
     ".claude.json",
     JSON.stringify({
       hasCompletedOnboarding: true,
+      hasSeenAutoDefaultNudge: true,
       customApiKeyResponses: { approved: [KEY.slice(-20)] },
       projects: { [dir]: { hasTrustDialogAccepted: true } },
     }),

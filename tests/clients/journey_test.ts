@@ -82,6 +82,8 @@ test("Codex: setup, trust, a failing job, a star, exit and xg", async (box) => {
   const dir = box.mkdir("my shop");
   box.env.SHELL = "/bin/bash";
   const model = useCodex(box, dir);
+  // Codex runs `!` commands in a login shell.
+  box.write(".profile", `PATH=${box.env.PATH}\n`);
   model.script["start the soak"] = [
     { tool: "exec_command", input: { cmd: "echo warming up" } },
     { tool: "exec_command", input: { cmd: "sleep 4; exit 7", yield_time_ms: 250 } },
