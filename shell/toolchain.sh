@@ -1,5 +1,5 @@
 #!/bin/sh
-# Fetches what a make target needs into .toolchain/, without root. Each part is fetched once.
+# Fetches what a make target needs into .toolchain/ (or XMARKS_TOOLCHAIN), without root. Each part is fetched once.
 #   toolchain.sh deno ARGS…   runs a Deno that is new enough, with @std in its cache
 #   toolchain.sh deno-path    prints where that Deno is
 #   toolchain.sh test-tools   shells, fzf, tmux, shellcheck and ripgrep, into .toolchain/tools/bin
@@ -14,7 +14,7 @@ CLIENTS='@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-
   @github/copilot@1.0.102'
 
 root=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd)
-store=$root/.toolchain
+store=${XMARKS_TOOLCHAIN:-$root/.toolchain}
 mkdir -p "$store"
 export DENO_DIR="$store/deno-cache" DENO_NO_UPDATE_CHECK=1 DENO_TLS_CA_STORE="${DENO_TLS_CA_STORE:-system,mozilla}"
 export npm_config_cache="$store/npm-cache" npm_config_update_notifier=false
@@ -39,10 +39,13 @@ fetch_deno() {
   case $(uname -s) in Darwin) package=darwin-$cpu ;; *) package=linux-$cpu-glibc ;; esac
   echo "fetching Deno $DENO_VERSION" >&2
   unpacked=$(mktemp -d "$store/unpack.XXXXXX")
-  (cd "$unpacked" && tar xzf "$(npm pack --silent "@deno/$package@$DENO_VERSION")" package/deno)
+  trap 'rm -rf "$unpacked"' EXIT
+  (cd "$unpacked" && npm pack --loglevel error "@deno/$package@$DENO_VERSION" >/dev/null && tar xf ./*.tgz) ||
+    fail "npm could not fetch Deno; install Deno $OLDEST_DENO or later yourself"
   chmod +x "$unpacked/package/deno"
+  is_new_enough "$unpacked/package/deno" ||
+    fail "the Deno from npm does not run on this system; install Deno $OLDEST_DENO or later yourself"
   mv "$unpacked/package/deno" "$1"
-  rm -rf "$unpacked"
 }
 
 deno_path() {
@@ -74,7 +77,8 @@ conda_env() {
 # deno.lock verifies the files, wherever they came from.
 cache_std() {
   ! cmp -s "$root/deno.lock" "$DENO_DIR/cached.lock" || return 0
-  if ! "$1" cache --quiet --config "$root/deno.json" "$root/xmarks.ts" "$root/hooks.ts" 2>/dev/null; then
+  if ! problem=$("$1" cache --quiet --config "$root/deno.json" "$root/xmarks.ts" "$root/hooks.ts" 2>&1); then
+    require micromamba "cannot fetch @std from JSR: $problem"
     echo "JSR is out of reach; taking @std from the copy in Quarto's package" >&2
     conda_env quarto --no-deps quarto=1.9.38
     mkdir -p "$DENO_DIR/remote/https"

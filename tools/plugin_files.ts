@@ -1,0 +1,27 @@
+import { claude } from "../lib/agents/claude/mod.ts";
+import { skills } from "../lib/handoff/skills.ts";
+import { VERSION } from "../lib/version.ts";
+
+const ABOUT = {
+  name: "xmarks",
+  description: "The memory of your coding agents: find and resume any session, and hand its decisions to the next",
+};
+const AUTHOR = { name: "xmarks" };
+
+/** The folders that hold nothing but generated files. */
+export const PLUGIN_FOLDERS: string[] = [".claude-plugin", "plugin"];
+
+/**
+ * The plugin's files by their path in the repository, from the hooks and skills that `xmarks setup` installs.
+ * The plugin is the whole repository, since it builds the programs from source.
+ */
+export function pluginFiles(): Record<string, string> {
+  const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+  const parts = { hooks: "./plugin/hooks.json", skills: "./plugin/skills" };
+  return {
+    ".claude-plugin/plugin.json": json({ ...ABOUT, version: VERSION, author: AUTHOR, ...parts }),
+    ".claude-plugin/marketplace.json": json({ ...ABOUT, owner: AUTHOR, plugins: [{ ...ABOUT, source: "./" }] }),
+    "plugin/hooks.json": json(claude.hooks!.settings('bash "${CLAUDE_PLUGIN_ROOT}/shell/plugin.sh"')),
+    ...Object.fromEntries(skills("xmarks").map(({ name, text }) => [`plugin/skills/${name}/SKILL.md`, text])),
+  };
+}
