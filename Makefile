@@ -2,11 +2,10 @@ PREFIX ?= $(HOME)/.local
 export DENO PREFIX
 
 deno := sh shell/toolchain.sh deno
-# make leaves a leading ~ in a variable as it is.
-xmarks := "$(patsubst ~/%,$(HOME)/%,$(PREFIX))/bin/xmarks"
-TEST_BUILD := $(CURDIR)/build/test
+# PREFIX reaches the shell as a variable, so that any character may be in it. make leaves a leading ~ as it is.
+xmarks := "$$(case $$PREFIX in (\~ | \~/*) printf %s "$$HOME$${PREFIX\#?}" ;; (*) printf %s "$$PREFIX" ;; esac)/bin/xmarks"
 
-.PHONY: help build install setup uninstall install-hook uninstall-hook demo test test-clients test-build fuzz lint bench
+.PHONY: help build install setup uninstall install-hook uninstall-hook demo test test-clients test-build fuzz lint bench dist plugin
 
 help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/  make \1|\2/p' Makefile | awk -F'|' '{ printf "%-24s%s\n", $$1, $$2 }'
@@ -21,7 +20,6 @@ setup: install ## install, register the hooks and edit your shell's rc file
 	@$(xmarks) setup $(FLAGS)
 
 uninstall: ## undo setup and remove the programs; your data stays
-	@[ ! -x $(xmarks) ] || $(xmarks) uninstall --yes
 	@sh shell/install.sh --uninstall "$$PREFIX"
 
 install-hook: install ## register only the hooks
@@ -30,11 +28,17 @@ install-hook: install ## register only the hooks
 uninstall-hook: ## remove only the hooks
 	@$(xmarks) uninstall --yes --hooks-only
 
+dist: ## build an archive for each platform into dist/; TARGETS=… picks some
+	@$(deno) run -A tools/dist.ts dist $(TARGETS)
+
+plugin: ## regenerate the Claude Code plugin's manifests, hooks and skills
+	@$(deno) run -A tools/write_plugin.ts
+
 demo: test-build ## show the commands on sample sessions, in a temporary home
-	@$(deno) run -A tools/demo.ts
+	@$(deno) run -A tools/demo.ts $(FLAGS)
 
 test-build: build
-	@PATH=/usr/bin:/bin sh build/release/install.sh "$(TEST_BUILD)" >/dev/null
+	@PATH=/usr/bin:/bin sh build/release/install.sh build/test >/dev/null
 
 test: test-build ## run the tests; TESTS=path picks some
 	@sh shell/toolchain.sh test-tools

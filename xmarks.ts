@@ -1,4 +1,9 @@
 import { main } from "./lib/cli/main.ts";
+import { findCommand } from "./lib/cli/table.ts";
 import { runProgram } from "./lib/entry.ts";
+import { ownName } from "./lib/paths.ts";
 
-await runProgram(main);
+await runProgram((args) => {
+  const name = ownName();
+  return main(findCommand(name)?.short === name ? [name, ...args] : args);
+});

@@ -160,6 +160,8 @@ install() {
 }
 
 uninstall() {
+  # Hooks that name a missing program would show an error in every session.
+  ! is_ours "$bin/xmarks" || "$bin/xmarks" uninstall --yes
   for file in "$bin"/x* "$bin"/agentmarks-*; do
     ! is_ours "$file" || rm "$file"
   done

@@ -55,3 +55,16 @@ for __xmarks_name in xmarks @SHORT_NAMES@
     complete --command $__xmarks_name --no-files --keep-order --arguments '(__xmarks_complete)'
 end
 set --erase __xmarks_name
+
+# Hooks cannot see which history this shell uses. Nothing after the colon means that it keeps none.
+function __xmarks_export_history --on-variable fish_history --on-variable fish_private_mode
+    status is-interactive; or return 0
+    set -l name fish
+    set --query fish_history; and set name $fish_history
+    if test -z "$name"; or test -n "$fish_private_mode"
+        set -gx XMARKS_FISH_HISTORY :
+    else
+        set -gx XMARKS_FISH_HISTORY ":$__fish_user_data_dir/$name"_history
+    end
+end
+__xmarks_export_history

@@ -54,7 +54,7 @@ for (const { name, run, status, dir, home } of SHELLS) {
 
   test(`${name}: xg shows help, reports errors, and still changes directory when the transcript is gone`, async (box) => {
     const session = claudeSession(box).prompt("hello");
-    await box.ok(["xs", session.hash, "a note"]);
+    await box.hook(session.payload("UserPromptSubmit", { prompt: "hello" }));
     box.remove(session.path);
     const script = `xg --help; ${status}; xg --nonsense; ${status}; xg ${session.hash}; ${status}; ${dir}`;
     const { stdout, stderr } = await run(box, script);
@@ -84,6 +84,19 @@ for (const { name, run, status, dir, home } of SHELLS) {
     assertEquals([stdout, started()[0]], [`the other xq\n${session.dir}\n`, session.dir]);
   });
 }
+
+test("fish tells hooks which history it keeps", async (box) => {
+  const show = "printenv XMARKS_FISH_HISTORY";
+  const script =
+    `source '${BIN}/xmarks.fish'; ${show}; set fish_history work; ${show}; set fish_private_mode 1; ${show}`;
+  box.mkdir(".local/share/fish/generated_completions");
+  box.mkdir(".cache/fish/generated_completions");
+  const folder = box.path(".local/share/fish");
+  assertEquals(
+    (await box.run(["fish", "-ic", script])).stdout,
+    `:${folder}/fish_history\n:${folder}/work_history\n:\n`,
+  );
+});
 
 const COMPLETIONS = {
   "xmarks sta": ["star", "starred"],

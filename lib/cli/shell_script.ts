@@ -1,5 +1,5 @@
 import type { Launch } from "../agents/agent.ts";
-import { quotePosix } from "../quote.ts";
+import { quoteFish, quotePosix, quotePowerShell } from "../quote.ts";
 import { cleanBlock } from "../view/clean.ts";
 
 /** What `xg` asks of the calling shell. A child process could do neither: change its directory, or share its jobs. */
@@ -43,13 +43,6 @@ function posixScript({ dir, launch, exitCode = 0 }: Handover, cd: string, exec: 
   return `${dir ? `${cd} -- ${quotePosix(dir)} && ` : ""}${last}\n`;
 }
 
-/** One word for fish, on one line, with control characters spelled out. */
-export function quoteFish(word: string): string {
-  if (/^[\w@+:,./-]+$/.test(word)) return word;
-  const spelled = (char: string): string => `'\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}'`;
-  return `'${word.replace(/['\\]/g, "\\$&").replace(/\p{Cc}/gu, spelled)}'`;
-}
-
 function fishScript({ dir, launch, exitCode = 0 }: Handover): string {
   const steps = dir ? [`cd -- ${quoteFish(dir)}`] : [];
   if (launch) {
@@ -60,12 +53,6 @@ function fishScript({ dir, launch, exitCode = 0 }: Handover): string {
     steps.push(...commandsOf(launch).map((argv) => assignments + hiding + wordsOf(argv, quoteFish)));
   } else steps.push(exitCode === 0 ? "true" : "false");
   return `${steps.join(" && ")}\n`;
-}
-
-/** One word for PowerShell, in ASCII: it decodes a program's output by the console's code page. */
-export function quotePowerShell(word: string): string {
-  if (/^[ -~]*$/.test(word)) return `'${word.replaceAll("'", "''")}'`;
-  return `"${word.replace(/["$`]|[^ -~]/g, (char) => `$([char]${char.charCodeAt(0)})`)}"`;
 }
 
 function powerShellLaunch(launch: Launch): string {
