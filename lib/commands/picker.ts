@@ -31,14 +31,14 @@ export const command: Command = {
   subcommands: {
     rows: callback("SEARCH", "Print the matching sessions.", async (typed = "") => {
       const [search, stars] = [parseSearch(typed), starsAtStart()];
-      const first = await query({ depth: "ids" }, (index) => findSessions(index, search, FIRST_ROWS, stars));
+      const first = await query({ depth: "none" }, (index) => findSessions(index, search, FIRST_ROWS, stars));
       for await (const text of pickerText(first, search, stars)) print(text);
     }),
 
     preview: callback("KEY SEARCH", "Print a session's conversation around the hit.", async (key = "", typed = "") => {
       const pane = { columns: Number(env("FZF_PREVIEW_COLUMNS") ?? 80), rows: Number(env("FZF_PREVIEW_LINES") ?? 24) };
       print(
-        await query({ depth: "ids" }, (index) => {
+        await query({ depth: "none" }, (index) => {
           const session = getSession(index, idOf(key));
           return session ? forTerminal(() => preview(index, session, parseSearch(typed).words, pane)) : "";
         }),

@@ -1,11 +1,14 @@
-// The picker's search. It runs at each keystroke, so it reads little of each session and scans each text once.
+// The picker's search. It runs at each keystroke, so it scans each text once and describes only the sessions shown.
+// A set of the typed words is a number, with one bit for each.
 import { literalPattern } from "../pattern.ts";
-import { clip, fold } from "../text.ts";
-import type { Index } from "./database.ts";
+import type { Index, SqlValue } from "./database.ts";
 import { type Filter, Where, whereSession, whereText } from "./filter.ts";
 import { SAID } from "./messages.ts";
 import { IDS_PER_FILE } from "./schema.ts";
 import { type Session, sessionsById } from "./sessions.ts";
+
+/** As many as there are bits in a set. */
+export const MOST_WORDS: number = 30;
 
 export interface Ranking extends Filter {
   /** Folded. Each must be in the session's labels, or in one message together with the others that are not. */
@@ -15,89 +18,78 @@ export interface Ranking extends Filter {
   limit?: number;
 }
 
-const TEXT_LABELS = ["note", "name", "modelSummary", "agentTitle", "firstPrompt", "detail", "branch"] as const;
+interface Sql {
+  text: string;
+  values: SqlValue[];
+}
+
 /** Shorter words would match hashes by chance. */
 const LEAST_HASH_LENGTH = 4;
 
-/** Titles, branch and project. `rtrim` leaves what is before the directory's last name. */
-const LABELS = `json_array(json_extract(s.info, ${[...TEXT_LABELS, "bookmarks"].map((name) => `'$.${name}'`)}),
-  substr(s.dir, length(rtrim(s.dir, replace(s.dir, '/', ''))) + 1))`;
-/** LIKE can rule a word out only in ASCII without JSON's escapes. */
-const IS_BEYOND_LIKE = `instr(s.info, '\\') OR length(s.info) < length(CAST(s.info AS BLOB))`;
+/** The set of the words whose condition holds. */
+function setOf(conditions: Where[]): Sql {
+  const bits = conditions.map((condition, bit) => `((${condition}) << ${bit})`);
+  return { text: `(${bits.join(" | ") || 0})`, values: conditions.flatMap(({ values }) => values) };
+}
 
-type Candidate = [id: string, hash: string, tool: string, rank: number, labels: unknown[] | null];
+/** The words that the labels, agent and hash of the session `s` lack. */
+function lackedWords(words: string[]): Sql {
+  return setOf(words.map((word) => {
+    const lacks = new Where().and("NOT instr(s.labels, ?) AND s.tool <> ?", word, word);
+    return word.length < LEAST_HASH_LENGTH
+      ? lacks
+      : lacks.and("instr(s.hash, ?) <> 1 AND instr(s.id, ?) <> 1", word, word);
+  }));
+}
+
+/** The words that only the session's conversation can supply. */
+export function wordsToFind(index: Index, session: string, words: string[]): string[] {
+  const { text, values } = lackedWords(words);
+  const lacked = index.value<number>(`SELECT ${text} FROM sessions s WHERE id = ?`, ...values, session) ?? 0;
+  return words.filter((_, bit) => lacked >> bit & 1);
+}
+
+/** Each file's distinct sets of words that one message holds, among the messages that hold all of `required`. */
+function saidWords(index: Index, words: string[], required: number): Sql {
+  const isRequired = (_: string, bit: number): boolean => (required >> bit & 1) === 1;
+  const selects = SAID.map(({ table, isSaid }) => {
+    const holding = (some: string[]): Where => whereText(new Where(), index, table, literalPattern(some));
+    const held = setOf(words.map((word, bit) => holding(isRequired(word, bit) ? [] : [word])));
+    const where = holding(words.filter(isRequired)).and(isSaid);
+    return {
+      text: `SELECT DISTINCT e.id / ${IDS_PER_FILE} file, ${held.text} held FROM ${table} e WHERE ${where}`,
+      values: [...held.values, ...where.values],
+    };
+  });
+  return { text: selects.map(({ text }) => text).join(" UNION ALL "), values: selects.flatMap(({ values }) => values) };
+}
 
 /** Starred sessions, interactive ones, then scripted runs. In each, a match by labels leads, and then the newest. */
 export function rankedSessions(index: Index, query: Ranking): Session[] {
-  const { words, limit } = query;
-  const candidates = candidatesOf(index, query, words.length > 0 ? undefined : limit);
-  const lacking = candidates.map((candidate) => wordsLacking(candidate, words));
-  const required = words.filter((word) => lacking.every((lacked) => lacked.length === 0 || lacked.includes(word)));
-  let said: Map<string, string[][]> | undefined;
-  const ids: string[] = [];
-  for (const rank of [0, 1, 2]) {
-    for (const byLabels of [true, false]) {
-      for (const [at, [id, , , ownRank]] of candidates.entries()) {
-        if (ownRank !== rank || byLabels !== (lacking[at].length === 0) || ids.length === limit) continue;
-        const matches = byLabels || (said ??= wordsSaid(index, words, required)).get(id)
-          ?.some((together) => lacking[at].every((word) => together.includes(word)));
-        if (matches) ids.push(id);
-      }
-    }
-  }
-  const sessions = sessionsById(index, ids);
-  return ids.map((id) => sessions.get(id)!);
-}
-
-/** The words that are not in the session's labels, so that only its conversation can have them. */
-export function wordsToFind(index: Index, session: string, words: string[]): string[] {
-  const [candidate] = words.length > 0 ? candidatesOf(index, { ids: [session], words }) : [];
-  return candidate ? wordsLacking(candidate, words) : words;
-}
-
-function candidatesOf(index: Index, query: Ranking, limit: number = -1): Candidate[] {
-  const { words, stars } = query;
-  const where = whereSession(new Where().and("s.listed = 1"), query);
-  // Cutting a word, or a wildcard in it, only lets more sessions through.
-  const mayHold = words.length > 0 ? `${words.map(() => "s.info LIKE ?").join(" OR ")} OR ${IS_BEYOND_LIKE}` : "0";
+  const { words, stars, limit = -1 } = query;
+  const lacked = lackedWords(words);
+  const where = whereSession(new Where().and("+s.listed = 1"), query);
   const starred = stars ? "s.hash IN (SELECT value FROM json_each(?))" : "s.starred";
-  return index.json(
-    `SELECT json_group_array(json_array(id, hash, tool, rank, json(labels))) FROM (
-       SELECT id, hash, tool, iif(${starred}, 0, 1 + s.headless) rank, iif(${mayHold}, ${LABELS}, NULL) labels
-       FROM sessions s NOT INDEXED WHERE ${where} ORDER BY rank, updated DESC, id DESC LIMIT ?)`,
-    ...stars ? [JSON.stringify(stars)] : [],
-    ...words.map((word) => `%${clip(word, 100)}%`),
-    ...where.values,
+  const candidates = `WITH candidates AS MATERIALIZED (
+    SELECT id, updated, iif(${starred}, 0, 1 + s.headless) rank, ${lacked.text} lacked FROM sessions s WHERE ${where})`;
+  const values = [...stars ? [JSON.stringify(stars)] : [], ...lacked.values, ...where.values];
+
+  // A word that every session still lacks lets the scan drop most messages at its first test.
+  const required = words.length < 2 ? words.length : index.json<number[]>(
+    `${candidates} SELECT json_group_array(DISTINCT lacked) FROM candidates WHERE lacked`,
+    ...values,
+  ).reduce((common, set) => common & set, -1);
+  const said = saidWords(index, words, required);
+  const ids = index.json<string[]>(
+    `${candidates} SELECT json_group_array(id) FROM (
+       SELECT id FROM candidates WHERE NOT lacked OR id IN (
+         SELECT c.id FROM (${said.text}) said CROSS JOIN files f ON f.id = file JOIN candidates c ON c.id = f.session
+         WHERE c.lacked & held = c.lacked)
+       ORDER BY rank, lacked > 0, updated DESC, id DESC LIMIT ?)`,
+    ...values,
+    ...said.values,
     limit,
   );
-}
-
-function wordsLacking([id, hash, tool, , labels]: Candidate, words: string[]): string[] {
-  const text = labels ? fold(labels.flat(2).join("\n")) : "";
-  const isName = (word: string): boolean =>
-    word === tool || (word.length >= LEAST_HASH_LENGTH && (hash.startsWith(word) || id.startsWith(word)));
-  return words.filter((word) => !text.includes(word) && !isName(word));
-}
-
-/** For each session, the sets of words that its messages hold, among those that hold all of `required`. */
-function wordsSaid(index: Index, words: string[], required: string[]): Map<string, string[][]> {
-  const optional = words.filter((word) => !required.includes(word));
-  const said = new Map<string, string[][]>();
-  for (const { table, isSaid } of SAID) {
-    const holding = (some: string[]): Where => whereText(new Where(), index, table, literalPattern(some));
-    const flags = optional.map((word) => holding([word]));
-    const where = holding(required).and(isSaid);
-    const found = index.json<[string, string][]>(
-      `SELECT json_group_array(json_array(f.session, flags)) FROM (
-         SELECT DISTINCT e.id / ${IDS_PER_FILE} file, ''${flags.map((flag) => ` || (${flag} > 0)`).join("")} flags
-         FROM ${table} e WHERE ${where}
-       ) CROSS JOIN files f ON f.id = file`,
-      ...flags.flatMap((flag) => flag.values),
-      ...where.values,
-    );
-    for (const [id, held] of found) {
-      said.set(id, [...said.get(id) ?? [], [...required, ...optional.filter((_, at) => held[at] === "1")]]);
-    }
-  }
-  return said;
+  const sessions = sessionsById(index, ids);
+  return ids.map((id) => sessions.get(id)!);
 }

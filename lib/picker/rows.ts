@@ -70,6 +70,6 @@ export async function* pickerText(first: Session[], search: Search, stars: strin
   yield `\t${header(first.length, search)}\n${rows(first, search.words)}`;
   if (search.words.length > 0 || first.length < FIRST_ROWS) return;
   const shown = new Set(first.map(({ id }) => id));
-  const all = await query({ depth: "ids" }, (index) => findSessions(index, search, undefined, stars));
+  const all = await query({ depth: "none" }, (index) => findSessions(index, search, undefined, stars));
   yield rows(all.filter(({ id }) => !shown.has(id)), []);
 }

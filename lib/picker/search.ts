@@ -1,6 +1,6 @@
 import { dirsHere } from "../cli/filters.ts";
 import type { Index } from "../index/database.ts";
-import { rankedSessions } from "../index/ranking.ts";
+import { MOST_WORDS, rankedSessions } from "../index/ranking.ts";
 import type { Session } from "../index/sessions.ts";
 import { fold } from "../text.ts";
 
@@ -12,8 +12,6 @@ export interface Search {
   here: boolean;
 }
 
-/** A paste could otherwise outgrow what SQLite takes in one query. */
-const MOST_WORDS = 50;
 const HERE = ".";
 /** A word, or a phrase whose closing quote may not be typed yet. */
 const TERM = /"([^"]*)"?|\S+/g;
