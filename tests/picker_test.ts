@@ -140,6 +140,8 @@ test("each word is in a session's labels or in one message with the others", asy
   await samples(box);
   claudeSession(box, { id: "eee555", dir: "shop/web", branch: "feat/ÉCLAIR", time: Date.now() - 20 * HOUR })
     .prompt('webhook "docs" 100%').bash("echo commandword");
+  // The picker refreshes the index once, when it opens.
+  await box.ok(["xl"]);
   const expected = {
     "webhook": ["eee555", "bbb222"],
     "shop webhook twice": ["bbb222"],
@@ -160,13 +162,18 @@ test("each word is in a session's labels or in one message with the others", asy
 });
 
 test("all sessions are listed, and a search says when it shows only the best", async (box) => {
-  for (let nth = 0; nth < 130; nth++) claudeSession(box, { time: Date.now() - nth * HOUR }).prompt(`task ${nth}`);
+  for (let nth = 0; nth < 180; nth++) {
+    claudeSession(box, { time: Date.now() - nth * HOUR }).prompt(`task ${nth}`).reply(nth < 170 ? "common" : "rare");
+  }
   const newestFirst = (await box.json(["xl", "-ar"])).map(({ hash }) => hash.slice(0, 6));
   assertEquals((await found(box, "")).map((hash) => hash.slice(0, 6)), newestFirst);
-  assertEquals((await found(box, "task")).length, 100);
+  for (const typed of ["task", "common", "task common"]) {
+    assertEquals((await found(box, typed)).map((hash) => hash.slice(0, 6)), newestFirst.slice(0, 100));
+  }
+  assertEquals((await found(box, "rare task")).map((hash) => hash.slice(0, 6)), newestFirst.slice(170));
   assertStringIncludes(await box.ok(["xmarks", "picker", "rows", "--", "task"]), "(best 100)");
   const terminal = await inShell(box, "xg");
-  await terminal.shows("130/130");
+  await terminal.shows("180/180");
 });
 
 test("rows and previews mask credentials and pass on no control character", async (box) => {

@@ -21,7 +21,7 @@ export async function writePicture(box: Sandbox, path: string): Promise<void> {
   const scenes = [
     `${prompt("xl")}\n${await screenOf(box, "xl", 20, ["hidden"])}`,
     `${prompt("xf retry")}\n${await screenOf(box, "xf retry", 20, ["e46b17"])}`,
-    `${prompt("xg webhook")}\n${await screenOf(box, "xg webhook", 13, ["SUMMARY", "resends"])}`,
+    `${prompt("xg test")}\n${await screenOf(box, "xg test", 17, ["SUMMARY", "safe to retry"])}`,
   ];
   Deno.writeTextFileSync(path, screenToSvg(scenes.join("\n\n"), COLUMNS, "xl, xf and xg in a terminal"));
 }
