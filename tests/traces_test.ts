@@ -1,5 +1,5 @@
 import { assertEquals, assertMatch } from "@std/assert";
-import { type Sandbox, test, waitFor } from "./support/sandbox.ts";
+import { type Sandbox, test, toLines, waitFor } from "./support/sandbox.ts";
 import { claudeSession, codexSession } from "./support/sessions.ts";
 
 async function listed(box: Sandbox, flags: string[], cwd?: string) {
@@ -100,27 +100,34 @@ test("--interrupted lists sessions that were cut off and are not open again", as
   assertEquals(await listed(box, ["--interrupted"]), ["hung up", "killed", "killed later"]);
 });
 
-test("a Codex session counts as interrupted only once the process that may hold it is gone", async (box) => {
+test("Codex gives one reason for every end, so only a missing end counts", async (box) => {
   const [ended, cut] = ["ended", "cut"].map((title) => codexSession(box).prompt(title));
   const options = { agent: "codex", env: { XMARKS_AUTOSUMMARY: "first" } };
   for (const session of [ended, cut]) await box.hook(session.payload("UserPromptSubmit", { prompt: "x" }), options);
   await box.hook(ended.payload("SessionEnd", { reason: "other" }), options);
   assertEquals(await listed(box, ["--interrupted"]), ["cut"]);
+});
 
-  box.fake("codex", `: >"$HOME/started"; read -r _`);
-  const codex = new Deno.Command(`${box.root}/fakes/codex`, {
-    args: ["resume", cut.id],
+test("where an agent leaves no sign of open sessions, its processes decide", async (box) => {
+  const date = new Date(Date.now() - 3_600_000).toISOString();
+  const cut = { session_id: crypto.randomUUID(), tool: "signless", reason: "in_progress", summary: "cut", date };
+  box.write(".xmarks/sessions.jsonl", toLines([cut]));
+  assertEquals(await listed(box, ["--interrupted"]), ["cut"]);
+
+  box.fake("signless", `: >"$HOME/started"; read -r _`);
+  const signless = new Deno.Command(`${box.root}/fakes/signless`, {
+    args: ["--resume", cut.session_id],
     clearEnv: true,
     env: box.env,
     stdin: "piped",
   }).spawn();
-  box.cleanups.push(() => codex.stdin.close().then(() => codex.status));
-  await waitFor("codex to start", () => box.exists("started"));
+  box.cleanups.push(() => signless.stdin.close().then(() => signless.status));
+  await waitFor("signless to start", () => box.exists("started"));
   assertEquals(await listed(box, ["--interrupted"]), []);
 
   // A process that is older than the last message may hold the session without naming it.
   for (const [age, expected] of [["1-02:00:00", []], ["05:00", ["cut"]]] as const) {
-    box.fake("ps", `echo ' ${age} node /usr/bin/codex'`);
+    box.fake("ps", `echo ' ${age} node /usr/bin/signless'`);
     assertEquals(await listed(box, ["--interrupted"]), [...expected]);
   }
 });

@@ -29,10 +29,11 @@ export function isInterrupted(session: Ending): boolean {
   const { tool, reason, unfinished, headless } = session;
   // A scripted run gives the same reason when it ends as planned.
   const wasCutOff = unfinished || (!headless && reason !== undefined && reason === SIGNAL_REASONS[tool]);
-  return wasCutOff && !(findAgent(tool)?.liveSessions ? isLive(session) : mayBeOpen(session));
+  const agent = findAgent(tool);
+  return wasCutOff && !(agent?.liveSessions || agent?.isOpen ? isLive(session) : mayBeOpen(session));
 }
 
-/** Without a list of open sessions, any process of the agent that was there for the last message may still hold it. */
+/** Without a sign of open sessions, any process of the agent that was there for the last message may still hold it. */
 function mayBeOpen({ id, tool, updated = 0 }: Ending): boolean {
   processes ??= ownProcesses();
   return processes.some(({ started, argv }) =>
