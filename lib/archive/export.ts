@@ -4,7 +4,7 @@ import { BUNDLE_END, Limits } from "./bundle.ts";
 import { gather } from "./gather.ts";
 import { rangeOf, readPack, writePack } from "./pack.ts";
 import { type Keepable, presentFiles } from "./present.ts";
-import { copyFile, openCopy, withArchive } from "./store.ts";
+import { copyFile, openCopy, withScratch } from "./store.ts";
 
 /** Passes a bundle of these sessions to `write`, piece by piece. */
 export async function exportSessions(sessions: Keepable[], write: (data: Uint8Array | string) => void): Promise<void> {
@@ -20,7 +20,7 @@ export async function exportSessions(sessions: Keepable[], write: (data: Uint8Ar
 
 /** The file stays readable once its name is gone, so a slow reader does not hold up the archive. */
 function packed(session: Keepable): Promise<Deno.FsFile> {
-  return withArchive(async (scratch) => {
+  return withScratch(async (scratch) => {
     using copy = openCopy(copyFile(session.id));
     const { manifest, parts, damage } = await gather(session, await presentFiles(session), copy);
     if (parts.length === 0 || (damage && !session.transcript)) {

@@ -1,8 +1,8 @@
-import type { SessionRef } from "../agents/agent.ts";
+import type { Session } from "../index/sessions.ts";
 import { withTilde } from "../paths.ts";
 import { warn } from "../warnings.ts";
-import { Damage, type Manifest, verify } from "./pack.ts";
-import { compare, keepingOf, onlyGrows, type Part, placeOf } from "./parts.ts";
+import { Damage, damageIn, type Manifest } from "./pack.ts";
+import { byPath, compare, keepingOf, onlyGrows, type Part, placeOf } from "./parts.ts";
 import type { Keepable, Present } from "./present.ts";
 import { copyFile, damageReport, inspect } from "./store.ts";
 
@@ -15,9 +15,10 @@ export interface Gathered {
   damage?: Damage;
 }
 
-/** The path under which `presentFiles` would give a kept file. */
-export function presentPath(tool: string, path: string, session: SessionRef): string {
-  const keeping = keepingOf(tool);
+/** The path under which `parts` have a kept file, or would have it. The agent may have moved or compressed it. */
+export function pathAmong(parts: Map<string, Part>, path: string, session: Session): string {
+  if (parts.has(path) || !session.transcript) return path;
+  const keeping = keepingOf(session.tool);
   const placed = placeOf(keeping, path, session);
   return keeping.unpack?.(session.home, placed)?.path ?? placed;
 }
@@ -29,8 +30,8 @@ export function presentPath(tool: string, path: string, session: SessionRef): st
 export async function gather(session: Keepable, present: Present, copy: Deno.FsFile | undefined): Promise<Gathered> {
   const { id, tool, home, dir, name, agentTitle: title, updated = 0 } = session;
   const keeping = keepingOf(tool);
-  const parts = new Map(present.parts.map((part) => [part.path, part]));
-  const found = copy && await inspect(copy, false);
+  const parts = byPath(present.parts);
+  const found = copy && inspect(copy);
   const earlier = found instanceof Damage ? undefined : found;
   let damage = found instanceof Damage ? found : undefined;
   let leavesOut = false;
@@ -38,16 +39,12 @@ export async function gather(session: Keepable, present: Present, copy: Deno.FsF
   const hasMovedOn = !earlier || (session.started !== undefined && updated > earlier.manifest.updated);
 
   for (const kept of earlier?.parts ?? []) {
-    const path = session.transcript ? presentPath(tool, kept.path, session) : kept.path;
+    const path = pathAmong(parts, kept.path, session);
     const now = parts.get(path);
     if (now && !onlyGrows(keeping, path)) continue;
-    try {
-      await verify(kept);
-    } catch (error) {
-      if (!(error instanceof Damage)) throw error;
-      damage = error;
-      continue;
-    }
+    const flaw = await damageIn(kept);
+    damage ??= flaw;
+    if (flaw) continue;
     const relation = now ? await compare(now.content(), kept.content()) : "shorter";
     if (relation === "shorter" || (relation === "different" && !hasMovedOn)) parts.set(path, { ...kept, path });
     else if (relation === "different") leavesOut = true;

@@ -10,11 +10,11 @@ import { mergeRows, type SessionRow, withSessionsLock } from "../marks/sessions.
 import { absolute, homeDir, isAbsolute, isWithin, sessionsFile, withTilde } from "../paths.ts";
 import { maskSecrets } from "../secrets.ts";
 import { clip } from "../text.ts";
-import { gather, presentPath } from "./gather.ts";
-import { type Manifest, type Pack, verify, writePack } from "./pack.ts";
-import { compare, keepingOf, type Part } from "./parts.ts";
+import { gather, pathAmong } from "./gather.ts";
+import { damageIn, type Manifest, type Pack, writePack } from "./pack.ts";
+import { byPath, compare, keepingOf } from "./parts.ts";
 import { type Keepable, presentFiles } from "./present.ts";
-import { commit, copyFile, openCopy, withArchive } from "./store.ts";
+import { commit, copyFile, openCopy, withScratch } from "./store.ts";
 
 /** `extended`: the bundle continues a session that is here. `known`: it adds nothing to the conversation. */
 export type Arrival = "new" | "extended" | "known";
@@ -30,7 +30,7 @@ export function importSessions(
   local: Map<string, Keepable>,
   revive: boolean,
 ): Promise<Map<string, Arrival>> {
-  return withArchive(async (scratch) => {
+  return withScratch(async (scratch) => {
     const arrivals = new Map<string, Arrival>();
     const staged = (id: string): string => `${scratch}/${id}.pack`;
     for (const pack of packs) {
@@ -49,7 +49,7 @@ export function importSessions(
       // Up to this write nothing has changed, and the renames after it need no space.
       writeAtomic(sessionsFile(), readBytes(rows)!);
       for (const [id, arrival] of arrivals) if (arrival !== "known") commit(staged(id), id);
-      if (revive) { for (const id of arrivals.keys()) setDeleted(id, false); }
+      for (const id of revive ? arrivals.keys() : []) setDeleted(id, false);
     });
     return arrivals;
   });
@@ -63,12 +63,13 @@ async function stageMerged(staged: string, incoming: Pack, session: Keepable): P
   const keeping = keepingOf(tool);
   using copy = openCopy(copyFile(id));
   const here = await gather(session, await presentFiles(session), copy);
-  const parts = new Map<string, Part>(here.parts.map((part) => [part.path, part]));
+  const parts = byPath(here.parts);
   const transcript = session.transcript ?? (here.parts[0] && `${home}/${here.parts[0].path}`);
   let isExtended = false;
   for (const part of incoming.parts) {
-    await verify(part);
-    const path = presentPath(tool, part.path, { ...session, transcript });
+    const damage = await damageIn(part);
+    if (damage) throw damage;
+    const path = pathAmong(parts, part.path, { ...session, transcript });
     const own = parts.get(path);
     if (own && !keeping.isTranscript(path)) continue;
     const relation = own ? await compare(part.content(), own.content()) : "longer";

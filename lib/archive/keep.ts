@@ -2,11 +2,11 @@ import { removePath } from "../files.ts";
 import { isDeleted } from "../marks/deletions.ts";
 import { withTilde } from "../paths.ts";
 import { warn } from "../warnings.ts";
-import { gather, presentPath } from "./gather.ts";
+import { gather, pathAmong } from "./gather.ts";
 import { Damage, writePack } from "./pack.ts";
-import { compare, keepingOf, onlyGrows } from "./parts.ts";
+import { byPath, compare, keepingOf, onlyGrows } from "./parts.ts";
 import { type Keepable, type Present, presentFiles } from "./present.ts";
-import { commit, copyFile, inspect, openCopy, setAside, withArchive } from "./store.ts";
+import { asWriter, commit, copyFile, inspect, isSealed, openCopy, setAside, withScratch } from "./store.ts";
 
 /** Brings a session's copy up to date, unless its files have more than `maxBytes`. */
 export async function keepSession(
@@ -15,10 +15,10 @@ export async function keepSession(
 ): Promise<"unchanged" | "kept" | "too large"> {
   const { id } = session;
   const present = await presentFiles(session);
-  if (present.parts.length === 0 || await isCurrent(id, present)) return "unchanged";
+  if (present.parts.length === 0 || isCurrent(id, present)) return "unchanged";
   if (present.bytes > maxBytes) return "too large";
-  return withArchive(async (scratch) => {
-    if (isDeleted(id) || await isCurrent(id, present)) return "unchanged";
+  return withScratch(async (scratch) => {
+    if (isDeleted(id) || isCurrent(id, present)) return "unchanged";
     using copy = openCopy(copyFile(id));
     const { manifest, parts, leavesOut } = await gather(session, present, copy);
     // Some file systems store only even seconds.
@@ -31,23 +31,23 @@ export async function keepSession(
 }
 
 /** A copy that anything wrote to since it was sealed is not trusted while the original is still there. */
-async function isCurrent(id: string, { signature }: Present): Promise<boolean> {
+function isCurrent(id: string, { signature }: Present): boolean {
   using file = openCopy(copyFile(id));
-  const pack = file && await inspect(file, false);
+  const pack = file && inspect(file);
   if (!pack || pack instanceof Damage) return false;
-  return pack.manifest.signature === signature && file.statSync().mtime?.getTime() === pack.manifest.sealed! * 1000;
+  return pack.manifest.signature === signature && isSealed(file, pack);
 }
 
 /** Removes the session's copy if the agent still has every byte of it. */
 export function dropSpareCopy(session: Keepable): Promise<void> {
-  return withArchive(async () => {
+  return asWriter(async () => {
     using file = openCopy(copyFile(session.id));
-    const pack = file && await inspect(file, false);
+    const pack = file && inspect(file);
     if (!pack || pack instanceof Damage) return;
-    const { parts } = await presentFiles(session);
+    const parts = byPath((await presentFiles(session)).parts);
     for (const kept of pack.parts) {
-      const path = presentPath(session.tool, kept.path, session);
-      const now = parts.find((part) => part.path === path);
+      const path = pathAmong(parts, kept.path, session);
+      const now = parts.get(path);
       if (!now) return;
       if (!onlyGrows(keepingOf(session.tool), path)) continue;
       if (!["same", "longer"].includes(await compare(now.content(), kept.content()))) return;

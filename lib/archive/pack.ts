@@ -103,9 +103,14 @@ export function readPack(file: Deno.FsFile, start: number = 0): Pack {
   return { manifest: manifestOf(fields), parts, end: bodyEnd + manifestBytes };
 }
 
-/** Throws a `Damage` unless all of the part can be read. */
-export async function verify(part: Part): Promise<void> {
-  for await (const _chunk of part.content());
+/** Reads all of a part, and gives what is wrong with it. */
+export async function damageIn(part: Part): Promise<Damage | undefined> {
+  try {
+    for await (const _chunk of part.content());
+  } catch (error) {
+    if (error instanceof Damage) return error;
+    throw error;
+  }
 }
 
 function manifestOf(fields: JsonObject): Manifest {

@@ -16,6 +16,10 @@ export interface Part {
   content(): Chunks;
 }
 
+export function byPath(parts: Part[]): Map<string, Part> {
+  return new Map(parts.map((part) => [part.path, part]));
+}
+
 export function keepingOf(tool: string): Keeping {
   const keeping = findAgent(tool)?.keeping;
   if (!keeping) throw new UserError(`sessions of "${tool}" cannot be kept or moved`);

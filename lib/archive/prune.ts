@@ -4,7 +4,7 @@ import { asInteger, type JsonObject, parseObject } from "../json.ts";
 import { readRows, withSessionsLock } from "../marks/sessions.ts";
 import { archiveDir, sessionsFile } from "../paths.ts";
 import { Damage } from "./pack.ts";
-import { copyFile, copyFiles, inspect, openCopy, withArchive, withAsides } from "./store.ts";
+import { asWriter, copyFile, copyFiles, inspect, openCopy, withAsides } from "./store.ts";
 
 export interface OldCopy {
   path: string;
@@ -14,7 +14,7 @@ export interface OldCopy {
 }
 
 /** The copies of unstarred sessions whose last message came before `time`. */
-export async function oldCopies(sessions: Session[], time: number): Promise<OldCopy[]> {
+export function oldCopies(sessions: Session[], time: number): OldCopy[] {
   const byCopy = new Map(sessions.map((session) => [copyFile(session.id), session]));
   const isStarred = starTest();
   const names = asideNames();
@@ -22,7 +22,7 @@ export async function oldCopies(sessions: Session[], time: number): Promise<OldC
   for (const path of copyFiles().filter((path) => !isStarred(path))) {
     using file = openCopy(path);
     if (!file) continue;
-    const pack = await inspect(file, false);
+    const pack = inspect(file);
     const session = byCopy.get(path);
     const packed = pack instanceof Damage ? file.statSync().mtime?.getTime() ?? 0 : pack.manifest.updated;
     if (Math.max(packed, session?.updated ?? 0) >= time) continue;
@@ -34,7 +34,7 @@ export async function oldCopies(sessions: Session[], time: number): Promise<OldC
 
 /** Removes those that still have no star, and returns them. */
 export function removeCopies(copies: OldCopy[]): Promise<OldCopy[]> {
-  return withArchive(() =>
+  return asWriter(() =>
     withSessionsLock(() => {
       const isStarred = starTest();
       const names = asideNames();

@@ -8,10 +8,10 @@ import type { Session } from "../index/sessions.ts";
 import { dirname, withTilde } from "../paths.ts";
 import { clip, oneLine } from "../text.ts";
 import { warn } from "../warnings.ts";
-import { Damage, readPack, verify } from "./pack.ts";
+import { Damage, readPack } from "./pack.ts";
 import { belongsTo, compare, keepingOf, onlyGrows, type Part, placeOf } from "./parts.ts";
 import { type Keepable, presentFiles } from "./present.ts";
-import { copyFile, damageReport, withArchive } from "./store.ts";
+import { asWriter, copyFile, damageReport, withScratch } from "./store.ts";
 
 export interface Restored {
   /** A transcript of the session that is now in place. */
@@ -60,9 +60,8 @@ async function putInPlace(keeping: Keeping, session: Session, parts: (Part & { s
     return targets;
   };
   if ((await lacking()).size === 0) return 0;
-  return withArchive(async () => {
+  return asWriter(async () => {
     const targets = await lacking();
-    for (const part of targets.values()) await verify(part);
     const sizes = new Map([...targets.keys()].map((target) => [target, statOf(target)?.size]));
     const temporary = (target: string): string => `${target}.xmarks-new`;
     try {
@@ -103,7 +102,7 @@ async function writePart(path: string, part: Part): Promise<void> {
 }
 
 function load(keeping: Keeping, session: Session, dump: Part): Promise<Restored> {
-  return withArchive(async (scratch) => {
+  return withScratch(async (scratch) => {
     const file = `${scratch}/dump.json`;
     await writePart(file, dump);
     const { argv, env } = keeping.load!(session, file);

@@ -3,7 +3,8 @@ import { unlessMissing } from "../errors.ts";
 import { makePrivateDir, namesIn, removePath } from "../files.ts";
 import { withLock } from "../lock.ts";
 import { archiveDir, fileNameOf, isWindows, withTilde } from "../paths.ts";
-import { Damage, type Pack, readPack, verify } from "./pack.ts";
+import type { Problem } from "../problem.ts";
+import { Damage, damageIn, type Pack, readPack } from "./pack.ts";
 
 const SUFFIX = ".kept";
 /** Long enough for another process to pack a session of gigabytes at low priority. */
@@ -26,42 +27,61 @@ export function damageReport(path: string, damage: Damage): string {
   return `the kept copy ${withTilde(path)} is damaged: ${damage.message}`;
 }
 
-/** The pack in a file, or what is wrong with it. `thorough` also reads every part. */
-export async function inspect(file: Deno.FsFile, thorough: boolean): Promise<Pack | Damage> {
+/** The pack in a file, or what is wrong with its header or manifest. */
+export function inspect(file: Deno.FsFile): Pack | Damage {
   try {
-    const pack = readPack(file);
-    for (const part of thorough ? pack.parts : []) await verify(part);
-    return pack;
+    return readPack(file);
   } catch (error) {
     if (error instanceof Damage) return error;
     throw error;
   }
 }
 
-/** Reads the whole archive, and gives a sentence for each copy that is damaged. */
-export async function damagedCopies(): Promise<string[]> {
-  const reports = [];
-  for (const path of copyFiles()) {
-    using file = openCopy(path);
-    const found = file && await inspect(file, true);
-    if (found instanceof Damage) reports.push(damageReport(path, found));
-  }
-  return reports;
+/** False if anything has written to the file since it was packed. */
+export function isSealed(file: Deno.FsFile, { manifest: { sealed = NaN } }: Pack): boolean {
+  return file.statSync().mtime?.getTime() === sealed * 1000;
 }
 
-/** Runs `action` as the archive's only writer, with an empty folder from which files can be renamed into it. */
-export function withArchive<T>(action: (scratch: string) => T | Promise<T>): Promise<T> {
-  const scratch = `${archiveDir()}/.scratch`;
+/** Checks every copy's header and manifest, and all of a copy that is no longer sealed. */
+export async function archiveProblems(): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  for (const path of copyFiles()) {
+    using file = openCopy(path);
+    if (!file) continue;
+    const pack = inspect(file);
+    let damage = pack instanceof Damage ? pack : undefined;
+    for (const part of pack instanceof Damage || isSealed(file, pack) ? [] : pack.parts) {
+      damage ??= await damageIn(part);
+    }
+    const fix = "star the session again if the agent still has it; else replace the file from a backup, or remove it";
+    if (damage) problems.push({ what: damageReport(path, damage), fix });
+  }
+  return problems;
+}
+
+function scratchDir(): string {
+  return `${archiveDir()}/.scratch`;
+}
+
+/** Runs `action` as the archive's only writer. This needs no free space. */
+export function asWriter<T>(action: () => T | Promise<T>): Promise<T> {
   return withLock(archiveDir(), async () => {
     // A writer that was killed has left its folder behind.
-    removePath(scratch);
+    removePath(scratchDir());
     try {
-      makePrivateDir(scratch);
-      return await action(scratch);
+      return await action();
     } finally {
-      removePath(scratch);
+      removePath(scratchDir());
     }
   }, WAIT_SECONDS);
+}
+
+/** The same, with an empty folder from which files can be renamed into the archive. */
+export function withScratch<T>(action: (scratch: string) => Promise<T>): Promise<T> {
+  return asWriter(() => {
+    makePrivateDir(scratchDir());
+    return action(scratchDir());
+  });
 }
 
 /** Makes a finished pack the session's copy. The caller is the writer. */
@@ -89,5 +109,5 @@ export function withAsides(path: string, names: string[] = namesIn(archiveDir())
 /** Erases all that the archive has of a session, also what a writer is packing right now. */
 export async function eraseCopy(id: string): Promise<void> {
   if (namesIn(archiveDir()).length === 0) return;
-  await withArchive(() => withAsides(copyFile(id)).forEach(removePath));
+  await asWriter(() => withAsides(copyFile(id)).forEach(removePath));
 }

@@ -1,5 +1,6 @@
 import { existingHomes } from "../agents/homes.ts";
 import { AGENTS } from "../agents/registry.ts";
+import { archiveProblems } from "../archive/store.ts";
 import { query } from "../catalog.ts";
 import type { Command } from "../cli/command.ts";
 import { namesIn, statOf } from "../files.ts";
@@ -13,6 +14,7 @@ import { hookedHomes } from "../setup/planners.ts";
 import { plural } from "../text.ts";
 import { VERSION } from "../version.ts";
 import { cleanLine } from "../view/clean.ts";
+import { formatSize } from "../view/size.ts";
 import { green, print, red, yellow } from "../view/terminal.ts";
 import { takeWarnings } from "../warnings.ts";
 
@@ -40,6 +42,7 @@ export const command: Command = {
       ...statOf(indexFile()) ? [] : [noIndex],
       ...checkUserFiles(),
       ...historyProblems(),
+      ...await archiveProblems(),
     ];
     takeWarnings();
 
@@ -73,9 +76,6 @@ function sizesOnDisk(): string {
     archive: archiveDir(),
     "audit logs": auditDir(),
   };
-  const sizes = Object.entries(places).map(([name, path]) => {
-    const bytes = sizeOf(path);
-    return `${name} ${bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`}`;
-  });
+  const sizes = Object.entries(places).map(([name, path]) => `${name} ${formatSize(sizeOf(path))}`);
   return `On disk: ${sizes.join(", ")}`;
 }

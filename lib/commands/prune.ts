@@ -6,6 +6,7 @@ import { listSessions } from "../index/sessions.ts";
 import { plural } from "../text.ts";
 import { parseMoment } from "../time.ts";
 import { sessionTable } from "../view/session_view.ts";
+import { formatSize } from "../view/size.ts";
 import { confirm, print } from "../view/terminal.ts";
 
 export const command: Command = {
@@ -22,7 +23,7 @@ export const command: Command = {
     if (time === undefined) {
       throw new UsageError(`give an age such as --older-than 90d, 6mo or 2026-07-20${age ? `, not "${age}"` : ""}`);
     }
-    const copies = await oldCopies(await query({ depth: "sessions" }, (index) => listSessions(index)), time);
+    const copies = oldCopies(await query({ depth: "sessions" }, (index) => listSessions(index)), time);
     if (copies.length === 0) return print("no kept copy of an unstarred session is that old\n");
     if (args.has("dry-run")) {
       const sessions = copies.flatMap(({ session }) => session ?? []).sort((a, b) => a.updated! - b.updated!);
@@ -39,8 +40,7 @@ export const command: Command = {
 };
 
 function summary(copies: OldCopy[]): string {
-  const bytes = copies.reduce((sum, copy) => sum + copy.bytes, 0);
-  const size = bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+  const size = formatSize(copies.reduce((sum, { bytes }) => sum + bytes, 0));
   const last = copies.filter(({ session }) => !session?.transcript).length;
   return `${plural(copies.length, "kept session")} (${size}${last > 0 ? `; ${last} with no other copy` : ""})`;
 }
