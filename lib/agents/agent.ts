@@ -51,8 +51,10 @@ export interface Agent extends Source {
   resume(session: SessionRef, flags: string[]): Launch;
   /** Opens a new interactive session with a first prompt. */
   start?(prompt: string, flags: string[]): Launch;
-  /** The folder in which the agent finds the user's skills. Undefined when it finds them in another agent's. */
-  skillsDir?(home: string): string | undefined;
+  /** The folder in which the agent finds the user's skills. */
+  skillsDir?(home: string): string;
+  /** The agents in whose default home it finds skills too. A skill in two of its folders would show twice. */
+  alsoReadsSkillsOf?: string[];
   hooks?: HookDialect;
   keeping?: Keeping;
   /** One question to a small model under this home's account, without tools, hooks or a saved session. */
@@ -77,7 +79,7 @@ export interface Keeping {
   /** How long the agent keeps an idle session. Absent for agents that never delete. */
   retention?(home: string): Retention;
   /** For agents that keep sessions in a database: `files` then names a file that is not on disk, and this is its text. */
-  dump?(session: SessionRef): string;
+  dump?(session: SessionRef): Promise<string>;
   /** Puts what `dump` gave, now in `file`, back into the database. */
   load?(session: SessionRef, file: string): Launch;
   /** Where a kept file must go for the session to resume in `session.dir`, if that depends on the directory. */

@@ -1,9 +1,14 @@
 import { UserError } from "../errors.ts";
 import type { Agent } from "./agent.ts";
+import { antigravity } from "./antigravity/mod.ts";
 import { claude } from "./claude/mod.ts";
 import { codex } from "./codex/mod.ts";
+import { copilot } from "./copilot/mod.ts";
+import { cursor } from "./cursor/mod.ts";
+import { gemini } from "./gemini/mod.ts";
+import { opencode } from "./opencode/mod.ts";
 
-export const AGENTS: Agent[] = [claude, codex];
+export const AGENTS: Agent[] = [claude, codex, gemini, opencode, copilot, cursor, antigravity];
 
 export function findAgent(name: string): Agent | undefined {
   return AGENTS.find((agent) => agent.name === name);

@@ -1,0 +1,40 @@
+import { UserError } from "../../errors.ts";
+import { namesIn, statOf } from "../../files.ts";
+import { dirname, env, homeDir } from "../../paths.ts";
+import type { Agent } from "../agent.ts";
+import type { Entry } from "../source.ts";
+
+const home = (): string => `${homeDir()}/.gemini/antigravity-cli`;
+
+export const antigravity: Agent = {
+  name: "antigravity",
+  label: "Antigravity CLI",
+  hashFrom: "start",
+  defaultHome: home,
+  activeHome: home,
+  homes: () => [home()],
+  roots: (home) => [
+    { path: `${home}/brain`, kind: "folder" },
+    { path: `${home}/history.jsonl`, kind: "file", role: "history" },
+  ],
+  list: listFolder,
+  read: async (reading) => (await import("./transcript.ts")).readFile(reading),
+  currentSession: () => env("ANTIGRAVITY_CONVERSATION_ID"),
+  resume({ id, home }, flags) {
+    if (![".db", ".pb"].some((ending) => statOf(`${home}/conversations/${id}${ending}`))) {
+      throw new UserError("Antigravity CLI has only the log of this conversation left; `xmarks show` prints it");
+    }
+    return { argv: ["agy", "--conversation", id, ...flags], env: {} };
+  },
+  skillsDir: (home) => `${dirname(home)}/config/skills`,
+};
+
+/** Each conversation has a folder of logs. The plain transcript is the full one with long texts cut. */
+function listFolder({ path, session }: Entry): Entry[] {
+  const names = namesIn(path);
+  if (!session) {
+    return names.map((id) => ({ path: `${path}/${id}/.system_generated/logs`, kind: "folder", session: id }));
+  }
+  const name = ["transcript_full.jsonl", "transcript.jsonl"].find((candidate) => names.includes(candidate));
+  return name ? [{ path: `${path}/${name}`, kind: "file", session }] : [];
+}

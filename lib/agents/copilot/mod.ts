@@ -1,0 +1,49 @@
+import { namesIn } from "../../files.ts";
+import { env } from "../../paths.ts";
+import { isRunning } from "../../processes.ts";
+import type { Agent } from "../agent.ts";
+import { siblingHomes } from "../homes.ts";
+import type { Entry } from "../source.ts";
+import { activeHome, defaultHome, EVENTS, HOME_VARIABLE, SESSIONS, WORKSPACE } from "./home.ts";
+import { hooks } from "./hooks.ts";
+import { keeping } from "./keeping.ts";
+
+export const copilot: Agent = {
+  name: "copilot",
+  label: "Copilot CLI",
+  hashFrom: "start",
+  homeVariable: HOME_VARIABLE,
+  defaultHome,
+  activeHome,
+  homes: (known) => [defaultHome(), ...siblingHomes(".copilot", SESSIONS), ...known, activeHome()],
+  roots: (home) => [{ path: `${home}/${SESSIONS}`, kind: "folder" }],
+  list: ({ path }) => namesIn(path).flatMap((name) => sessionEntry(`${path}/${name}`, name) ?? []),
+  read: async (reading) => (await import("./events_file.ts")).readEvents(reading),
+  currentSession: () => env("COPILOT_AGENT_SESSION_ID"),
+  isOpen({ id, home }) {
+    try {
+      const owners = namesIn(`${home}/${SESSIONS}/${id}`).flatMap((name) =>
+        /^inuse\.(\d+)\.lock$/.exec(name)?.[1] ?? []
+      );
+      return owners.some((pid) => isRunning(Number(pid)));
+    } catch {
+      return false;
+    }
+  },
+  resume: ({ id, home, dir, moved }, flags) => ({
+    // Copilot goes back to the directory that it recorded, unless it is given another.
+    argv: ["copilot", `--resume=${id}`, ...moved && dir ? ["-C", dir] : [], ...flags],
+    env: { [HOME_VARIABLE]: home === defaultHome() ? null : home },
+  }),
+  start: (prompt, flags) => ({ argv: ["copilot", ...flags, `--interactive=${prompt}`], env: {} }),
+  skillsDir: (home) => `${home}/skills`,
+  hooks,
+  keeping,
+};
+
+/** Older releases kept each session in one file, without a folder. */
+function sessionEntry(path: string, name: string): Entry | undefined {
+  if (name.endsWith(".jsonl")) return { path, kind: "file", session: name.replace(/\.jsonl$/, "") };
+  if (name.includes(".")) return undefined;
+  return { path: `${path}/${EVENTS}`, kind: "file", session: name, companions: [`${path}/${WORKSPACE}`] };
+}

@@ -1,0 +1,81 @@
+// Transcripts are `projects/SLUG/agent-transcripts/ID/ID.jsonl`, earlier without the inner folder. The CLI resumes from
+// `chats/MD5/ID/store.db`, with meta.json beside it. Both SLUG and MD5 are made from the directory.
+import { namesIn, statOf } from "../../files.ts";
+import { asText, type JsonObject } from "../../json.ts";
+import { basename, env, homeDir, portable, realPath, xdgConfigHome } from "../../paths.ts";
+import type { SessionRef } from "../agent.ts";
+import { digestOf } from "../digest.ts";
+import { homeFromEnv } from "../homes.ts";
+import { sideObject } from "../side_files.ts";
+import type { Entry } from "../source.ts";
+
+export const HOME_VARIABLE: string = "CURSOR_CONFIG_DIR";
+
+export function defaultHome(): string {
+  return `${homeDir()}/.cursor`;
+}
+
+export function activeHome(): string {
+  return homeFromEnv(HOME_VARIABLE) ?? (env("XDG_CONFIG_HOME") ? `${xdgConfigHome()}/cursor` : defaultHome());
+}
+
+export function listFolder({ path: folder, role, session }: Entry): Entry[] {
+  return namesIn(folder).flatMap((name): Entry[] => {
+    const path = `${folder}/${name}`;
+    const stem = /^(.+)\.jsonl$/s.exec(name)?.[1];
+    if (role === "projects") return [{ path: `${path}/agent-transcripts`, kind: "folder", role: "transcripts" }];
+    if (role === "subagents") return stem ? [{ path, kind: "file", session }] : [];
+    if (role === "transcripts" && stem) return [{ path, kind: "file", session: stem }];
+    if (name.includes(".")) return [];
+    if (role === "chats") return [{ path, kind: "folder", role: "workspace" }];
+    if (role === "workspace") return [{ path: `${path}/meta.json`, kind: "file", role: "meta" }];
+    return [
+      { path: `${path}/${name}.jsonl`, kind: "file", session: name },
+      { path: `${path}/subagents`, kind: "folder", role: "subagents", session: name, detail: true },
+    ];
+  });
+}
+
+/** Transcripts stay in `~/.cursor` when the chats are elsewhere. */
+function chatHomes(home: string): string[] {
+  return [...new Set([activeHome(), home, defaultHome()])];
+}
+
+/** The home in which the CLI finds this chat when it starts in the session's directory. */
+export function homeWithChat({ id, home, dir }: SessionRef): string | undefined {
+  const workspace = dir && digestOf("md5", realPath(dir));
+  return chatHomes(home).find((candidate) => workspace && statOf(`${candidate}/chats/${workspace}/${id}/store.db`));
+}
+
+/** The chat's meta.json. Empty for chats of the editor. */
+export function metaOf(home: string, id: string): JsonObject {
+  const paths = chatHomes(home).map((candidate) => `${candidate}/chats`)
+    .flatMap((chats) => namesIn(chats).map((workspace) => `${chats}/${workspace}/${id}/meta.json`));
+  const path = paths.find(statOf);
+  return path ? sideObject(path) : {};
+}
+
+/** A project's directory, if Cursor noted it or only one on disk has its slug. */
+export function dirOfProject(project: string): string | undefined {
+  const trusted = asText(sideObject(`${project}/.workspace-trusted`).workspacePath);
+  if (trusted) return portable(trusted);
+  const found = dirsWithSlug("", `${slugOf(basename(project))}-`);
+  return found.length === 1 ? found[0] : undefined;
+}
+
+function slugOf(name: string): string {
+  return name.match(/[A-Za-z0-9]+/g)?.join("-") ?? "";
+}
+
+function dirsWithSlug(parent: string, rest: string): string[] {
+  if (!rest) return statOf(parent)?.isDirectory ? [parent] : [];
+  try {
+    return namesIn(`${parent}/`).flatMap((name) => {
+      const start = `${slugOf(name)}-`;
+      return rest.startsWith(start) ? dirsWithSlug(`${parent}/${name}`, rest.slice(start.length)) : [];
+    });
+  } catch {
+    // Not ours to look into.
+    return [];
+  }
+}

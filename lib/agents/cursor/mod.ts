@@ -1,0 +1,31 @@
+import { UserError } from "../../errors.ts";
+import { env, withTilde } from "../../paths.ts";
+import type { Agent } from "../agent.ts";
+import { activeHome, defaultHome, HOME_VARIABLE, homeWithChat, listFolder } from "./layout.ts";
+
+export const cursor: Agent = {
+  name: "cursor",
+  label: "Cursor",
+  hashFrom: "start",
+  homeVariable: HOME_VARIABLE,
+  defaultHome,
+  activeHome,
+  homes: (known) => [defaultHome(), ...known, activeHome()],
+  roots: (home) => ["projects", "chats"].map((role) => ({ path: `${home}/${role}`, kind: "folder", role })),
+  list: listFolder,
+  read: async (reading) => (await import("./transcript.ts")).readFile(reading),
+  currentSession: () => env("CURSOR_CONVERSATION_ID"),
+  resume(session, flags) {
+    const home = homeWithChat(session);
+    if (!home) {
+      throw new UserError(
+        `Cursor's CLI has no such chat for ${withTilde(session.dir ?? "-")} and would open an empty one; ` +
+          "a chat from the editor can be opened only there, and `xmarks show` prints it",
+      );
+    }
+    const variables: Record<string, string> = home === activeHome() ? {} : { [HOME_VARIABLE]: home };
+    return { argv: ["cursor-agent", "--resume", session.id, ...flags], env: variables };
+  },
+  skillsDir: () => `${defaultHome()}/skills`,
+  alsoReadsSkillsOf: ["claude", "codex"],
+};

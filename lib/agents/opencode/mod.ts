@@ -1,0 +1,61 @@
+import { namesIn } from "../../files.ts";
+import { absolute, dirname, env, homeDir, xdgConfigHome, xdgDataHome } from "../../paths.ts";
+import type { Agent, Launch, SessionRef } from "../agent.ts";
+import type { Entry } from "../source.ts";
+import { databaseOf, transcriptName } from "./layout.ts";
+
+const DATABASE = "opencode.db";
+const activeHome = (): string => `${xdgDataHome()}/opencode`;
+/** Relative to the home. A restored session goes into the usual database, wherever it came from. */
+const keptName = (id: string): string => transcriptName(DATABASE, id);
+
+export const opencode: Agent = {
+  name: "opencode",
+  label: "opencode",
+  hashFrom: "end",
+  defaultHome: activeHome,
+  activeHome,
+  homes: (known) => [activeHome(), `${homeDir()}/.local/share/opencode`, ...known],
+  roots(home) {
+    const chosen = env("OPENCODE_DB");
+    const further = chosen && chosen !== ":memory:" && home === activeHome() ? [absolute(chosen, home)] : [];
+    const unlisted = further.filter((path) => !isOwnDatabase(path.replace(`${home}/`, "")));
+    return [{ path: home, kind: "folder", role: "home" }, ...unlisted.map(databaseEntry)];
+  },
+  list: async ({ path, role }) =>
+    role === "home"
+      ? namesIn(path).filter(isOwnDatabase).map((name) => databaseEntry(`${path}/${name}`))
+      : (await import("./database.ts")).sessionEntries(path),
+  read: async (reading) => (await import("./session.ts")).readSession(reading),
+  resume: (session, flags) => ({ argv: ["opencode", "--session", session.id, ...flags], env: storeEnv(session) }),
+  start: (prompt, flags) => ({ argv: ["opencode", ...flags, `--prompt=${prompt}`], env: {} }),
+  skillsDir: () => `${xdgConfigHome()}/opencode/skills`,
+  alsoReadsSkillsOf: ["claude"],
+  keeping: {
+    files: ({ id, transcript }) => ({ own: transcript ? [keptName(id)] : [] }),
+    isTranscript: () => true,
+    accepts: (path, id) => path === keptName(id),
+    dump: async ({ id, transcript }) =>
+      JSON.stringify((await import("./database.ts")).exportSession(databaseOf(transcript!), id)),
+    load: (session, file) => ({ argv: ["opencode", "import", "--pure", file], env: storeEnv(session) }),
+  },
+};
+
+/** Builds from other release channels put the channel in the name. */
+function isOwnDatabase(name: string): boolean {
+  return /^opencode(?:-[\w.-]+)?\.db$/.test(name);
+}
+
+/** Writes reach the log first, and the database only much later. */
+function databaseEntry(path: string): Entry {
+  return { path, kind: "folder", companions: [`${path}-wal`] };
+}
+
+/** The variables that lead opencode to the session's database. */
+function storeEnv({ id, home, transcript }: SessionRef): Launch["env"] {
+  const isUsual = !transcript || transcript === `${home}/${keptName(id)}`;
+  return {
+    ...home !== activeHome() && { XDG_DATA_HOME: dirname(home) },
+    OPENCODE_DB: isUsual ? null : databaseOf(transcript),
+  };
+}
