@@ -3,17 +3,21 @@ import type { Args } from "../cli/args.ts";
 import type { Command } from "../cli/command.ts";
 import { FILTER_FLAGS, filterOf, lastRows, patternOf } from "../cli/filters.ts";
 import { UsageError, UserError } from "../errors.ts";
-import { type Hit, search } from "../index/search.ts";
+import type { LogHit } from "../handoff/search.ts";
+import type { Hides } from "../history/filter.ts";
+import { type Hit, mergeHits, search } from "../index/search.ts";
 import type { Session } from "../index/sessions.ts";
+import { env, workingDir } from "../paths.ts";
 import type { Pattern } from "../pattern.ts";
 import { formatTime } from "../view/age.ts";
 import { jsonLine } from "../view/clean.ts";
+import { highlight } from "../view/highlight.ts";
 import { ageColumn, agentColumn, dirColumn, hashColumn, sessionJson, textWidth } from "../view/session_view.ts";
 import { snippet } from "../view/snippet.ts";
 import { footer, renderTable } from "../view/table.ts";
 import { page, print } from "../view/terminal.ts";
 
-const PLACES = ["prompts", "replies", "commands", "notes"] as const;
+const PLACES = ["prompts", "replies", "commands", "notes", "logs"] as const;
 type Place = typeof PLACES[number];
 
 const JSON_MATCH_WIDTH = 200;
@@ -39,7 +43,16 @@ export const command: Command = {
     const places = placesOf(args);
     const limit = args.count("limit");
     const depth = places.includes("replies") || places.includes("commands") ? "everything" : "sessions";
-    const all = await query({ depth }, (index) => search(index, pattern, places, filterOf(args, index)));
+    const hides = places.includes("commands") && await (await import("../history/filter.ts")).hiddenCommands();
+    const logs = places.includes("logs") ? await import("../handoff/search.ts") : undefined;
+    const here = logs && !env("XMARKS_CWD_GONE") ? workingDir() : undefined;
+    const all = await query({ depth }, (index) => {
+      const filter = filterOf(args, index);
+      return mergeHits(places.flatMap((place) => {
+        if (place === "logs") return logs!.searchLogs(index, pattern, filter, here);
+        return search(index, place === "commands" && hides ? unlessHidden(pattern, hides) : pattern, [place], filter);
+      }));
+    });
 
     const hint = args.has("all") ? "" : ` in ${places.join(", ")}; -a searches everywhere`;
     if (all.length === 0) throw new UserError(`nothing matches "${args.allWords.join(" ")}"${hint}`);
@@ -61,9 +74,21 @@ function placesOf(args: Args): Place[] {
   });
 }
 
-function hitJson({ session, text, count, time }: Hit, pattern: Pattern): string {
+function unlessHidden({ test, locate }: Pattern, hides: Hides): Pattern {
+  return {
+    locate,
+    test(commands): boolean[] {
+      const hidden = hides(commands);
+      return test(commands).map((matches, at) => matches && !hidden[at]);
+    },
+  };
+}
+
+function hitJson({ session, text, count, time, log }: Hit & Partial<LogHit>, pattern: Pattern): string {
   const match = snippet(text, pattern, JSON_MATCH_WIDTH);
-  return jsonLine(Object.assign(sessionJson(session), { match, matches: count, matched_at: formatTime(time) }));
+  const row = Object.assign(sessionJson(session), { match, matches: count, matched_at: formatTime(time), log });
+  // A log whose session is unknown stands in for it.
+  return jsonLine(session.id === log ? { ...row, session_id: null, hash: null, tool: null, account: null } : row);
 }
 
 function hitTable(hits: Hit[], pattern: Pattern): string {
@@ -72,11 +97,12 @@ function hitTable(hits: Hit[], pattern: Pattern): string {
     const more = count > 1 ? ` (+${count - 1} more)` : "";
     return snippet(text, pattern, Math.max(width - more.length, Math.ceil(width / 2))) + more;
   };
+  const paint = (text: string): string => highlight(text, pattern.words ?? []);
   return renderTable<Hit>([
     hashColumn(sessionOf),
     ...hits.some(({ session }) => session.tool !== hits[0].session.tool) ? [agentColumn(sessionOf)] : [],
     dirColumn(({ session }: Hit) => session.dir),
-    { header: "MATCH", cell: match, maxWidth: textWidth(), fitsItself: true },
+    { header: "MATCH", cell: match, maxWidth: textWidth(), fitsItself: true, paint },
     ageColumn(({ time }: Hit) => time),
   ], hits);
 }

@@ -1,10 +1,23 @@
 import type { Command } from "../cli/command.ts";
-import { UserError } from "../errors.ts";
+import { UsageError } from "../errors.ts";
+import { brief } from "./log/brief.ts";
+import { draft } from "./log/draft.ts";
+import { init } from "./log/init.ts";
+import { list } from "./log/list.ts";
+import { note } from "./log/note.ts";
+import { search } from "./log/search.ts";
+import { write } from "./log/write.ts";
+
+const subcommands = { init, brief, note, draft, write, list, search };
 
 export const command: Command = {
-  about: "Not built yet.",
+  about: "Keep a repository's commits, decisions and to-dos in docs/session-log/, " +
+    "so that the next session starts where the last one stopped.",
+  maxWords: Infinity,
   flags: [],
-  run() {
-    throw new UserError("not built yet");
+  subcommands,
+  run({ words: [word] }) {
+    const problem = word === undefined ? "name a command" : `"${word}" is not a command`;
+    throw new UsageError(`${problem}; use one of ${Object.keys(subcommands).join(", ")}`);
   },
 };

@@ -1,6 +1,21 @@
+import { statOf } from "../files.ts";
+import { conversation } from "../index/conversation.ts";
 import type { Index } from "../index/database.ts";
 import type { Session } from "../index/sessions.ts";
-import type { JsonObject } from "../json.ts";
+import { asArray, asText, type JsonObject } from "../json.ts";
+import { realPath } from "../paths.ts";
+import { findRepository, type Repository } from "../repository.ts";
+import { MINUTE } from "../time.ts";
+import { Draft } from "./draft.ts";
+import { editedFiles, enrich } from "./enrich.ts";
+import { askGit, branchNamed, currentBranch } from "./git.ts";
+import { standing } from "./log_body.ts";
+import { type ListName, type LogInput, STAGES } from "./log_input.ts";
+import { ownLogs } from "./logs.ts";
+import { shortText } from "./plain_text.ts";
+import { settingsIn } from "./settings.ts";
+import { Store } from "./store.ts";
+import { bringHome, PENDING_SECTIONS, writeLog } from "./write_log.ts";
 
 /** A handoff log that an ended session still owes. */
 export interface PendingLog {
@@ -12,6 +27,101 @@ export interface PendingLog {
   write(answer: JsonObject | undefined): Promise<void>;
 }
 
-export function pendingLog(_index: Index, _session: Session): PendingLog | undefined {
-  return undefined;
+const LOGS_ASKED = 50;
+const ITEMS_KEPT = 40;
+const ITEM_LENGTH = 500;
+
+const ASKED_LISTS: Partial<Record<ListName, string>> = {
+  done: "What the session achieved. Also, word for word, each earlier open item that it settled.",
+  decisions: "Choices that later work must respect, each with its reason.",
+  pivots: "Approaches that were given up, and why.",
+  open: "New questions that are still unanswered.",
+  blockers: "What newly keeps the work from going on.",
+  todos: "New concrete steps that are still to do.",
+  tags: "Up to five keywords.",
+};
+
+export function pendingLog(index: Index, session: Session): PendingLog | undefined {
+  const repository = session.dir ? findRepository(realPath(session.dir)) : undefined;
+  const settings = repository && settingsIn(repository.root);
+  if (!repository || !settings?.isOn) return undefined;
+  const store = new Store(repository);
+  // The session's worktree may have been removed as it ended.
+  const branch = !statOf(session.dir!) && session.branch ? branchNamed(session.branch) : currentBranch(repository);
+  const draft = new Draft(store, branch, settings);
+  const logs = ownLogs(store, branch.name, LOGS_ASKED);
+  const last = logs.at(-1);
+
+  const logged = logs.findLast(({ sessions }) => sessions.includes(session.id))?.time ?? 0;
+  const all = conversation(index, session.id, { since: logged });
+  // Not every agent tells its commands which session they belong to.
+  const written = all.findLastIndex(({ text, status, time }) =>
+    last && last.time > time - MINUTE && status === "completed" && /xmarks\S* log write/.test(text)
+  );
+  const steps = all.slice(written + 1);
+  const enrichments = enrich(index, repository, draft.stubs());
+  const stubs = draft.stubs(enrichments).filter((stub) => stub.session === session.id);
+  const ranCommands = steps.some(({ kind }) => kind === "command");
+  const touched = ranCommands ? changedFiles(repository, steps[0].time, steps.at(-1)!.time) : [];
+  const files = [...new Set([...editedFiles(repository, steps), ...touched])];
+  if (stubs.length + files.length === 0) {
+    const isStranded = logs.some(({ folder }) => folder !== store.folders[0]);
+    return isStranded
+      ? { instructions: "", properties: {}, write: () => store.change(() => bringHome(store)) }
+      : undefined;
+  }
+
+  const pending = PENDING_SECTIONS.flatMap((name) => standing(last?.sections[name] ?? [])).slice(0, ITEMS_KEPT);
+  const said = (kind: string): string[] =>
+    steps.filter((step) => step.kind === kind).map(({ text }) => shortText(text, ITEM_LENGTH));
+  const fromTranscript = (): LogInput => ({
+    // A title says less than what the session itself wrote before.
+    tldr: last?.sessions.includes(session.id) && last.tldr || shortText(session.title || "Changed files", ITEM_LENGTH),
+    done: [
+      ...stubs.length > 0 ? [] : said("prompt").slice(-3).map((text) => `Asked: ${text}`),
+      ...said("reply").slice(-1).map((text) => `Last reply: ${text}`),
+    ],
+  });
+  return {
+    instructions: "Also fill in the handoff log from which the next session starts. Keep each item to one line, " +
+      "and leave a list empty rather than guess. The earlier open items, which are material too: " +
+      JSON.stringify(pending.map((text) => shortText(text, ITEM_LENGTH))),
+    properties: {
+      stage: { type: "string", enum: STAGES, description: "Where the work stands." },
+      ...Object.fromEntries(
+        Object.entries(ASKED_LISTS).map(([name, description]) => [
+          name,
+          { type: "array", items: { type: "string" }, description },
+        ]),
+      ),
+    },
+    async write(answer): Promise<void> {
+      const stage = STAGES.find((known) => known === (answer?.stage ?? last?.stage)) ?? "implementation";
+      await writeLog(draft, {
+        input: { ...answer ? fromAnswer(answer) : fromTranscript(), stage, files: files.slice(0, ITEMS_KEPT) },
+        extends: ({ sessions }) => sessions.includes(session.id),
+        enrichments,
+        session: session.id,
+        isAutomatic: true,
+      });
+    },
+  };
+}
+
+function fromAnswer(answer: JsonObject): LogInput {
+  const lists = Object.keys(ASKED_LISTS).map((name) => [
+    name,
+    asArray(answer[name]).flatMap((item) => asText(item) ?? []).slice(0, ITEMS_KEPT)
+      .map((item) => shortText(item, ITEM_LENGTH)),
+  ]);
+  return { ...Object.fromEntries(lists), tldr: asText(answer.summary) };
+}
+
+/** Uncommitted files that were last written in this time: commands change files without leaving an edit on record. */
+function changedFiles({ root }: Repository, from: number, until: number): string[] {
+  const status = askGit(root, "--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "-uall") ?? "";
+  return status.split("\0").filter(Boolean).map((line) => line.slice(3)).filter((path) => {
+    const written = statOf(`${root}/${path}`)?.mtime?.getTime() ?? 0;
+    return written >= from && written <= until;
+  });
 }

@@ -1,0 +1,23 @@
+import type { Command } from "../../cli/command.ts";
+import { UserError } from "../../errors.ts";
+import { turnOff, turnOffEverywhere, turnOn, turnOnEverywhere } from "../../handoff/switch.ts";
+import { findProgram } from "../../processes.ts";
+import { cleanLine } from "../../view/clean.ts";
+import { print } from "../../view/terminal.ts";
+import { repositoryHere } from "./here.ts";
+
+export const init: Command = {
+  about: "Turn handoff logs on in this repository. Commits then go into a draft, sessions that changed something " +
+    "leave a log, and new sessions of any agent are given the brief. Your own git hooks keep running.",
+  flags: [
+    { name: "global", help: "for every repository" },
+    { name: "remove", help: "turn them off again; the logs stay" },
+  ],
+  async run(args) {
+    if (!findProgram("git")) throw new UserError("git is not on PATH");
+    const remarks = args.has("global")
+      ? (args.has("remove") ? turnOffEverywhere : turnOnEverywhere)()
+      : await (args.has("remove") ? turnOff : turnOn)(repositoryHere());
+    print(remarks.map((remark) => `${cleanLine(remark)}\n`).join(""));
+  },
+};

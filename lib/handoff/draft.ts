@@ -1,0 +1,99 @@
+import { appendLine, readText, writeAtomic } from "../files.ts";
+import type { Repository } from "../repository.ts";
+import { formatDraft, keyOf, parseDraft, type Stub } from "./draft_format.ts";
+import { listOf } from "./front_matter.ts";
+import { type Branch, currentBranch, filesOfCommit } from "./git.ts";
+import { ownLogs } from "./logs.ts";
+import { type FreshCommit, type Mark, reconcile } from "./reconcile.ts";
+import { type Settings, settingsIn } from "./settings.ts";
+import { LOG_FOLDER, Store, type StoredFile } from "./store.ts";
+
+const DRAFT_ENDING = ".draft.md";
+/** The earlier tool's last release kept all branches in this one. */
+const SHARED_DRAFT = `session${DRAFT_ENDING}`;
+/** How many logs are asked which stubs they hold, in case a crash or a sandbox kept those from being cleared. */
+const LOGS_ASKED = 5;
+
+/** What transcripts add to stubs, by their keys. */
+export type Enrichments = Map<string, Pick<Stub, "session" | "bullets">>;
+
+export function draftFiles(store: Store): StoredFile[] {
+  return store.files().filter(({ name }) => name.endsWith(DRAFT_ENDING));
+}
+
+export function readDraft({ path, name }: StoredFile): Stub[] {
+  return parseDraft(readText(path) ?? "", name.slice(0, -DRAFT_ENDING.length));
+}
+
+export function currentDraft(repository: Repository, settings: Settings = settingsIn(repository.root)): Draft {
+  return new Draft(new Store(repository), currentBranch(repository), settings);
+}
+
+/** What has happened on a branch since its last log. */
+export class Draft {
+  readonly #name: string;
+
+  constructor(readonly store: Store, readonly branch: Branch, readonly settings: Settings) {
+    this.#name = branch.name + DRAFT_ENDING;
+  }
+
+  /** The stored stubs, brought up to date with git. It writes nothing. */
+  stubs(enrichments?: Enrichments, fresh?: FreshCommit): Stub[] {
+    const { store, branch } = this;
+    const logs = ownLogs(store, branch.name, LOGS_ASKED);
+    const folded = new Set(logs.flatMap(({ fields }) => listOf(fields.get("stubs"))));
+    const stored = new Map<string, Stub>();
+    for (const stub of this.#files().flatMap(readDraft).filter((stub) => this.#owns(stub))) {
+      const bullets = [...new Set([...stored.get(keyOf(stub))?.bullets ?? [], ...stub.bullets])];
+      stored.set(keyOf(stub), { ...stub, bullets });
+    }
+    const last = logs.at(-1);
+    const mark: Mark | undefined = last?.head ? last : last ? { time: last.time + 1000 } : this.settings.since;
+    const unused = [...stored.values()].filter((stub) => !folded.has(keyOf(stub)));
+    return reconcile(store.repository, branch, unused, mark, fresh)
+      .filter((stub) => !folded.has(keyOf(stub)) && (stored.has(keyOf(stub)) || !this.#onlyCommitsLogs(stub)))
+      .map((stub) => {
+        const { session = stub.session, bullets = [] } = enrichments?.get(keyOf(stub)) ?? {};
+        return { ...stub, session, bullets: [...new Set([...stub.bullets, ...bullets])] };
+      });
+  }
+
+  /** Makes these the branch's stubs. The caller holds the lock of `folder`. */
+  save(folder: string, stubs: Stub[]): void {
+    const files = this.#files();
+    const target = files.find((file) => file.folder === folder && file.name === this.#name);
+    if (target || stubs.length > 0) this.#rewrite(this.store.pathForWriting(folder, this.#name), target, stubs);
+    // A folder that comes before the chosen one cannot be written.
+    const writable = this.store.folders.slice(this.store.folders.indexOf(folder));
+    for (const file of files) {
+      if (file === target || !writable.includes(file.folder)) continue;
+      if (readDraft(file).some((stub) => this.#owns(stub))) this.#rewrite(file.path, file, []);
+    }
+  }
+
+  #rewrite(path: string, file: StoredFile | undefined, stubs: Stub[]): void {
+    const before = readText(path) ?? "";
+    const after = formatDraft([...file ? readDraft(file).filter((stub) => !this.#owns(stub)) : [], ...stubs]);
+    if (after === before) return;
+    // Appending spares a commit the wait for the disk.
+    if (after.startsWith(before) && /(?:^|\n)$/.test(before)) appendLine(path, after.slice(before.length, -1));
+    else writeAtomic(path, after);
+  }
+
+  #files(): StoredFile[] {
+    return [...new Set([SHARED_DRAFT, this.#name])].flatMap((name) =>
+      draftFiles(this.store).filter((file) => file.name === name && !this.store.isTracked(file))
+    );
+  }
+
+  /** A stub in the shared draft that names no branch goes to the first that asks. */
+  #owns({ branch }: Stub): boolean {
+    return branch === this.branch.name || branch + DRAFT_ENDING === SHARED_DRAFT;
+  }
+
+  #onlyCommitsLogs({ sha }: Stub): boolean {
+    if (!sha || !this.store.files().some((file) => this.store.isTracked(file))) return false;
+    const paths = filesOfCommit(this.store.repository, sha);
+    return paths.length > 0 && paths.every((path) => path.startsWith(`${LOG_FOLDER}/`));
+  }
+}

@@ -1,0 +1,95 @@
+import { fingerprint } from "../text.ts";
+import { formatLocal } from "../time.ts";
+
+/** One block of a draft: a commit, or without `sha`, a note. */
+export interface Stub {
+  /** `HH:MM`, local. */
+  clock: string;
+  subject: string;
+  sha?: string;
+  branch: string;
+  /** The earlier tool recorded no day. */
+  time?: number;
+  /** The id of the agent session that made it. */
+  session?: string;
+  /** Without the bullet that only repeats the subject. */
+  bullets: string[];
+}
+
+/** What a bullet can be marked as, in brackets at its start. */
+export type Label = "decision" | "session" | "prompt" | "files";
+
+const HEADER = /^## \[(\d\d?:\d\d)\] ?(.*)$/s;
+const LABEL = /^\[(decision|session|prompt|files)\] */i;
+const COMMENT = "<!--";
+
+export function newStub(branch: string, time: number, subject: string, rest: Partial<Stub>): Stub {
+  return { clock: formatLocal(time).slice(-5), subject, branch, time, bullets: [], ...rest };
+}
+
+/** Reads both of the earlier layouts too. `branch` is for stubs that name none. Loose text counts as notes. */
+export function parseDraft(text: string, branch: string): Stub[] {
+  const stubs: Stub[] = [];
+  let open: Stub | undefined;
+  for (const line of text.split("\n").map((raw) => raw.trim()).filter(Boolean)) {
+    const header = HEADER.exec(line);
+    if (header) stubs.push(open = parseHeader(header[1], header[2], branch));
+    else if (line === "---") open = undefined;
+    else {
+      if (!open) stubs.push(open = { clock: "00:00", subject: "Note", branch, bullets: [] });
+      const bullet = line.replace(/^[-*](?:\s+|$)/, "");
+      if (bullet && !(open.sha && bullet === open.subject)) open.bullets.push(bullet);
+    }
+  }
+  return stubs;
+}
+
+function parseHeader(clock: string, rest: string, branch: string): Stub {
+  // The earlier tool wrote subjects as they were, so only the last comment is its own.
+  const at = rest.endsWith("-->") ? rest.lastIndexOf(COMMENT) : -1;
+  const comment = at < 0 ? "" : rest.slice(at + COMMENT.length, -3);
+  const field = (name: string, shape: string): string | undefined =>
+    new RegExp(`(?:^| )${name}:(${shape})(?: |$)`).exec(comment)?.[1];
+  return {
+    clock,
+    subject: (at < 0 ? rest : rest.slice(0, at)).trim(),
+    sha: field("sha", "[0-9a-f]{4,64}"),
+    branch: field("branch", "\\S+")?.normalize() ?? branch,
+    time: Date.parse(field("time", "\\S+") ?? "") || undefined,
+    session: field("session", "\\S+"),
+    bullets: [],
+  };
+}
+
+export function formatDraft(stubs: Stub[]): string {
+  return stubs.map(({ clock, subject, sha, branch, time, session, bullets }) => {
+    const fields = Object.entries({ sha, branch, time: time && new Date(time).toISOString(), session })
+      .flatMap(([name, value]) => value ? `${name}:${value}` : []);
+    const lines = [...sha ? [subject] : [], ...bullets].map((bullet) => `- ${bullet}\n`);
+    return `## [${clock}] ${subject} ${COMMENT} ${fields.join(" ")} -->\n${lines.join("")}---\n`;
+  }).join("");
+}
+
+/** Tells a stub from all others, in whichever file it lies. */
+export function keyOf({ sha, clock, time, subject, bullets }: Stub): string {
+  return sha ?? `note-${fingerprint(JSON.stringify([clock, time, subject, bullets])).toString(36)}`;
+}
+
+export function labelled(label: Label, text: string): string {
+  return `[${label}] ${text}`;
+}
+
+/** The texts of the bullets with this label, or of those with none. */
+export function bulletsOf({ bullets }: Stub, label?: Label): string[] {
+  return bullets.filter((bullet) => LABEL.exec(bullet)?.[1].toLowerCase() === label)
+    .map((bullet) => bullet.replace(LABEL, ""));
+}
+
+/** A commit's stub as one line, or a note's texts. */
+export function describeStub(stub: Stub): string[] {
+  const { sha, subject } = stub;
+  const origin = [sha, ...bulletsOf(stub, "session").map((hash) => `session ${hash}`)].join(", ");
+  const asked = bulletsOf(stub, "prompt").map((prompt) => `; asked: "${prompt}"`).join("");
+  const title = sha ? [`${subject} (${origin})${asked}`] : subject === "Note" ? [] : [subject];
+  return [...title, ...bulletsOf(stub)];
+}

@@ -1,0 +1,92 @@
+import { UserError } from "../errors.ts";
+import { readText, statOf, toBytes, toText } from "../files.ts";
+import { isWithin } from "../paths.ts";
+import { outputOf } from "../processes.ts";
+import { findRepository, type Repository } from "../repository.ts";
+import { clip, fingerprint } from "../text.ts";
+
+export interface Branch {
+  /** As file names have it: with dashes for slashes, and `detached` for no branch. */
+  name: string;
+  /** What git calls it. */
+  ref: string;
+}
+
+export interface Commit {
+  sha: string;
+  short: string;
+  subject: string;
+  /** The author's time, which amends and rebases keep. */
+  authored: number;
+  /** In a reflog: when the branch was moved here, and by what. */
+  moved: number;
+  action: string;
+}
+
+const HEADS = "refs/heads/";
+/** Leaves room for a log's number and date within a file name's 255 bytes. */
+const BRANCH_BYTES = 200;
+
+/** Runs a git command that must succeed. */
+export function runGit(dir: string, ...args: string[]): string {
+  const { success, stdout, stderr } = new Deno.Command("git", { args, cwd: dir, stdin: "null" }).outputSync();
+  if (!success) throw new UserError(`git ${args[0]} failed in ${dir}: ${toText(stderr).trim()}`);
+  return toText(stdout);
+}
+
+/** Git's answer without the final newline, or undefined if it has none. */
+export function askGit(dir: string, ...args: string[]): string | undefined {
+  return outputOf("git", args, dir)?.replace(/\n$/, "");
+}
+
+export function branchNamed(name: string): Branch {
+  const dashed = name.normalize().replace(/[/\\<>:"|\s]/g, "-");
+  const fits = toBytes(dashed).length <= BRANCH_BYTES;
+  return { name: fits ? dashed : `${clip(dashed, 60)}-${fingerprint(dashed).toString(36)}`, ref: HEADS + name };
+}
+
+/** The branch that is checked out, or that is being rebased. */
+export function currentBranch({ root, gitDir }: Repository): Branch {
+  const [head, ...rebased] = ["HEAD", "rebase-merge/head-name", "rebase-apply/head-name"]
+    .map((file) => readText(`${gitDir}/${file}`)?.replace(/^ref: |\r?\n$/g, ""));
+  // With the reftable format the file is only a placeholder.
+  const actual = head === `${HEADS}.invalid` ? askGit(root, "symbolic-ref", "-q", "HEAD") : head;
+  const ref = [actual, ...rebased].find((name) => name?.startsWith(HEADS));
+  return ref ? branchNamed(ref.slice(HEADS.length)) : { name: "detached", ref: "HEAD" };
+}
+
+export function tipOf({ root }: Repository, ref: string): string | undefined {
+  return askGit(root, "rev-parse", "-q", "--verify", ref);
+}
+
+/** What `git log` lists for these arguments, newest first. */
+export function commitsOf({ root }: Repository, ...selection: string[]): Commit[] {
+  const format = ["-z", "--format=%H%n%h%n%at%n%gd%n%gs%n%s", "--date=unix", "--encoding=UTF-8", "--no-show-signature"];
+  return (askGit(root, "log", ...format, ...selection, "--") ?? "").split("\0").filter(Boolean).map((record) => {
+    const [sha, short, authored, selector, action, subject = ""] = record.split("\n");
+    const moved = /\{(\d+)\}$/.exec(selector)?.[1] ?? authored;
+    return { sha, short, subject, action, authored: Number(authored) * 1000, moved: Number(moved) * 1000 };
+  });
+}
+
+export function filesOfCommit({ root }: Repository, sha: string): string[] {
+  const names = askGit(root, "diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", sha, "--");
+  return names?.split("\0").filter(Boolean) ?? [];
+}
+
+/** The worktree that `folder` lies in, unless it lies in none or among git's own files. */
+export function worktreeAround(folder: string): Repository | undefined {
+  const owner = findRepository(folder);
+  return owner && !isWithin(folder, owner.commonDir) ? owner : undefined;
+}
+
+/** Tells whether git tracks a name in `folder`, whatever its case, and also if the folder is in a submodule. */
+export function trackedIn(folder: string): (name: string) => boolean {
+  const owner = statOf(folder) && worktreeAround(folder);
+  if (!owner) return () => false;
+  // Git must not start in the folder itself: a clone could have dressed that up as a repository with its own config.
+  const listed = runGit(owner.root, "ls-files", "-z", "--", `:(icase,literal)${folder.slice(owner.root.length + 1)}`);
+  const comparable = (name: string): string => name.normalize().toLowerCase();
+  const names = new Set(listed.split("\0").map((path) => comparable(path.slice(path.lastIndexOf("/") + 1))));
+  return (name) => names.has(comparable(name));
+}

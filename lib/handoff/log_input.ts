@@ -1,0 +1,39 @@
+import { messageOf, UserError } from "../errors.ts";
+import { isObject } from "../json.ts";
+import { plainText, SECTIONS } from "./plain_text.ts";
+
+export const STAGES = ["planning", "design", "implementation", "verification", "done"] as const;
+export const FRONT_LISTS = ["tags", "entities", "decisions_summary", "related_sessions"] as const;
+export const LISTS = [...FRONT_LISTS, ...SECTIONS] as const;
+export type ListName = typeof LISTS[number];
+
+/** What a log is to say. A list that is left out differs from an empty one: its open items are carried over. */
+export type LogInput = { stage?: string; tldr?: string } & Partial<Record<ListName, string[]>>;
+
+/** Names every mistake at once, so that a model needs one more try at most. */
+export function parseLogInput(json: string): LogInput {
+  let value: unknown;
+  try {
+    value = JSON.parse(json);
+  } catch (error) {
+    throw new UserError(`stdin is not JSON (${messageOf(error)}); see xmarks log write --help`);
+  }
+  if (!isObject(value)) throw new UserError("stdin must be one JSON object; see xmarks log write --help");
+  const given = Object.entries(value).filter(([, field]) => field !== null);
+  const problems = given.flatMap(([name, field]) => problemWith(name, field) ?? []);
+  if (problems.length > 0) throw new UserError(`nothing was written: ${problems.join("; ")}`);
+  return Object.fromEntries(given.map(([name, field]) => [name, Array.isArray(field) ? field.map(String) : field]));
+}
+
+function problemWith(name: string, value: unknown): string | undefined {
+  if (name === "stage") {
+    return STAGES.some((stage) => stage === value) ? undefined : `"stage" must be one of ${STAGES.join(", ")}`;
+  }
+  if (name === "tldr") return typeof value === "string" && plainText(value) ? undefined : `"tldr" must be a sentence`;
+  if (!LISTS.some((list) => list === name)) {
+    return `${JSON.stringify(name)} is not a field (the fields are stage, tldr, ${LISTS.join(", ")})`;
+  }
+  const isItem = (item: unknown): boolean =>
+    typeof item === "string" || (name === "related_sessions" && Number.isInteger(item));
+  return Array.isArray(value) && value.every(isItem) ? undefined : `"${name}" must be a list of strings`;
+}

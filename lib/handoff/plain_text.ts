@@ -1,0 +1,20 @@
+import { maskSecrets } from "../secrets.ts";
+import { clip, oneLine } from "../text.ts";
+
+export const SECTIONS = ["done", "decisions", "pivots", "open", "blockers", "todos", "files"] as const;
+export type Section = typeof SECTIONS[number];
+
+// deno-lint-ignore no-control-regex
+const INVISIBLE = /\x1b\[[\d;]*m|[\0-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]/g;
+const MARKUP = new RegExp(`<(?=!--|/?(?:${SECTIONS.join("|")})>)`, "gi");
+
+/** Any text as one masked line that neither a draft, a log nor a terminal can take for markup. */
+export function plainText(text: string): string {
+  return oneLine(maskSecrets(text.toWellFormed().replace(INVISIBLE, ""))).replace(MARKUP, "&lt;");
+}
+
+/** The same, cut after masking so that no part of a secret is left. */
+export function shortText(text: string, length: number): string {
+  const plain = plainText(clip(text, length + 20_000));
+  return plain.length > length ? `${clip(plain, length - 1)}…` : plain;
+}

@@ -1,0 +1,99 @@
+// Git's reflog tells which commits were made on a branch in this clone, whether or not a hook saw them.
+import type { Repository } from "../repository.ts";
+import { bulletsOf, newStub, type Stub } from "./draft_format.ts";
+import { type Branch, type Commit, commitsOf } from "./git.ts";
+import { plainText } from "./plain_text.ts";
+
+/** A point in a branch's life. Git's clock counts whole seconds, so `head` settles the order within one. */
+export interface Mark {
+  time: number;
+  head?: string;
+}
+
+/** A commit that was made this instant, and the agent session that made it. */
+export interface FreshCommit {
+  session?: string;
+}
+
+const REFLOG_ENTRIES = 200;
+const HISTORY_COMMITS = 2000;
+const MAKES_COMMIT = /^(?:commit|cherry-pick|revert|am)\b|: Merge made by/;
+const ONLY_ADDS = /^(?:commit(?! \(amend\))|cherry-pick|revert|am|merge|branch: Created|clone|checkout)\b/;
+
+/** The stubs with one for each change made after `mark`, under the commit's present id and subject. */
+export function reconcile(
+  repository: Repository,
+  branch: Branch,
+  stubs: Stub[],
+  mark: Mark | undefined,
+  fresh?: FreshCommit,
+): Stub[] {
+  let moves = commitsOf(repository, "--walk-reflogs", `-${REFLOG_ENTRIES}`, branch.ref);
+  // HEAD's reflog goes on into the branches that it was on before.
+  if (branch.ref === "HEAD") moves = before(moves, ({ action }) => action.startsWith("checkout:"));
+  if (fresh && moves.length === 0) moves = commitsOf(repository, "-1", branch.ref);
+  const recent = mark ? before(moves, ({ sha, moved }) => sha === mark.head || moved + 1000 <= mark.time) : [];
+  const made = moves.filter((move, at) =>
+    (fresh && at === 0) || (at < recent.length && MAKES_COMMIT.test(move.action))
+  );
+
+  const presentForm = successors(repository, branch, moves);
+  const result = new Map<unknown, Stub>();
+  for (const stub of stubs) {
+    const { sha } = stub;
+    const commit = sha ? presentForm(sha) : "unknown";
+    if (commit === "unknown") result.set(stub, stub);
+    else if (commit === "gone") {
+      // What someone wrote under a dropped commit is still theirs.
+      if (bulletsOf(stub).length + bulletsOf(stub, "decision").length > 0) result.set(stub, stub);
+    } else {
+      const bullets = [...new Set([...result.get(commit.sha)?.bullets ?? [], ...stub.bullets])];
+      const renamed = commit.sha.startsWith(sha!) ? {} : { sha: commit.short, subject: plainText(commit.subject) };
+      result.set(commit.sha, { ...stub, ...renamed, bullets });
+    }
+  }
+  for (const move of made.reverse()) {
+    const commit = presentForm(move.sha);
+    if (typeof commit === "string" || result.has(commit.sha) || !commit.subject) continue;
+    const session = move === moves[0] ? fresh?.session : undefined;
+    result.set(commit.sha, newStub(branch.name, move.moved, plainText(commit.subject), { sha: commit.short, session }));
+  }
+  return [...result.values()];
+}
+
+function before(moves: Commit[], isEnd: (move: Commit) => boolean): Commit[] {
+  const end = moves.findIndex(isEnd);
+  return end < 0 ? moves : moves.slice(0, end);
+}
+
+/** Gives a function that tells what has become of a commit. */
+function successors(
+  repository: Repository,
+  { ref }: Branch,
+  moves: Commit[],
+): (sha: string) => Commit | "gone" | "unknown" {
+  let history: Commit[] | undefined;
+  const isSameChange = (a: Commit, b: Commit): boolean => a.authored === b.authored && a.subject === b.subject;
+
+  return function presentForm(sha: string): Commit | "gone" | "unknown" {
+    let at = moves.findIndex((move) => move.sha.startsWith(sha));
+    if (at < 0) return afterEarlierRebase(sha);
+    while (moves[at - 1]?.action.startsWith("commit (amend)")) at--;
+    return moves.slice(0, at).every(({ action }) => ONLY_ADDS.test(action)) ? moves[at] : rewritten(moves[at]);
+  };
+
+  /** Of the commits that a rebase makes, the reflog has only the last. */
+  function afterEarlierRebase(sha: string): Commit | "gone" | "unknown" {
+    const [commit] = moves.some(({ action }) => action.includes("(finish")) ? commitsOf(repository, "-1", sha) : [];
+    return commit ? rewritten(commit) : "unknown";
+  }
+
+  function rewritten(commit: Commit): Commit | "gone" {
+    history ??= commitsOf(repository, `-${HISTORY_COMMITS}`, ref);
+    const isReworded = (other: Commit): boolean =>
+      other.authored === commit.authored &&
+      !moves.some((move) => /^commit(?! \(amend\))/.test(move.action) && isSameChange(move, other));
+    return history.find(({ sha }) => sha === commit.sha) ?? history.find((other) => isSameChange(commit, other)) ??
+      history.find(isReworded) ?? "gone";
+  }
+}

@@ -1,0 +1,100 @@
+import { statOf } from "../files.ts";
+import type { Index } from "../index/database.ts";
+import { type Filter, Where, whereSession } from "../index/filter.ts";
+import type { Hit } from "../index/search.ts";
+import { type Session, sessionsById, sessionsWhere } from "../index/sessions.ts";
+import { isWithin } from "../paths.ts";
+import type { Pattern } from "../pattern.ts";
+import { findRepository, type Repository } from "../repository.ts";
+import { maskSecrets } from "../secrets.ts";
+import { parseDate } from "../time.ts";
+import { draftFiles, readDraft } from "./draft.ts";
+import { listOf } from "./front_matter.ts";
+import { branchNamed } from "./git.ts";
+import { FRONT_LISTS } from "./log_input.ts";
+import { allLogs, type Log } from "./logs.ts";
+import { Store } from "./store.ts";
+
+/** A log, or one stub of a draft, that matches. Nothing in it is masked. */
+export interface LogMatch {
+  path: string;
+  branch: string;
+  time: number;
+  title: string;
+  text: string;
+  sessions: string[];
+  log?: Log;
+}
+
+/** Oldest first. All words must occur in one log, or in one stub. */
+export function searchStore(store: Store, pattern: Pattern): LogMatch[] {
+  const logs = allLogs(store).map((log): LogMatch => {
+    const { path, branch, tldr, fields, sessions } = log;
+    const lists = [...FRONT_LISTS, "earlier_tldr"].flatMap((name) => listOf(fields.get(name)));
+    const body = log.body.replace(/^# Session .*|^### Update .*|<\/?[a-z]+>|^- (?:\[.\] )?/gm, "");
+    const time = log.head ? log.time : parseDate(log.date) ?? log.time;
+    return { path, branch, time, title: tldr, text: [tldr, ...lists, body].join("\n"), sessions, log };
+  });
+  const stubs = draftFiles(store).flatMap((file) =>
+    readDraft(file).map(({ branch, time, subject, bullets, session }): LogMatch => ({
+      path: file.path,
+      branch,
+      time: time ?? statOf(file.path)?.mtime?.getTime() ?? 0,
+      title: subject,
+      text: [subject, ...bullets].join("\n"),
+      sessions: session ? [session] : [],
+    }))
+  );
+  const all = [...logs, ...stubs];
+  const matches = pattern.test(all.map(({ text }) => text));
+  return all.filter((_, at) => matches[at]);
+}
+
+/** A match in the handoff logs, as `xf` shows it. */
+export interface LogHit extends Hit {
+  log: string;
+}
+
+/**
+ * Searches the repositories in which sessions ran, and the one around `here`. A log counts for the session that
+ * wrote it; where none is known, it stands for itself.
+ */
+export function searchLogs(index: Index, pattern: Pattern, filter: Filter, here?: string): LogHit[] {
+  const dirs = index.json<string[]>("SELECT json_group_array(DISTINCT dir) FROM sessions WHERE dir LIKE '%/%'");
+  const repositories = new Map<string, Repository>();
+  for (const dir of [...here ? [here] : [], ...filter.dirs ?? [], ...dirs]) {
+    const repository = unlessForbidden(() => findRepository(dir));
+    if (repository && !repositories.has(repository.mainRoot)) repositories.set(repository.mainRoot, repository);
+  }
+  const matches = [...repositories.values()].flatMap((repository) =>
+    unlessForbidden(() => searchStore(new Store(repository), pattern))
+      ?.map((match) => ({ ...match, dir: repository.mainRoot })) ?? []
+  ).filter(({ time }) => time >= (filter.since ?? 0) && time <= (filter.until ?? Infinity));
+
+  const known = sessionsById(index, matches.flatMap(({ sessions }) => sessions));
+  const passing = whereSession(whereSession(new Where(), filter), { ids: [...known.keys()] });
+  const wanted = new Set(sessionsWhere(index, passing).map(({ id }) => id));
+  return matches.flatMap((match) => {
+    const authors = match.sessions.filter((id) => known.has(id));
+    const session = authors.length > 0 ? known.get(authors.findLast((id) => wanted.has(id))!) : standIn(match, filter);
+    return session ? [{ session, count: 1, time: match.time, text: match.text, log: match.path }] : [];
+  });
+}
+
+function standIn({ path, dir, branch, time, title }: LogMatch & { dir: string }, filter: Filter): Session | undefined {
+  const passes = !filter.tool && !filter.homes && !filter.ids && !filter.starred &&
+    (filter.dirs?.some((wanted) => isWithin(dir, wanted)) ?? true) &&
+    (filter.branch === undefined || branchNamed(filter.branch).name === branch);
+  const unknown = { hash: "-", tool: "log", home: "", starred: false, headless: false, kept: false };
+  return passes ? { ...unknown, id: path, dir, branch, updated: time, title: maskSecrets(title) } : undefined;
+}
+
+/** One closed directory among many must not end the search. */
+function unlessForbidden<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch (error) {
+    if (error instanceof Deno.errors.PermissionDenied) return undefined;
+    throw error;
+  }
+}

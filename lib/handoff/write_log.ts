@@ -1,0 +1,145 @@
+import { UserError } from "../errors.ts";
+import { readBytes, removePath, statOf, writeAtomic } from "../files.ts";
+import { basename } from "../paths.ts";
+import { formatLocal } from "../time.ts";
+import { warn } from "../warnings.ts";
+import type { Draft, Enrichments } from "./draft.ts";
+import { bulletsOf, describeStub, keyOf, type Stub } from "./draft_format.ts";
+import { formatFrontMatter, type FrontMatter, listOf, textOf, yamlValue } from "./front_matter.ts";
+import { tipOf } from "./git.ts";
+import {
+  comparable,
+  emptySections,
+  extendBody,
+  formatBody,
+  isSameText,
+  type Item,
+  itemOf,
+  type Sections,
+  standing,
+} from "./log_body.ts";
+import { FRONT_LISTS, type LogInput } from "./log_input.ts";
+import { type Log, logFiles, logName, ownLogs, readLog } from "./logs.ts";
+import { plainText, SECTIONS } from "./plain_text.ts";
+import type { Store } from "./store.ts";
+
+/** The sections whose items wait for someone, and so outlive their log. */
+export const PENDING_SECTIONS = ["open", "blockers", "todos"] as const;
+
+export interface LogRequest {
+  input: LogInput;
+  /** Whether to extend the branch's last log, if it is from today. */
+  extends(log: Log): boolean;
+  enrichments?: Enrichments;
+  /** The id of the agent session that the log is from. */
+  session?: string;
+  /** Written without being asked: it leaves other sessions' stubs alone, and drops no open item by omission. */
+  isAutomatic?: boolean;
+}
+
+/** Writes or extends a log, then clears the stubs that went into it. */
+export function writeLog(draft: Draft, request: LogRequest): Promise<{ path: string; isNew: boolean }> {
+  const { store, branch } = draft;
+  const { input, session, isAutomatic } = request;
+  return store.change((folder) => {
+    if (folder === store.folders[0]) bringHome(store);
+    const now = Date.now();
+    const [date, clock] = formatLocal(now).split(" ");
+    const [last] = ownLogs(store, branch.name, 1);
+    const extended = last?.date === date && last.folder === folder && request.extends(last) ? last : undefined;
+    const missing = extended ? [] : (["stage", "tldr"] as const).filter((name) => !input[name]);
+    if (missing.length > 0) throw new UserError(`nothing was written: a new log needs "${missing.join('" and "')}"`);
+
+    const stubs = draft.stubs(request.enrichments);
+    const used = stubs.filter((stub) => !isAutomatic || (stub.session ?? session) === session);
+    const sections = sectionsOf(input, used);
+    if (last) settlePending(sections, last, request, !extended);
+
+    const number = extended?.number ?? (logFiles(store, branch.name).at(-1)?.number ?? 0) + 1;
+    const fields: FrontMatter = extended?.fields ?? new Map([
+      ["session", ` ${number}`],
+      ["branch", yamlValue(branch.name)],
+      ["date", ` ${date}`],
+      ["project", yamlValue(plainText(basename(store.repository.mainRoot)))],
+    ]);
+    fillFields(fields, input, { agent_sessions: session ? [session] : [], stubs: used.map(keyOf) });
+    fields.set("written", yamlValue(new Date(now).toISOString()));
+    fields.set("head", yamlValue(tipOf(store.repository, branch.ref) ?? "0"));
+    const body = extended
+      ? extendBody(extended.body, sections, clock)
+      : `\n# Session ${number} — ${date} (${branch.name})\n${formatBody(sections)}`;
+
+    const path = extended?.path ?? store.pathForWriting(folder, logName(branch.name, number, date));
+    writeAtomic(path, formatFrontMatter(fields) + body);
+    try {
+      draft.save(folder, stubs.filter((stub) => !used.includes(stub)));
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      warn(error.message);
+    }
+    return { path, isNew: !extended };
+  });
+}
+
+function sectionsOf(input: LogInput, stubs: Stub[]): Sections {
+  const fromDraft: Partial<Record<keyof Sections, string[]>> = {
+    done: stubs.flatMap(describeStub),
+    decisions: stubs.flatMap((stub) => bulletsOf(stub, "decision")),
+    files: stubs.flatMap((stub) => bulletsOf(stub, "files")).flatMap((list) => list.split(", "))
+      .filter((path) => path !== "…" && !input.files?.some((given) => given.split(/[\s`:]+/).includes(path))),
+  };
+  const sections = emptySections();
+  for (const name of SECTIONS) {
+    const given = (input[name] ?? []).map((text) => itemOf(plainText(text).replace(/^- /, "")));
+    // In the list of what was done, a tick only repeats that.
+    const items = [
+      ...given.map((item) => name === "done" ? { ...item, isClosed: false } : item),
+      ...(fromDraft[name] ?? []).map((text) => ({ text: plainText(text), isClosed: false })),
+    ];
+    sections[name] = [
+      ...new Map(items.filter(({ text }) => text).map((item) => [comparable(item.text), item])).values(),
+    ];
+  }
+  return sections;
+}
+
+/** Closes the last log's open items that are now listed as done, and in a new log carries the others over. */
+function settlePending(sections: Sections, last: Log, { input, isAutomatic }: LogRequest, isNew: boolean): void {
+  for (const name of PENDING_SECTIONS) {
+    const isIn = (items: Item[], text: string): boolean => items.some((item) => isSameText(item.text, text));
+    for (const text of standing(last.sections[name]).map(plainText)) {
+      if (isIn(sections[name], text)) continue;
+      const isClosed = isIn(sections.done, text);
+      if (isClosed || (isNew && (isAutomatic || !input[name]))) sections[name].push({ text, isClosed });
+    }
+  }
+}
+
+/** Sets stage and summary, and adds to the lists. Known fields are written anew, which repairs loose ones. */
+function fillFields(fields: FrontMatter, input: LogInput, records: Record<string, string[]>): void {
+  const earlier = textOf(fields.get("tldr"));
+  const tldr = plainText(input.tldr ?? earlier);
+  fields.set("stage", yamlValue(input.stage ?? plainText(textOf(fields.get("stage")))));
+  fields.set("tldr", yamlValue(tldr));
+  const lists = {
+    ...Object.fromEntries(FRONT_LISTS.map((name) => [name, input[name] ?? []])),
+    earlier_tldr: plainText(earlier) === tldr ? [] : [earlier],
+    ...records,
+  };
+  for (const [name, added] of Object.entries(lists)) {
+    const items = [...new Set([...listOf(fields.get(name)), ...added].map(plainText).filter(Boolean))];
+    if (items.length > 0) fields.set(name, yamlValue(items));
+  }
+}
+
+/** Moves logs that a sandbox had to leave in a linked worktree to the main one, where they outlive it. */
+export function bringHome(store: Store): void {
+  const [home] = store.folders;
+  for (const file of logFiles(store)) {
+    if (file.folder === home || store.isTracked(file) || statOf(`${home}/${file.name}`) || !readLog(file).head) {
+      continue;
+    }
+    writeAtomic(store.pathForWriting(home, file.name), readBytes(file.path)!);
+    removePath(file.path);
+  }
+}
