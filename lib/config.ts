@@ -117,5 +117,6 @@ export function isUnclear(key: SettingKey): boolean {
 
 /** False when titles come from the first prompt: no model call, and no title that an agent generated. */
 export function usesModelSummaries(): boolean {
-  return (env("XMARKS_AUTOSUMMARY") ?? setting("summary.mode") ?? "llm") === "llm";
+  return (env("XMARKS_AUTOSUMMARY") ?? setting("summary.mode") ?? (isUnclear("summary.mode") ? "first" : "llm")) ===
+    "llm";
 }

@@ -1,4 +1,4 @@
-import { basename } from "../paths.ts";
+import { basename, isWindows } from "../paths.ts";
 import { outputOf } from "../processes.ts";
 import { isLive } from "./live.ts";
 import { findAgent } from "./registry.ts";
@@ -35,6 +35,7 @@ export function isInterrupted(session: Ending): boolean {
 
 /** Without a sign of open sessions, any process of the agent that was there for the last message may still hold it. */
 function mayBeOpen({ id, tool, updated = 0 }: Ending): boolean {
+  if (isWindows) return true;
   processes ??= ownProcesses();
   return processes.some(({ started, argv }) =>
     // The second word is the script, if the first is its interpreter.

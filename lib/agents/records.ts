@@ -65,12 +65,14 @@ function startOfLastObject(text: string): number {
 /**
  * True when the head of a line speaks for all of it: the line is closed, no other record is glued to it, and unless
  * `allowLists` is set, it has no list of several objects. Quotes inside strings are escaped, so `{"` is structure.
+ * `recordStart` is sticky, and matches the start of each record that matters.
  */
-export function isOneRecord(line: string, recordStart: string, allowLists: boolean): boolean {
+export function isOneRecord(line: string, recordStart: RegExp, allowLists: boolean): boolean {
   for (let at = 0; (at = line.indexOf('{"', at + 1)) >= 0;) {
     const before = line[at - 1];
     const isNested = before === ":" || before === "[" || (before === "," && allowLists);
-    if (!isNested || line.startsWith(recordStart, at)) return false;
+    recordStart.lastIndex = at;
+    if (!isNested || recordStart.test(line)) return false;
   }
   return line.endsWith("}");
 }

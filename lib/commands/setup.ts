@@ -1,3 +1,4 @@
+import { idleDays, keepMode } from "../archive/policy.ts";
 import { CHANGE_FLAGS, printList, proposeChanges } from "../cli/changes.ts";
 import type { Command } from "../cli/command.ts";
 import { setting, usesModelSummaries } from "../config.ts";
@@ -25,6 +26,9 @@ export const command: Command = {
 };
 
 function consequences(): string[] {
+  const keepsIdle = hookedHomes().some(({ agent, home }) =>
+    keepMode(agent.name, home) === "all" && idleDays(agent.name, home)
+  );
   return [
     usesModelSummaries() &&
     "Each Claude Code session that ends gets a summary from one small model call, which spends a little on your " +
@@ -32,9 +36,11 @@ function consequences(): string[] {
     setting("history.flush") !== "off" &&
     'Commands that agents ran go into your shell history, except those with a secret. "history.flush": "off" ' +
       "turns this off.",
-    setting("keep") !== "none" &&
+    keepsIdle &&
     "A compressed copy of each starred or long idle session is kept in ~/.xmarks/archive before its agent deletes " +
       'it; the first pass starts now. "keep": "starred" or "none" narrows this.',
+    !keepsIdle && setting("keep") !== "none" &&
+    'Only starred sessions are kept, in ~/.xmarks/archive. "keep": "all" keeps idle ones too.',
     `These settings go in ${withTilde(configFile())}.`,
   ].filter((remark) => remark !== false);
 }

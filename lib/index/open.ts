@@ -11,7 +11,9 @@ const WAIT_SECONDS = 60;
 
 /** One per host, because homes are often shared over NFS, where SQLite's locks are not safe. */
 export function indexFile(): string {
-  return `${cacheDir()}/index-${fileNameOf(Deno.hostname())}.db`;
+  // A Mac's name changes with the network that it is on.
+  const host = Deno.build.os === "darwin" ? "mac" : Deno.hostname();
+  return `${cacheDir()}/index-${fileNameOf(host)}.db`;
 }
 
 /**

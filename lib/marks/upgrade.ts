@@ -2,7 +2,7 @@ import { unlessMissing } from "../errors.ts";
 import { makePrivateDir, namesIn, readText, statOf, writeAtomic } from "../files.ts";
 import { asText, type JsonObject, parseObject } from "../json.ts";
 import { withLock } from "../lock.ts";
-import { dataDir, homeDir } from "../paths.ts";
+import { dataDir, homeDir, isWindows } from "../paths.ts";
 import { plural } from "../text.ts";
 import { warn } from "../warnings.ts";
 import { deletedIds } from "./deletions.ts";
@@ -19,6 +19,8 @@ const PARKED_MARKS = ".xmarks-marks";
  * and sessions that already have a row are left alone, so an interrupted run is simply repeated.
  */
 export async function upgradeEarlierFiles(): Promise<void> {
+  // The earlier releases never ran on Windows.
+  if (isWindows) return;
   if (statOf(dataDir())?.isDirectory ? earlierFiles().length === 0 : !hasEarlierRoot()) return;
   // No side file can be locked while ~/.xmarks may still be a file.
   const home = Deno.openSync(homeDir());

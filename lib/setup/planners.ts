@@ -1,6 +1,7 @@
 import { hasPlugin } from "../agents/claude/settings.ts";
 import { existingHomes } from "../agents/homes.ts";
-import { AGENTS } from "../agents/registry.ts";
+import { AGENTS, requireAgent } from "../agents/registry.ts";
+import { statOf } from "../files.ts";
 import { realPath } from "../paths.ts";
 import type { Planner } from "./change.ts";
 import { type HookedAgent, planHooks } from "./hook_settings.ts";
@@ -13,6 +14,12 @@ export function hookedHomes(): { agent: HookedAgent; home: string }[] {
     .flatMap((agent) => existingHomes(agent).map((home) => ({ agent, home })));
 }
 
+/** Whether setup puts the skills into this agent's usual home. The plugin keeps its own elsewhere. */
+function getsSkills(name: string): boolean {
+  const home = requireAgent(name).defaultHome();
+  return statOf(home) !== undefined && !hasPlugin(home);
+}
+
 /** All that setup does, or with `wanted` false, all that undoes it. */
 export function planners(wanted: boolean, hooksOnly: boolean): Planner[] {
   const hooks = hookedHomes().map(({ agent, home }): Planner => () => planHooks(agent, home, wanted));
@@ -22,8 +29,8 @@ export function planners(wanted: boolean, hooksOnly: boolean): Planner[] {
   for (const agent of AGENTS) {
     for (const home of existingHomes(agent)) {
       const folder = agent.skillsDir?.(home);
-      // The plugin brings the same skills.
-      if (folder) skillFolders.set(realPath(folder), () => planSkills(folder, wanted && !hasPlugin(home)));
+      const isServed = hasPlugin(home) || agent.alsoReadsSkillsOf?.some(getsSkills);
+      if (folder) skillFolders.set(realPath(folder), () => planSkills(folder, wanted && !isServed));
     }
   }
   const rcFile = usersRcFile();

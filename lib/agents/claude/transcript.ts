@@ -33,7 +33,7 @@ const IGNORED_HEAD = new RegExp(
   String.raw`^\{(?:"type":"(?:api-request[\w-]*|file-history-snapshot|last-prompt|call-started)"|` +
     String.raw`${PLAIN_FIELDS}(?:"type":"progress"|"attachment":\{"type":"(?!queued_command")\w+"))`,
 );
-const RECORD_START = '{"parentUuid":';
+const RECORD_START = /\{"(?:parentUuid"|type":"(?:custom-title|ai-title|relocated|queue-operation)")/y;
 
 export function readTranscript(reading: Reading): Promise<void> {
   return readRecords(reading, new TranscriptReader(reading));
@@ -49,13 +49,13 @@ class TranscriptReader implements RecordHandler {
   shortcut(line: string): boolean {
     const message = MESSAGE_HEAD.exec(line);
     if (!message) return IGNORED_HEAD.test(line) && isOneRecord(line, RECORD_START, true);
-    const [, tool, call] = message;
+    const [head, tool, call] = message;
     if (tool && (SHELL_TOOLS.has(tool) || EDIT_TOOLS.has(tool))) return false;
     const pending = call ? this.#pending(call) : undefined;
     if (!pending) return isOneRecord(line, RECORD_START, false);
 
     const succeeded = pending.tool === "shell" && !pending.commits && !pending.background &&
-      isOneRecord(line, RECORD_START, false) && isPlainSuccess(line);
+      head.includes('"type":"user"') && isOneRecord(line, RECORD_START, false) && isPlainSuccess(line);
     if (succeeded) this.#finish(call, exited(0));
     return succeeded;
   }
@@ -102,7 +102,7 @@ class TranscriptReader implements RecordHandler {
     // Older releases put subagents beside their parents, where only the records name the session.
     facts.session ??= asText(record.sessionId);
     facts.began ??= time;
-    facts.dir ??= portable(asText(record.cwd) ?? "") || undefined;
+    facts.dir ??= cwdOf(record);
     if (typeof record.gitBranch === "string" && record.isSidechain !== true) {
       facts.branch = record.gitBranch === "HEAD" ? undefined : asText(record.gitBranch);
     }
@@ -134,7 +134,7 @@ class TranscriptReader implements RecordHandler {
 
     const { facts, emit } = this.reading;
     if (said.kind === "shell") {
-      const cwd = asText(record.cwd);
+      const cwd = cwdOf(record);
       emit({ kind: "command", time, key, call: "", command: said.command, cwd, by: "user", status: "unknown" });
     } else if (said.kind === "prompt") {
       const scripted = (asText(record.entrypoint) ?? asText(record.promptSource))?.startsWith("sdk") ?? false;
@@ -163,7 +163,7 @@ class TranscriptReader implements RecordHandler {
     const input = asObject(block.input);
     const command = asText(input.command);
     const path = asText(input.file_path) ?? asText(input.notebook_path);
-    const cwd = asText(record.cwd);
+    const cwd = cwdOf(record);
     if (!call || this.#pending(call)) return;
     if (SHELL_TOOLS.has(tool) && command) {
       const { time, key } = this.#observe(record);
@@ -219,6 +219,10 @@ class TranscriptReader implements RecordHandler {
     this.#finish(this.#state.jobs[task], { status: JOB_ENDINGS[ending], exitCode, output });
     delete this.#state.jobs[task];
   }
+}
+
+function cwdOf(record: JsonObject): string | undefined {
+  return portable(asText(record.cwd) ?? "") || undefined;
 }
 
 /** Each search starts at a rare character, which is what makes it quick. */

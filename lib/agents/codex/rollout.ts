@@ -24,7 +24,7 @@ const IGNORED_HEAD = new RegExp(
       .raw`response_item","payload":\{"type":"(?:reasoning"|message"|custom_tool_call_output|function_call_output)` +
     String.raw`(?:",(?:"id":"[^"\\]*",)?"call_id":"([^"\\]*)"|(?<="),))`,
 );
-const RECORD_START = '{"timestamp":';
+const RECORD_START = /\{"timestamp":/y;
 const ADDED_CONTEXT = /^(?:<(?:user_instructions|environment_context|user_shell_command|skill)>|# AGENTS\.md instr)/;
 /** A fork writes its copied history at once; what comes later is its own. */
 const COPY_MILLISECONDS = 1000;

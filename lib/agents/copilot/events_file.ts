@@ -22,7 +22,7 @@ interface State {
 type Stamp = { time: number; key: string };
 
 const IGNORED_HEAD = /^\{"type":"(?:hook\.|system\.message"|assistant\.reasoning"|session\.(?:usage_|binary_asset"))/;
-const RECORD_START = '{"type":"';
+const RECORD_START = /\{"type":"/y;
 
 export async function readEvents(reading: Reading): Promise<void> {
   const reader = new EventReader(reading);
