@@ -1,0 +1,57 @@
+// Times the installed commands on synthetic homes, and prints Markdown. docs/performance.md has the method.
+import { Args } from "../lib/cli/args.ts";
+import { prepareCases } from "./bench/cases.ts";
+import { checkAnswers, makeCorpus } from "./bench/corpus.ts";
+import { type Case, peakMegabytes, timeCases } from "./bench/timer.ts";
+
+const args = new Args(Deno.args, [
+  { name: "sessions", value: "N,N" },
+  { name: "seed", value: "N" },
+  { name: "runs", value: "N" },
+  { name: "only", value: "REGEX" },
+]);
+const sizes = (args.text("sessions") ?? "20,2000,20000").split(",").map(Number);
+const seed = args.count("seed") ?? Math.floor(Math.random() * 1e6);
+const only = new RegExp(args.text("only") ?? "");
+const FIRST_INDEX_RUNS = 5;
+
+console.log(`Deno ${Deno.version.deno}, ${navigator.hardwareConcurrency} cores, seed ${seed}`);
+for (const size of sizes) {
+  const root = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "xmarks-bench-" }));
+  try {
+    await benchmark(root, size);
+  } finally {
+    Deno.removeSync(root, { recursive: true });
+  }
+}
+
+async function benchmark(root: string, size: number): Promise<void> {
+  const corpus = await makeCorpus(`${root}/home`, size, seed);
+  const { home, bytes } = corpus;
+  const dropIndex = "rm -rf ~/.cache/xmarks";
+  const [cat, rg, first] = await timeCases(home, [
+    { name: "cat", script: "xargs -0 cat <~/transcripts" },
+    { name: "rg", script: "rg -il zorblax ~/.claude* ~/.codex" },
+    { name: "first index", before: dropIndex, script: "xl" },
+  ], FIRST_INDEX_RUNS);
+  const firstMemory = await peakMegabytes(home, `${dropIndex}; xl`);
+  const [index] = Array.from(Deno.readDirSync(`${home}/.cache/xmarks`)).filter(({ name }) => name.endsWith(".db"));
+  const share = 100 * Deno.statSync(`${home}/.cache/xmarks/${index.name}`).size / bytes;
+  await checkAnswers(corpus);
+  console.log(
+    `\n${size} sessions, ${(bytes / 1e6).toFixed(0)} MB. cat ${cat.toFixed(0)} ms, rg ${rg.toFixed(0)} ms. ` +
+      `First index ${first.toFixed(0)} ms = ${(first / cat).toFixed(1)} × cat, in ${firstMemory} MB; ` +
+      `the index is ${share.toFixed(1)}% of the transcripts.\n\n| Command | ms | × F | MB |\n|---|--:|--:|--:|`,
+  );
+
+  const empty: Case = { name: "F: an empty deno run", script: `'${Deno.execPath()}' run ~/empty.js` };
+  for await (const group of prepareCases(corpus)) {
+    const cases = [empty, ...group.filter(({ name }) => only.test(name))];
+    if (cases.length === 1) continue;
+    const times = await timeCases(home, cases, args.count("runs") ?? 21);
+    for (const [at, { name, script, before = ":" }] of cases.entries()) {
+      const memory = await peakMegabytes(home, `${before}; ${script}`);
+      console.log(`| ${name} | ${times[at].toFixed(1)} | ${(times[at] / times[0]).toFixed(2)} | ${memory} |`);
+    }
+  }
+}
