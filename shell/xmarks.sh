@@ -102,6 +102,105 @@ __xmarks_register_zsh() {
   precmd_functions=(${precmd_functions:#__xmarks_register_zsh})
 }'
 
+# Hooks inherit neither HISTFILE nor the shell's options, so both go into a variable: OPTION,OPTION:PATH.
+__xmarks_export_history() {
+  # macOS Terminal gives each window a temporary HISTFILE.
+  local file=${HISTFILE:+${SHELL_SESSION_HISTFILE_SHARED:-$HISTFILE}} seen=
+  [[ -z $file || $file == [/~]* ]] || file=$PWD/$file
+  if [[ -n ${ZSH_VERSION:-} ]]; then
+    [[ -o interactivecomments ]] || seen=no-comments,
+    [[ -o appendhistory || -o incappendhistory || -o incappendhistorytime || -o sharehistory ]] || seen+=overwrites,
+    export XMARKS_ZSH_HISTORY="$seen:$file"
+  else
+    shopt -q histappend || seen=no-append,
+    case ${PROMPT_COMMAND[*]:-} in
+      *'history -n'*'history -w'*) ;;
+      *'history -w'*) seen+=overwrites, ;;
+    esac
+    export XMARKS_BASH_HISTORY="$seen:$file"
+  fi
+}
+
+# The same in a file, for agents that no shell started.
+__xmarks_save_history() {
+  local file=${HOME:-}/.xmarks/history/$1 note=$2 saved=
+  [[ -d ${HOME:-} && $note == *:?* && $note != *:/dev/null ]] || return 0
+  [[ ! -r $file ]] || IFS= read -r saved <"$file" || true
+  [[ $saved == "$note" ]] ||
+    (umask 077 && command mkdir -p "${file%/*}" && printf '%s\n' "$note" >|"$file") 2>/dev/null || true
+}
+
+__xmarks_search_bash() {
+  local chosen
+  chosen=$(__xmarks_run history --pick=bash -- "$READLINE_LINE") || return 0
+  READLINE_LINE=$chosen
+  # Before bash 5 the point counts bytes. One past the end is put right.
+  READLINE_POINT=$((${#chosen} * 4))
+}
+
+__xmarks_search_zsh() {
+  local chosen prompt_kind=zsh
+  [[ -o interactivecomments ]] || prompt_kind=no-comments
+  if chosen=$(__xmarks_run history --pick=$prompt_kind -- "$BUFFER" </dev/tty); then
+    BUFFER=
+    LBUFFER+=$chosen
+  fi
+  zle reset-prompt
+}
+
+# Ctrl+X Ctrl+R counts as free while it has no meaning, or only the one that the shell comes with.
+__xmarks_bind_zsh() {
+  local bound
+  [[ -o zle ]] || return 0
+  bound=$(bindkey '^X' && bindkey '^X^R')
+  case $bound in *'"^X" undefined-key'* | *'"^X" self-insert'*) ;; *) return 0 ;; esac
+  case $bound in *'"^X^R" undefined-key' | *'"^X^R" _read_comp') ;; *) return 0 ;; esac
+  zle -N xmarks-search __xmarks_search_zsh
+  bindkey '^X^R' xmarks-search
+}
+
+__xmarks_bind_bash() {
+  local bound
+  # bash 3 gives a key no way to change the line.
+  [[ ${BASH_VERSINFO[0]} -ge 4 && (-o emacs || -o vi) ]] || return 0
+  bound=$({ bind -p && bind -s && bind -X; } 2>/dev/null || true)
+  [[ $bound != *'"\C-x\C-r"'* || $bound == *'"\C-x\C-r": re-read-init-file'* ]] || return 0
+  [[ $bound != *$'\n''"\C-x"'* || $bound == *'"\C-x": self-insert'* ]] || return 0
+  bind -x '"\C-x\C-r": __xmarks_search_bash' 2>/dev/null || true
+}
+
+# Runs before each prompt, because the rest of the rc file may still change history and keys.
+__xmarks_before_prompt() {
+  local last=$?
+  __xmarks_export_history
+  if [[ -z ${__xmarks_has_prompted:-} ]]; then
+    __xmarks_has_prompted=1
+    if [[ -n ${ZSH_VERSION:-} ]]; then
+      __xmarks_save_history zsh "$XMARKS_ZSH_HISTORY"
+      __xmarks_bind_zsh
+    else
+      __xmarks_save_history bash "$XMARKS_BASH_HISTORY"
+      __xmarks_bind_bash
+    fi
+  fi
+  # What follows in PROMPT_COMMAND may show the last status. zsh restores it by itself.
+  [[ -n ${ZSH_VERSION:-} || $- == *e* ]] || return "$last"
+}
+
+__xmarks_watch_prompt() {
+  __xmarks_export_history
+  if [[ -n ${ZSH_VERSION:-} ]]; then
+    precmd_functions+=(__xmarks_before_prompt)
+  else
+    # Through a variable, so that a shell which inherits PROMPT_COMMAND without this file runs nothing.
+    # shellcheck disable=SC2034
+    __xmarks_prompt_hook=__xmarks_before_prompt
+    # shellcheck disable=SC2016
+    [[ ${PROMPT_COMMAND[*]:-} == *__xmarks_prompt_hook* ]] ||
+      PROMPT_COMMAND=${PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}'${__xmarks_prompt_hook-}'
+  fi
+}
+
 __xmarks_define() {
   local program=xmarks name source=$1
   [[ $source == /* ]] || source=$PWD/$source
@@ -125,6 +224,7 @@ __xmarks_define() {
     eval 'typeset -gaU precmd_functions; precmd_functions+=(__xmarks_register_zsh)'
     __xmarks_register_zsh
   fi
+  [[ $- != *i* ]] || __xmarks_watch_prompt
 }
 
 if [[ -n ${ZSH_VERSION:-} ]]; then

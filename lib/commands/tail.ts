@@ -6,6 +6,7 @@ import { UsageError } from "../errors.ts";
 import { statOf } from "../files.ts";
 import { hiddenCommands } from "../history/filter.ts";
 import { loggedRecords, withUnlogged } from "../history/session_records.ts";
+import { pause } from "../history/waiting.ts";
 import { listCommands } from "../index/commands.ts";
 import type { Index } from "../index/database.ts";
 import { getSession } from "../index/sessions.ts";
@@ -49,7 +50,7 @@ export const command: Command = {
         print(jsonLine(record));
       }
       if (!args.has("follow")) return;
-      await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
+      await pause(POLL_MILLISECONDS);
     }
   },
 };

@@ -1,0 +1,83 @@
+import { messageOf, UserError } from "../errors.ts";
+import { linkTarget, makePrivateDir, statOf, writeAtomic } from "../files.ts";
+import type { CommandRecord } from "../index/commands.ts";
+import { withLock } from "../lock.ts";
+import { dirname } from "../paths.ts";
+import { type Candidate, candidatesOf, type Skipped } from "./candidates.ts";
+import { configuredFilter, hiddenCommands } from "./filter.ts";
+import { HistoryFile } from "./history_file.ts";
+import { type Ledger, readLedger, stateFiles, writeLedger } from "./ledger.ts";
+import { watchingWriters } from "./libc.ts";
+import { type Plan, planFlush } from "./plan.ts";
+import type { Target } from "./target.ts";
+
+/** `automatic` leaves out what was flushed before, even if it is gone from the file. `all` lifts the share. */
+export type FlushMode = "automatic" | "requested" | "all";
+
+export interface FlushResult {
+  written: number;
+  /** Older entries of ours that made room. */
+  removed: number;
+  skipped: Skipped;
+  /** The copy of the file, if this flush made it. */
+  backup?: string;
+}
+
+/** How often a shell may rewrite the file under our hands before we give up. */
+const ATTEMPTS = 20;
+
+/** Puts commands, given oldest first, into the history. */
+export async function flushCommands(target: Target, records: CommandRecord[], mode: FlushMode): Promise<FlushResult> {
+  // A broken filter is an error here, so that the flush is made up for once it is corrected.
+  configuredFilter();
+  const { candidates, skipped } = candidatesOf(records, await hiddenCommands());
+  if (candidates.length === 0) return { written: 0, removed: 0, skipped };
+
+  const files = stateFiles(linkTarget(target.path));
+  return await withLock(files.ledger, async () => {
+    const ledger = readLedger(files.ledger);
+    const done = new Set(mode === "automatic" ? ledger.flushed : []);
+    const due = candidates.filter(({ run }) => !done.has(run));
+    const backup = statOf(files.ledger) || statOf(files.backup) ? undefined : files.backup;
+    const plan = await change(target, ledger, due, mode === "all", backup).catch((error) => {
+      if (error instanceof UserError) throw error;
+      throw new UserError(`cannot write ${target.path}: ${messageOf(error).replace(/ \(os error.*/s, "")}`);
+    });
+    // Were this first, a crash could leave the ledger claiming what is not ours.
+    writeLedger(files.ledger, plan.ledger);
+    skipped.present += plan.present + candidates.length - due.length;
+    skipped.crowded += plan.crowded;
+    return { written: plan.written, removed: plan.removed, skipped, backup: backup && statOf(backup) && backup };
+  });
+}
+
+async function change(
+  target: Target,
+  ledger: Ledger,
+  candidates: Candidate[],
+  liftsShare: boolean,
+  backup: string | undefined,
+): Promise<Plan> {
+  const { path, format } = target;
+  const attempt = async (writersDone?: () => Promise<void>): Promise<Plan | undefined> => {
+    const file = new HistoryFile(path);
+    try {
+      if (backup && file.bytes.length > 0) writeAtomic(backup, file.bytes);
+      const plan = planFlush(target, file.bytes, ledger, candidates, liftsShare);
+      if (plan.remainder) return await file.replace([...plan.remainder, plan.addition], writersDone) ? plan : undefined;
+      if (plan.written > 0) file.append(plan.addition);
+      return plan;
+    } finally {
+      file.close();
+    }
+  };
+  if (path === format.defaultPath()) makePrivateDir(dirname(path));
+  if (statOf(path)?.isFile === false) throw new Error("it is not a file");
+  // Also refuses a file that the user made read-only, which a rename would not.
+  Deno.openSync(path, { append: true, create: true, mode: 0o600 }).close();
+  for (let nth = 0; nth < ATTEMPTS; nth++) {
+    const plan = await (format.withLocks?.(path, attempt) ?? watchingWriters(path, attempt));
+    if (plan) return plan;
+  }
+  throw new Error("a shell keeps rewriting it");
+}

@@ -1,0 +1,23 @@
+import { readText } from "../files.ts";
+import { dataDir, env } from "../paths.ts";
+
+export const SHELLS = ["zsh", "bash", "fish"] as const;
+export type Shell = typeof SHELLS[number];
+
+/** What the sourced script saw in an interactive shell. */
+export interface ShellNote {
+  /** Empty when the shell saves no history. */
+  path: string;
+  options: string[];
+}
+
+export function historyStateDir(): string {
+  return `${dataDir()}/history`;
+}
+
+/** From the shell that this process descends from, else from the last one that showed a prompt. */
+export function shellNote(shell: Shell): ShellNote | undefined {
+  const note = env(`XMARKS_${shell.toUpperCase()}_HISTORY`) ?? readText(`${historyStateDir()}/${shell}`);
+  const parts = /^([^:]*):(.*?)\n?$/s.exec(note ?? "");
+  return parts ? { options: parts[1].split(","), path: parts[2] } : undefined;
+}

@@ -1,0 +1,35 @@
+import { toBytes } from "../../files.ts";
+import { dirname, xdgDataHome } from "../../paths.ts";
+import { awaitLock, whileSameFile } from "../waiting.ts";
+import type { HistoryFormat } from "./format.ts";
+
+const HEAD = "- cmd: ";
+
+export const fish: HistoryFormat = {
+  defaultPath: () => `${xdgDataHome()}/fish/fish_history`,
+  entries: (text) =>
+    Array.from(text.matchAll(/(?<![^\n])- cmd: ([^\n]*)\n(?: {2}when: (\d+)\n)?(?: [^\n]*\n)*/g), (found) => ({
+      start: found.index,
+      end: found.index + found[0].length,
+      body: found[1],
+      bodyStart: found.index + HEAD.length,
+      time: found[2] ? Number(found[2]) : undefined,
+    })),
+  body: (command) => toBytes(command.replaceAll("\\", "\\\\").replaceAll("\n", "\\n")),
+  otherBodies: () => [],
+  framing: () => (time) => [HEAD, `\n  when: ${time}\n`],
+  // Recent versions lock the folder, earlier ones the file.
+  withLocks: (path, action) =>
+    withFlock(dirname(path), () => whileSameFile(path, (ifSame) => withFlock(path, ifSame), action)),
+};
+
+async function withFlock<T>(path: string, action: () => Promise<T>): Promise<T> {
+  const file = Deno.openSync(path);
+  try {
+    // Where the file system has no locks, fish does without them too.
+    await awaitLock(path, file.lock(true).catch(() => {}));
+    return await action();
+  } finally {
+    file.close();
+  }
+}

@@ -1,0 +1,34 @@
+/** Where one entry lies in a history file. */
+export interface HistoryEntry {
+  start: number;
+  /** Just past its last newline. */
+  end: number;
+  /** The command as the file has it, without its time and final newline. */
+  body: string;
+  bodyStart: number;
+  /** In seconds, if the file has it. */
+  time?: number;
+}
+
+/** How one shell stores history. `text` is the file as `byteText` gives it, and ends with a newline. */
+export interface HistoryFormat {
+  defaultPath(): string;
+  entries(text: string): HistoryEntry[];
+  /** The body to write. `options` are those that the sourced script saw. */
+  body(command: string, options: string[]): Uint8Array;
+  /** Other bodies that stand for the command, such as the one that agent-history wrote. */
+  otherBodies(command: string): Uint8Array[];
+  /** Gives what goes before and after a body of a certain time in this file. */
+  framing(text: string): (time: number) => [string, string];
+  /** What must follow the file so that its last entry does not run into the next. */
+  closing?(text: string): string;
+  /** Runs `action` under the locks that the shell takes. Absent for a shell that takes none. */
+  withLocks?<T>(path: string, action: () => Promise<T>): Promise<T>;
+}
+
+const singleBytes = new TextDecoder("latin1");
+
+/** One character for each byte, so that places in the text are places in the file, whatever its encoding. */
+export function byteText(bytes: Uint8Array): string {
+  return singleBytes.decode(bytes);
+}

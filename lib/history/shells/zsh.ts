@@ -1,0 +1,80 @@
+import { unlessMissing } from "../../errors.ts";
+import { toBytes } from "../../files.ts";
+import { absolute, env, homeDir } from "../../paths.ts";
+import { withRecordLock } from "../libc.ts";
+import { asEval, expandsHistory, hasComment } from "../replay.ts";
+import { pollForLock, whileSameFile } from "../waiting.ts";
+import type { HistoryEntry, HistoryFormat } from "./format.ts";
+
+const META = 0x83;
+const LAST_SPECIAL = 0xa2;
+/** zsh breaks a lock of this age too. */
+const STALE_MILLISECONDS = 10_000;
+
+export const zsh: HistoryFormat = {
+  defaultPath: () => `${absolute(env("ZDOTDIR") ?? homeDir(), homeDir())}/.zsh_history`,
+  entries(text) {
+    const entries: HistoryEntry[] = [];
+    // Without a time, zsh escapes a leading colon.
+    const head = /: *(\d+):\d+;|\\(?=:)|/y;
+    for (let start = 0, end; start < text.length; start = end) {
+      end = start;
+      do end = text.indexOf("\n", end) + 1; while (text[end - 2] === "\\" && end < text.length);
+      head.lastIndex = start;
+      const time = head.exec(text)![1];
+      const bodyStart = head.lastIndex;
+      entries.push({
+        start,
+        end,
+        body: text.slice(bodyStart, end - 1),
+        bodyStart,
+        time: time ? Number(time) : undefined,
+      });
+    }
+    return entries;
+  },
+  body(command, options) {
+    const isMisread = expandsHistory(command) || (options.includes("no-comments") && hasComment(command));
+    return encode(isMisread ? asEval(command) : command);
+  },
+  otherBodies: (command) => [
+    encode(command),
+    toBytes(command.replaceAll("\n", "\\\n")),
+    ...hasComment(command) ? [encode(asEval(command))] : [],
+  ],
+  framing: () => (time) => [`: ${time}:0;`, "\n"],
+  closing: (text) => text.endsWith("\\\n") ? "\n" : "",
+  // Which of the two locks a shell heeds depends on HIST_FCNTL_LOCK.
+  withLocks: (path, action) =>
+    whileSameFile(path, (ifSame) => withRecordLock(path, () => withLinkLock(`${path}.LOCK`, ifSame)), action),
+};
+
+function encode(command: string): Uint8Array {
+  // The reader drops one space after a final backslash, which would otherwise continue the entry.
+  const bytes = toBytes(command.replaceAll("\n", "\\\n") + (/\\ *$/.test(command) ? " " : ""));
+  const isSpecial = (byte: number): boolean => byte >= META && byte <= LAST_SPECIAL;
+  if (!bytes.some(isSpecial)) return bytes;
+  return new Uint8Array(Array.from(bytes).flatMap((byte) => isSpecial(byte) ? [META, byte ^ 0x20] : byte));
+}
+
+async function withLinkLock<T>(lock: string, action: () => Promise<T>): Promise<T> {
+  const holder = `/pid-${Deno.pid}/host-${Deno.hostname()}`;
+  await pollForLock(lock, () => {
+    const made = unlessMissing(() => Deno.lstatSync(lock))?.mtime?.getTime();
+    if (made && Math.abs(Date.now() - made) > STALE_MILLISECONDS) unlessMissing(() => Deno.removeSync(lock));
+    try {
+      Deno.symlinkSync(holder, lock);
+      return true;
+    } catch (error) {
+      if (error instanceof Deno.errors.AlreadyExists) return false;
+      throw error;
+    }
+  });
+  try {
+    return await action();
+  } finally {
+    // After a long stall the lock may be another's, and not even a link.
+    const isLink = unlessMissing(() => Deno.lstatSync(lock))?.isSymlink;
+    if (isLink && unlessMissing(() => Deno.readLinkSync(lock)) === holder) Deno.removeSync(lock);
+  }
+}
