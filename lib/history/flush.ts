@@ -7,8 +7,8 @@ import { type Candidate, candidatesOf, type Skipped } from "./candidates.ts";
 import { configuredFilter, hiddenCommands } from "./filter.ts";
 import { HistoryFile } from "./history_file.ts";
 import { type Ledger, readLedger, stateFiles, writeLedger } from "./ledger.ts";
-import { watchingWriters } from "./libc.ts";
-import { type Plan, planFlush } from "./plan.ts";
+import { countLines, type Plan, planFlush } from "./plan.ts";
+import { byteText, type Swap } from "./shells/format.ts";
 import type { Target } from "./target.ts";
 
 /** `automatic` leaves out what was flushed before, even if it is gone from the file. `all` lifts the share. */
@@ -59,13 +59,17 @@ async function change(
   backup: string | undefined,
 ): Promise<Plan> {
   const { path, format } = target;
-  const attempt = async (writersDone?: () => Promise<void>): Promise<Plan | undefined> => {
+  const attempt = async (swap: Swap): Promise<Plan | undefined> => {
     const file = new HistoryFile(path);
     try {
       if (backup && file.bytes.length > 0) writeAtomic(backup, file.bytes);
       const plan = planFlush(target, file.bytes, ledger, candidates, liftsShare);
-      if (plan.remainder) return await file.replace([...plan.remainder, plan.addition], writersDone) ? plan : undefined;
-      if (plan.written > 0) file.append(plan.addition);
+      if (plan.remainder) return await file.replace([...plan.remainder, plan.addition], swap) ? plan : undefined;
+      if (plan.written === 0) return plan;
+      file.append(plan.addition);
+      // A shell without locks may have got in first, which puts our entries further down.
+      const overtaken = countLines(byteText(file.readNew())) - countLines(byteText(plan.addition));
+      for (const record of plan.ledger.own.slice(-plan.written)) record.place += Math.max(0, overtaken);
       return plan;
     } finally {
       file.close();
@@ -76,7 +80,7 @@ async function change(
   // Also refuses a file that the user made read-only, which a rename would not.
   Deno.openSync(path, { append: true, create: true, mode: 0o600 }).close();
   for (let nth = 0; nth < ATTEMPTS; nth++) {
-    const plan = await (format.withLocks?.(path, attempt) ?? watchingWriters(path, attempt));
+    const plan = await format.guard(path, attempt);
     if (plan) return plan;
   }
   throw new Error("a shell keeps rewriting it");

@@ -1,5 +1,6 @@
 import { concatBytes, linkTarget, readAll, removePath, statOf, writeAll } from "../files.ts";
 import { isWindows } from "../paths.ts";
+import type { Swap } from "./shells/format.ts";
 
 /** A shell's history file, changed so that nothing a shell writes meanwhile is lost, with or without locks. */
 export class HistoryFile {
@@ -12,17 +13,13 @@ export class HistoryFile {
   constructor(path: string) {
     this.#path = linkTarget(path);
     this.#reader = this.#open(this.#path, { read: true });
-    this.bytes = this.#readNew();
+    this.bytes = this.readNew();
   }
 
   #open(path: string, options: Deno.OpenOptions): Deno.FsFile {
     const handle = Deno.openSync(path, options);
     this.#handles.push(handle);
     return handle;
-  }
-
-  #readNew(): Uint8Array {
-    return readAll(this.#reader, Infinity);
   }
 
   append(bytes: Uint8Array): void {
@@ -34,11 +31,16 @@ export class HistoryFile {
     throw new Error("the disk is full");
   }
 
+  /** What was appended since the last look, by us or by a shell. */
+  readNew(): Uint8Array {
+    return readAll(this.#reader, Infinity);
+  }
+
   /**
    * Replaces what was read by `parts`, and keeps what was appended since.
    * False, with nothing changed, if a shell has rewritten the file.
    */
-  async replace(parts: Uint8Array[], writersDone?: () => Promise<void>): Promise<boolean> {
+  async replace(parts: Uint8Array[], swap: Swap): Promise<boolean> {
     const temporary = `${this.#path}.xmarks-new`;
     const before = this.#reader.statSync();
     try {
@@ -48,20 +50,22 @@ export class HistoryFile {
       if (!isWindows) Deno.chmodSync(temporary, before.mode! & 0o7777);
       if (!isWindows && Deno.uid() === 0) Deno.chownSync(temporary, before.uid, before.gid);
       file.syncSync();
-      const appended = this.#readNew();
-      const wasInMidLine = appended.length > 0 && (this.bytes.at(-1) !== 10 || appended.at(-1) !== 10);
-      writeAll(file, appended);
-      const now = statOf(this.#path);
-      if (wasInMidLine || now?.ino !== before.ino || now.size < this.bytes.length) return false;
-      Deno.renameSync(temporary, this.#path);
+      return await swap(temporary, async (settle) => {
+        const appended = this.readNew();
+        const wasInMidLine = appended.length > 0 && (this.bytes.at(-1) !== 10 || appended.at(-1) !== 10);
+        writeAll(file, appended);
+        const now = statOf(this.#path);
+        if (wasInMidLine || now?.ino !== before.ino || now.size < this.bytes.length) return false;
+        Deno.renameSync(temporary, this.#path);
+        // A shell that opened the old file just before the rename still writes there.
+        await settle();
+        const late = this.readNew();
+        if (late.length > 0) this.append(late);
+        return true;
+      });
     } finally {
       removePath(temporary);
     }
-    // A shell that opened the old file just before the rename still writes there.
-    await writersDone?.();
-    const late = this.#readNew();
-    if (late.length > 0) this.append(late);
-    return true;
   }
 
   close(): void {

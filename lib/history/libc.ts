@@ -17,7 +17,7 @@ const [F_SETSIG, F_SETLEASE, F_RDLCK, F_UNLCK, SIGURG] = [10, 1024, 0, 2, 23];
 
 /** For a writer that has looked the file up but not opened it yet. */
 const GRACE_MILLISECONDS = 10;
-const WRITER_SECONDS = 1;
+const WRITER_SECONDS = Deno.build.os === "linux" ? 2 : 0.25;
 
 type Libc = Deno.DynamicLibrary<typeof SYMBOLS>["symbols"];
 
@@ -25,7 +25,7 @@ type Libc = Deno.DynamicLibrary<typeof SYMBOLS>["symbols"];
 async function withDescriptor<T>(
   path: string,
   flags: number,
-  action: (libc: Libc | undefined, descriptor: number) => Promise<T>,
+  action: (libc: Libc | undefined, descriptor: number, close: () => void) => Promise<T>,
 ): Promise<T> {
   let libc: Libc | undefined;
   try {
@@ -33,19 +33,23 @@ async function withDescriptor<T>(
   } catch {
     // The callers do without.
   }
-  const descriptor = libc?.open(new Uint8Array(toBytes(`${path}\0`)), flags) ?? -1;
-  try {
-    return await action(descriptor < 0 ? undefined : libc, descriptor);
-  } finally {
+  let descriptor = libc?.open(new Uint8Array(toBytes(`${path}\0`)), flags) ?? -1;
+  const close = (): void => {
     if (descriptor >= 0) libc?.close(descriptor);
+    descriptor = -1;
+  };
+  try {
+    return await action(descriptor < 0 ? undefined : libc, descriptor, close);
+  } finally {
+    close();
   }
 }
 
 /** Runs `action` under a whole-file `fcntl` lock. Closing any handle of the file ends the lock, so close them last. */
-export function withRecordLock<T>(path: string, action: () => Promise<T>): Promise<T> {
-  return withDescriptor(path, O_RDWR, async (libc, file) => {
+export function withRecordLock<T>(path: string, action: (unlock: () => void) => Promise<T>): Promise<T> {
+  return withDescriptor(path, O_RDWR, async (libc, file, close) => {
     if (libc && libc.lockf(file, F_TLOCK, 0n) !== 0) await awaitLock(path, libc.lockfInThread(file, F_LOCK, 0n));
-    return await action();
+    return await action(close);
   });
 }
 

@@ -18,7 +18,7 @@ export interface Plan {
   crowded: number;
 }
 
-function countLines(text: string): number {
+export function countLines(text: string): number {
   let lines = 0;
   for (let at = 0; (at = text.indexOf("\n", at) + 1) > 0;) lines++;
   return lines;

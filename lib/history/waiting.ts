@@ -31,18 +31,14 @@ export function awaitLock(path: string, taking: Promise<unknown>): Promise<unkno
   });
 }
 
-/** Shells replace their file, and a lock on the old one guards nothing. This locks until it has the current one. */
-export async function whileSameFile<T>(
+/** Shells replace their file, and a lock on the old one guards nothing. This repeats `lock` until it has the current one. */
+export async function untilCurrent<T>(
   path: string,
-  lock: (ifSame: () => Promise<void>) => Promise<void>,
-  action: () => Promise<T>,
+  lock: (isCurrent: () => boolean) => Promise<{ result: T } | false>,
 ): Promise<T> {
-  const results: T[] = [];
-  while (results.length === 0) {
+  for (;;) {
     const inode = statOf(path)?.ino;
-    await lock(async () => {
-      if (statOf(path)?.ino === inode) results.push(await action());
-    });
+    const done = await lock(() => statOf(path)?.ino === inode);
+    if (done) return done.result;
   }
-  return results[0];
 }

@@ -40,7 +40,7 @@ export async function recalled(
   if (shell === "fish") return (await box.ok(["fish", "-c", "history -z --reverse"])).split("\0").slice(0, -1);
   const load = `HISTSIZE=999999; HISTFILESIZE=999999; HISTFILE='${box.path(path)}'\n${rc}\n`;
   if (shell === "zsh") {
-    const list = "fc -R; unset HISTFILE; print -s end; for n in ${(onk)history}; do print -rN -- $history[$n]; done";
+    const list = 'fc -R; unset HISTFILE; print -s end; for n in ${(onk)history}; do print -rN -- "$history[$n]"; done';
     return (await box.run(["zsh", "-fic", load + list])).stdout.split("\0").slice(0, -1);
   }
   const stdin = "unset HISTFILE; HISTTIMEFORMAT=$'\\036' history\n";

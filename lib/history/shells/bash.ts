@@ -1,5 +1,6 @@
 import { toBytes } from "../../files.ts";
 import { homeDir } from "../../paths.ts";
+import { watchingWriters } from "../libc.ts";
 import { asEval, expandsHistory, hasControls } from "../replay.ts";
 import type { HistoryEntry, HistoryFormat } from "./format.ts";
 
@@ -30,4 +31,6 @@ export const bash: HistoryFormat = {
     const hasTimes = text === "" || /^#\d/m.test(text);
     return (time) => [hasTimes ? `#${time}\n` : "", "\n"];
   },
+  // bash takes no lock.
+  guard: (path, action) => watchingWriters(path, (writersDone) => action((_, step) => step(writersDone))),
 };

@@ -1,7 +1,7 @@
 import { toBytes } from "../../files.ts";
 import { dirname, xdgDataHome } from "../../paths.ts";
-import { awaitLock, whileSameFile } from "../waiting.ts";
-import type { HistoryFormat } from "./format.ts";
+import { awaitLock, untilCurrent } from "../waiting.ts";
+import type { HistoryFormat, Swap } from "./format.ts";
 
 const HEAD = "- cmd: ";
 
@@ -18,9 +18,16 @@ export const fish: HistoryFormat = {
   body: (command) => toBytes(command.replaceAll("\\", "\\\\").replaceAll("\n", "\\n")),
   otherBodies: () => [],
   framing: () => (time) => [HEAD, `\n  when: ${time}\n`],
-  // Recent versions lock the folder, earlier ones the file.
-  withLocks: (path, action) =>
-    withFlock(dirname(path), () => whileSameFile(path, (ifSame) => withFlock(path, ifSame), action)),
+  guard(path, action) {
+    // fish checks that the file it has locked is still the current one, so nobody is left on the old one.
+    const swap: Swap = (_, step) => step(() => Promise.resolve());
+    // Recent versions lock the folder, earlier ones the file.
+    return withFlock(
+      dirname(path),
+      () =>
+        untilCurrent(path, (isCurrent) => withFlock(path, async () => isCurrent() && { result: await action(swap) })),
+    );
+  },
 };
 
 async function withFlock<T>(path: string, action: () => Promise<T>): Promise<T> {

@@ -10,6 +10,12 @@ export interface HistoryEntry {
   time?: number;
 }
 
+/**
+ * Runs `step`, which puts the file `replacement` in the history file's place.
+ * The function that `step` gets waits for the shells that are still at work on the old file.
+ */
+export type Swap = (replacement: string, step: (settle: () => Promise<void>) => Promise<boolean>) => Promise<boolean>;
+
 /** How one shell stores history. `text` is the file as `byteText` gives it, and ends with a newline. */
 export interface HistoryFormat {
   defaultPath(): string;
@@ -22,8 +28,8 @@ export interface HistoryFormat {
   framing(text: string): (time: number) => [string, string];
   /** What must follow the file so that its last entry does not run into the next. */
   closing?(text: string): string;
-  /** Runs `action` under the locks that the shell takes. Absent for a shell that takes none. */
-  withLocks?<T>(path: string, action: () => Promise<T>): Promise<T>;
+  /** Runs `action` under the locks that the shell takes. */
+  guard<T>(path: string, action: (swap: Swap) => Promise<T>): Promise<T>;
 }
 
 const singleBytes = new TextDecoder("latin1");

@@ -1,10 +1,10 @@
 import { unlessMissing } from "../../errors.ts";
 import { toBytes } from "../../files.ts";
 import { absolute, env, homeDir } from "../../paths.ts";
-import { withRecordLock } from "../libc.ts";
+import { watchingWriters, withRecordLock } from "../libc.ts";
 import { asEval, expandsHistory, hasComment } from "../replay.ts";
-import { pollForLock, whileSameFile } from "../waiting.ts";
-import type { HistoryEntry, HistoryFormat } from "./format.ts";
+import { pollForLock, untilCurrent } from "../waiting.ts";
+import type { HistoryEntry, HistoryFormat, Swap } from "./format.ts";
 
 const META = 0x83;
 const LAST_SPECIAL = 0xa2;
@@ -45,9 +45,24 @@ export const zsh: HistoryFormat = {
   framing: () => (time) => [`: ${time}:0;`, "\n"],
   closing: (text) => text.endsWith("\\\n") ? "\n" : "",
   // Which of the two locks a shell heeds depends on HIST_FCNTL_LOCK.
-  withLocks: (path, action) =>
-    whileSameFile(path, (ifSame) => withRecordLock(path, () => withLinkLock(`${path}.LOCK`, ifSame)), action),
+  guard: (path, action) =>
+    untilCurrent(
+      path,
+      (isCurrent) =>
+        withRecordLock(path, (unlock) =>
+          withLinkLock(`${path}.LOCK`, async () =>
+            isCurrent() && { result: await withSwap(path, unlock, action) })),
+    ),
 };
+
+/** zsh goes ahead once it has the `fcntl` lock, even on a replaced file. So the new one stays locked until those are done. */
+function withSwap<T>(path: string, unlockOld: () => void, action: (swap: Swap) => Promise<T>): Promise<T> {
+  return watchingWriters(
+    path,
+    (writersDone) =>
+      action((replacement, step) => withRecordLock(replacement, () => step(() => (unlockOld(), writersDone())))),
+  );
+}
 
 function encode(command: string): Uint8Array {
   // The reader drops one space after a final backslash, which would otherwise continue the entry.
