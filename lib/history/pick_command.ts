@@ -6,9 +6,19 @@ import { findProgram } from "../processes.ts";
 export async function pickLine(lines: string[], query: string): Promise<number | undefined> {
   const fzf = findProgram("fzf");
   if (!fzf) throw new UserError("searching as you type needs fzf on PATH; xr WORD works without it");
-  const layout = ["--height=40%", "--layout=reverse", "--prompt=agent commands> ", "--no-multi"];
+  const layout = ["--height=40%", "--layout=reverse", "--prompt=agent commands> "];
+  // FZF_DEFAULT_OPTS must change neither the order nor the answer.
+  const resets = ["multi", "print-query", "read0", "select-1", "tac"].map((name) => `--no-${name}`);
   const child = new Deno.Command(fzf, {
-    args: [...layout, "--delimiter=\t", "--with-nth=2..", "--nth=..", "--tiebreak=index", `--query=${query}`],
+    args: [
+      ...layout,
+      ...resets,
+      "--delimiter=\t",
+      "--with-nth=2..",
+      "--nth=..",
+      "--tiebreak=index",
+      `--query=${query}`,
+    ],
     stdin: "piped",
     stdout: "piped",
     stderr: "inherit",
