@@ -1,7 +1,7 @@
 import { accountOf, existingHomes } from "../agents/homes.ts";
 import { requireAgent } from "../agents/registry.ts";
 import { UserError } from "../errors.ts";
-import { readBytes, writeAtomic } from "../files.ts";
+import { readBytes, statOf, writeAtomic } from "../files.ts";
 import { rowFor } from "../index/session_row.ts";
 import { asText } from "../json.ts";
 import { isDeleted, setDeleted } from "../marks/deletions.ts";
@@ -14,7 +14,7 @@ import { gather, pathAmong } from "./gather.ts";
 import { damageIn, type Manifest, type Pack, writePack } from "./pack.ts";
 import { byPath, compare, keepingOf } from "./parts.ts";
 import { type Keepable, presentFiles } from "./present.ts";
-import { commit, copyFile, openCopy, withScratch } from "./store.ts";
+import { commit, copyFile, openCopy, setAside, withScratch } from "./store.ts";
 
 /** `extended`: the bundle continues a session that is here. `known`: it adds nothing to the conversation. */
 export type Arrival = "new" | "extended" | "known";
@@ -40,6 +40,8 @@ export function importSessions(
       if (!session) await writePack(staged(id), localManifest(pack.manifest), pack.parts);
       arrivals.set(id, session ? await stageMerged(staged(id), pack, session) : "new");
     }
+    // A copy that the index does not know is unreadable, or came from another import a moment ago.
+    for (const id of arrivals.keys()) if (!local.has(id) && statOf(copyFile(id))) setAside(id);
     await withSessionsLock(() => {
       const rows = `${scratch}/rows`;
       writeAtomic(rows, readBytes(sessionsFile()) ?? "");

@@ -112,7 +112,7 @@ async function takeOver(agent: Agent, session: Session, flags: string[]): Promis
 async function handOver(args: Args, handover: Handover): Promise<number> {
   const { dir, launch, exitCode = 0 } = handover;
   const writeScript = SCRIPT_WRITERS[args.text("shell") ?? ""];
-  if (args.has("print")) print(printableCommand(handover));
+  if (args.has("print")) print(printableCommand(handover, args.text("shell")));
   else if (writeScript) {
     print(writeScript(handover));
     return RUN_SCRIPT;

@@ -6,6 +6,7 @@ import { claudeSession, codexSession } from "../support/sessions.ts";
 import { Terminal } from "../support/terminal.ts";
 import { useClaude, useCodex } from "./harness.ts";
 import type { MockModel } from "./mock_model.ts";
+import { useCopilot, useGemini, useOpencode } from "./other_agents.ts";
 
 const [QUESTION, ANSWER, FOLLOW_UP] = ["what is the codeword", "It is marmalade.", "and once more"];
 
@@ -33,6 +34,13 @@ async function requestAfter(box: Sandbox, model: MockModel, argv: string[], text
   });
 }
 
+/** Exports the one session of a home and imports it into another. Gives its hash. */
+async function carry(box: Sandbox, other: Sandbox) {
+  const [{ hash }] = await box.json(["xl", "-a"]);
+  await other.ok(["xmarks", "import"], { stdin: (await box.run(["xmarks", "export", hash])).bytes });
+  return hash;
+}
+
 for (const [name, client] of Object.entries(CLIENTS)) {
   const starredSession = async (box: Sandbox) => {
     const dir = box.mkdir("shop");
@@ -41,7 +49,7 @@ for (const [name, client] of Object.entries(CLIENTS)) {
     await box.run([...client.ask, QUESTION], { cwd: dir });
     const [{ hash }] = await box.json(["xl", "-a"]);
     await box.ok(["xs", hash, "the codeword"]);
-    return { model, hash, dir };
+    return { model, hash };
   };
   const resumes = async (box: Sandbox, model: MockModel, hash: string) => {
     const request = await requestAfter(box, model, [hash, "--", ...client.flags, FOLLOW_UP], FOLLOW_UP);
@@ -57,11 +65,10 @@ for (const [name, client] of Object.entries(CLIENTS)) {
   });
 
   test(`${name} resumes a session that was exported and imported into another home`, async (box) => {
-    const { hash } = await starredSession(box);
+    await starredSession(box);
     const other = otherMachine(box);
     const model = client.use(other, other.mkdir("shop"));
-    await other.ok(["xmarks", "import"], { stdin: (await box.run(["xmarks", "export", hash])).bytes });
-    assertStringIncludes(await resumes(other, model, hash), other.path("shop"));
+    assertStringIncludes(await resumes(other, model, await carry(box, other)), other.path("shop"));
   });
 
   test(`${name} takes over another agent's session`, async (box) => {
@@ -70,6 +77,31 @@ for (const [name, client] of Object.entries(CLIENTS)) {
     assertStringIncludes(await requestAfter(box, client.use(box, session.dir), argv, "Take over"), ANSWER);
   });
 }
+
+for (const [name, use] of Object.entries({ gemini: useGemini, copilot: useCopilot })) {
+  test(`${name} resumes a session that was exported and imported into another home`, async (box) => {
+    const other = otherMachine(box);
+    use(box).script[QUESTION] = [{ text: ANSWER }];
+    const model = use(other);
+    await box.run([name, "-p", QUESTION], { cwd: box.mkdir("shop") });
+    other.mkdir("shop");
+    await other.run(["xg", await carry(box, other), "--", "-p", FOLLOW_UP]);
+    assertStringIncludes(model.requests.findLast((request) => request.includes(FOLLOW_UP))!, ANSWER);
+  });
+}
+
+test("opencode gets a session that was exported and imported into another home", async (box) => {
+  const other = otherMachine(box);
+  useOpencode(box).script[QUESTION] = [{ text: ANSWER }];
+  useOpencode(other);
+  await box.run(["opencode", "run", QUESTION], { cwd: box.mkdir("shop") });
+  const cwd = other.mkdir("shop");
+  await other.run(["xg", await carry(box, other), "--", "--version"]);
+  const [{ session_id }] = await other.json(["xl", "-a"]);
+  const { stdout } = await other.run(["opencode", "export", session_id], { cwd });
+  assertStringIncludes(stdout, ANSWER);
+  assertEquals(JSON.parse(stdout).info.directory, cwd);
+});
 
 test("codex resumes a fork after all of its ancestors were deleted", async (box) => {
   const dir = box.mkdir("shop");
