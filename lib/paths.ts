@@ -1,10 +1,10 @@
 // Every path in xmarks uses forward slashes, on Windows too. The plain `@std/path` would cost 10 ms at start-up.
 import { basename } from "@std/path/posix/basename";
-import { dirname } from "@std/path/posix/dirname";
+import { dirname as posixDirname } from "@std/path/posix/dirname";
 import { join } from "@std/path/posix/join";
 import { UserError } from "./errors.ts";
 
-export { basename, dirname, join };
+export { basename, join };
 
 export const isWindows: boolean = Deno.build.os === "windows";
 
@@ -19,6 +19,11 @@ export function portable(path: string): string {
   // Programs differ in the case of the drive letter, and in whether they write the long form, `\\?\C:\`.
   return path.replaceAll("\\", "/").replace(/^\/\/\?\/(UNC\/)?/, (_, share) => share ? "//" : "")
     .replace(/^[a-z]:/, (drive) => drive.toUpperCase());
+}
+
+/** The folder above. The top of a drive is its own, as `/` is. */
+export function dirname(path: string): string {
+  return isWindows && /^[A-Z]:\/[^/]*\/?$/i.test(path) ? path.slice(0, 3) : posixDirname(path);
 }
 
 export function isAbsolute(path: string): boolean {
@@ -46,7 +51,7 @@ function tidy(path: string): string {
 /** An absolute path without a trailing slash, from one that a user typed: `~` is the home directory. */
 export function absolute(path: string, base?: string): string {
   const expanded = portable(path).replace(/^~(?=\/|$)/, homeDir);
-  return tidy(isAbsolute(expanded) ? expanded : `${base ?? workingDir()}/${expanded}`);
+  return tidy(isAbsolute(expanded) ? expanded : `${portable(base ?? workingDir())}/${expanded}`);
 }
 
 /** The path with symlinks resolved, or unchanged if that is not possible. */

@@ -1,10 +1,12 @@
 import { readText, statOf, toText } from "./files.ts";
-import { envPaths, isWindows } from "./paths.ts";
+import { absolute, env, isAbsolute, isWindows } from "./paths.ts";
 
-/** Where `name` is on PATH. */
+/** Where `name` is on PATH. Relative entries do not count: they would run what lies in the current project. */
 export function findProgram(name: string): string | undefined {
   const endings = isWindows ? [".exe", ".cmd"] : [""];
-  return envPaths("PATH")?.flatMap((folder) => endings.map((ending) => `${folder}/${name}${ending}`)).find((path) => {
+  const folders = env("PATH")?.split(isWindows ? ";" : ":").filter((path) => isAbsolute(path) || path.startsWith("~/"))
+    .map((path) => absolute(path));
+  return folders?.flatMap((folder) => endings.map((ending) => `${folder}/${name}${ending}`)).find((path) => {
     const info = statOf(path);
     return info?.isFile && (isWindows || (info.mode ?? 0) & 0o111);
   });
@@ -23,8 +25,12 @@ export function outputOf(program: string, args: string[], cwd?: string): string 
 /** True when the process exists. On Linux, `startTicks` also tells it from a later one with the same number. */
 export function isRunning(pid: number, startTicks?: string): boolean {
   if (isWindows) return outputOf("tasklist", ["/NH", "/FI", `PID eq ${pid}`])?.includes(` ${pid} `) ?? false;
-  if (Deno.build.os !== "linux") return outputOf("ps", ["-p", String(pid)]) !== undefined;
   try {
+    if (Deno.build.os !== "linux") {
+      // Signal 0 only asks. It also fails for another user's process, which cannot be one of our sessions.
+      Deno.kill(pid, 0);
+      return pid > 0;
+    }
     const fields = readText(`/proc/${pid}/stat`)?.replace(/^.*\) /s, "").split(" ");
     return fields !== undefined && fields[0] !== "Z" && (startTicks === undefined || fields[19] === startTicks);
   } catch {
