@@ -2,6 +2,7 @@ import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { skills } from "../../lib/handoff/skills.ts";
 import { copyCheckout, OFFLINE_BUILD } from "../support/checkout.ts";
 import { BIN, parseLines, type Sandbox, test, waitFor } from "../support/sandbox.ts";
+import { Terminal } from "../support/terminal.ts";
 import { useClaude } from "./harness.ts";
 
 const DATA = ".claude/plugins/data/xmarks-xmarks";
@@ -15,7 +16,7 @@ async function installPlugin(box: Sandbox) {
   await box.ok(["claude", "plugin", "marketplace", "add", checkout]);
   await box.ok(["claude", "plugin", "install", "xmarks@xmarks"]);
   const ask = (prompt: string) => box.run(["claude", "-p", prompt], { cwd: dir, env: OFFLINE_BUILD });
-  return { model, ask };
+  return { dir, model, ask };
 }
 
 /** `claude -p` kills the hooks that are still running when it ends, so the session goes on for a while. */
@@ -37,7 +38,7 @@ test("Claude Code accepts the plugin and its marketplace", async (box) => {
 });
 
 test("with only the plugin, the very first session is recorded, and the next has the commands", async (box) => {
-  const { model, ask } = await installPlugin(box);
+  const { dir, model, ask } = await installPlugin(box);
   model.script["first"] = commandThenPause("echo one");
   await ask("first");
   const [{ session_id, summary }] =
@@ -46,9 +47,15 @@ test("with only the plugin, the very first session is recorded, and the next has
   await waitFor("the command", () => audited(box, session_id).includes("echo one"));
   for (const { name } of skills("xmarks")) assertStringIncludes(model.requests.join(), `xmarks:${name}`);
 
-  model.script["second"] = commandThenPause("xs from the plugin");
-  await ask("second");
-  await waitFor("the second row", () => box.rows().filter(({ reason }) => reason === "other").length === 2);
+  const terminal = await Terminal.open(box, ["claude"], { cwd: dir });
+  await terminal.shows("for shortcuts");
+  await terminal.enter("second", 500);
+  await terminal.shows("Done.");
+  await terminal.type("!");
+  await terminal.enter("xs from the plugin", 500);
+  await terminal.shows("starred");
+  await terminal.enter("/exit", 500);
+  await waitFor("the second row", () => box.rows().some(({ reason }) => reason === "prompt_input_exit"));
   const listed = await box.json([box.path(`${DATA}/bin/xl`), "-s"]);
   assertEquals(listed.map(({ note }) => note), ["from the plugin"]);
   assert(!box.exists(".local/bin"));
