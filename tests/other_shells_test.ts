@@ -44,6 +44,15 @@ for (const { name, run, status, dir, home } of SHELLS) {
     assert(!box.exists("pwned") && !box.exists(`${session.dir}/pwned`));
   });
 
+  test(`${name}: what xg --print shows can be pasted`, async (box) => {
+    const session = claudeSession(box, { dir: AWKWARD, home: ".claude-work" }).prompt("hello");
+    const started = fakeClaude(box);
+    const { stdout } = await run(box, `xg --print ${session.hash}`);
+    assertMatch(stdout, /^\P{Cc}+\n$/u);
+    await run(box, stdout);
+    assertEquals(started(), [session.dir, box.path(".claude-work"), "--resume", session.id]);
+  });
+
   test(`${name}: another account's variable is hidden from the agent, and stays in the shell`, async (box) => {
     const session = claudeSession(box).prompt("hello");
     const started = fakeClaude(box);
