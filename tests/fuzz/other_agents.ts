@@ -22,11 +22,14 @@ function mutated(random: Random, value: unknown): unknown {
 }
 
 const tool = { name: "Shell", input: { command: "ls", working_directory: "src" } };
-const RECORDS: Record<string, () => object[]> = {
+const RECORDS: Record<string, () => object[] | Promise<object[]>> = {
   gemini: () => recordsIn("gemini/home*/.gemini/tmp/*/chats/*.jsonl"),
   copilot: () => recordsIn("copilot/home/session-state/*/events.jsonl").filter(({ type }) => !/^hook|usage/.test(type)),
-  opencode: () => [
-    exportSession(`${FIXTURES}/opencode/home/.local/share/opencode/opencode.db`, "ses_d298f976dffeSIFzdQXrQhKqK3"),
+  opencode: async () => [
+    await exportSession(
+      `${FIXTURES}/opencode/home/.local/share/opencode/opencode.db`,
+      "ses_d298f976dffeSIFzdQXrQhKqK3",
+    ),
   ],
   cursor: () => [
     {
@@ -44,7 +47,7 @@ const RECORDS: Record<string, () => object[]> = {
 const home = Deno.env.get("HOME")!;
 for (const [name, load] of Object.entries(RECORDS)) {
   const agent = requireAgent(name);
-  const [random, records, payloads] = [new Random(SEED), load(), recordsIn(`${name}/payloads/*.json`)];
+  const [random, records, payloads] = [new Random(SEED), await load(), recordsIn(`${name}/payloads/*.json`)];
   let count = 0;
   for (let round = 0; round < ROUNDS; round++) {
     const chosen = records.filter(() => records.length < 3 || random.below(3) > 0);

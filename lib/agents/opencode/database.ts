@@ -1,5 +1,5 @@
 // opencode's database also holds credentials. Only the tables session, message and part are ever read.
-import { DatabaseSync } from "node:sqlite";
+import type { DatabaseSync } from "node:sqlite";
 import { messageOf } from "../../errors.ts";
 import { statOf } from "../../files.ts";
 import { asText, type JsonObject, parseObject } from "../../json.ts";
@@ -18,13 +18,15 @@ const VERSIONS = `
   ) version FROM session ORDER BY id`;
 
 /** Answers from one snapshot. A reader of a write-ahead log never blocks the writer. */
-function withDatabase<T>(path: string, ask: (database: DatabaseSync) => T): T {
+async function withDatabase<T>(path: string, ask: (database: DatabaseSync) => T): Promise<T> {
+  // The bundler would move a plain import to the start of every command and hook.
+  const sqlite = await import("node:sqlite");
   // With no log, nobody has it open. An ordinary connection would then create one, and could not remove it.
   const isAtRest = !statOf(`${realPath(path)}-wal`) && !statOf(`${realPath(path)}-journal`);
   const address = isAtRest ? `file:${path.replace(/[%?#]/g, encodeURIComponent)}?immutable=1` : path;
   let database: DatabaseSync | undefined;
   try {
-    database = new DatabaseSync(address, { readOnly: true });
+    database = new sqlite.DatabaseSync(address, { readOnly: true });
     database.exec("PRAGMA busy_timeout = 500; BEGIN");
     return ask(database);
   } catch (error) {
@@ -36,9 +38,9 @@ function withDatabase<T>(path: string, ask: (database: DatabaseSync) => T): T {
 }
 
 /** One entry for each session, which covers its subagents too. */
-export function sessionEntries(path: string): Entry[] {
+export async function sessionEntries(path: string): Promise<Entry[]> {
   if (!statOf(path)?.size) return [];
-  const rows = withDatabase(path, (database) => database.prepare(VERSIONS).all());
+  const rows = await withDatabase(path, (database) => database.prepare(VERSIONS).all());
   const children = Map.groupBy(rows, (row) => row.parent_id);
   const versionOf = (row: JsonObject): string => [row.version, children.get(String(row.id))?.map(versionOf)].join();
   return (children.get(null) ?? []).map((row) => ({
@@ -50,7 +52,7 @@ export function sessionEntries(path: string): Entry[] {
 }
 
 /** A session as `opencode import` takes it, and under `subagents` those that worked for it. */
-export function exportSession(path: string, id: string): JsonObject {
+export function exportSession(path: string, id: string): Promise<JsonObject> {
   return withDatabase(path, (database) => {
     const rows = (sql: string, key: unknown): JsonObject[] => database.prepare(sql).all(String(key));
     const exported = (row: JsonObject): JsonObject => {

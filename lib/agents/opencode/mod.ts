@@ -36,7 +36,7 @@ export const opencode: Agent = {
     isTranscript: () => true,
     accepts: (path, id) => path === keptName(id),
     dump: async ({ id, transcript }) =>
-      JSON.stringify((await import("./database.ts")).exportSession(databaseOf(transcript!), id)),
+      JSON.stringify(await (await import("./database.ts")).exportSession(databaseOf(transcript!), id)),
     load: (session, file) => ({ argv: ["opencode", "import", "--pure", file], env: storeEnv(session) }),
   },
 };

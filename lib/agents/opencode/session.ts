@@ -12,7 +12,7 @@ const RUN_BY_USER = "The following tool was executed by the user";
 /** Reads a session from the database, or from a kept copy of its export. */
 export async function readSession(reading: Reading): Promise<void> {
   const { entry, facts, content } = reading;
-  const session = content ? await readDocument(reading) : exportSession(databaseOf(entry.path), entry.session!);
+  const session = await (content ? readDocument(reading) : exportSession(databaseOf(entry.path), entry.session!));
   const info = asObject(session.info);
   const title = asText(info.title);
   facts.dir = portable(asText(info.directory) ?? "") || undefined;

@@ -1,0 +1,9 @@
+import { assertEquals } from "@std/assert";
+import { expandGlobSync } from "@std/fs/expand-glob";
+import { ROOT } from "../support/sandbox.ts";
+
+Deno.test("no agent has a plain import from Node, which the bundler would load for every command and hook", () => {
+  const eager = Array.from(expandGlobSync("lib/agents/**/*.ts", { root: ROOT }), ({ path }) => path)
+    .filter((path) => /^import (?!type )[^;]*"node:/m.test(Deno.readTextFileSync(path)));
+  assertEquals(eager, []);
+});
