@@ -18,7 +18,8 @@ const generateContent: Protocol = (path, body, play) => {
   const part = "text" in move ? move : { functionCall: { name: move.tool, args: move.input } };
   const answer = {
     candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }],
-    usageMetadata: { promptTokenCount: 1, candidatesTokenCount: 1, totalTokenCount: 2 },
+    // Gemini compresses a conversation only if that saves tokens.
+    usageMetadata: { promptTokenCount: 50_000, candidatesTokenCount: 1, totalTokenCount: 50_001 },
   };
   return path.includes(":stream") ? dataStream([answer]) : Response.json(answer);
 };

@@ -60,6 +60,20 @@ test("a Gemini CLI session is recorded, resumed, restored after its expiry, and 
   await assertResumes(box, model, "after the move", "--dir", box.mkdir("other/My Shop"));
 });
 
+test("what Gemini CLI compresses stays, once", async (box) => {
+  const model = useGemini(box);
+  const prompts = [`first ${"filler ".repeat(300)}`.trim(), "second"];
+  model.script.first = [{ tool: "run_shell_command", input: { command: COMMAND } }, { text: "Ran it." }];
+  const terminal = await Terminal.open(box, ["gemini", "--yolo", "-i", prompts[0]], { cwd: box.mkdir("shop") });
+  await terminal.shows("Ran it.");
+  await terminal.enter(prompts[1], 500);
+  await terminal.shows("Done.");
+  await terminal.enter("/compress", 500);
+  await terminal.shows("history compressed");
+  assertEquals([await listed(box, "prompts"), await commands(box, "xr", "command")], [[[2]], [[COMMAND]]]);
+  for (const prompt of prompts) assertEquals((await box.json(["xf", prompt])).map((hit) => hit.matches), [1]);
+});
+
 test("a Copilot CLI session is recorded, starred from inside, resumed and restored", async (box) => {
   const dir = box.mkdir("My Shop");
   const model = useCopilot(box);
