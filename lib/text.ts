@@ -25,7 +25,7 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** A 53-bit number that stands for the text. Not for security. */
+/** A 53-bit number that stands for the text. Not for security. Kept copies store it, so it must never change. */
 export function fingerprint(text: string): number {
   let low = 0x811c9dc5;
   let high = 0x2545f491;

@@ -190,9 +190,8 @@ test("control characters and newlines never reach the output", async (box) => {
     "ab",
   ]];
   for (const command of outputs) {
-    // deno-lint-ignore no-control-regex
     assertEquals(
-      (await box.ok(command, { cwd: session.dir })).match(/[\0-\x09\x0b-\x1f\x7f-\x9f\u202e]/),
+      (await box.ok(command, { cwd: session.dir })).match(/(?!\n)[\p{Cc}\u202e]/u),
       null,
       String(command),
     );

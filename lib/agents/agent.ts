@@ -55,6 +55,8 @@ export interface Agent extends Source {
   skillsDir?(home: string): string;
   /** The agents in whose default home it finds skills too. A skill in two of its folders would show twice. */
   alsoReadsSkillsOf?: string[];
+  /** Whether xmarks is enabled in this home as a plugin, which brings the hooks and skills. */
+  hasPlugin?(home: string): boolean;
   hooks?: HookDialect;
   keeping?: Keeping;
   /** One question to a small model under this home's account, without tools, hooks or a saved session. */

@@ -19,17 +19,14 @@ interface Process {
   argv: string[];
 }
 
-/** The reason that an agent gives when a signal ends it, for those that give another after a deliberate exit. */
-const SIGNAL_REASONS: Record<string, string> = { claude: "other" };
-
 let processes: Process[] | undefined;
 
 /** True when a crash, a reboot or a lost terminal ended the session, and it is not open again. */
 export function isInterrupted(session: Ending): boolean {
   const { tool, reason, unfinished, headless } = session;
-  // A scripted run gives the same reason when it ends as planned.
-  const wasCutOff = unfinished || (!headless && reason !== undefined && reason === SIGNAL_REASONS[tool]);
   const agent = findAgent(tool);
+  // A scripted run gives the same reason when it ends as planned.
+  const wasCutOff = unfinished || (!headless && reason !== undefined && reason === agent?.hooks?.signalReason);
   return wasCutOff && !(agent?.liveSessions || agent?.isOpen ? isLive(session) : mayBeOpen(session));
 }
 

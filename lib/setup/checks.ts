@@ -1,4 +1,3 @@
-import { areHooksDisabled, hasPlugin } from "../agents/claude/settings.ts";
 import { config } from "../config.ts";
 import { failureLogFile, loggedFailures } from "../failure_log.ts";
 import { readRows } from "../marks/sessions.ts";
@@ -23,13 +22,14 @@ export function checkHooks(agent: HookedAgent, home: string): Finding {
   const file = withTilde(agent.hooks.settingsFile(home));
   const { changes, errors } = plan([() => planHooks(agent, home, true)]);
   if (errors.length > 0) return { state: "hooks unknown", problems: [{ what: errors[0], fix: `then ${RUN_SETUP}` }] };
-  if (areHooksDisabled(home)) {
+  const disabledBy = agent.hooks.disabledBy?.(home);
+  if (disabledBy) {
     return {
       state: "hooks disabled",
-      problems: [{ what: `${file} turns all hooks off`, fix: "remove disableAllHooks" }],
+      problems: [{ what: `${file} turns all hooks off`, fix: `remove ${disabledBy}` }],
     };
   }
-  if (changes.length > 0 && !hasPlugin(home)) {
+  if (changes.length > 0 && !agent.hasPlugin?.(home)) {
     const what = `the hooks in ${file} are missing or out of date`;
     return { state: "hooks not registered", problems: [{ what, fix: RUN_SETUP }] };
   }

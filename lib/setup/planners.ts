@@ -1,9 +1,10 @@
-import { hasPlugin } from "../agents/claude/settings.ts";
 import { existingHomes } from "../agents/homes.ts";
 import { AGENTS, requireAgent } from "../agents/registry.ts";
-import { statOf } from "../files.ts";
+import { namesIn, statOf } from "../files.ts";
+import { relayFolder } from "../handoff/relay_hooks.ts";
+import { turnOffEverywhere } from "../handoff/switch.ts";
 import { realPath } from "../paths.ts";
-import type { Planner } from "./change.ts";
+import type { Change, Planner } from "./change.ts";
 import { type HookedAgent, planHooks } from "./hook_settings.ts";
 import { planSourceLine, planSourceLineRemoval, rcFiles, usersRcFile } from "./rc_file.ts";
 import { planSkills } from "./skill_files.ts";
@@ -16,8 +17,9 @@ export function hookedHomes(): { agent: HookedAgent; home: string }[] {
 
 /** Whether setup puts the skills into this agent's usual home. The plugin keeps its own elsewhere. */
 function getsSkills(name: string): boolean {
-  const home = requireAgent(name).defaultHome();
-  return statOf(home) !== undefined && !hasPlugin(home);
+  const agent = requireAgent(name);
+  const home = agent.defaultHome();
+  return statOf(home) !== undefined && !agent.hasPlugin?.(home);
 }
 
 /** All that setup does, or with `wanted` false, all that undoes it. */
@@ -29,7 +31,7 @@ export function planners(wanted: boolean, hooksOnly: boolean): Planner[] {
   for (const agent of AGENTS) {
     for (const home of existingHomes(agent)) {
       const folder = agent.skillsDir?.(home);
-      const isServed = hasPlugin(home) || agent.alsoReadsSkillsOf?.some(getsSkills);
+      const isServed = agent.hasPlugin?.(home) || agent.alsoReadsSkillsOf?.some(getsSkills);
       if (folder) skillFolders.set(realPath(folder), () => planSkills(folder, wanted && !isServed));
     }
   }
@@ -37,5 +39,11 @@ export function planners(wanted: boolean, hooksOnly: boolean): Planner[] {
   const shell = wanted
     ? [() => rcFile && planSourceLine(rcFile)]
     : Object.values(rcFiles()).map((each): Planner => () => planSourceLineRemoval(each));
-  return [...hooks, ...skillFolders.values(), ...shell];
+  return [...hooks, ...skillFolders.values(), ...shell, ...wanted ? [] : [planRelayRemoval]];
+}
+
+/** Git's global hooks path must not go on pointing into xmarks's own folder. */
+function planRelayRemoval(): Change | undefined {
+  if (namesIn(relayFolder()).length === 0) return undefined;
+  return { what: "undo xmarks log init --global, restoring git's core.hooksPath", apply: turnOffEverywhere };
 }

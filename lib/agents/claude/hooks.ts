@@ -2,6 +2,7 @@ import { asObject, asText, type JsonObject } from "../../json.ts";
 import { env, portable } from "../../paths.ts";
 import { additionalContext, type HookCommand, type HookDialect, nestedHooks } from "../hook_event.ts";
 import { activeHome } from "./home.ts";
+import { hooksDisabledBy } from "./settings.ts";
 import { classifyUserText } from "./user_text.ts";
 
 export const hooks: HookDialect = {
@@ -35,6 +36,8 @@ export const hooks: HookDialect = {
         return { ...context, kind: "end", reason: asText(payload.reason) ?? "exit" };
     }
   },
+  signalReason: "other",
+  disabledBy: hooksDisabledBy,
   inject: additionalContext,
   settingsFile: (home) => `${home}/settings.json`,
   settings: (command) => ({

@@ -10,7 +10,7 @@ import { asking } from "./asking.ts";
 import { accountEnv, activeHome, defaultHome, HOME_VARIABLE } from "./home.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
-import { readTranscript } from "./transcript.ts";
+import { hasPlugin } from "./settings.ts";
 
 export const claude: Agent = {
   name: "claude",
@@ -25,9 +25,9 @@ export const claude: Agent = {
   activityFiles: (home) => [`${home}/history.jsonl`],
   roots: (home) => [{ path: `${home}/projects`, kind: "folder", role: "projects" }],
   list: (folder) => namesIn(folder.path).flatMap((name) => childOf(folder, name) ?? []),
-  read(reading) {
+  async read(reading) {
     reading.facts.subagent = /\/agent-[^/]*$/.test(reading.entry.path);
-    return readTranscript(reading);
+    await (await import("./transcript.ts")).readTranscript(reading);
   },
   currentSession: () => env("CLAUDE_CODE_SESSION_ID"),
   liveSessions: (home) =>
@@ -39,6 +39,7 @@ export const claude: Agent = {
   resume: (session, flags) => ({ argv: ["claude", "--resume", session.id, ...flags], env: accountEnv(session) }),
   start: (prompt, flags) => ({ argv: ["claude", ...flags, "--", prompt], env: {} }),
   skillsDir: (home) => `${home}/skills`,
+  hasPlugin,
   hooks,
   keeping,
   asking,

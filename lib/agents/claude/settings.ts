@@ -5,11 +5,10 @@ function settingsOf(home: string): JsonObject {
   return parseObject(readText(`${home}/settings.json`) ?? "") ?? {};
 }
 
-/** Whether the xmarks plugin, which has the hooks and skills, is enabled in this home. */
 export function hasPlugin(home: string): boolean {
   return asObject(settingsOf(home).enabledPlugins)["xmarks@xmarks"] === true;
 }
 
-export function areHooksDisabled(home: string): boolean {
-  return settingsOf(home).disableAllHooks === true;
+export function hooksDisabledBy(home: string): string | undefined {
+  return settingsOf(home).disableAllHooks === true ? "disableAllHooks" : undefined;
 }

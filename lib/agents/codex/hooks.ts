@@ -1,7 +1,7 @@
 import { asObject, asText } from "../../json.ts";
 import { portable } from "../../paths.ts";
 import { additionalContext, type HookDialect, nestedHooks } from "../hook_event.ts";
-import { typedText } from "./rollout.ts";
+import { typedText } from "./typed_text.ts";
 
 export const hooks: HookDialect = {
   decode(payload) {

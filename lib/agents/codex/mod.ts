@@ -1,15 +1,12 @@
 import { setting } from "../../config.ts";
-import { asText } from "../../json.ts";
 import { env, homeDir } from "../../paths.ts";
 import type { Agent } from "../agent.ts";
 import { chosenHomes, homeFromEnv, siblingHomes } from "../homes.ts";
-import { readRecords } from "../records.ts";
-import type { Entry, Reading } from "../source.ts";
+import type { Entry } from "../source.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { listFolder, ROLLOUT_FOLDERS } from "./layout.ts";
 import { liveSessions } from "./live.ts";
-import { readRollout } from "./rollout.ts";
 
 const HOME_VARIABLE = "CODEX_HOME";
 const defaultHome = (): string => `${homeDir()}/.codex`;
@@ -32,7 +29,10 @@ export const codex: Agent = {
     { path: `${home}/session_index.jsonl`, kind: "file", role: "names" },
   ],
   list: listFolder,
-  read: (reading) => reading.entry.role === "names" ? readNames(reading) : readRollout(reading),
+  read: async (reading) =>
+    reading.entry.role === "names"
+      ? (await import("./names.ts")).readNames(reading)
+      : (await import("./rollout.ts")).readRollout(reading),
   currentSession: () => env("CODEX_SESSION_ID") ?? env("CODEX_THREAD_ID"),
   liveSessions,
   resume: ({ id, home, transcript, dir, moved }, flags) => ({
@@ -46,16 +46,3 @@ export const codex: Agent = {
   hooks,
   keeping,
 };
-
-/** The file does not say who chose a name. The first is generated, so a later one is the user's. */
-function readNames(reading: Reading): Promise<void> {
-  return readRecords(reading, {
-    record({ id, thread_name }): void {
-      const session = asText(id);
-      const text = asText(thread_name);
-      if (!session || !text) return;
-      reading.emit({ kind: "label", session, [reading.state[session] === 1 ? "name" : "title"]: text });
-      reading.state[session] = 1;
-    },
-  });
-}

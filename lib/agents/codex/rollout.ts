@@ -4,6 +4,7 @@ import { isOneRecord, readRecords, type RecordHandler } from "../records.ts";
 import type { Reading } from "../source.ts";
 import { zstdChunks } from "../zstd.ts";
 import { CommandTracker, type Place } from "./commands.ts";
+import { typedText } from "./typed_text.ts";
 
 interface State {
   /** The format of 0.25, without an envelope or times. */
@@ -32,12 +33,6 @@ const COPY_MILLISECONDS = 1000;
 export function readRollout(reading: Reading): Promise<void> {
   if (reading.entry.path.endsWith(".zst")) reading.content ??= zstdChunks(reading.entry.path);
   return readRecords(reading, new RolloutReader(reading));
-}
-
-/** What the user typed, without the preamble that editors put before it. */
-export function typedText(text: string): string {
-  const request = text.startsWith("# ") ? /^## My request(?: for Codex)?:/m.exec(text) : null;
-  return (request ? text.slice(request.index + request[0].length) : text).trim();
 }
 
 function textOf(content: unknown): string {
