@@ -28,7 +28,12 @@ export function reconcile(
   mark: Mark | undefined,
   fresh?: FreshCommit,
 ): Stub[] {
-  let moves = commitsOf(repository, "--walk-reflogs", `-${REFLOG_ENTRIES}`, branch.ref);
+  const reflog = (count: number): Commit[] => commitsOf(repository, "--walk-reflogs", `-${count}`, branch.ref);
+  let moves = fresh ? reflog(2) : [];
+  // The usual commit follows one that is recorded, and then the rest of the reflog has no news.
+  const recorded = stubs.findLast(({ sha }) => sha)?.sha ?? mark?.head;
+  const isUsual = recorded && moves[1]?.sha.startsWith(recorded) && moves.every(({ action }) => ONLY_ADDS.test(action));
+  if (!isUsual) moves = reflog(REFLOG_ENTRIES);
   // HEAD's reflog goes on into the branches that it was on before.
   if (branch.ref === "HEAD") moves = before(moves, ({ action }) => action.startsWith("checkout:"));
   if (fresh && moves.length === 0) moves = commitsOf(repository, "-1", branch.ref);
@@ -72,7 +77,8 @@ function successors(
   { ref }: Branch,
   moves: Commit[],
 ): (sha: string) => Commit | "gone" | "unknown" {
-  let history: Commit[] | undefined;
+  let listed: Commit[] | undefined;
+  const history = (): Commit[] => listed ??= commitsOf(repository, `-${HISTORY_COMMITS}`, ref);
   const isSameChange = (a: Commit, b: Commit): boolean => a.authored === b.authored && a.subject === b.subject;
 
   return function presentForm(sha: string): Commit | "gone" | "unknown" {
@@ -84,16 +90,16 @@ function successors(
 
   /** Of the commits that a rebase makes, the reflog has only the last. */
   function afterEarlierRebase(sha: string): Commit | "gone" | "unknown" {
-    const [commit] = moves.some(({ action }) => action.includes("(finish")) ? commitsOf(repository, "-1", sha) : [];
+    if (!moves.some(({ action }) => action.includes("(finish"))) return "unknown";
+    const commit = history().find((other) => other.sha.startsWith(sha)) ?? commitsOf(repository, "-1", sha)[0];
     return commit ? rewritten(commit) : "unknown";
   }
 
   function rewritten(commit: Commit): Commit | "gone" {
-    history ??= commitsOf(repository, `-${HISTORY_COMMITS}`, ref);
     const isReworded = (other: Commit): boolean =>
       other.authored === commit.authored &&
       !moves.some((move) => /^commit(?! \(amend\))/.test(move.action) && isSameChange(move, other));
-    return history.find(({ sha }) => sha === commit.sha) ?? history.find((other) => isSameChange(commit, other)) ??
-      history.find(isReworded) ?? "gone";
+    return history().find(({ sha }) => sha === commit.sha) ?? history().find((other) => isSameChange(commit, other)) ??
+      history().find(isReworded) ?? "gone";
   }
 }

@@ -1,7 +1,7 @@
 import { UserError } from "../errors.ts";
 import { readBytes, removePath, statOf, writeAtomic } from "../files.ts";
 import { basename } from "../paths.ts";
-import { formatLocal } from "../time.ts";
+import { DAY, formatLocal } from "../time.ts";
 import { warn } from "../warnings.ts";
 import type { Draft, Enrichments } from "./draft.ts";
 import { bulletsOf, describeStub, keyOf, type Stub } from "./draft_format.ts";
@@ -51,7 +51,9 @@ export function writeLog(draft: Draft, request: LogRequest): Promise<{ path: str
     if (missing.length > 0) throw new UserError(`nothing was written: a new log needs "${missing.join('" and "')}"`);
 
     const stubs = draft.stubs(request.enrichments);
-    const used = stubs.filter((stub) => !isAutomatic || (stub.session ?? session) === session);
+    // Another session may still write its own log, but after a day it has more likely crashed.
+    const isOthers = (stub: Stub): boolean => (stub.session ?? session) !== session && (stub.time ?? 0) > now - DAY;
+    const used = stubs.filter((stub) => !isAutomatic || !isOthers(stub));
     const sections = sectionsOf(input, used);
     if (last) settlePending(sections, last, request, !extended);
 
