@@ -149,9 +149,10 @@ for (const sample of ["bohe-draft", "bohe-branch-drafts"]) {
 
 test("a draft that was edited on Windows or torn loses nothing", async (box) => {
   const repo = await Repo.on(box);
-  const edited = "\ufeffAsk about taxes\r\n\r\n## [09:10] Old <!-- sha:37c6564 -->\r\n* by hand\r\n## [09:11] Tor";
+  const edited =
+    "\ufeffAsk about taxes\r\n\r\n## [09:10] Old\u00a0<!-- sha:37c6564 --> one\r* by hand\r\n## [09:11] Tor";
   box.write(repo.path("main.draft.md"), edited);
   const sha = await repo.commit("New");
   await repo.write();
-  assertEquals((await repo.logs())[0].done, ["Ask about taxes", "Old (37c6564)", "by hand", "Tor", `New (${sha})`]);
+  assertEquals((await repo.logs())[0].done, ["Ask about taxes", "Old one (37c6564)", "by hand", "Tor", `New (${sha})`]);
 });

@@ -6,7 +6,7 @@ import { type Branch, currentBranch, filesOfCommit } from "./git.ts";
 import { ownLogs } from "./logs.ts";
 import { type FreshCommit, type Mark, reconcile } from "./reconcile.ts";
 import { type Settings, settingsIn } from "./settings.ts";
-import { LOG_FOLDER, Store, type StoredFile } from "./store.ts";
+import { LOG_FOLDER, readStored, Store, type StoredFile } from "./store.ts";
 
 const DRAFT_ENDING = ".draft.md";
 /** The earlier tool's last release kept all branches in this one. */
@@ -21,8 +21,8 @@ export function draftFiles(store: Store): StoredFile[] {
   return store.files().filter(({ name }) => name.endsWith(DRAFT_ENDING));
 }
 
-export function readDraft({ path, name }: StoredFile): Stub[] {
-  return parseDraft(readText(path) ?? "", name.slice(0, -DRAFT_ENDING.length));
+export function readDraft(file: StoredFile): Stub[] {
+  return parseDraft(readStored(file), file.name.slice(0, -DRAFT_ENDING.length));
 }
 
 export function currentDraft(repository: Repository, settings: Settings = settingsIn(repository.root)): Draft {

@@ -21,7 +21,6 @@ export type Label = "decision" | "session" | "prompt" | "files";
 
 const HEADER = /^## \[(\d\d?:\d\d)\] ?(.*)$/s;
 const LABEL = /^\[(decision|session|prompt|files)\] */i;
-const COMMENT = "<!--";
 
 export function newStub(branch: string, time: number, subject: string, rest: Partial<Stub>): Stub {
   return { clock: formatLocal(time).slice(-5), subject, branch, time, bullets: [], ...rest };
@@ -46,13 +45,12 @@ export function parseDraft(text: string, branch: string): Stub[] {
 
 function parseHeader(clock: string, rest: string, branch: string): Stub {
   // The earlier tool wrote subjects as they were, so only the last comment is its own.
-  const at = rest.endsWith("-->") ? rest.lastIndexOf(COMMENT) : -1;
-  const comment = at < 0 ? "" : rest.slice(at + COMMENT.length, -3);
+  const [, subject = rest, comment = "", after = ""] = /^(.*)<!--(.*?)-->(.*)$/s.exec(rest) ?? [];
   const field = (name: string, shape: string): string | undefined =>
     new RegExp(`(?:^| )${name}:(${shape})(?: |$)`).exec(comment)?.[1];
   return {
     clock,
-    subject: (at < 0 ? rest : rest.slice(0, at)).trim(),
+    subject: (subject.trim() + after).trim(),
     sha: field("sha", "[0-9a-f]{4,64}"),
     branch: field("branch", "\\S+")?.normalize() ?? branch,
     time: Date.parse(field("time", "\\S+") ?? "") || undefined,
@@ -66,7 +64,7 @@ export function formatDraft(stubs: Stub[]): string {
     const fields = Object.entries({ sha, branch, time: time && new Date(time).toISOString(), session })
       .flatMap(([name, value]) => value ? `${name}:${value}` : []);
     const lines = [...sha ? [subject] : [], ...bullets].map((bullet) => `- ${bullet}\n`);
-    return `## [${clock}] ${subject} ${COMMENT} ${fields.join(" ")} -->\n${lines.join("")}---\n`;
+    return `## [${clock}] ${subject} <!-- ${fields.join(" ")} -->\n${lines.join("")}---\n`;
   }).join("");
 }
 

@@ -1,7 +1,7 @@
-import { readText, statOf } from "../files.ts";
+import { statOf } from "../files.ts";
 import { type FrontMatter, listOf, splitFrontMatter, textOf } from "./front_matter.ts";
 import { parseBody, type Sections } from "./log_body.ts";
-import type { Store, StoredFile } from "./store.ts";
+import { readStored, type Store, type StoredFile } from "./store.ts";
 
 /** What the name `BRANCH-NNNNN-YYYY-MM-DD.md` says. */
 export interface LogFile extends StoredFile {
@@ -48,7 +48,7 @@ export function ownLogs(store: Store, branch: string, count: number): Log[] {
 }
 
 export function readLog(file: LogFile): Log {
-  const { fields, body } = splitFrontMatter((readText(file.path) ?? "").replaceAll("\r\n", "\n"));
+  const { fields, body } = splitFrontMatter(readStored(file));
   let sections: Sections | undefined;
   return {
     ...file,

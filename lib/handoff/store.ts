@@ -77,6 +77,11 @@ export class Store {
   }
 }
 
+/** A file's text with the line ends and spaces that the formats expect, whichever editor saved it. */
+export function readStored({ path }: StoredFile): string {
+  return (readText(path) ?? "").replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ");
+}
+
 export function isSymlink(path: string): boolean {
   return unlessMissing(() => Deno.lstatSync(path))?.isSymlink ?? false;
 }
