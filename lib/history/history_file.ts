@@ -13,7 +13,9 @@ export class HistoryFile {
   constructor(path: string) {
     this.#path = linkTarget(path);
     this.#reader = this.#open(this.#path, { read: true });
-    this.bytes = this.readNew();
+    const buffer = new Uint8Array(this.#reader.statSync().size);
+    const [most, rest] = [buffer.subarray(0, this.#reader.readSync(buffer) ?? 0), this.readNew()];
+    this.bytes = rest.length > 0 ? concatBytes([most, rest]) : most;
   }
 
   #open(path: string, options: Deno.OpenOptions): Deno.FsFile {

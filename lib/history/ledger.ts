@@ -2,12 +2,13 @@ import { readText, writeAtomic } from "../files.ts";
 import { asArray, isObject, parseObject } from "../json.ts";
 import { basename } from "../paths.ts";
 import { clip, fingerprint } from "../text.ts";
+import { cueOf, type Entries } from "./entries.ts";
 import { historyStateDir } from "./shell_note.ts";
-import type { HistoryEntry } from "./shells/format.ts";
 
 /** An entry that xmarks wrote. Bodies are stored as fingerprints, so no text outlives `xd`. */
 export interface OwnEntry {
   body: number;
+  cue: number;
   /** The time in the entry. */
   time: number;
   used: number;
@@ -44,40 +45,30 @@ export function writeLedger(path: string, { own, flushed }: Ledger): void {
   writeAtomic(path, JSON.stringify({ own, flushed: [...new Set(flushed)].slice(-REMEMBERED_RUNS) }));
 }
 
-function bodyAt(entries: Pick<HistoryEntry, "body">[], place: number): number | undefined {
-  return entries[place] && fingerprint(entries[place].body);
-}
-
-/** The entries that are still surely ours. The same text that the user typed has another time or place. */
-export function findOwn(entries: HistoryEntry[], { own }: Ledger): Map<HistoryEntry, OwnEntry> {
+/** The entries that are still surely ours, by place. The same text that the user typed has another time or place. */
+export function findOwn(entries: Entries, { own }: Ledger): Map<number, OwnEntry> {
   const sought = new Map(own.map((record) => [record.body, record]));
-  const found = new Map<HistoryEntry, OwnEntry>();
-  for (let place = 0; place < entries.length && sought.size > 0; place++) {
-    const entry = entries[place];
-    const record = sought.get(fingerprint(entry.body));
+  const bodyAt = (place: number): number => fingerprint(entries.body(place));
+  const found = new Map<number, OwnEntry>();
+  for (const place of entries.withCues(own.map(({ cue }) => cue))) {
+    const record = sought.get(bodyAt(place));
     if (!record) continue;
-    const isBeside = (step: number, body?: number): boolean =>
-      body !== undefined && bodyAt(entries, place + step) === body;
-    const isOwn = entry.time === undefined
-      ? place <= record.place && (isBeside(-1, record.before) || isBeside(1, record.after))
-      : entry.time === record.time;
-    if (isOwn && sought.delete(record.body)) found.set(entry, record);
+    const time = entries.time(place);
+    const isOwn = time === undefined
+      ? place <= record.place && (bodyAt(place - 1) === record.before || bodyAt(place + 1) === record.after)
+      : time === record.time;
+    if (isOwn && sought.delete(record.body)) found.set(place, record);
   }
   return found;
 }
 
-/** The records for a file that now has these entries. */
-export function placeOwn<Entry extends Pick<HistoryEntry, "body">>(
-  entries: Entry[],
-  recordOf: (entry: Entry) => Pick<OwnEntry, "time" | "used" | "lookAround" | "pinned"> | undefined,
-): OwnEntry[] {
-  const own: OwnEntry[] = [];
-  entries.forEach((entry, place) => {
-    const record = recordOf(entry);
-    if (!record) return;
-    const { time, used, lookAround, pinned } = record;
-    const [before, body, after] = [-1, 0, 1].map((step) => bodyAt(entries, place + step));
-    own.push({ body: body!, time, used, lookAround, pinned, place, before, after });
-  });
-  return own;
+/** The record of the entry at `place`. `bodyAt` gives undefined outside the file. */
+export function ownEntry(
+  { time, used, lookAround, pinned }: Pick<OwnEntry, "time" | "used" | "lookAround" | "pinned">,
+  place: number,
+  bodyAt: (place: number) => string | undefined,
+): OwnEntry {
+  const body = bodyAt(place)!;
+  const [before, after] = [bodyAt(place - 1), bodyAt(place + 1)].map((text) => text ? fingerprint(text) : undefined);
+  return { body: fingerprint(body), cue: cueOf(body), time, used, lookAround, pinned, place, before, after };
 }

@@ -1,8 +1,9 @@
 import { concatBytes, toBytes } from "../files.ts";
 import type { Candidate } from "./candidates.ts";
-import { findOwn, type Ledger, placeOwn } from "./ledger.ts";
+import { cueOf, Entries } from "./entries.ts";
+import { findOwn, type Ledger, type OwnEntry, ownEntry } from "./ledger.ts";
 import { withinShare } from "./share.ts";
-import { byteText, type HistoryEntry } from "./shells/format.ts";
+import { byteText } from "./shells/format.ts";
 import type { Target } from "./target.ts";
 
 /** What one flush does to a file. */
@@ -24,23 +25,13 @@ export function countLines(text: string): number {
   return lines;
 }
 
-function firstLine(text: string): string {
-  const end = text.indexOf("\n");
-  return end < 0 ? text : text.slice(0, end);
-}
-
-/** An entry for each candidate that the file has already, in any of its forms. */
-function findPresent(
-  text: string,
-  entries: HistoryEntry[],
-  forms: { body: string; candidate: Candidate }[],
-): Map<Candidate, HistoryEntry> {
-  // bash reads each line of a raw script as an entry, so the rest of a form is compared with the file.
-  const byFirstLine = Map.groupBy(forms, ({ body }) => firstLine(body));
-  const present = new Map<Candidate, HistoryEntry>();
-  for (const entry of entries) {
-    for (const { body, candidate } of byFirstLine.get(firstLine(entry.body)) ?? []) {
-      if (!present.has(candidate) && text.startsWith(`${body}\n`, entry.bodyStart)) present.set(candidate, entry);
+/** The place of each candidate that the file has already, in any of its forms. */
+function findPresent(entries: Entries, forms: { body: string; candidate: Candidate }[]): Map<Candidate, number> {
+  const byCue = Map.groupBy(forms, ({ body }) => cueOf(body));
+  const present = new Map<Candidate, number>();
+  for (const place of entries.withCues(byCue.keys())) {
+    for (const { body, candidate } of byCue.get(cueOf(entries.body(place)))!) {
+      if (!present.has(candidate) && entries.startsWithLines(place, body)) present.set(candidate, place);
     }
   }
   return present;
@@ -58,7 +49,7 @@ export function planFlush(
   let closing = text === "" || text.endsWith("\n") ? "" : "\n";
   closing += format.closing?.(text.slice(-2) + closing) ?? "";
   text += closing;
-  const entries = format.entries(text);
+  const entries = new Entries(text, format);
   const own = findOwn(entries, ledger);
   const frame = format.framing(text);
 
@@ -73,7 +64,6 @@ export function planFlush(
     return { ...candidate, time, body, parts, lines: countLines(head + body + tail), pinned: liftsShare };
   });
   const present = findPresent(
-    text,
     entries,
     wanted.flatMap((candidate) => {
       const { body, command, original } = candidate;
@@ -82,28 +72,40 @@ export function planFlush(
       return [...new Set([body, ...others.map(byteText)])].map((body) => ({ body, candidate }));
     }),
   );
-  for (const [{ used }, entry] of present) {
-    const record = own.get(entry);
-    if (record) own.set(entry, { ...record, used: Math.max(record.used, used), pinned: record.pinned || liftsShare });
+  for (const [{ used }, place] of present) {
+    const record = own.get(place);
+    if (record) own.set(place, { ...record, used: Math.max(record.used, used), pinned: record.pinned || liftsShare });
   }
 
   const absent = wanted.filter((candidate) => !present.has(candidate));
-  const held = Array.from(own, ([entry, record]) => {
-    return { ...record, entry, lines: countLines(text.slice(entry.start, entry.end)) };
+  const held = Array.from(own, ([place, record]) => {
+    return { ...record, place, lines: countLines(text.slice(...entries.range(place))) };
   });
   const userLines = held.reduce((lines, claim) => lines - claim.lines, countLines(text));
   const movable = held.filter(({ pinned }) => !pinned);
   const granted = withinShare([...movable, ...absent], userLines);
   const added = liftsShare ? absent : absent.filter((claim) => granted.has(claim));
   const makesRoom = added.length > 0 && !liftsShare;
-  const removed = new Set(makesRoom ? movable.filter((claim) => !granted.has(claim)).map(({ entry }) => entry) : []);
+  const removed = new Set(makesRoom ? movable.filter((claim) => !granted.has(claim)).map(({ place }) => place) : []);
 
-  const after = [...removed.size > 0 ? entries.filter((entry) => !removed.has(entry)) : entries, ...added];
+  // The old place of each entry that stays, by its new place.
+  const kept: number[] = [];
+  const stay: [OwnEntry, number][] = [];
+  for (let place = 0; place < entries.length; place++) {
+    if (removed.has(place)) continue;
+    if (own.has(place)) stay.push([own.get(place)!, kept.length]);
+    kept.push(place);
+  }
+  const bodyAt = (place: number): string | undefined =>
+    place < kept.length ? entries.body(kept[place]) : added[place - kept.length]?.body;
   return {
     addition: concatBytes([toBytes(closing), ...added.flatMap(({ parts }) => parts)]),
-    remainder: removed.size > 0 ? without(bytes, removed) : undefined,
+    remainder: removed.size > 0 ? without(bytes, Array.from(removed, (place) => entries.range(place))) : undefined,
     ledger: {
-      own: placeOwn(after, (entry) => "parts" in entry ? entry : own.get(entry)),
+      own: [
+        ...stay.map(([record, place]) => ownEntry(record, place, bodyAt)),
+        ...added.map((record, nth) => ownEntry(record, kept.length + nth, bodyAt)),
+      ],
       flushed: [...ledger.flushed, ...[...present.keys(), ...added].map(({ run }) => run)],
     },
     written: added.length,
@@ -113,10 +115,10 @@ export function planFlush(
   };
 }
 
-function without(bytes: Uint8Array, entries: Iterable<HistoryEntry>): Uint8Array[] {
+function without(bytes: Uint8Array, ranges: [number, number][]): Uint8Array[] {
   const parts: Uint8Array[] = [];
   let from = 0;
-  for (const { start, end } of entries) {
+  for (const [start, end] of ranges) {
     parts.push(bytes.subarray(from, start));
     from = end;
   }

@@ -2,26 +2,21 @@ import { toBytes } from "../../files.ts";
 import { homeDir } from "../../paths.ts";
 import { watchingWriters } from "../libc.ts";
 import { asEval, expandsHistory, hasControls } from "../replay.ts";
-import type { HistoryEntry, HistoryFormat } from "./format.ts";
+import type { HistoryFormat } from "./format.ts";
 
-const TIME_LINE = /^#\d/;
+const TIME_LINE = /^#(\d+)/;
 
 /** Only a single line is one entry under every setting, and survives trimming. */
 export const bash: HistoryFormat = {
   defaultPath: () => `${homeDir()}/.bash_history`,
-  entries(text) {
-    const entries: HistoryEntry[] = [];
-    let [start, at] = [0, 0];
-    let time: number | undefined;
-    for (let end; (end = text.indexOf("\n", at) + 1) > 0; at = end) {
-      const body = text.slice(at, end - 1);
-      const isTime = TIME_LINE.test(body);
-      if (!isTime) entries.push({ start, end, body, bodyStart: at, time });
+  scan(text, found) {
+    for (let start = 0, at = 0, end; (end = text.indexOf("\n", at) + 1) > 0; at = end) {
+      const isTime = text[at] === "#" && text[at + 1] >= "0" && text[at + 1] <= "9";
+      if (!isTime) found(start, at, end - 1, end);
       start = isTime ? at : end;
-      time = isTime ? parseInt(body.slice(1)) : undefined;
     }
-    return entries;
   },
+  timePattern: TIME_LINE,
   body(command) {
     if (/\n|\\$/.test(command) || hasControls(command) || expandsHistory(command)) return toBytes(asEval(command));
     return toBytes(TIME_LINE.test(command) ? ` ${command}` : command);

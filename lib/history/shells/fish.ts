@@ -7,14 +7,15 @@ const HEAD = "- cmd: ";
 
 export const fish: HistoryFormat = {
   defaultPath: () => `${xdgDataHome()}/fish/fish_history`,
-  entries: (text) =>
-    Array.from(text.matchAll(/(?<![^\n])- cmd: ([^\n]*)\n(?: {2}when: (\d+)\n)?(?: [^\n]*\n)*/g), (found) => ({
-      start: found.index,
-      end: found.index + found[0].length,
-      body: found[1],
-      bodyStart: found.index + HEAD.length,
-      time: found[2] ? Number(found[2]) : undefined,
-    })),
+  scan(text, found) {
+    for (let start = 0, end; start < text.length; start = end) {
+      end = text.indexOf("\n", start) + 1;
+      const bodyEnd = end - 1;
+      while (text[end] === " ") end = text.indexOf("\n", end) + 1;
+      if (text.startsWith(HEAD, start)) found(start, start + HEAD.length, bodyEnd, end);
+    }
+  },
+  timePattern: /\n {2}when: (\d+)/,
   body: (command) => toBytes(command.replaceAll("\\", "\\\\").replaceAll("\n", "\\n")),
   otherBodies: () => [],
   framing: () => (time) => [HEAD, `\n  when: ${time}\n`],

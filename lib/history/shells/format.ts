@@ -1,15 +1,3 @@
-/** Where one entry lies in a history file. */
-export interface HistoryEntry {
-  start: number;
-  /** Just past its last newline. */
-  end: number;
-  /** The command as the file has it, without its time and final newline. */
-  body: string;
-  bodyStart: number;
-  /** In seconds, if the file has it. */
-  time?: number;
-}
-
 /**
  * Runs `step`, which puts the file `replacement` in the history file's place.
  * The function that `step` gets waits for the shells that are still at work on the old file.
@@ -19,7 +7,10 @@ export type Swap = (replacement: string, step: (settle: () => Promise<void>) => 
 /** How one shell stores history. `text` is the file as `byteText` gives it, and ends with a newline. */
 export interface HistoryFormat {
   defaultPath(): string;
-  entries(text: string): HistoryEntry[];
+  /** Tells where each entry lies, and within it the body: the command as the file has it, without the final newline. */
+  scan(text: string, found: (start: number, bodyStart: number, bodyEnd: number, end: number) => void): void;
+  /** Finds the seconds in an entry. */
+  timePattern: RegExp;
   /** The body to write. `options` are those that the sourced script saw. */
   body(command: string, options: string[]): Uint8Array;
   /** Other bodies that stand for the command, such as the one that agent-history wrote. */

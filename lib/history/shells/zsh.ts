@@ -4,7 +4,7 @@ import { absolute, env, homeDir } from "../../paths.ts";
 import { watchingWriters, withRecordLock } from "../libc.ts";
 import { asEval, expandsHistory, hasComment } from "../replay.ts";
 import { pollForLock, untilCurrent } from "../waiting.ts";
-import type { HistoryEntry, HistoryFormat, Swap } from "./format.ts";
+import type { HistoryFormat, Swap } from "./format.ts";
 
 const META = 0x83;
 const LAST_SPECIAL = 0xa2;
@@ -13,26 +13,17 @@ const STALE_MILLISECONDS = 10_000;
 
 export const zsh: HistoryFormat = {
   defaultPath: () => `${absolute(env("ZDOTDIR") ?? homeDir(), homeDir())}/.zsh_history`,
-  entries(text) {
-    const entries: HistoryEntry[] = [];
+  scan(text, found) {
     // Without a time, zsh escapes a leading colon.
-    const head = /: *(\d+):\d+;|\\(?=:)|/y;
+    const head = /: *\d+:\d+;|\\(?=:)/y;
     for (let start = 0, end; start < text.length; start = end) {
       end = start;
       do end = text.indexOf("\n", end) + 1; while (text[end - 2] === "\\" && end < text.length);
       head.lastIndex = start;
-      const time = head.exec(text)![1];
-      const bodyStart = head.lastIndex;
-      entries.push({
-        start,
-        end,
-        body: text.slice(bodyStart, end - 1),
-        bodyStart,
-        time: time ? Number(time) : undefined,
-      });
+      found(start, head.test(text) ? head.lastIndex : start, end - 1, end);
     }
-    return entries;
   },
+  timePattern: /^: *(\d+):\d+;/,
   body(command, options) {
     const isMisread = expandsHistory(command) || (options.includes("no-comments") && hasComment(command));
     return encode(isMisread ? asEval(command) : command);
