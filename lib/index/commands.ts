@@ -68,7 +68,7 @@ export function whereNotHidden(where: Where, index: Index, hides: (texts: string
   return whereText(where, index, "commands", { test, locate: () => 0 });
 }
 
-/** The ids, newest first, for a query that SQL alone cannot answer. */
+/** The ids of all that the query finds without its limit, newest first. */
 function siftedIds(index: Index, query: CommandQuery): number[] {
   const { sql, where } = fromWhere(index, query);
   const [ids, texts] = index.json<[number[], string[]]>(
@@ -92,7 +92,8 @@ function recordsOf(index: Index, chosen: string, ...values: SqlValue[]): Command
 
 /** The commands within the limit, oldest first, and how many there are without it. */
 export function findCommands(index: Index, query: CommandQuery): { records: CommandRecord[]; total: number } {
-  if (query.hides || query.unique) {
+  // Counting a search's matches apart would scan the text twice.
+  if (query.hides || query.unique || (query.pattern && query.limit !== undefined)) {
     const ids = siftedIds(index, query);
     const chosen = JSON.stringify(ids.slice(0, query.limit));
     return { records: recordsOf(index, "SELECT value id FROM json_each(?)", chosen), total: ids.length };
