@@ -125,6 +125,8 @@ __xmarks_export_history() {
 __xmarks_save_history() {
   local file=${HOME:-}/.xmarks/history/$1 note=$2 saved=
   [[ -d ${HOME:-} && $note == *:?* && $note != *:/dev/null ]] || return 0
+  # The upgrade moves ~/.agentmarks only while there is no ~/.xmarks.
+  [[ -d $HOME/.xmarks || ! -d $HOME/.agentmarks ]] || return 0
   [[ ! -r $file ]] || IFS= read -r saved <"$file" || true
   [[ $saved == "$note" ]] ||
     (umask 077 && command mkdir -p "${file%/*}" && printf '%s\n' "$note" >|"$file") 2>/dev/null || true

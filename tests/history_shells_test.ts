@@ -76,6 +76,13 @@ for (const shell of ["bash", "zsh"] as const) {
   });
 }
 
+test("a prompt does not take the place that ~/.agentmarks is upgraded to", async (box) => {
+  box.mkdir(".agentmarks");
+  box.write(".bashrc", SOURCE);
+  await typeInto(box, "bash", "true\n");
+  assert(!box.exists(".xmarks"));
+});
+
 test("bash's prompt still sees the last status, also in a shell that only inherits PROMPT_COMMAND", async (box) => {
   box.write(".bashrc", `export PROMPT_COMMAND=; ${SOURCE}; PROMPT_COMMAND+='; echo "status $?"'`);
   const { stdout, stderr } = await typeInto(box, "bash", "(exit 7)\nbash --norc -i </dev/null\n");
