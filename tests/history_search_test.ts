@@ -1,3 +1,4 @@
+// deno-lint-ignore-file no-explicit-any
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { configure, flush, logCall, recalled, sessionWith, useShell } from "./support/history.ts";
 import { fixtureJson, parseLines, type Sandbox, test, toLines, waitFor } from "./support/sandbox.ts";
@@ -18,7 +19,6 @@ test("commands and outcomes equal those of the Claude Code samples", async (box)
     const own = rows.filter((row) => row.session_id === id);
     assertEquals(
       own.filter(({ by }) => by !== "user").map((row) => [row.command, row.exit_code, row.background, row.by]),
-      // deno-lint-ignore no-explicit-any
       bash.map((
         run: any,
       ) => [run.command, exitCodeOf(run.outcome), !!run.background, run.subagent ? "subagent" : "agent"]),
@@ -239,7 +239,6 @@ for (const sample of ["zsh", "bash", "fish", "search"] as const) {
     const { commands, config } = fixtureJson(`legacy/agent-history-${sample}/expected.json`);
     assertEquals(
       (await box.json(["xr"])).map((row) => [Date.parse(row.ts), row.session_id, row.cwd, row.command]),
-      // deno-lint-ignore no-explicit-any
       commands.map((run: any) => [Date.parse(run.ts), run.session_id, run.cwd, run.command]),
     );
     if (sample === "search") {

@@ -29,6 +29,7 @@ for (const shell of SHELLS) {
     box.env.XMARKS_ZSH_HISTORY = `no-comments:${box.path(".zsh_history")}`;
     const session = sessionWith(box, commands, { time: Date.now() - (ROUNDS + 60) * 2000 });
     await flush(box, session, "--all");
+    assert((await flush(box, session, "--all")).startsWith("wrote 0 "));
     const entries = await recalled(box, shell);
     assertEquals(entries.length, commands.length);
     if (shell === "fish") assertEquals(entries, commands);
@@ -41,7 +42,6 @@ for (const shell of SHELLS) {
       assertEquals(await recalled(box, shell, { bash: `${OLD_TOOLS}/bash` }), entries);
       await assertRunsTheSame(box, ["bash", "--norc", "--noediting", "-i"], commands, entries);
     }
-    assert((await flush(box, session, "--all")).startsWith("wrote 0 "));
   });
 }
 
