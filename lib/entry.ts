@@ -6,6 +6,8 @@ export async function runProgram(main: (args: string[]) => Promise<number>): Pro
     return (await import("./index/reader_thread.ts")).serveReadings();
   }
   allowReaderThreads();
+  // No stack trace is ever shown, and each look at a missing file would record one.
+  Error.stackTraceLimit = 0;
   const exitCode = await main(Deno.args);
   // Deno saves its compiled-code cache on a turn of the event loop. Without one, every start would take 5 ms longer.
   await Deno.lstat("/");

@@ -44,6 +44,7 @@ export function workingDir(): string {
 }
 
 function tidy(path: string): string {
+  if (!/\/\/|\/\.\.?(?:\/|$)|\/$/.test(path)) return path;
   const share = isWindows && path.startsWith("//") ? "/" : "";
   return share + join(path).replace(/(?<=[^:])\/$/, "");
 }
@@ -103,6 +104,10 @@ export function dataDir(): string {
 
 export function cacheDir(): string {
   return `${xdgDir("XDG_CACHE_HOME", ".cache")}/xmarks`;
+}
+
+export function lastCompletionFile(): string {
+  return `${cacheDir()}/last-completion`;
 }
 
 export function configFile(): string {

@@ -1,5 +1,6 @@
 import { findFlag, HELP_FLAG } from "../cli/args.ts";
 import type { Command, Completion } from "../cli/command.ts";
+import { recallCompletion, rememberCompletion } from "../cli/last_completion.ts";
 import { COMMANDS, findCommand, selectSubcommand } from "../cli/table.ts";
 import { clip } from "../text.ts";
 import { cleanLine } from "../view/clean.ts";
@@ -7,9 +8,8 @@ import { print } from "../view/terminal.ts";
 import { takeWarnings } from "../warnings.ts";
 
 type Candidate = [word: string, description?: string];
+type Choices = Candidate[] | "hash" | "dir" | "file";
 
-/** More would fill several screens; typing a character reaches the older ones. */
-const MOST_HASHES = 200;
 const DESCRIPTION_LENGTH = 70;
 
 export const command: Command = {
@@ -21,20 +21,28 @@ export const command: Command = {
   async run(args) {
     const words = args.rest.slice(args.rest[0] === "xmarks" ? 1 : 0);
     const last = args.text("typed") ?? words.pop() ?? "";
-    const [, flag, typed] = /^(?:(--[\w-]+)=)?([^]*)$/.exec(last)!;
-    const choices = await choicesAfter(flag ? [...words, flag] : words, typed);
-    takeWarnings();
-    if (typeof choices === "string") return print(`:${choices}\n`);
-    // Shells insert candidates as they are, so only plain words are offered.
-    const offered = choices.filter(([word]) => word.startsWith(typed) && /^[\w.,-]+$/.test(word));
-    const prefix = flag ? `${flag}=` : "";
-    print(
-      offered.map(([word, about = ""]) => `${prefix}${word}\t${cleanLine(clip(about, DESCRIPTION_LENGTH))}\n`).join(""),
-    );
+    print(recallCompletion([...words, last]) ?? await completionsOf(words, last));
   },
 };
 
-async function choicesAfter([name, ...before]: string[], typed: string): Promise<Candidate[] | "dir" | "file"> {
+async function completionsOf(words: string[], last: string): Promise<string> {
+  const [, flag, typed] = /^(?:(--[\w-]+)=)?([^]*)$/.exec(last)!;
+  const linesOf = (candidates: Candidate[]): string =>
+    // Shells insert candidates as they are, so only plain words are offered.
+    candidates.filter(([word]) => word.startsWith(typed) && /^[\w.,-]+$/.test(word)).map(([word, about = ""]) => {
+      return `${flag ? `${flag}=` : ""}${word}\t${cleanLine(clip(about, DESCRIPTION_LENGTH))}\n`;
+    }).join("");
+  const choices = await choicesAfter(flag ? [...words, flag] : words, typed);
+  if (choices !== "hash") return typeof choices === "string" ? `:${choices}\n` : linesOf(choices);
+
+  const { sessions, evidence } = await (await import("../cli/hash_completion.ts")).sessionsToOffer(typed);
+  takeWarnings();
+  const answer = linesOf(sessions.map(({ hash, title }) => [hash, title]));
+  rememberCompletion([...words, last], answer, evidence);
+  return answer;
+}
+
+async function choicesAfter([name, ...before]: string[], typed: string): Promise<Choices> {
   if (name === undefined || (name === "help" && before.length === 0)) {
     return COMMANDS.flatMap(({ name, summary }): Candidate[] => summary ? [[name, summary]] : []);
   }
@@ -62,19 +70,9 @@ async function choicesAfter([name, ...before]: string[], typed: string): Promise
   return valuesOf(command.complete, typed);
 }
 
-async function valuesOf(completion: Completion = [], typed: string): Promise<Candidate[] | "dir" | "file"> {
-  if (completion === "dir" || completion === "file") return completion;
+async function valuesOf(completion: Completion = [], typed: string): Promise<Choices> {
   if (completion === "agent") {
     return (await import("../agents/registry.ts")).AGENTS.map(({ name, label }) => [name, label]);
   }
-  if (completion !== "hash") return completion.map((word) => [typed.replace(/[^,]*$/, "") + word]);
-  const [{ query }, { Where }, { sessionsWhere }] = await Promise.all([
-    import("../catalog.ts"),
-    import("../index/filter.ts"),
-    import("../index/sessions.ts"),
-  ]);
-  const where = new Where().and("s.listed = 1");
-  if (typed) where.and("s.stem BETWEEN ? AND ?", typed.slice(0, 6), `${typed.slice(0, 6)}\u{10ffff}`);
-  const sessions = await query({ depth: "ids" }, (index) => sessionsWhere(index, where, MOST_HASHES));
-  return sessions.reverse().map(({ hash, title }) => [hash, title]);
+  return typeof completion === "string" ? completion : completion.map((word) => [typed.replace(/[^,]*$/, "") + word]);
 }

@@ -4,7 +4,7 @@ import type { Command } from "../cli/command.ts";
 import { lookUpSession } from "../cli/resolve.ts";
 import { messageOf, UsageError, UserError } from "../errors.ts";
 import { removePath, statOf } from "../files.ts";
-import { indexFile, removeOtherIndexes } from "../index/open.ts";
+import { indexFile, removeOtherCaches } from "../index/open.ts";
 import { setDeleted } from "../marks/deletions.ts";
 import { removeJobs } from "../marks/jobs.ts";
 import { replaceRows } from "../marks/jsonl_file.ts";
@@ -50,7 +50,7 @@ export const command: Command = {
 
 async function eraseFromIndex(): Promise<void> {
   try {
-    removeOtherIndexes();
+    removeOtherCaches();
     if (statOf(indexFile())) await updateIndex({ depth: "ids" }, false);
   } catch (error) {
     throw new UserError(`the session is deleted, but its text is still in ${indexFile()}: ${messageOf(error)}`);

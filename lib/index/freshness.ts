@@ -1,6 +1,6 @@
-import { confirmStamps } from "./bulk_stat.ts";
+import { changedPaths } from "./bulk_stat.ts";
 import type { Index } from "./database.ts";
-import { stampAt } from "./stamps.ts";
+import { HASH_LENGTH } from "./hashes.ts";
 
 /**
  * How much a command needs to be current. Checking costs one `stat` per file, so each asks for the least it needs.
@@ -21,32 +21,45 @@ export interface Need {
 export const NEVER_CHECKED: number = 9;
 
 const RECENT_SESSIONS = 32;
+const TELLS_IDS = `depth = ${DEPTHS.ids} OR (depth = ${DEPTHS.sessions} AND id IN (SELECT id FROM files WHERE session IN
+  (SELECT id FROM sessions WHERE listed = 1 ORDER BY updated DESC LIMIT ${RECENT_SESSIONS})))`;
+
+/** What a check at the depth `ids` looks at. */
+export function watchedForIds(index: Index): [path: string, stamp: number][] {
+  return index.json(`SELECT json_group_array(json_array(path, stamp)) FROM watched WHERE ${TELLS_IDS}`);
+}
 
 /** The entries that differ from what the index holds. */
 export function staleEntries(index: Index, { depth, about = [] }: Need): number[] {
-  const stale = differing(index, "depth <= ?", DEPTHS[depth]);
-  if (depth === "ids") {
-    const recent = `depth = 1 AND id IN (SELECT id FROM files WHERE session IN
-      (SELECT id FROM sessions WHERE listed = 1 ORDER BY updated DESC LIMIT ?))`;
-    if (stale.length > 0 || differing(index, recent, RECENT_SESSIONS).length > 0) {
-      return staleEntries(index, { depth: "sessions", about });
-    }
+  const stale = depth === "none" ? [] : differing(index, depth === "ids" ? TELLS_IDS : `depth <= ${DEPTHS[depth]}`);
+  if (depth === "ids" && stale.length > 0) return staleEntries(index, { depth: "sessions", about });
+  for (const word of about.filter(Boolean)) {
+    const named = JSON.stringify(entriesAbout(index, word));
+    stale.push(...differing(index, `depth < ${NEVER_CHECKED} AND id IN (SELECT value FROM json_each(?))`, named));
   }
-  const named = `depth < ${NEVER_CHECKED} AND id IN (
-    WITH named AS (SELECT id FROM files WHERE substr(session, 1, length(?1)) = ?1 OR substr(session, -length(?1)) = ?1)
-    SELECT id FROM named UNION ALL SELECT id FROM entries WHERE parent IN
-      (SELECT parent FROM entries WHERE id IN named) AND entry ->> 'kind' = 'folder' AND entry ->> 'session' IN
-      (SELECT session FROM files WHERE id IN named)
-    UNION ALL SELECT parent FROM entries WHERE id IN named)`;
-  return [...new Set([...stale, ...about.filter(Boolean).flatMap((word) => differing(index, named, word))])];
+  return [...new Set(stale)];
 }
 
-function differing(index: Index, condition: string, value: string | number): number[] {
-  const [paths, stamps, owners] = index.json<[string[], number[], number[]]>(
-    `SELECT json_array(json_group_array(path), json_group_array(stamp), json_group_array(coalesce(owner, id)))
-     FROM watched WHERE ${condition}`,
-    value,
+/** The files of the sessions that a word may name, the folders that hold them, and the sessions' own folders. */
+function entriesAbout(index: Index, word: string): number[] {
+  return index.json(
+    `WITH named AS MATERIALIZED (
+       SELECT e.id, e.parent, f.session FROM files f CROSS JOIN entries e ON e.id = f.id WHERE f.session IN
+         (SELECT id FROM sessions WHERE id BETWEEN ?1 AND ?1 || char(1114111) OR stem = substr(?1, -${HASH_LENGTH})
+          UNION SELECT ?1))
+     SELECT json_group_array(id) FROM (SELECT id FROM named UNION SELECT parent FROM named
+       UNION SELECT e.id FROM named n CROSS JOIN entries e ON e.parent = n.parent WHERE instr(e.entry, n.session))`,
+    word,
   );
-  const confirmed = confirmStamps(paths, stamps);
-  return owners.filter((_, at) => !confirmed[at] && stampAt(paths[at]) !== stamps[at]);
+}
+
+function differing(index: Index, condition: string, ...values: string[]): number[] {
+  const { paths, stamps, owners } = index.get<{ paths: Uint8Array | null; stamps: string; owners: string }>(
+    `SELECT CAST(group_concat(path, char(0)) || char(0) AS BLOB) paths, json_group_array(stamp) stamps,
+       json_group_array(coalesce(owner, id)) owners FROM watched WHERE ${condition}`,
+    ...values,
+  )!;
+  const changed = paths ? changedPaths(paths, JSON.parse(stamps)) : [];
+  const ids: number[] = changed.length > 0 ? JSON.parse(owners) : [];
+  return changed.map((at) => ids[at]);
 }

@@ -1,10 +1,10 @@
 import { makePrivateDir, namesIn, removePath, statOf } from "../files.ts";
 import { withLock } from "../lock.ts";
-import { cacheDir, fileNameOf } from "../paths.ts";
+import { cacheDir, fileNameOf, lastCompletionFile } from "../paths.ts";
 import { Index, isDamage } from "./database.ts";
-import { storedMarksState, warnOfUnreadableRows } from "./marks_mirror.ts";
-import { refresh, type RefreshOptions, type Survey, survey } from "./refresh.ts";
+import { storedMarksState, warnOfUnreadableRows } from "./marks_state.ts";
 import { INDEX_VERSION, SCHEMA } from "./schema.ts";
+import { type RefreshOptions, type Survey, survey } from "./survey.ts";
 
 /** Long enough for another command's first index of many gigabytes. */
 const WAIT_SECONDS = 60;
@@ -48,8 +48,9 @@ export async function updateIndexFile(options: RefreshOptions, rebuild: boolean)
   }
 }
 
-/** Other hosts' indexes hold the same text, and cannot be edited safely from here. */
-export function removeOtherIndexes(): void {
+/** These hold the same text. Other hosts' indexes cannot be edited safely from here. */
+export function removeOtherCaches(): void {
+  removePath(lastCompletionFile());
   for (const name of namesIn(cacheDir())) {
     const path = `${cacheDir()}/${name}`;
     if (/^index-.*\.db(-journal)?$/.test(name) && !path.startsWith(indexFile())) removePath(path);
@@ -65,6 +66,11 @@ function answer<T>(index: Index, ask: (index: Index) => T): T {
   } finally {
     index.close();
   }
+}
+
+/** Loaded on demand, since the index is current more often than not. */
+async function refresh(index: Index, options: RefreshOptions, found?: Survey): Promise<void> {
+  await (await import("./refresh.ts")).refresh(index, options, found);
 }
 
 function hasOurSchema(index: Index, schema: string = "main"): boolean {

@@ -2,7 +2,7 @@ import type { Pattern } from "../pattern.ts";
 import type { Index } from "./database.ts";
 import { FILE_OF_EVENT, type Filter, IS_OWN, Where, whereSession, whereText, whereTime } from "./filter.ts";
 import { fileOf } from "./schema.ts";
-import { listSessions, type Session, toSession } from "./sessions.ts";
+import { type Session, sessionsWhere, toSession } from "./sessions.ts";
 
 export type SearchedTable = "prompts" | "replies" | "commands";
 
@@ -67,7 +67,9 @@ function searchTable(index: Index, pattern: Pattern, table: SearchedTable, filte
 }
 
 function searchNotes(index: Index, pattern: Pattern, filter: Filter): Hit[] {
-  const candidates = listSessions(index, filter).flatMap((session) => {
+  const where = whereTime(whereSession(new Where().and("+s.listed = 1"), filter), filter, "s.updated");
+  for (const word of pattern.words ?? []) where.and("instr(s.labels, ?)", word);
+  const candidates = sessionsWhere(index, where).flatMap((session) => {
     const { note, name, modelSummary, detail, agentTitle, transcript, kept, firstPrompt, bookmarks = [] } = session;
     // Without a transcript, the row's first prompt is all that is left of what was said.
     const texts = [note, name, modelSummary, detail, agentTitle, transcript || kept ? undefined : firstPrompt];

@@ -1,19 +1,28 @@
 import type { Pattern } from "../pattern.ts";
 import { maskSecrets } from "../secrets.ts";
-import { oneLine } from "../text.ts";
+import { isAscii } from "../text.ts";
 import { displayWidth, truncate } from "./width.ts";
+
+/** How many characters per column are looked at, since white space and accents take no room. */
+const REACH = 4;
+
+function singleSpaced(text: string): string {
+  return text.replace(/\s{2,}|[^\S ]/g, " ");
+}
 
 /** The masked text around a pattern's first hit, on one line of at most `width` columns. */
 export function snippet(original: string, pattern: Pattern, width: number): string {
-  const text = maskSecrets(original).normalize();
+  const masked = maskSecrets(original);
+  const text = isAscii(masked) ? masked : masked.normalize();
   const at = Math.max(0, pattern.locate(text));
-  const after = text.slice(at, at + width * 30).replace(/\s+/g, " ").trimEnd();
-  const start = Math.max(0, at - width * 4);
-  const before = text.slice(start, at).replace(/\s+/g, " ").trimStart();
+  const start = Math.max(0, at - width * REACH);
+  const before = singleSpaced(text.slice(start, at)).trimStart();
+  const end = at + width * REACH;
+  const after = singleSpaced(text.slice(at, end)).trimEnd() + (end < text.length ? "..." : "");
   const room = Math.max(Math.floor(width / 4), width - displayWidth(after.slice(0, width * 2)));
   if (start === 0 && displayWidth(before) <= room) return truncate(before + after, width);
 
   let lead = before.slice(-Math.max(1, room - 3));
   while (lead && (displayWidth(lead) > room - 3 || !lead.isWellFormed())) lead = lead.slice(1);
-  return truncate(`...${oneLine(lead.replace(/^\S* /, "") + after)}`, width);
+  return truncate(`...${lead.replace(/^\S* /, "")}${after}`, width);
 }

@@ -1,0 +1,42 @@
+// Shells ask the same question at each press of Tab. The last answer is stored with all that it depends on, because
+// checking that takes a third of the time that opening the index does.
+import { readBytes, toBytes, toText } from "../files.ts";
+import { changedPaths } from "../index/bulk_stat.ts";
+import { parseObject } from "../json.ts";
+import { lastCompletionFile } from "../paths.ts";
+import { VERSION } from "../version.ts";
+
+/** Files and folders with the stamps that they had before an answer was made. */
+export type Evidence = [path: string, stamp: number][];
+
+/** Any variable that can choose a home, a file or a setting. */
+const RELEVANT_VARIABLE = /^XMARKS_|HOME$|_DIR$|_DB$|^TZ$/;
+
+function questionOf(words: string[]): string {
+  const variables = Object.entries(Deno.env.toObject()).filter(([name]) => RELEVANT_VARIABLE.test(name));
+  return JSON.stringify([VERSION, words, variables.sort()]);
+}
+
+export function recallCompletion(words: string[]): string | undefined {
+  try {
+    const bytes = readBytes(lastCompletionFile()) ?? new Uint8Array();
+    const end = bytes.indexOf(10);
+    const { question, answer, stamps, size } = parseObject(toText(bytes.subarray(0, end))) ?? {};
+    const paths = bytes.subarray(end + 1);
+    if (question !== questionOf(words) || size !== paths.length) return undefined;
+    return changedPaths(paths, stamps as number[]).length === 0 ? String(answer) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function rememberCompletion(words: string[], answer: string, evidence: Evidence): void {
+  const paths = evidence.map(([path]) => `${path}\0`).join("");
+  const stamps = evidence.map(([, stamp]) => stamp);
+  const head = JSON.stringify({ question: questionOf(words), answer, stamps, size: toBytes(paths).length });
+  try {
+    Deno.writeTextFileSync(lastCompletionFile(), `${head}\n${paths}`, { mode: 0o600 });
+  } catch {
+    // Then the next answer comes from the index too.
+  }
+}
