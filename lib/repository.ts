@@ -13,17 +13,22 @@ export interface Repository {
   mainRoot: string;
 }
 
-export function findRepository(dir: string): Repository | undefined {
-  for (let root = dir;; root = dirname(root)) {
-    const dotGit = `${root}/.git`;
-    const pointer = statOf(dotGit)?.isFile ? readText(dotGit)?.match(/^gitdir: (.*)/)?.[1] : undefined;
-    const gitDir = pointer ? absolute(pointer, root) : dotGit;
-    if (statOf(`${gitDir}/HEAD`)) {
-      const commonDir = realPath(absolute(readText(`${gitDir}/commondir`)?.trim() ?? ".", gitDir));
-      return { root, gitDir, commonDir, mainRoot: basename(commonDir) === ".git" ? dirname(commonDir) : root };
-    }
-    if (dirname(root) === root) return undefined;
-  }
+/** `seen` spares a search through many directories the look at their common parents. */
+export function findRepository(dir: string, seen?: Map<string, Repository | undefined>): Repository | undefined {
+  if (seen?.has(dir)) return seen.get(dir);
+  const found = repositoryAt(dir) ?? (dirname(dir) === dir ? undefined : findRepository(dirname(dir), seen));
+  seen?.set(dir, found);
+  return found;
+}
+
+function repositoryAt(root: string): Repository | undefined {
+  const dotGit = `${root}/.git`;
+  const info = statOf(dotGit);
+  const pointer = info?.isFile ? readText(dotGit)?.match(/^gitdir: (.*)/)?.[1] : undefined;
+  const gitDir = pointer ? absolute(pointer, root) : dotGit;
+  if (!info || !statOf(`${gitDir}/HEAD`)) return undefined;
+  const commonDir = realPath(absolute(readText(`${gitDir}/commondir`)?.trim() ?? ".", gitDir));
+  return { root, gitDir, commonDir, mainRoot: basename(commonDir) === ".git" ? dirname(commonDir) : root };
 }
 
 /** The tops of all worktrees, also of those that were deleted but not yet pruned. */

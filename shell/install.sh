@@ -68,7 +68,7 @@ launcher() {
   case $1 in xmarks-summarize) start='exec nice' ;; *) start='exec' ;; esac
   if [ -f "$build/programs/deno" ]; then
     printf 'DENO_DIR=%s DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1 \\\n' "$(quoted "$lib/cache")"
-    printf '    %s %s run -qA --no-config --no-lock --no-npm --no-remote' "$start" "$(quoted "$lib/deno")"
+    printf '    %s %s run -qA --v8-flags=%s --no-config --no-lock --no-npm --no-remote' "$start" "$(quoted "$lib/deno")" "$(cat "$build/v8-flags")"
     printf ' %s "$@"\n}\n' "$(quoted "$lib/$1.mjs")"
   else
     printf '%s %s "$@"\n}\n' "$start" "$(quoted "$lib/$1")"

@@ -4,6 +4,8 @@ import { messageOf, UserError } from "../lib/errors.ts";
 import { removePath, toText } from "../lib/files.ts";
 
 const ENTRY_POINTS = { "xmarks": "xmarks.ts", "xmarks-hook": "hooks.ts", "xmarks-summarize": "summarize.ts" };
+/** Large enough that a short command never collects garbage, small enough that a first index stays lean. */
+const V8_FLAGS = "--min-semi-space-size=4,--max-semi-space-size=4";
 const SHELL_FILES = ["xmarks.sh", "xmarks.fish", "xmarks.ps1", "install.sh", "install.ps1"];
 
 /** Runs a program quietly. If it fails, its words become the error. */
@@ -21,6 +23,7 @@ export function bundleRelease(folder: string): void {
   }
   const shortNames = COMMANDS.flatMap(({ short }) => short ?? []);
   Deno.writeTextFileSync(`${folder}/short-names`, `${shortNames.join("\n")}\n`);
+  Deno.writeTextFileSync(`${folder}/v8-flags`, V8_FLAGS);
   for (const name of SHELL_FILES) {
     const text = Deno.readTextFileSync(`shell/${name}`).replaceAll("@SHORT_NAMES@", shortNames.join(" "));
     Deno.writeTextFileSync(`${folder}/${name}`, text, { mode: name === "install.sh" ? 0o755 : 0o644 });
@@ -30,7 +33,7 @@ export function bundleRelease(folder: string): void {
 /** Turns the bundles into executables. Compiling the source instead would load a hundred modules at each start. */
 export function compileRelease(folder: string, target: string): void {
   const programs = Object.keys(ENTRY_POINTS).map((name) => `${folder}/programs/${name}`);
-  const flags = ["--quiet", "--no-config", "--no-check", "--allow-all", "--target", target];
+  const flags = ["--quiet", "--no-config", "--no-check", "--allow-all", `--v8-flags=${V8_FLAGS}`, "--target", target];
   try {
     for (const path of programs) runTool(Deno.execPath(), ["compile", ...flags, "--output", path, `${path}.mjs`]);
   } catch (error) {

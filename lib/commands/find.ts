@@ -6,7 +6,7 @@ import { UsageError, UserError } from "../errors.ts";
 import type { LogHit } from "../handoff/search.ts";
 import type { Hides } from "../history/filter.ts";
 import { type Hit, mergeHits, search } from "../index/search.ts";
-import type { Session } from "../index/sessions.ts";
+import { type Session, type SessionLabel, sessionsById } from "../index/sessions.ts";
 import { env, workingDir } from "../paths.ts";
 import type { Pattern } from "../pattern.ts";
 import { formatTime } from "../view/age.ts";
@@ -46,21 +46,23 @@ export const command: Command = {
     const hides = places.includes("commands") && await (await import("../history/filter.ts")).hiddenCommands();
     const logs = places.includes("logs") ? await import("../handoff/search.ts") : undefined;
     const here = logs && !env("XMARKS_CWD_GONE") ? workingDir() : undefined;
-    const all = await query({ depth }, (index) => {
+    const { hits, total, sessions } = await query({ depth }, (index) => {
       const filter = filterOf(args, index);
-      return mergeHits(places.flatMap((place) => {
+      const all = mergeHits(places.flatMap((place) => {
         if (place === "logs") return logs!.searchLogs(index, pattern, filter, here);
-        return search(index, place === "commands" && hides ? unlessHidden(pattern, hides) : pattern, [place], filter);
+        return search(index, place === "commands" && hides ? unlessHidden(pattern, hides) : pattern, place, filter);
       }));
+      const hits = lastRows(all, limit);
+      const sessions = args.has("json") ? sessionsById(index, hits.map(({ session }) => session.id)) : undefined;
+      return { hits, total: all.length, sessions };
     });
 
     const hint = args.has("all") ? "" : ` in ${places.join(", ")}; -a searches everywhere`;
-    if (all.length === 0) throw new UserError(`nothing matches "${args.allWords.join(" ")}"${hint}`);
-    const hits = lastRows(all, limit);
+    if (total === 0) throw new UserError(`nothing matches "${args.allWords.join(" ")}"${hint}`);
     if (args.has("reverse")) hits.reverse();
-    if (args.has("json")) return print(hits.map((hit) => hitJson(hit, pattern)).join(""));
+    if (sessions) return print(hits.map((hit) => hitJson(hit, sessions, pattern)).join(""));
     await page(
-      hitTable(hits, pattern) + footer([hits.length < all.length && `showing last ${hits.length} of ${all.length}`]),
+      hitTable(hits, pattern) + footer([hits.length < total && `showing last ${hits.length} of ${total}`]),
     );
   },
 };
@@ -84,7 +86,9 @@ function unlessHidden({ test, locate }: Pattern, hides: Hides): Pattern {
   };
 }
 
-function hitJson({ session, text, count, time, log }: Hit & Partial<LogHit>, pattern: Pattern): string {
+function hitJson(hit: Hit | LogHit, sessions: Map<string, Session>, pattern: Pattern): string {
+  const { text, count, time } = hit;
+  const { session, log } = "log" in hit ? hit : { session: sessions.get(hit.session.id)!, log: undefined };
   const match = snippet(text, pattern, JSON_MATCH_WIDTH);
   const row = Object.assign(sessionJson(session), { match, matches: count, matched_at: formatTime(time), log });
   // A log whose session is unknown stands in for it.
@@ -92,7 +96,7 @@ function hitJson({ session, text, count, time, log }: Hit & Partial<LogHit>, pat
 }
 
 function hitTable(hits: Hit[], pattern: Pattern): string {
-  const sessionOf = ({ session }: Hit): Session => session;
+  const sessionOf = ({ session }: Hit): SessionLabel => session;
   const match = ({ text, count }: Hit, width: number): string => {
     const more = count > 1 ? ` (+${count - 1} more)` : "";
     return snippet(text, pattern, Math.max(width - more.length, Math.ceil(width / 2))) + more;
@@ -102,7 +106,7 @@ function hitTable(hits: Hit[], pattern: Pattern): string {
     hashColumn(sessionOf),
     ...hits.some(({ session }) => session.tool !== hits[0].session.tool) ? [agentColumn(sessionOf)] : [],
     dirColumn(({ session }: Hit) => session.dir),
-    { header: "MATCH", cell: match, maxWidth: textWidth(), fitsItself: true, paint },
+    { header: "MATCH", cell: match, maxWidth: textWidth(), paint },
     ageColumn(({ time }: Hit) => time),
   ], hits);
 }

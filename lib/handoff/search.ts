@@ -52,6 +52,7 @@ export function searchStore(store: Store, pattern: Pattern): LogMatch[] {
 
 /** A match in the handoff logs, as `xf` shows it. */
 export interface LogHit extends Hit {
+  session: Session;
   log: string;
 }
 
@@ -62,8 +63,9 @@ export interface LogHit extends Hit {
 export function searchLogs(index: Index, pattern: Pattern, filter: Filter, here?: string): LogHit[] {
   const dirs = index.json<string[]>("SELECT json_group_array(DISTINCT dir) FROM sessions WHERE dir LIKE '%/%'");
   const repositories = new Map<string, Repository>();
+  const seen = new Map<string, Repository | undefined>();
   for (const dir of [...here ? [here] : [], ...filter.dirs ?? [], ...dirs]) {
-    const repository = unlessForbidden(() => findRepository(dir));
+    const repository = unlessForbidden(() => findRepository(dir, seen));
     if (repository && !repositories.has(repository.mainRoot)) repositories.set(repository.mainRoot, repository);
   }
   const matches = [...repositories.values()].flatMap((repository) =>

@@ -15,19 +15,19 @@ export function mirrorMarks(index: Index): { changes: Changes; state: MarksState
 
   const stamp = marksStamp(settledStamp);
   const changes = new Changes(new Set(deletedIds()));
-  const { rows, unreadable } = readRows();
+  const before = index.get<{ ids: string; lines: string | null }>(
+    "SELECT json_group_array(session) ids, group_concat(row, char(10)) lines FROM marks",
+  )!;
+  const ids: string[] = JSON.parse(before.ids);
+  const lines = before.lines?.split("\n") ?? [];
+  const { rows, unreadable } = readRows(undefined, new Map(lines.map((line, at) => [line, ids[at]])));
   const isSameZone = stamp.split(";")[0] === state.stamp.split(";")[0];
-  const [ids, lines] = index.json<[string[], string[]]>(
-    "SELECT json_array(json_group_array(session), json_group_array(row)) FROM marks",
-  );
   for (const id of changes.deleted) rows.delete(id);
-  for (const [at, id] of ids.entries()) {
-    if (isSameZone && rows.get(id) === lines[at]) rows.delete(id);
-    else {
-      index.run("DELETE FROM marks WHERE session = ?", id);
-      changes.sessions.add(id);
-    }
-  }
+  ids.forEach((id, at) => {
+    if (isSameZone && rows.get(id) === lines[at]) return rows.delete(id);
+    index.run("DELETE FROM marks WHERE session = ?", id);
+    changes.sessions.add(id);
+  });
   for (const [id, line] of rows) {
     const { tool, home } = JSON.parse(line) as SessionRow;
     index.run("INSERT INTO marks VALUES (?, ?, ?, ?)", id, asText(tool) ?? "claude", asText(home) ?? null, line);

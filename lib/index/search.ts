@@ -2,13 +2,13 @@ import type { Pattern } from "../pattern.ts";
 import type { Index } from "./database.ts";
 import { FILE_OF_EVENT, type Filter, IS_OWN, Where, whereSession, whereText, whereTime } from "./filter.ts";
 import { fileOf } from "./schema.ts";
-import { type Session, sessionsWhere, toSession } from "./sessions.ts";
+import { type SessionLabel, sessionsWhere } from "./sessions.ts";
 
 export type SearchedTable = "prompts" | "replies" | "commands";
 
 /** One session's matches. */
 export interface Hit {
-  session: Session;
+  session: SessionLabel;
   count: number;
   /** When the earliest match was written. */
   time: number;
@@ -16,12 +16,9 @@ export interface Hit {
   text: string;
 }
 
-/** Each matching session once, in the order of the earliest matches. `notes` adds notes, names and summaries. */
-export function search(index: Index, pattern: Pattern, places: (SearchedTable | "notes")[], filter: Filter): Hit[] {
-  const hits = places.flatMap((place) =>
-    place === "notes" ? searchNotes(index, pattern, filter) : searchTable(index, pattern, place, filter)
-  );
-  return mergeHits(hits);
+/** One place's hits, in no order; a session may have several. `notes` are notes, names and summaries. */
+export function search(index: Index, pattern: Pattern, place: SearchedTable | "notes", filter: Filter): Hit[] {
+  return place === "notes" ? searchNotes(index, pattern, filter) : searchTable(index, pattern, place, filter);
 }
 
 /** Joins the hits of one session, and sorts by time. */
@@ -52,18 +49,21 @@ function searchTable(index: Index, pattern: Pattern, table: SearchedTable, filte
     if (!group) groups.set(owner, { id: ids[at], time: times[at], count: 1 });
     else if (group.count++ && times[at] < group.time) Object.assign(group, { id: ids[at], time: times[at] });
   }
-  const byId = new Map([...groups.values()].map((group) => [group.id, group]));
+  const earliest = [...groups.values()];
   const wanted = whereSession(new Where(), filter);
-  const rows = index.all<{ id: number; text: string; hash: string; info: string }>(
-    `SELECT e.id, e.text, s.hash, s.info FROM json_each(?) chosen CROSS JOIN ${table} e ON e.id = chosen.value
-     ${FILE_OF_EVENT} CROSS JOIN sessions s ON s.id = coalesce(${logged}, f.session) WHERE ${wanted}`,
-    JSON.stringify([...byId.keys()]),
+  const rows = index.json<[number, string, string, string, number, string, string | null][]>(
+    `SELECT json_group_array(json_array(chosen.key, e.text, s.id, s.hash, s.starred, s.tool, s.dir))
+     FROM json_each(?) chosen CROSS JOIN ${table} e ON e.id = chosen.value ${FILE_OF_EVENT}
+     CROSS JOIN sessions s ON s.id = coalesce(${logged}, f.session) WHERE ${wanted}`,
+    JSON.stringify(earliest.map(({ id }) => id)),
     ...wanted.values,
   );
-  return rows.map(({ id, text, hash, info }) => {
-    const { time, count } = byId.get(id)!;
-    return { session: toSession(JSON.parse(info), hash), count, time, text };
-  });
+  return rows.map((row) => ({
+    session: { id: row[2], hash: row[3], starred: row[4] === 1, tool: row[5], dir: row[6] ?? undefined },
+    count: earliest[row[0]].count,
+    time: earliest[row[0]].time,
+    text: row[1],
+  }));
 }
 
 function searchNotes(index: Index, pattern: Pattern, filter: Filter): Hit[] {

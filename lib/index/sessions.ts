@@ -9,6 +9,9 @@ export interface Session extends SessionInfo {
   title: string | undefined;
 }
 
+/** What a table's row shows of its session. For thousands of rows, this is far cheaper to get than all of it. */
+export type SessionLabel = Pick<Session, "id" | "hash" | "starred" | "tool" | "dir">;
+
 export interface SessionQuery extends Filter {
   /** Leaves out scripted runs that have no star. */
   hideHeadless?: boolean;
@@ -20,19 +23,16 @@ export interface SessionQuery extends Filter {
 export function sessionsWhere(index: Index, where: Where, limit: number = -1): Session[] {
   const rows = index.json<[string, SessionInfo][]>(
     `SELECT '[' || coalesce(group_concat('[' || json_quote(hash) || ',' || info || ']'), '') || ']'
-     FROM (SELECT hash, info FROM sessions s WHERE ${where} ORDER BY updated DESC, id DESC LIMIT ?)`,
+     FROM (SELECT rowid chosen FROM sessions s WHERE ${where} ORDER BY updated DESC, id DESC LIMIT ?)
+     CROSS JOIN sessions ON sessions.rowid = chosen`,
     ...where.values,
     limit,
   );
-  return rows.reverse().map(([hash, info]) => toSession(info, hash));
-}
-
-let withAgentTitles: boolean | undefined;
-
-export function toSession(info: SessionInfo, hash: string): Session {
-  withAgentTitles ??= usesModelSummaries();
-  const generated = info.modelSummary ?? (withAgentTitles ? info.agentTitle : undefined);
-  return Object.assign(info, { hash, title: info.note ?? info.name ?? generated ?? info.firstPrompt });
+  const withAgentTitles = usesModelSummaries();
+  return rows.reverse().map(([hash, info]) => {
+    const generated = info.modelSummary ?? (withAgentTitles ? info.agentTitle : undefined);
+    return Object.assign(info, { hash, title: info.note ?? info.name ?? generated ?? info.firstPrompt });
+  });
 }
 
 function whereListed(query: SessionQuery): Where {

@@ -71,16 +71,16 @@ export interface StoredRows {
   unreadable: number[];
 }
 
-export function readRows(path: string = sessionsFile()): StoredRows {
+/** `known` gives the ids of lines that were read before, which then need no parsing. */
+export function readRows(path: string = sessionsFile(), known?: Map<string, string>): StoredRows {
   const stored: StoredRows = { rows: new Map(), unreadable: [] };
-  for (const [index, raw] of (readText(path) ?? "").split("\n").entries()) {
+  (readText(path) ?? "").split("\n").forEach((raw, index) => {
     const line = raw.trim();
-    const row = line ? parseObject(line) : undefined;
-    const id = asText(row?.session_id);
+    const id = line && (known?.get(line) ?? asText(parseObject(line)?.session_id));
     const earlier = id && stored.rows.get(id);
-    if (id) stored.rows.set(id, earlier ? JSON.stringify(mergeRows([JSON.parse(earlier), row])) : line);
+    if (id) stored.rows.set(id, earlier ? JSON.stringify(mergeRows([JSON.parse(earlier), JSON.parse(line)])) : line);
     else if (line) stored.unreadable.push(index + 1);
-  }
+  });
   return stored;
 }
 

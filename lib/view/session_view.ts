@@ -2,7 +2,7 @@ import { accountOf } from "../agents/homes.ts";
 import { isLive } from "../agents/live.ts";
 import { findAgent } from "../agents/registry.ts";
 import { setting } from "../config.ts";
-import type { Session } from "../index/sessions.ts";
+import type { Session, SessionLabel } from "../index/sessions.ts";
 import type { JsonObject } from "../json.ts";
 import { IN_PROGRESS } from "../marks/sessions.ts";
 import { basename, homeDir, withTilde } from "../paths.ts";
@@ -27,7 +27,7 @@ export function sessionAccount({ tool, home }: Pick<Session, "tool" | "home">): 
   return agent ? accountOf(agent, home) : basename(home || "-");
 }
 
-export function hashColumn<Row>(sessionOf: (row: Row) => Session): Column<Row> {
+export function hashColumn<Row>(sessionOf: (row: Row) => SessionLabel): Column<Row> {
   return {
     header: "HASH",
     cell: (row) => (sessionOf(row).hash || "-") + (sessionOf(row).starred ? "*" : " "),
@@ -35,7 +35,7 @@ export function hashColumn<Row>(sessionOf: (row: Row) => Session): Column<Row> {
   };
 }
 
-export function agentColumn<Row>(sessionOf: (row: Row) => Session): Column<Row> {
+export function agentColumn<Row>(sessionOf: (row: Row) => SessionLabel): Column<Row> {
   return { header: "AGENT", cell: (row) => sessionOf(row).tool };
 }
 

@@ -1,3 +1,4 @@
+import { getColorEnabled } from "@std/fmt/colors";
 import { cleanLine } from "./clean.ts";
 import { dim, inverse, terminalWidth } from "./terminal.ts";
 import { displayWidth, truncate, wrap } from "./width.ts";
@@ -9,46 +10,53 @@ export interface Column<Row> {
   alignRight?: boolean;
   /** A column with a maximum is cut to it, and further if the terminal is narrow. */
   maxWidth?: number;
-  /** The cell is made again if the column had to shrink. */
-  fitsItself?: boolean;
   paint?(text: string, row: Row): string;
 }
 
 const GAP = "  ";
+const NOT_PLAIN = /[^ -~]/;
 const LEAST_WIDTH = 6;
 
 /** A header and one line per row, within the terminal's width. */
 export function renderTable<Row>(columns: Column<Row>[], rows: Row[], room: number = terminalWidth()): string {
-  const cellsOf = (column: Column<Row>, width: number): string[] =>
-    rows.map((row) => {
-      const text = column.cell(row, width);
-      // Even a huge text costs no more than its visible start.
-      return width === Infinity ? cleanLine(text) : truncate(cleanLine(text.slice(0, width * 30)), width);
-    });
-  const cells = columns.map((column) => cellsOf(column, column.maxWidth ?? Infinity));
-  const natural = columns.map(({ header }, at) =>
-    cells[at].reduce((widest, cell) => Math.max(widest, displayWidth(cell)), header.length)
-  );
+  const cells = columns.map((column) => fittedCells(column, rows, column.maxWidth ?? Infinity));
+  const natural = columns.map(({ header }, at) => cells[at].widths.reduce((a, b) => a > b ? a : b, header.length));
   const widths = shrink(columns, natural, room);
   for (const [at, column] of columns.entries()) {
-    if (widths[at] === natural[at]) continue;
-    cells[at] = column.fitsItself ? cellsOf(column, widths[at]) : cells[at].map((cell) => truncate(cell, widths[at]));
+    if (widths[at] < natural[at]) cells[at] = fittedCells(column, rows, widths[at]);
   }
-  const padded = (text: string, at: number, shown: string): string => {
-    const padding = " ".repeat(Math.max(0, widths[at] - displayWidth(text)));
-    return columns[at].alignRight ? padding + shown : at === columns.length - 1 ? shown : shown + padding;
+  const padded = (at: number, text: string, width: number): string => {
+    const padding = " ".repeat(Math.max(0, widths[at] - width));
+    return columns[at].alignRight ? padding + text : at === columns.length - 1 ? text : text + padding;
   };
-  const header = columns.map(({ header }, at) => padded(header, at, header)).join(GAP);
+  const header = columns.map(({ header }, at) => padded(at, header, header.length)).join(GAP);
   // In a very narrow terminal whole lines are cut, and lose their colours.
   const overflows = header.length > room;
-  const lines = rows.map((row, nth) => {
-    const line = columns.map(({ paint }, at) => {
-      const text = cells[at][nth];
-      return padded(text, at, paint && !overflows ? paint(text, row) : text);
-    }).join(GAP);
-    return overflows ? truncate(line, room) : line;
+  const isPainted = getColorEnabled() && !overflows;
+  let table = `${inverse(overflows ? truncate(header, room) : header)}\n`;
+  for (let nth = 0; nth < rows.length; nth++) {
+    let line = "";
+    for (let at = 0; at < columns.length; at++) {
+      const text = cells[at].texts[nth];
+      const shown = (isPainted && columns[at].paint?.(text, rows[nth])) || text;
+      line += (at > 0 ? GAP : "") + padded(at, shown, cells[at].widths[nth]);
+    }
+    table += `${overflows ? truncate(line, room) : line}\n`;
+  }
+  return table;
+}
+
+function fittedCells<Row>(column: Column<Row>, rows: Row[], room: number): { texts: string[]; widths: number[] } {
+  const widths: number[] = [];
+  const texts = rows.map((row) => {
+    const text = column.cell(row, room);
+    const isReady = text.length <= room && !NOT_PLAIN.test(text);
+    // Even a huge text costs no more than its visible start.
+    const fitted = isReady ? text : truncate(cleanLine(text.slice(0, room * 30)), room);
+    widths.push(isReady ? text.length : displayWidth(fitted));
+    return fitted;
   });
-  return `${[inverse(overflows ? truncate(header, room) : header), ...lines].join("\n")}\n`;
+  return { texts, widths };
 }
 
 /** Takes from whichever column is fullest for its maximum, so the main text keeps the larger share. */

@@ -37,7 +37,7 @@ export const search: Command = {
     const table = renderTable<LogMatch>([
       { header: "FILE", cell: ({ path }) => basename(path) },
       { header: "SUMMARY", cell: ({ title }) => maskSecrets(title) || "-", maxWidth: SUMMARY_WIDTH / 2 },
-      { header: "MATCH", cell: excerpt, maxWidth: SUMMARY_WIDTH, fitsItself: true },
+      { header: "MATCH", cell: excerpt, maxWidth: SUMMARY_WIDTH },
     ], matches);
     await page(table + footer([matches.length < all.length && `showing last ${matches.length} of ${all.length}`]));
   },
