@@ -3,7 +3,8 @@ export const MASK: string = "[redacted]";
 interface SecretPattern {
   name: string;
   /** Group 1, if there is one, is the context that stays; the rest of the match is the secret. */
-  pattern: RegExp;
+  source: string;
+  ignoresCase?: boolean;
   example: string;
   /** Lower-case text that every match holds. Most texts hold none, and are done after one quick scan. */
   cue: string;
@@ -20,11 +21,11 @@ const NAME_CUE = "token|secret|pass|pwd|_pat|_auth|key|credential";
 const SAME_COMMAND = String.raw`[^\n;|&]{0,400}?`;
 
 function token(name: string, cue: string, shape: RegExp, example: string): SecretPattern {
-  return { name, cue, pattern: new RegExp(`(?<![A-Za-z0-9])(?:${shape.source})`, "g"), example };
+  return { name, cue, source: `(?<![A-Za-z0-9])(?:${shape.source})`, example };
 }
 
 function after(name: string, cue: string, context: string, flags: string, example: string): SecretPattern {
-  return { name, cue, pattern: new RegExp(`(${context})${VALUE}`, `g${flags}`), example };
+  return { name, cue, source: `(${context})${VALUE}`, ignoresCase: flags === "i", example };
 }
 
 const filler = (length: number): string => "Ab3".repeat(length).slice(0, length);
@@ -35,7 +36,7 @@ export function secretPatterns(): SecretPattern[] {
     {
       name: "private key",
       cue: "private key",
-      pattern: /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----[^]*?(?:-----END [A-Z ]{1,50}-----|$)/g,
+      source: /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----[^]*?(?:-----END [A-Z ]{1,50}-----|$)/.source,
       example: `-----BEGIN RSA PRIVATE KEY-----\n${filler(40)}\n-----END RSA PRIVATE KEY-----`,
     },
     token("Anthropic, OpenAI", "sk-", /sk-(?:ant-|proj-|svcacct-|or-)[\w-]{16,}|sk-\w{20,}/, `sk-ant-${filler(40)}`),
@@ -58,13 +59,13 @@ export function secretPatterns(): SecretPattern[] {
     {
       name: "webhook",
       cue: "hooks",
-      pattern: /(hooks\.slack\.com\/services\/|discord(?:app)?\.com\/api\/webhooks\/)[\w/-]{20,}/g,
+      source: /(hooks\.slack\.com\/services\/|discord(?:app)?\.com\/api\/webhooks\/)[\w/-]{20,}/.source,
       example: `https://hooks.slack.com/services/T0/B0/${filler(24)}`,
     },
     {
       name: "password in a URL",
       cue: "://",
-      pattern: /(:\/\/[^\s/:@"']{0,200}:)(?!\$[\w{(]|[<{]|\[redacted\])[^\s/"']{1,500}(?=@[\w[$])/g,
+      source: /(:\/\/[^\s/:@"']{0,200}:)(?!\$[\w{(]|[<{]|\[redacted\])[^\s/"']{1,500}(?=@[\w[$])/.source,
       example: `postgres://app:${filler(9)}@db/shop`,
     },
     after(
@@ -85,7 +86,8 @@ export function secretPatterns(): SecretPattern[] {
     {
       name: "Cookie header",
       cue: "cookie:",
-      pattern: /(\bcookie: {0,9})(?=[\w.-]{1,100}=[^$\s])[^"'\n]+/gi,
+      source: /(\bcookie: {0,9})(?=[\w.-]{1,100}=[^$\s])[^"'\n]+/.source,
+      ignoresCase: true,
       example: `curl -H 'Cookie: session=${filler(16)}' localhost`,
     },
     after(
@@ -173,20 +175,20 @@ export function secretPatterns(): SecretPattern[] {
   ];
 }
 
-let scanner: { anyCue: RegExp; rules: { cue: RegExp; pattern: RegExp }[] } | undefined;
+let table: SecretPattern[] | undefined;
+let anyCue: RegExp | undefined;
+let rules: { cue: RegExp; pattern: RegExp }[] | undefined;
 
 /** The text with the value of every credential replaced by `[redacted]`. */
 export function maskSecrets(text: string): string {
-  if (!scanner) {
-    const patterns = secretPatterns();
-    scanner = {
-      anyCue: new RegExp([...new Set(patterns.map(({ cue }) => cue))].join("|")),
-      rules: patterns.map(({ cue, pattern }) => ({ cue: new RegExp(cue), pattern })),
-    };
-  }
+  table ??= secretPatterns();
+  anyCue ??= new RegExp([...new Set(table.map(({ cue }) => cue))].join("|"));
   const lower = text.toLowerCase();
-  if (!scanner.anyCue.test(lower)) return text;
-  for (const { cue, pattern } of scanner.rules) {
+  if (!anyCue.test(lower)) return text;
+  rules ??= table.map(({ cue, source, ignoresCase }) => {
+    return { cue: new RegExp(cue), pattern: new RegExp(source, ignoresCase ? "gi" : "g") };
+  });
+  for (const { cue, pattern } of rules) {
     if (!cue.test(lower)) continue;
     text = text.replace(pattern, (_match, context) => (typeof context === "string" ? context : "") + MASK);
   }

@@ -2,8 +2,11 @@ import { assert, assertEquals } from "@std/assert";
 import { hasSecret, MASK, maskSecrets, secretPatterns } from "../lib/secrets.ts";
 
 Deno.test("each pattern masks its own example, and masking twice changes nothing", () => {
-  for (const { name, example, pattern, cue } of secretPatterns()) {
-    assert(example.search(pattern) >= 0 && new RegExp(cue).test(example.toLowerCase()), name);
+  for (const { name, example, source, ignoresCase, cue } of secretPatterns()) {
+    assert(
+      new RegExp(source, ignoresCase ? "i" : "").test(example) && new RegExp(cue).test(example.toLowerCase()),
+      name,
+    );
     const masked = maskSecrets(example);
     assert(masked.includes(MASK) && !/Ab3Ab3/i.test(masked), `${name}: ${masked}`);
     assertEquals(maskSecrets(masked), masked, name);

@@ -52,7 +52,7 @@ test("an agentmarks folder with a BOM and CRLF upgrades from a hook", async (box
     const text = Deno.readTextFileSync(`${FIXTURES}/legacy/xmarks-tsv/.xmarks/${name}`);
     box.write(`.agentmarks/${name}`, `\ufeff${text.replaceAll("\n", "\r\n\r\n").trimEnd()}`);
   }
-  await box.hook(fixtureJson("claude/payloads/PostToolUse.foreground.json"));
+  await box.hook(fixtureJson("claude/payloads/PostToolUse.background.json"));
   assertEquals(box.rows().length, 5);
   await assertWhole(box, "xmarks-tsv");
 });

@@ -1,11 +1,12 @@
 import { toText } from "../files.ts";
 import { type JsonObject, parseObject } from "../json.ts";
+import type { Line } from "./line.ts";
 import { fileChunks, LineSplitter } from "./lines.ts";
 import type { Reading } from "./source.ts";
 
 export interface RecordHandler {
   /** Deals with a line without parsing it. True only for shapes it is sure of. */
-  shortcut?(line: string): boolean;
+  shortcut?(line: Line): boolean;
   record(record: JsonObject): void;
 }
 
@@ -14,9 +15,10 @@ export async function readRecords(reading: Reading, handler: RecordHandler): Pro
   const splitter = new LineSplitter((line) => {
     if (line === null) return void reading.skipped++;
     if (handler.shortcut?.(line)) return;
-    const record = parseObject(line);
+    const text = line.text();
+    const record = parseObject(text);
     if (record) return handler.record(record);
-    const { records, torn } = salvage(line);
+    const { records, torn } = salvage(text);
     if (torn) reading.skipped++;
     for (const found of records) handler.record(found);
   });
@@ -60,19 +62,4 @@ function startOfLastObject(text: string): number {
     else if (char === "{" && --depth === 0) return at;
   }
   return -1;
-}
-
-/**
- * True when the head of a line speaks for all of it: the line is closed, no other record is glued to it, and unless
- * `allowLists` is set, it has no list of several objects. Quotes inside strings are escaped, so `{"` is structure.
- * `recordStart` is sticky, and matches the start of each record that matters.
- */
-export function isOneRecord(line: string, recordStart: RegExp, allowLists: boolean): boolean {
-  for (let at = 0; (at = line.indexOf('{"', at + 1)) >= 0;) {
-    const before = line[at - 1];
-    const isNested = before === ":" || before === "[" || (before === "," && allowLists);
-    recordStart.lastIndex = at;
-    if (!isNested || recordStart.test(line)) return false;
-  }
-  return line.endsWith("}");
 }

@@ -19,7 +19,7 @@ export const command: Command = {
   operands: "[WORD…]",
   maxWords: Infinity,
   about: "List the last 20 commands that agents ran, oldest first. " +
-    "Words must all occur in the command; they lift the cap.",
+    "Words must all occur in the command.",
   flags: [
     { name: "long", short: "l", help: "show the whole command" },
     { name: "all", short: "a", help: "show all commands" },
@@ -37,7 +37,7 @@ export const command: Command = {
     const isRaw = args.has("raw") || args.has("null");
     if (isRaw && args.has("json")) throw new UsageError("use either --raw or --json");
     const pattern = await patternOf(args);
-    const isUncapped = pattern !== undefined || args.has("all") || args.has("starred");
+    const isUncapped = args.has("all") || args.has("starred");
     const wanted = {
       pattern,
       outcome: (["failed", "ok"] as const).find((outcome) => args.has(outcome)),

@@ -5,7 +5,7 @@ import { FILTER_FLAGS, filterOf, lastRows, patternOf } from "../cli/filters.ts";
 import { setting } from "../config.ts";
 import { UserError } from "../errors.ts";
 import { hiddenCommands } from "../history/filter.ts";
-import { listCommands } from "../index/commands.ts";
+import { findCommands, listCommands } from "../index/commands.ts";
 import { jsonLine } from "../view/clean.ts";
 import { commandColumn, exitColumn, runDetails, runJson, type ShownRun, shownRuns } from "../view/run_view.ts";
 import { ageColumn, dirColumn, hashColumn } from "../view/session_view.ts";
@@ -28,10 +28,15 @@ export const command: Command = {
     const limit = args.count("limit") ?? (isUncapped ? undefined : setting("jobs.limit") ?? 20);
     const hides = await hiddenCommands();
     const { jobs, total } = await query({ depth: "everything" }, (index) => {
-      let all = listCommands(index, { ...filterOf(args, index), jobs: true, hides });
-      const matches = pattern?.test(all.map(({ command, cwd, session }) => `${command}\n${cwd}\n${session}`));
-      if (matches) all = all.filter((_, at) => matches[at]);
-      return { jobs: shownRuns(index, lastRows(all, limit)), total: all.length };
+      const wanted = { ...filterOf(args, index), jobs: true, hides };
+      if (!pattern) {
+        const { records, total } = findCommands(index, { ...wanted, limit });
+        return { jobs: shownRuns(index, records), total };
+      }
+      const all = listCommands(index, wanted);
+      const matches = pattern.test(all.map(({ command, cwd, session }) => `${command}\n${cwd}\n${session}`));
+      const found = all.filter((_, at) => matches[at]);
+      return { jobs: shownRuns(index, lastRows(found, limit)), total: found.length };
     });
     if (total === 0) throw new UserError(pattern ? "no background job matches" : "no background jobs found");
 

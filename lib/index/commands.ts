@@ -71,6 +71,9 @@ export function whereNotHidden(where: Where, index: Index, hides: (texts: string
 /** The ids of all that the query finds without its limit, newest first. */
 function siftedIds(index: Index, query: CommandQuery): number[] {
   const { sql, where } = fromWhere(index, query);
+  if (!query.hides && !query.unique) {
+    return index.json(`SELECT json_group_array(id) FROM (SELECT e.id ${sql} ${NEWEST_FIRST})`, ...where.values);
+  }
   const [ids, texts] = index.json<[number[], string[]]>(
     `SELECT json_array(json_group_array(id), json_group_array(text)) FROM (SELECT e.id, e.text ${sql} ${NEWEST_FIRST})`,
     ...where.values,

@@ -4,7 +4,7 @@ import { READER_THREAD } from "./thread_name.ts";
 const BATCH_BYTES = 3 * 1024 * 1024;
 const BATCHES_AHEAD = 12;
 /** Storing takes less time than parsing, so the caller parses some batches itself. More threads cost 100 MB each. */
-const CALLERS_SHARE = 3;
+const CALLERS_SHARE = 5;
 
 /** One thread, which answers in the order it is asked. If it fails, every answer is empty. */
 class ReaderThread {

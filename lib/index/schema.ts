@@ -1,5 +1,5 @@
 /** Raise this when the schema changes or a reader gives other events: every index is then rebuilt. */
-export const INDEX_VERSION: number = 3;
+export const INDEX_VERSION: number = 4;
 
 /** An event's id is its file's id times this, plus its number in the file. One file's events are thus a range. */
 export const IDS_PER_FILE: number = 2 ** 26;

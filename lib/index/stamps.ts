@@ -14,7 +14,7 @@ export function stampOf(info: Deno.FileInfo | undefined): number {
 
 /** Deno gives the change time only in whole seconds. */
 export function stampFrom(modified: number, changed: number, size: number, inode: number): number {
-  return Math.abs(Math.floor(changed / 1000) * 509 + modified * 7 + size * 1_000_003 + inode) % 2 ** 52 + 1;
+  return Math.floor(changed / 1000) * 509 + modified * 7 + size % 2 ** 32 * 100_003 + inode + 1;
 }
 
 export function stampAt(path: string): number {

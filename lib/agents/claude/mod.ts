@@ -53,6 +53,6 @@ function childOf({ path: parent, role, session }: Entry, name: string): Entry | 
   if (stem && name.startsWith("agent-")) return { path, kind: "file", session, detail: true };
   if (role === "project" && stem) return { path, kind: "file", session: stem };
   if (name.includes(".") || ["memory", "model-calls"].includes(name)) return undefined;
-  if (role === "project") return { path, kind: "folder", role: "session", session: name, detail: true };
-  if (role === "subagents" || name === "subagents") return { path, kind: "folder", role: "subagents", session };
+  if (role === "subagents") return { path, kind: "folder", role, session };
+  return { path: `${path}/subagents`, kind: "folder", role: "subagents", session: name, detail: true };
 }

@@ -1,7 +1,8 @@
 import { asArray, asObject, asText, asTime, type JsonObject } from "../../json.ts";
 import { absolute, portable } from "../../paths.ts";
 import { type CommandResult, commitsIn, exited, mayCommit } from "../events.ts";
-import { isOneRecord, readRecords, type RecordHandler } from "../records.ts";
+import type { Line } from "../line.ts";
+import { readRecords, type RecordHandler } from "../records.ts";
 import type { Reading } from "../source.ts";
 import { ADDED_BLOCK, classifyUserText, tagText } from "./user_text.ts";
 
@@ -9,7 +10,7 @@ import { ADDED_BLOCK, classifyUserText, tagText } from "./user_text.ts";
 type Pending = { tool: "shell"; commits: boolean; background: boolean } | { tool: "edit"; path: string };
 
 interface State {
-  pending: Record<string, Pending>;
+  pending: [call: string, Pending][];
   /** Background jobs that have not ended: the call for each task id. */
   jobs: Record<string, string>;
   lastTime: number;
@@ -33,29 +34,39 @@ const IGNORED_HEAD = new RegExp(
   String.raw`^\{(?:"type":"(?:api-request[\w-]*|file-history-snapshot|last-prompt|call-started)"|` +
     String.raw`${PLAIN_FIELDS}(?:"type":"progress"|"attachment":\{"type":"(?!queued_command")\w+"))`,
 );
-const RECORD_START = /\{"(?:parentUuid"|type":"(?:custom-title|ai-title|relocated|queue-operation)")/y;
+const RECORD_STARTS = ["custom-title", "ai-title", "relocated", "queue-operation"].map((type) => `{"type":"${type}"`)
+  .concat('{"parentUuid"');
+const NO_ERROR = /"is_error":false\}\]\},(?:"\w+":"[^"\\]*",)*"toolUseResult":$/;
+const NOT_BACKGROUNDED = /","interrupted":false(?:,"\w+":(?:true|false))*\}/;
 
-export function readTranscript(reading: Reading): Promise<void> {
-  return readRecords(reading, new TranscriptReader(reading));
+export async function readTranscript(reading: Reading): Promise<void> {
+  const state: State = Object.assign(reading.state, { pending: [], jobs: {}, lastTime: 0, ...reading.state });
+  const pending = new Map(state.pending);
+  await readRecords(reading, new TranscriptReader(reading, state, pending));
+  state.pending = [...pending];
 }
 
 class TranscriptReader implements RecordHandler {
   readonly #state: State;
+  readonly #pending: Map<string, Pending>;
 
-  constructor(private readonly reading: Reading) {
-    this.#state = Object.assign(reading.state, { pending: {}, jobs: {}, lastTime: 0, ...reading.state });
+  constructor(private readonly reading: Reading, state: State, pending: Map<string, Pending>) {
+    this.#state = state;
+    this.#pending = pending;
   }
 
-  shortcut(line: string): boolean {
-    const message = MESSAGE_HEAD.exec(line);
-    if (!message) return IGNORED_HEAD.test(line) && isOneRecord(line, RECORD_START, true);
-    const [head, tool, call] = message;
+  shortcut(line: Line): boolean {
+    const head = line.head();
+    const message = MESSAGE_HEAD.exec(head);
+    if (!message) return IGNORED_HEAD.test(head) && line.isOneRecord(RECORD_STARTS, true);
+    const tool = message[1];
+    const call = message[2];
     if (tool && (SHELL_TOOLS.has(tool) || EDIT_TOOLS.has(tool))) return false;
-    const pending = call ? this.#pending(call) : undefined;
-    if (!pending) return isOneRecord(line, RECORD_START, false);
+    const pending = call ? this.#pending.get(call) : undefined;
+    if (!pending) return line.isOneRecord(RECORD_STARTS, false);
 
     const succeeded = pending.tool === "shell" && !pending.commits && !pending.background &&
-      head.includes('"type":"user"') && isOneRecord(line, RECORD_START, false) && isPlainSuccess(line);
+      message[0].includes('"type":"user"') && line.isOneRecord(RECORD_STARTS, false) && isPlainSuccess(line);
     if (succeeded) this.#finish(call, exited(0));
     return succeeded;
   }
@@ -86,12 +97,8 @@ class TranscriptReader implements RecordHandler {
     }
   }
 
-  #pending(call: string): Pending | undefined {
-    return Object.hasOwn(this.#state.pending, call) ? this.#state.pending[call] : undefined;
-  }
-
   #finish(call: string, result: CommandResult): void {
-    delete this.#state.pending[call];
+    this.#pending.delete(call);
     this.reading.emit({ kind: "outcome", call, ...result });
   }
 
@@ -164,12 +171,12 @@ class TranscriptReader implements RecordHandler {
     const command = asText(input.command);
     const path = asText(input.file_path) ?? asText(input.notebook_path);
     const cwd = cwdOf(record);
-    if (!call || this.#pending(call)) return;
+    if (!call || this.#pending.get(call)) return;
     if (SHELL_TOOLS.has(tool) && command) {
       const { time, key } = this.#observe(record);
       const background = input.run_in_background === true;
       const by = this.#isSubagent(record) ? "subagent" : "agent";
-      this.#state.pending[call] = { tool: "shell", commits: mayCommit(command), background };
+      this.#pending.set(call, { tool: "shell", commits: mayCommit(command), background });
       this.reading.emit({
         kind: "command",
         time,
@@ -182,16 +189,16 @@ class TranscriptReader implements RecordHandler {
         status: "running",
       });
     } else if (EDIT_TOOLS.has(tool) && path) {
-      this.#state.pending[call] = { tool: "edit", path: absolute(path, cwd ?? "/") };
+      this.#pending.set(call, { tool: "edit", path: absolute(path, cwd ?? "/") });
     }
   }
 
   #toolResult(record: JsonObject, block: JsonObject): void {
     const call = asText(block.tool_use_id) ?? "";
-    const pending = this.#pending(call);
+    const pending = this.#pending.get(call);
     if (!pending) return;
     if (pending.tool === "edit") {
-      delete this.#state.pending[call];
+      this.#pending.delete(call);
       const { time, key } = this.#observe(record);
       if (block.is_error !== true) this.reading.emit({ kind: "edit", time, key: key + call, path: pending.path });
       return;
@@ -225,10 +232,11 @@ function cwdOf(record: JsonObject): string | undefined {
   return portable(asText(record.cwd) ?? "") || undefined;
 }
 
-/** Each search starts at a rare character, which is what makes it quick. */
-function isPlainSuccess(resultLine: string): boolean {
-  const end = resultLine.indexOf('}]},"');
-  return resultLine.endsWith('"is_error":false', end) && !resultLine.includes('TaskId"', end);
+/** Reads only around the output, which a result has twice. Its objects are the message, the block and the details. */
+function isPlainSuccess(result: Line): boolean {
+  const details = result.objects[2];
+  return details !== undefined && NO_ERROR.test(result.text(details - 160, details)) &&
+    NOT_BACKGROUNDED.test(result.text(Math.max(details, result.end - 800)));
 }
 
 function failure(record: JsonObject, output: string): CommandResult {

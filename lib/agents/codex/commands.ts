@@ -13,7 +13,7 @@ export interface Place {
 
 interface State {
   /** Tool calls that await their output: the command that it will be about, or the files of a patch. */
-  awaited: Record<string, { call: string; commits?: boolean } | { files: string[] }>;
+  awaited: ({ id: string } & ({ call: string; commits?: boolean } | { files: string[] }))[];
   /** Commands that outlived their call, by process number. Empty where the script did not tell which command. */
   running: Record<string, string>;
   /** The commands of the latest code-mode script that have not ended. */
@@ -30,11 +30,11 @@ export class CommandTracker {
   readonly #state: State;
 
   constructor(private readonly reading: Reading) {
-    this.#state = (reading.state.commands ??= { awaited: {}, running: {}, scripted: [] }) as State;
+    this.#state = (reading.state.commands ??= { awaited: [], running: {}, scripted: [] }) as State;
   }
 
   awaits(call: string): boolean {
-    return Object.hasOwn(this.#state.awaited, call);
+    return this.#state.awaited.some(({ id }) => id === call);
   }
 
   call(payload: JsonObject, place: Place): void {
@@ -47,21 +47,20 @@ export class CommandTracker {
     if (name === "exec") {
       this.#state.scripted = scriptedCalls(input).map((found, nth) => ({ ...found, ...place, call: `${call}#${nth}` }));
     } else if (name === "apply_patch" || command?.startsWith("apply_patch ")) {
-      awaited[call] = { files: patchedFiles(command ?? input) };
+      awaited.push({ id: call, files: patchedFiles(command ?? input) });
     } else if (name === "write_stdin") {
       const polled = running[Number(args.session_id)];
-      if (polled) awaited[call] = { call: polled };
+      if (polled) awaited.push({ id: call, call: polled });
     } else if (SHELL_TOOLS.has(name) && command) {
-      awaited[call] = { call, commits: mayCommit(command) };
+      awaited.push({ id: call, call, commits: mayCommit(command) });
       this.#start(call, { command, workdir: asText(args.workdir) }, place, { status: "running" });
     }
   }
 
   output(payload: JsonObject, place: Place): void {
     const id = asText(payload.call_id) ?? "";
-    if (!this.awaits(id)) return;
-    const awaited = this.#state.awaited[id];
-    delete this.#state.awaited[id];
+    const awaited = this.#take(id);
+    if (!awaited) return;
     const { text, exitCode, process } = parseCallOutput(payload);
     if ("files" in awaited) {
       if (exitCode === 0 || text.startsWith("Success")) this.#edited(id, awaited.files, place);
@@ -118,15 +117,20 @@ export class CommandTracker {
 
   changed(item: JsonObject, place: Place): void {
     const id = asText(item.id) ?? "";
-    delete this.#state.awaited[id];
+    this.#take(id);
     if (item.status !== "failed" && item.status !== "declined") {
       this.#edited(id, Object.keys(asObject(item.changes)), place);
     }
   }
 
+  #take(id: string): State["awaited"][number] | undefined {
+    const at = this.#state.awaited.findIndex((each) => each.id === id);
+    return at < 0 ? undefined : this.#state.awaited.splice(at, 1)[0];
+  }
+
   #forget(call: string): void {
     const { awaited, running } = this.#state;
-    for (const id in awaited) if ("call" in awaited[id] && awaited[id].call === call) delete awaited[id];
+    this.#state.awaited = awaited.filter((each) => !("call" in each) || each.call !== call);
     for (const process in running) if (running[process] === call) delete running[process];
   }
 

@@ -1,6 +1,8 @@
-import { asArray, asInteger, asObject, asText, asTime, isObject, type JsonObject } from "../../json.ts";
+import { asArray, asInteger, asObject, asText, asTime, isObject, type JsonObject, parseObject } from "../../json.ts";
 import { portable } from "../../paths.ts";
-import { isOneRecord, readRecords, type RecordHandler } from "../records.ts";
+import { mayCommit } from "../events.ts";
+import type { Line } from "../line.ts";
+import { readRecords, type RecordHandler } from "../records.ts";
 import type { Reading } from "../source.ts";
 import { zstdChunks } from "../zstd.ts";
 import { CommandTracker, type Place } from "./commands.ts";
@@ -25,7 +27,7 @@ const IGNORED_HEAD = new RegExp(
       .raw`response_item","payload":\{"type":"(?:reasoning"|message"|custom_tool_call_output|function_call_output)` +
     String.raw`(?:",(?:"id":"[^"\\]*",)?"call_id":"([^"\\]*)"|(?<="),))`,
 );
-const RECORD_START = /\{"timestamp":/y;
+const RECORD_STARTS = ['{"timestamp":'];
 const ADDED_CONTEXT = /^(?:<(?:user_instructions|environment_context|user_shell_command|skill)>|# AGENTS\.md instr)/;
 /** A fork writes its copied history at once; what comes later is its own. */
 const COPY_MILLISECONDS = 1000;
@@ -41,6 +43,14 @@ function textOf(content: unknown): string {
   return text || (parts.some((part) => /image/i.test(String(part.type))) ? "[Image]" : "");
 }
 
+/** A command's output is most of its record, and matters only if it may name a commit. */
+function withoutOutput(line: Line): JsonObject | undefined {
+  const [start, end] = [line.text(line.start, line.start + 700), line.text(line.end - 200)];
+  const [from, to] = [start.indexOf(',"aggregated_output":"'), end.indexOf('","exit_code":')];
+  if (from < 0 || to < 0 || mayCommit(start)) return undefined;
+  return parseObject(start.slice(0, from) + end.slice(to + 1));
+}
+
 class RolloutReader implements RecordHandler {
   readonly #state: State;
   readonly #commands: CommandTracker;
@@ -50,9 +60,14 @@ class RolloutReader implements RecordHandler {
     this.#commands = new CommandTracker(reading);
   }
 
-  shortcut(line: string): boolean {
-    const ignored = IGNORED_HEAD.exec(line);
-    return ignored !== null && !this.#commands.awaits(ignored[1]) && isOneRecord(line, RECORD_START, true);
+  shortcut(line: Line): boolean {
+    const head = line.head();
+    const ignored = IGNORED_HEAD.exec(head);
+    if (ignored) return !this.#commands.awaits(ignored[1]) && line.isOneRecord(RECORD_STARTS, true);
+    const execution = head.includes('"CommandExecution"') && line.isOneRecord(RECORD_STARTS, true) &&
+      withoutOutput(line);
+    if (execution) this.record(execution);
+    return Boolean(execution);
   }
 
   record(record: JsonObject): void {

@@ -1,7 +1,8 @@
 import { asArray, asInteger, asObject, asText, asTime, type JsonObject } from "../../json.ts";
 import { absolute, dirname, portable } from "../../paths.ts";
 import { type CommandResult, commitsIn, exited, mayCommit } from "../events.ts";
-import { isOneRecord, readRecords, type RecordHandler } from "../records.ts";
+import type { Line } from "../line.ts";
+import { readRecords, type RecordHandler } from "../records.ts";
 import type { Reading } from "../source.ts";
 import { WORKSPACE } from "./home.ts";
 import { SHELL_TOOLS, shellReport } from "./shell.ts";
@@ -22,7 +23,7 @@ interface State {
 type Stamp = { time: number; key: string };
 
 const IGNORED_HEAD = /^\{"type":"(?:hook\.|system\.message"|assistant\.reasoning"|session\.(?:usage_|binary_asset"))/;
-const RECORD_START = /\{"type":"/y;
+const RECORD_STARTS = ['{"type":"'];
 
 export async function readEvents(reading: Reading): Promise<void> {
   const reader = new EventReader(reading);
@@ -38,8 +39,8 @@ class EventReader implements RecordHandler {
     this.state = Object.assign(reading.state, { pending: {}, jobs: {}, lastTime: 0, ...reading.state });
   }
 
-  shortcut(line: string): boolean {
-    return IGNORED_HEAD.test(line) && isOneRecord(line, RECORD_START, true);
+  shortcut(line: Line): boolean {
+    return IGNORED_HEAD.test(line.head()) && line.isOneRecord(RECORD_STARTS, true);
   }
 
   record(record: JsonObject): void {
