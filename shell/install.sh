@@ -64,14 +64,18 @@ foreign_program() (
 launcher() {
   printf '#!/bin/sh\n%s\nrun() {\n' "$MARKER"
   echo '  [ . -ef "${PWD:-/-}" ] || { cd / && export XMARKS_CWD_GONE=1; }'
-  printf '  XMARKS_BIN=%s ' "$(quoted "$bin")"
   case $1 in xmarks-summarize) start='exec nice' ;; *) start='exec' ;; esac
   if [ -f "$build/programs/deno" ]; then
-    printf 'DENO_DIR=%s DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1 \\\n' "$(quoted "$lib/cache")"
-    printf '    %s %s run -qA --v8-flags=%s --no-config --no-lock --no-npm --no-remote' "$start" "$(quoted "$lib/deno")" "$(cat "$build/v8-flags")"
-    printf ' %s "$@"\n}\n' "$(quoted "$lib/$1.mjs")"
+    echo "  bundle=$1 compiling=--lazy"
+    [ "$1" != xmarks ] || while read -r command words flag; do
+      echo "  case \${1:-} in $words) bundle=xmarks-$command compiling=$flag ;; esac"
+    done <"$build/quick-starts"
+    printf '  XMARKS_BIN=%s DENO_DIR=%s \\\n' "$(quoted "$bin")" "$(quoted "$lib/cache")"
+    printf '    DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1 %s %s run -qA \\\n' "$start" "$(quoted "$lib/deno")"
+    printf '    --v8-flags=%s,$compiling --no-config --no-lock --no-npm --no-remote \\\n' "$(cat "$build/v8-flags")"
+    printf '    %s/"$bundle.mjs" "$@"\n}\n' "$(quoted "$lib")"
   else
-    printf '%s %s "$@"\n}\n' "$start" "$(quoted "$lib/$1")"
+    printf '  XMARKS_BIN=%s %s %s "$@"\n}\n' "$(quoted "$bin")" "$start" "$(quoted "$lib/$1")"
   fi
 }
 
@@ -155,6 +159,11 @@ install() {
   done
 
   remove_programs "$build/programs"
+  # A first run fills Deno's cache of compiled code, which users of a shared installation could not write.
+  "$bin/xmarks-hook" --help >/dev/null
+  [ ! -f "$build/programs/deno" ] || while read -r command _; do
+    "$bin/xmarks" "$command" --version >/dev/null
+  done <"$build/quick-starts"
   echo "installed $("$bin/xmarks" --version) in $bin"
   case :$PATH: in *:"$bin":*) ;; *) echo "$bin is not on your PATH" ;; esac
 }

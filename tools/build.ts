@@ -1,5 +1,6 @@
 // Builds a release for this machine:  build.ts FOLDER
 import { isWindows } from "../lib/paths.ts";
+import { addQuickStarts } from "./quick_starts.ts";
 import { bundleRelease, compileRelease, reportFailure } from "./release.ts";
 
 function addDeno(path: string): void {
@@ -20,5 +21,6 @@ await reportFailure(() => {
     if (isWindows) throw error;
     console.error("deno compile cannot get its runtime here; building bundles that run on a private copy of Deno");
     addDeno(`${folder}/programs/deno`);
+    addQuickStarts(folder);
   }
 });

@@ -24,9 +24,10 @@ export function siblingHomes(stem: string, marker: string): string[] {
 
 /** The agent's homes that exist, each once however many symlinks lead to it. */
 export function existingHomes(agent: Agent, known: string[] = []): string[] {
+  const present = [...new Set(agent.homes(known))].filter((home) => statOf(home)?.isDirectory);
+  if (present.length < 2) return present;
   const homes = new Map<string, string>();
-  for (const home of new Set(agent.homes(known))) {
-    if (!statOf(home)?.isDirectory) continue;
+  for (const home of present) {
     const real = realPath(home);
     if (!homes.has(real)) homes.set(real, home);
   }

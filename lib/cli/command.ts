@@ -31,3 +31,8 @@ export interface Command {
   /** Returns the exit code; nothing means 0. */
   run(args: Args): Promise<number | void> | number | void;
 }
+
+export function selectSubcommand(parent: Command, word: string = ""): { command: Command; subcommand?: string } {
+  const { subcommands = {} } = parent;
+  return Object.hasOwn(subcommands, word) ? { command: subcommands[word], subcommand: word } : { command: parent };
+}

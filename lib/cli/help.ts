@@ -2,7 +2,7 @@ import { terminalWidth } from "../view/terminal.ts";
 import { wrap } from "../view/width.ts";
 import { HELP_FLAG } from "./args.ts";
 import type { Command } from "./command.ts";
-import { COMMANDS } from "./table.ts";
+import type { CommandEntry } from "./table.ts";
 
 const HELP_WIDTH = 100;
 
@@ -17,8 +17,8 @@ function twoColumns(rows: [string, string][]): string {
   ).join("");
 }
 
-export function overview(): string {
-  const rows = COMMANDS.flatMap(({ name, short = "  ", summary }): [string, string][] =>
+export function overview(commands: CommandEntry[]): string {
+  const rows = commands.flatMap(({ name, short = "  ", summary }): [string, string][] =>
     summary ? [[`${short}  ${name}`, summary]] : []
   );
   return "xmarks: the memory of your coding agents, in your shell\n\nUsage: xmarks COMMAND [flags]\n\n" +

@@ -12,28 +12,28 @@ export type Evidence = [path: string, stamp: number][];
 /** Any variable that can choose a home, a file or a setting. */
 const RELEVANT_VARIABLE = /^XMARKS_|HOME$|_DIR$|_DB$|^TZ$/;
 
-function questionOf(words: string[]): string {
+function currentQuestion(): string {
   const variables = Object.entries(Deno.env.toObject()).filter(([name]) => RELEVANT_VARIABLE.test(name));
-  return JSON.stringify([VERSION, words, variables.sort()]);
+  return JSON.stringify([VERSION, Deno.args, variables.sort()]);
 }
 
-export function recallCompletion(words: string[]): string | undefined {
+export function recallCompletion(): string | undefined {
   try {
     const bytes = readBytes(lastCompletionFile()) ?? new Uint8Array();
     const end = bytes.indexOf(10);
     const { question, answer, stamps, size } = parseObject(toText(bytes.subarray(0, end))) ?? {};
     const paths = bytes.subarray(end + 1);
-    if (question !== questionOf(words) || size !== paths.length) return undefined;
+    if (question !== currentQuestion() || size !== paths.length) return undefined;
     return changedPaths(paths, stamps as number[]).length === 0 ? String(answer) : undefined;
   } catch {
     return undefined;
   }
 }
 
-export function rememberCompletion(words: string[], answer: string, evidence: Evidence): void {
+export function rememberCompletion(answer: string, evidence: Evidence): void {
   const paths = evidence.map(([path]) => `${path}\0`).join("");
   const stamps = evidence.map(([, stamp]) => stamp);
-  const head = JSON.stringify({ question: questionOf(words), answer, stamps, size: toBytes(paths).length });
+  const head = JSON.stringify({ question: currentQuestion(), answer, stamps, size: toBytes(paths).length });
   try {
     Deno.writeTextFileSync(lastCompletionFile(), `${head}\n${paths}`, { mode: 0o600 });
   } catch {

@@ -43,7 +43,7 @@ export function findCommand(word: string | undefined): CommandEntry | undefined 
   return COMMANDS.find(({ name, short }) => word !== undefined && (word === name || word === short));
 }
 
-export function selectSubcommand(parent: Command, word: string = ""): { command: Command; subcommand?: string } {
-  const { subcommands = {} } = parent;
-  return Object.hasOwn(subcommands, word) ? { command: subcommands[word], subcommand: word } : { command: parent };
+/** What users type to run the command, and what its messages start with. */
+export function titleOf({ name, short }: CommandEntry): string {
+  return short ?? `xmarks ${name}`;
 }

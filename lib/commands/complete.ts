@@ -1,7 +1,7 @@
 import { findFlag, HELP_FLAG } from "../cli/args.ts";
-import type { Command, Completion } from "../cli/command.ts";
+import { type Command, type Completion, selectSubcommand } from "../cli/command.ts";
 import { recallCompletion, rememberCompletion } from "../cli/last_completion.ts";
-import { COMMANDS, findCommand, selectSubcommand } from "../cli/table.ts";
+import { COMMANDS, findCommand } from "../cli/table.ts";
 import { clip } from "../text.ts";
 import { cleanLine } from "../view/clean.ts";
 import { print } from "../view/terminal.ts";
@@ -21,7 +21,7 @@ export const command: Command = {
   async run(args) {
     const words = args.rest.slice(args.rest[0] === "xmarks" ? 1 : 0);
     const last = args.text("typed") ?? words.pop() ?? "";
-    print(recallCompletion([...words, last]) ?? await completionsOf(words, last));
+    print(recallCompletion() ?? await completionsOf(words, last));
   },
 };
 
@@ -38,7 +38,7 @@ async function completionsOf(words: string[], last: string): Promise<string> {
   const { sessions, evidence } = await (await import("../cli/hash_completion.ts")).sessionsToOffer(typed);
   takeWarnings();
   const answer = linesOf(sessions.map(({ hash, title }) => [hash, title]));
-  rememberCompletion([...words, last], answer, evidence);
+  rememberCompletion(answer, evidence);
   return answer;
 }
 

@@ -71,9 +71,6 @@ export function whereNotHidden(where: Where, index: Index, hides: (texts: string
 /** The ids of all that the query finds without its limit, newest first. */
 function siftedIds(index: Index, query: CommandQuery): number[] {
   const { sql, where } = fromWhere(index, query);
-  if (!query.hides && !query.unique) {
-    return index.json(`SELECT json_group_array(id) FROM (SELECT e.id ${sql} ${NEWEST_FIRST})`, ...where.values);
-  }
   const [ids, texts] = index.json<[number[], string[]]>(
     `SELECT json_array(json_group_array(id), json_group_array(text)) FROM (SELECT e.id, e.text ${sql} ${NEWEST_FIRST})`,
     ...where.values,
@@ -95,13 +92,22 @@ function recordsOf(index: Index, chosen: string, ...values: SqlValue[]): Command
 
 /** The commands within the limit, oldest first, and how many there are without it. */
 export function findCommands(index: Index, query: CommandQuery): { records: CommandRecord[]; total: number } {
-  // Counting a search's matches apart would scan the text twice.
-  if (query.hides || query.unique || (query.pattern && query.limit !== undefined)) {
+  if (query.hides || query.unique) {
     const ids = siftedIds(index, query);
     const chosen = JSON.stringify(ids.slice(0, query.limit));
     return { records: recordsOf(index, "SELECT value id FROM json_each(?)", chosen), total: ids.length };
   }
   const { sql, where } = fromWhere(index, query);
+  if (query.pattern && query.limit !== undefined) {
+    // Counting the matches apart would scan the text twice.
+    const [total, ids] = index.json<[number, number[]]>(
+      `WITH e AS MATERIALIZED (SELECT e.id, e.time ${sql})
+       SELECT json_array((SELECT count(*) FROM e), (SELECT json_group_array(id) FROM (SELECT id FROM e ${NEWEST_FIRST} LIMIT ?)))`,
+      ...where.values,
+      query.limit,
+    );
+    return { records: recordsOf(index, "SELECT value id FROM json_each(?)", JSON.stringify(ids)), total };
+  }
   const records = recordsOf(index, `SELECT e.id ${sql} ${NEWEST_FIRST} LIMIT ?`, ...where.values, query.limit ?? -1);
   const isCut = records.length === query.limit;
   return { records, total: isCut ? index.value<number>(`SELECT count(*) ${sql}`, ...where.values)! : records.length };
@@ -110,8 +116,4 @@ export function findCommands(index: Index, query: CommandQuery): { records: Comm
 /** Oldest first. */
 export function listCommands(index: Index, query: CommandQuery): CommandRecord[] {
   return findCommands(index, query).records;
-}
-
-export function countCommands(index: Index, query: CommandQuery): number {
-  return findCommands(index, { ...query, limit: 0 }).total;
 }

@@ -5,7 +5,7 @@ export type SqlValue = string | number | null;
 
 // No sync: what a power cut damages is rebuilt. No WAL: it would hold erased text, and fails on NFS.
 // Large pages and a small cache make a scan three times faster, because it reuses the same memory.
-const SETTINGS = `PRAGMA busy_timeout = 30000; PRAGMA page_size = 16384; PRAGMA cache_size = 100;
+const SETTINGS = `PRAGMA busy_timeout = 30000; PRAGMA page_size = 16384; PRAGMA cache_size = 32;
   PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY`;
 
 /** A connection to the index, with its statements prepared once. */
@@ -60,6 +60,11 @@ export class Index {
   /** The same, parsed as JSON. For many rows, one `json_group_array` is several times faster than `all`. */
   json<T>(sql: string, ...values: SqlValue[]): T {
     return JSON.parse(this.value<string>(sql, ...values) ?? "null");
+  }
+
+  /** Before a query that jumps around in a table this many times. */
+  expectLookups(count: number): void {
+    if (count > 100) this.exec("PRAGMA cache_size = 256");
   }
 
   meta(name: string): string | undefined {

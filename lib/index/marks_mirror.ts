@@ -20,7 +20,12 @@ export function mirrorMarks(index: Index): { changes: Changes; state: MarksState
   )!;
   const ids: string[] = JSON.parse(before.ids);
   const lines = before.lines?.split("\n") ?? [];
-  const { rows, unreadable } = readRows(undefined, new Map(lines.map((line, at) => [line, ids[at]])));
+  // The table has the file's order, in which a changed row moves to the end.
+  let next = 0;
+  const { rows, unreadable } = readRows(undefined, (line) => {
+    if (line !== lines[next] && line === lines[next + 1]) next++;
+    return line === lines[next] ? ids[next++] : undefined;
+  });
   const isSameZone = stamp.split(";")[0] === state.stamp.split(";")[0];
   for (const id of changes.deleted) rows.delete(id);
   ids.forEach((id, at) => {

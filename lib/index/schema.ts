@@ -1,5 +1,5 @@
 /** Raise this when the schema changes or a reader gives other events: every index is then rebuilt. */
-export const INDEX_VERSION: number = 4;
+export const INDEX_VERSION: number = 5;
 
 /** An event's id is its file's id times this, plus its number in the file. One file's events are thus a range. */
 export const IDS_PER_FILE: number = 2 ** 26;
@@ -36,6 +36,7 @@ export const SCHEMA: string = `
     id INTEGER PRIMARY KEY, session TEXT, role TEXT, kept INTEGER, tool TEXT, home TEXT, path TEXT, born INTEGER,
     skipped INTEGER, prompts INTEGER, updated INTEGER, abandoned_from INTEGER, facts TEXT, progress TEXT
   );
+  CREATE INDEX files_sessions ON files (id, session);
   CREATE INDEX files_by_session ON files (session);
 
   CREATE TABLE labels (file INTEGER, session TEXT, name TEXT, title TEXT, dir TEXT, PRIMARY KEY (session, file));
@@ -47,6 +48,7 @@ export const SCHEMA: string = `
     id TEXT PRIMARY KEY, stem TEXT, hash TEXT, listed INTEGER, starred INTEGER, headless INTEGER, updated INTEGER,
     tool TEXT, home TEXT, dir TEXT, branch TEXT, labels TEXT, info TEXT
   );
+  CREATE INDEX sessions_labels ON sessions (id, hash, starred, tool, dir);
   CREATE INDEX sessions_by_stem ON sessions (stem);
   CREATE INDEX sessions_by_time ON sessions (listed, updated, id, headless, starred);
 

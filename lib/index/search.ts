@@ -1,7 +1,7 @@
 import type { Pattern } from "../pattern.ts";
 import type { Index } from "./database.ts";
-import { FILE_OF_EVENT, type Filter, IS_OWN, Where, whereSession, whereText, whereTime } from "./filter.ts";
-import { fileOf } from "./schema.ts";
+import { type Filter, IS_OWN, Where, whereSession, whereText, whereTime } from "./filter.ts";
+import { fileOf, IDS_PER_FILE } from "./schema.ts";
 import { type SessionLabel, sessionsWhere } from "./sessions.ts";
 
 export type SearchedTable = "prompts" | "replies" | "commands";
@@ -36,25 +36,27 @@ function searchTable(index: Index, pattern: Pattern, table: SearchedTable, filte
   const where = whereTime(whereText(new Where(), index, table, pattern).and(IS_OWN), filter, "e.time");
   const logged = table === "commands" ? "e.session" : "NULL";
   if (table === "commands") where.and("e.status <> 'refused'");
-  const [ids, times, loggedFor] = index.json<[number[], number[], (string | null)[]]>(
-    `SELECT json_array(json_group_array(id), json_group_array(time), json_group_array(${logged}))
-     FROM ${table} e WHERE ${where}`,
+  const [ids, times, loggedFor] = index.json<[number[], number[], (string | null)[]?]>(
+    `SELECT json_array(json_group_array(id), json_group_array(time)
+       ${table === "commands" ? `, json_group_array(${logged})` : ""}) FROM ${table} e WHERE ${where}`,
     ...where.values,
   );
-  // Only the earliest match of each file needs its text.
-  const groups = new Map<string | number, { id: number; time: number; count: number }>();
-  for (let at = 0; at < ids.length; at++) {
-    const owner = loggedFor[at] ?? fileOf(ids[at]);
-    const group = groups.get(owner);
-    if (!group) groups.set(owner, { id: ids[at], time: times[at], count: 1 });
-    else if (group.count++ && times[at] < group.time) Object.assign(group, { id: ids[at], time: times[at] });
+  // Matches come file by file, and only the earliest of each needs its text.
+  const earliest: { id: number; time: number; count: number }[] = [];
+  for (let at = 0, previous; at < ids.length; at++) {
+    const owner = loggedFor?.[at] ?? fileOf(ids[at]);
+    if (owner !== previous) earliest.push({ id: ids[at], time: times[at], count: 0 });
+    previous = owner;
+    const group = earliest[earliest.length - 1];
+    group.count++;
+    if (times[at] < group.time) Object.assign(group, { id: ids[at], time: times[at] });
   }
-  const earliest = [...groups.values()];
   const wanted = whereSession(new Where(), filter);
   const rows = index.json<[number, string, string, string, number, string, string | null][]>(
     `SELECT json_group_array(json_array(chosen.key, e.text, s.id, s.hash, s.starred, s.tool, s.dir))
-     FROM json_each(?) chosen CROSS JOIN ${table} e ON e.id = chosen.value ${FILE_OF_EVENT}
-     CROSS JOIN sessions s ON s.id = coalesce(${logged}, f.session) WHERE ${wanted}`,
+     FROM json_each(?) chosen CROSS JOIN ${table} e ON e.id = chosen.value
+     CROSS JOIN files f INDEXED BY files_sessions ON f.id = e.id / ${IDS_PER_FILE}
+     CROSS JOIN sessions s INDEXED BY sessions_labels ON s.id = coalesce(${logged}, f.session) WHERE ${wanted}`,
     JSON.stringify(earliest.map(({ id }) => id)),
     ...wanted.values,
   );

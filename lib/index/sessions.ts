@@ -44,6 +44,7 @@ const IS_HIDDEN = "s.headless AND NOT s.starred";
 /** Sessions that have a prompt or a row, oldest first. */
 export function listSessions(index: Index, query: SessionQuery = {}): Session[] {
   const where = whereListed(query);
+  index.expectLookups(query.limit ?? Infinity);
   return sessionsWhere(index, query.hideHeadless ? where.and(`NOT (${IS_HIDDEN})`) : where, query.limit);
 }
 
@@ -57,7 +58,9 @@ export function countSessions(index: Index, filter: Filter = {}): { total: numbe
 }
 
 export function sessionsById(index: Index, ids: Iterable<string>): Map<string, Session> {
-  const sessions = sessionsWhere(index, whereSession(new Where(), { ids: [...ids] }));
+  const wanted = [...ids];
+  index.expectLookups(wanted.length);
+  const sessions = sessionsWhere(index, whereSession(new Where(), { ids: wanted }));
   return new Map(sessions.map((session) => [session.id, session]));
 }
 

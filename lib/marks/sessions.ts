@@ -72,11 +72,11 @@ export interface StoredRows {
 }
 
 /** `known` gives the ids of lines that were read before, which then need no parsing. */
-export function readRows(path: string = sessionsFile(), known?: Map<string, string>): StoredRows {
+export function readRows(path: string = sessionsFile(), known?: (line: string) => string | undefined): StoredRows {
   const stored: StoredRows = { rows: new Map(), unreadable: [] };
   (readText(path) ?? "").split("\n").forEach((raw, index) => {
     const line = raw.trim();
-    const id = line && (known?.get(line) ?? asText(parseObject(line)?.session_id));
+    const id = line && (known?.(line) ?? asText(parseObject(line)?.session_id));
     const earlier = id && stored.rows.get(id);
     if (id) stored.rows.set(id, earlier ? JSON.stringify(mergeRows([JSON.parse(earlier), JSON.parse(line)])) : line);
     else if (line) stored.unreadable.push(index + 1);
