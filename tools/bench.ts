@@ -1,8 +1,9 @@
 // Times the installed commands on synthetic homes, and prints Markdown. docs/performance.md has the method.
 import { Args } from "../lib/cli/args.ts";
+import { statOf } from "../lib/files.ts";
 import { prepareCases } from "./bench/cases.ts";
 import { checkAnswers, makeCorpus } from "./bench/corpus.ts";
-import { type Case, peakMegabytes, timeCases } from "./bench/timer.ts";
+import { type Case, peakMegabytes, ROOT, timeCases } from "./bench/timer.ts";
 
 const args = new Args(Deno.args, [
   { name: "sessions", value: "N,N" },
@@ -14,6 +15,8 @@ const sizes = (args.text("sessions") ?? "20,2000,20000").split(",").map(Number);
 const seed = args.count("seed") ?? Math.floor(Math.random() * 1e6);
 const only = new RegExp(args.text("only") ?? "");
 const FIRST_INDEX_RUNS = 5;
+// Two copies of one binary can start 10% apart, so F uses the one that the commands use.
+const installedDeno = [`${ROOT}build/test/lib/xmarks/deno`].find(statOf) ?? Deno.execPath();
 
 console.log(`Deno ${Deno.version.deno}, ${navigator.hardwareConcurrency} cores, seed ${seed}`);
 for (const size of sizes) {
@@ -44,7 +47,7 @@ async function benchmark(root: string, size: number): Promise<void> {
       `the index is ${share.toFixed(1)}% of the transcripts.\n\n| Command | ms | × F | MB |\n|---|--:|--:|--:|`,
   );
 
-  const empty: Case = { name: "F: an empty deno run", script: `'${Deno.execPath()}' run ~/empty.js` };
+  const empty: Case = { name: "F: an empty deno run", script: `'${installedDeno}' run ~/empty.js` };
   for await (const group of prepareCases(corpus)) {
     const cases = [empty, ...group.filter(({ name }) => only.test(name))];
     if (cases.length === 1) continue;

@@ -2,9 +2,9 @@
 // checking that takes a third of the time that opening the index does.
 import { readBytes, toBytes, toText } from "../files.ts";
 import { changedPaths } from "../index/bulk_stat.ts";
+import { stampAt } from "../index/stamps.ts";
 import { parseObject } from "../json.ts";
-import { lastCompletionFile } from "../paths.ts";
-import { VERSION } from "../version.ts";
+import { lastCompletionFile, programPath } from "../paths.ts";
 
 /** Files and folders with the stamps that they had before an answer was made. */
 export type Evidence = [path: string, stamp: number][];
@@ -14,7 +14,7 @@ const RELEVANT_VARIABLE = /^XMARKS_|HOME$|_DIR$|_DB$|^TZ$/;
 
 function currentQuestion(): string {
   const variables = Object.entries(Deno.env.toObject()).filter(([name]) => RELEVANT_VARIABLE.test(name));
-  return JSON.stringify([VERSION, Deno.args, variables.sort()]);
+  return JSON.stringify([Deno.args, variables.sort()]);
 }
 
 export function recallCompletion(): string | undefined {
@@ -30,13 +30,16 @@ export function recallCompletion(): string | undefined {
   }
 }
 
-export function rememberCompletion(answer: string, evidence: Evidence): void {
+/** Returns the answer. Any answer also depends on the installed program. */
+export function rememberCompletion(answer: string, given: Evidence = []): string {
+  const evidence: Evidence = [...given, [programPath("xmarks"), stampAt(programPath("xmarks"))]];
   const paths = evidence.map(([path]) => `${path}\0`).join("");
   const stamps = evidence.map(([, stamp]) => stamp);
   const head = JSON.stringify({ question: currentQuestion(), answer, stamps, size: toBytes(paths).length });
   try {
     Deno.writeTextFileSync(lastCompletionFile(), `${head}\n${paths}`, { mode: 0o600 });
   } catch {
-    // Then the next answer comes from the index too.
+    // Then the next answer is worked out too.
   }
+  return answer;
 }

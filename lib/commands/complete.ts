@@ -33,13 +33,11 @@ async function completionsOf(words: string[], last: string): Promise<string> {
       return `${flag ? `${flag}=` : ""}${word}\t${cleanLine(clip(about, DESCRIPTION_LENGTH))}\n`;
     }).join("");
   const choices = await choicesAfter(flag ? [...words, flag] : words, typed);
-  if (choices !== "hash") return typeof choices === "string" ? `:${choices}\n` : linesOf(choices);
+  if (choices !== "hash") return rememberCompletion(typeof choices === "string" ? `:${choices}\n` : linesOf(choices));
 
   const { sessions, evidence } = await (await import("../cli/hash_completion.ts")).sessionsToOffer(typed);
   takeWarnings();
-  const answer = linesOf(sessions.map(({ hash, title }) => [hash, title]));
-  rememberCompletion(answer, evidence);
-  return answer;
+  return rememberCompletion(linesOf(sessions.map(({ hash, title }) => [hash, title])), evidence);
 }
 
 async function choicesAfter([name, ...before]: string[], typed: string): Promise<Choices> {

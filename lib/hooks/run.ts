@@ -1,4 +1,4 @@
-import { requireAgent } from "../agents/registry.ts";
+import { agentOfHook } from "../agents/hook_agent.ts";
 import { attempt } from "../failure_log.ts";
 import { readAll, toText, writeAll } from "../files.ts";
 import { auditCommand } from "../history/audit_log.ts";
@@ -17,7 +17,7 @@ export async function runHook([name = "claude", ...args]: string[]): Promise<voi
     return writeAll(Deno.stdout, "Usage: xmarks-hook [AGENT] < PAYLOAD\n\nAgents run this; see xmarks setup.\n");
   }
   await attempt("hook", async () => {
-    const agent = requireAgent(name);
+    const agent = await agentOfHook(name);
     const payload = parseObject(toText(readAll(Deno.stdin, MAX_PAYLOAD_BYTES)));
     if (!payload) throw new Error(`the payload from ${name} is not a JSON object`);
     const event = agent.hooks?.decode(payload, args);
