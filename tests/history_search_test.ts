@@ -55,7 +55,7 @@ test("xr shows the last 20, and narrows by words, outcome and filters", async (b
   assertMatch(lines[0], /^HASH +DIR +EXIT +COMMAND +AGE$/);
   assertMatch(lines.at(-4)!, new RegExp(`^${session.hash} +shop +3 +npm test +\\d+m$`));
   assertEquals([lines.length, lines.at(-1)], [22, "showing last 20 of 25 (-a for all)"]);
-  assertEquals((await found(box, "MAKE")).length, 22);
+  assertEquals([(await found(box, "MAKE")).length, (await found(box, "-a", "MAKE")).length], [20, 22]);
   assertEquals(await found(box, "make", "-rn", "2"), ["make step21", "make step20"]);
   assertEquals(await found(box, "%_ü"), ["ls 100%_Ü"]);
   assertEquals(await found(box, "-E", "p[12]$"), ["make step1", "make step2"]);

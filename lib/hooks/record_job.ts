@@ -18,7 +18,8 @@ export async function recordJob(agent: Agent, event: HookEvent & { kind: "comman
     description: description ? maskSecrets(description) : null,
     task_id: job.taskId ?? null,
     tool: agent.name,
-    ts: new Date().toISOString(),
+    // Whole seconds, as in the audit log, so that the two sort together.
+    ts: new Date().toISOString().replace(/\.\d+/, ""),
     tool_use_id: event.call,
     by: event.by,
     output: job.output,
