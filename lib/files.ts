@@ -73,7 +73,11 @@ export function linkTarget(path: string): string {
  * The caller holds the file's lock, so the temporary name can be fixed and a crash leaves no pile behind.
  * `"keep"` gives the file the mode that it had.
  */
-export function writeAtomic(path: string, data: string | Uint8Array, mode: number | "keep" = 0o600): void {
+export function writeAtomic(
+  path: string,
+  data: string | Uint8Array | Uint8Array[],
+  mode: number | "keep" = 0o600,
+): void {
   const target = linkTarget(path);
   const temporary = `${target}.xmarks-new`;
   try {
@@ -81,7 +85,7 @@ export function writeAtomic(path: string, data: string | Uint8Array, mode: numbe
     unlessMissing(() => Deno.removeSync(temporary));
     const file = Deno.openSync(temporary, { write: true, createNew: true, mode: 0o600 });
     try {
-      writeAll(file, data);
+      for (const part of Array.isArray(data) ? data : [data]) writeAll(file, part);
       file.syncSync();
     } finally {
       file.close();

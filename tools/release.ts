@@ -4,8 +4,11 @@ import { messageOf, UserError } from "../lib/errors.ts";
 import { removePath, toText } from "../lib/files.ts";
 
 const ENTRY_POINTS = { "xmarks": "xmarks.ts", "xmarks-hook": "hooks.ts", "xmarks-summarize": "summarize.ts" };
-/** Large enough that a short command never collects garbage, small enough that a first index stays lean. */
-const V8_FLAGS = "--min-semi-space-size=4,--max-semi-space-size=4";
+/**
+ * A young heap large enough that a short command never collects it, and small enough that a first index stays lean.
+ * The slowest compiler gets only the hottest code, because it competes with the reading threads for the cores.
+ */
+const V8_FLAGS = "--min-semi-space-size=4,--max-semi-space-size=8,--invocation-count-for-turbofan=100000";
 const SHELL_FILES = ["xmarks.sh", "xmarks.fish", "xmarks.ps1", "install.sh", "install.ps1"];
 
 /** Runs a program quietly. If it fails, its words become the error. */

@@ -1,6 +1,8 @@
 import { toText } from "../files.ts";
 
 const HEAD_BYTES = 400;
+/** The second inner object is the innermost that says what a record is. */
+const BLOCK_HEAD_BYTES = 110;
 const [COLON, COMMA, BRACKET, CLOSE] = Array.from(":,[}", (char) => char.charCodeAt(0));
 
 /** One line of JSON, still as bytes: most lines are not worth decoding. It is valid only until the next one. */
@@ -16,7 +18,7 @@ export class Line {
   }
 
   head(): string {
-    return this.text(this.start, this.start + HEAD_BYTES);
+    return this.text(this.start, Math.min(this.start + HEAD_BYTES, (this.objects[1] ?? Infinity) + BLOCK_HEAD_BYTES));
   }
 
   /**

@@ -11,7 +11,7 @@ import { cleanLine, jsonLine } from "../view/clean.ts";
 import { commandColumn, exitColumn, runDetails, runJson, type ShownRun, shownRuns } from "../view/run_view.ts";
 import { ageColumn, dirColumn, hashColumn } from "../view/session_view.ts";
 import { footer, renderTable } from "../view/table.ts";
-import { page, print } from "../view/terminal.ts";
+import { page, print, tell } from "../view/terminal.ts";
 
 const DEFAULT_LIMIT = 20;
 
@@ -53,11 +53,13 @@ export const command: Command = {
 
     if (args.has("reverse")) runs.reverse();
     if (args.has("json")) return print(runs.map((run) => jsonLine(runJson(run))).join(""));
+    const capNote = runs.length < total && `showing last ${runs.length} of ${total} (-a for all)`;
     if (isRaw) {
+      if (capNote && !args.has("limit") && Deno.stderr.isTerminal()) tell(`xr: ${capNote}`);
       const end = args.has("null") ? "\0" : "\n";
       return print(runs.map(({ command }) => (hasControls(command) ? asEval(command) : command) + end).join(""));
     }
-    const notes = footer([runs.length < total && `showing last ${runs.length} of ${total} (-a for all)`]);
+    const notes = footer([capNote]);
     await page((args.has("long") ? runs.map(commandDetails).join("\n") : commandTable(runs)) + notes);
   },
 };

@@ -2,7 +2,7 @@ import type { CommandRun, Edit, Label, Message, Outcome, SessionEvent } from "..
 import { fingerprint, fold, isAscii } from "../text.ts";
 import type { Changes } from "./changes.ts";
 import type { Index, SqlValue } from "./database.ts";
-import { type EventTable, idRange } from "./schema.ts";
+import { EVENT_TABLES, type EventTable, idRange } from "./schema.ts";
 
 /** Running totals of one file. */
 export interface Tally {
@@ -14,18 +14,34 @@ export interface Tally {
 /** Commands wait in memory for their outcome, which saves an update each, but only this many. */
 const WAITING_COMMANDS = 200;
 
-const COMMON = "copied, id, key, position, time, folded, text";
-const COLUMNS: Record<EventTable, string> = {
+/** One statement for many rows takes two thirds of the time. */
+const ROWS_PER_INSERT = 16;
+
+const COMMON = ["id", "key", "position", "time", "folded", "text"];
+const COLUMNS: Record<EventTable, string[]> = {
   prompts: COMMON,
-  replies: `${COMMON}, subagent`,
+  replies: [...COMMON, "subagent"],
   edits: COMMON,
-  commands: `${COMMON}, session, tool, call, actor, background, status, exit_code, output, commits, cwd`,
+  commands: [
+    ...COMMON,
+    "session",
+    "tool",
+    "call",
+    "actor",
+    "background",
+    "status",
+    "exit_code",
+    "output",
+    "commits",
+    "cwd",
+  ],
 };
-const INSERTS = Object.fromEntries(
-  Object.entries(COLUMNS).map(([table, columns]) => {
-    return [table, `INSERT OR IGNORE INTO ${table} (${columns}) VALUES (${columns.replace(/\w+/g, "?")})`];
-  }),
-);
+const inserts: Record<EventTable, string[]> = { prompts: [], replies: [], edits: [], commands: [] };
+
+function insertSql(table: EventTable, rows: number, copied: 0 | 1): string {
+  const row = `(${copied}${", ?".repeat(COLUMNS[table].length)})`;
+  return `INSERT OR IGNORE INTO ${table} (copied, ${COLUMNS[table]}) VALUES ${Array(rows).fill(row)}`;
+}
 
 /** SQLite cuts text at a NUL. */
 function storable(text: string): string {
@@ -34,13 +50,18 @@ function storable(text: string): string {
 
 function foldedOrNull(text: string): string | null {
   if (isAscii(text)) return null;
-  const folded = fold(text);
-  return folded === text || folded === text.replace(/[A-Z]+/g, (upper) => upper.toLowerCase()) ? null : folded;
+  // Most such texts have only a few other characters, which have no case. An accent may join the letter before it.
+  const isSettled = (run: string): boolean =>
+    fold(run) === run[0].replace(/[A-Z]/, (upper) => upper.toLowerCase()) + run.slice(1);
+  return text.match(/[\0-\x7f]?[^\0-\x7f]+/g)!.every(isSettled) ? null : fold(text);
 }
 
 /** Stores one file's events. */
 export class EventWriter {
   readonly #waiting = new Map<string | number, CommandRun & { id: number }>();
+
+  /** The values of rows that are not stored yet, one row after the other. */
+  readonly #unsaved: Record<EventTable, SqlValue[]> = { prompts: [], replies: [], edits: [], commands: [] };
 
   constructor(
     private readonly index: Index,
@@ -58,7 +79,7 @@ export class EventWriter {
       if (this.#waiting.size >= WAITING_COMMANDS || this.#waiting.has(event.call)) this.flush();
       this.#waiting.set(event.call || id, Object.assign(event, { id }));
     } else if (event.kind === "edit") this.#insert("edits", id, event, event.path);
-    else if (event.kind === "reply") this.#insert("replies", id, event, event.text, event.bySubagent ? 1 : 0);
+    else if (event.kind === "reply") this.#insert("replies", id, event, event.text, [event.bySubagent ? 1 : 0]);
     else {
       this.tally.prompts++;
       this.#insert("prompts", id, event, event.text);
@@ -70,20 +91,40 @@ export class EventWriter {
       const { logged } = run;
       if (logged && this.changes.deleted.has(logged.session)) continue;
       if (logged) this.changes.sessions.add(logged.session);
-      const source = [logged?.session ?? null, logged?.tool ?? null, run.call, run.by, run.background ? 1 : 0];
-      const result = [run.status, run.exitCode ?? null, run.output ?? null, run.commits ?? null, run.cwd ?? null];
-      this.#insert("commands", run.id, run, run.command, ...source, ...result);
+      this.#insert("commands", run.id, run, run.command, [
+        logged?.session ?? null,
+        logged?.tool ?? null,
+        run.call,
+        run.by,
+        run.background ? 1 : 0,
+        run.status,
+        run.exitCode ?? null,
+        run.output ?? null,
+        run.commits ?? null,
+        run.cwd ?? null,
+      ]);
     }
     this.#waiting.clear();
+    for (const table of EVENT_TABLES) this.#save(table);
   }
 
-  #insert(table: EventTable, id: number, event: Message | CommandRun | Edit, raw: string, ...more: SqlValue[]): void {
-    const key = fingerprint(event.key);
+  #insert(table: EventTable, id: number, event: Message | CommandRun | Edit, raw: string, more: SqlValue[] = []): void {
     const text = storable(raw);
-    const values = [id, key, event.position ?? 0, event.time, foldedOrNull(text), text, ...more];
-    if (this.index.run(INSERTS[table], 0, ...values) > 0) return;
-    this.index.run(INSERTS[table], 1, ...values);
-    this.changes.contested[table].add(key);
+    const values = this.#unsaved[table];
+    values.push(id, fingerprint(event.key), event.position ?? 0, event.time, foldedOrNull(text), text, ...more);
+    if (values.length === ROWS_PER_INSERT * COLUMNS[table].length) this.#save(table);
+  }
+
+  #save(table: EventTable): void {
+    const values = this.#unsaved[table].splice(0);
+    const width = COLUMNS[table].length;
+    const rows = values.length / width;
+    if (rows === 0 || this.index.run(inserts[table][rows] ??= insertSql(table, rows, 0), ...values) === rows) return;
+    // Rows whose key another record has were left out. They go in as copies; the others' ids are taken by now.
+    for (let at = 0; at < values.length; at += width) {
+      const row = values.slice(at, at + width);
+      if (this.index.run(insertSql(table, 1, 1), ...row) > 0) this.changes.contested[table].add(row[1] as number);
+    }
   }
 
   #outcome({ call, status, exitCode, background, output, commits, command, cwd }: Outcome): void {

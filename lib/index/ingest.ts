@@ -8,7 +8,7 @@ import type { Changes } from "./changes.ts";
 import { contestRecords, seniority } from "./copies.ts";
 import { type Index, isSqliteError } from "./database.ts";
 import { EventWriter, type Tally } from "./event_writer.ts";
-import type { Recording } from "./reader_thread.ts";
+import type { Recording } from "./recording.ts";
 import { EVENT_TABLES, idRange } from "./schema.ts";
 import { stampOf } from "./stamps.ts";
 

@@ -25,6 +25,7 @@ interface Sql {
 
 /** Shorter words would match hashes by chance. */
 const LEAST_HASH_LENGTH = 4;
+const FIRST_LETTERS = 4;
 const BEST_FIRST = "ORDER BY rank, lacked > 0, updated DESC, id DESC";
 
 /** The set of the words whose condition holds. */
@@ -101,7 +102,9 @@ function bestIds(index: Index, query: Ranking, among: number = -1): string[] {
 export function rankedSessions(index: Index, query: Ranking): Session[] {
   const { limit } = query;
   // The first letters of any word are common enough to fill the list from the top, which spares the full scan.
-  const likely = limit ? bestIds(index, query, Math.ceil(limit * 1.5)) : [];
+  const likely = limit && query.words.every((word) => word.length <= FIRST_LETTERS)
+    ? bestIds(index, query, Math.ceil(limit * 1.5))
+    : [];
   const ids = likely.length === limit ? likely : bestIds(index, query);
   const sessions = sessionsById(index, ids);
   return ids.map((id) => sessions.get(id)!);

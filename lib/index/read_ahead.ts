@@ -1,34 +1,42 @@
-import type { ReadingOrder, Recording } from "./reader_thread.ts";
+import { type Packed, type ReadingOrder, recordAll, type Recording, unpack } from "./recording.ts";
 import { READER_THREAD } from "./thread_name.ts";
 
 const BATCH_BYTES = 3 * 1024 * 1024;
-const BATCHES_AHEAD = 12;
-/** Storing takes less time than parsing, so the caller parses some batches itself. More threads cost 100 MB each. */
-const CALLERS_SHARE = 5;
+/** Enough that the thread never runs dry while the caller is busy. */
+const THREADS_BACKLOG = 6;
+const MOST_BATCHES_HELD = 24;
 
-/** One thread, which answers in the order it is asked. If it fails, every answer is empty. */
+interface Batch {
+  orders: ReadingOrder[];
+  /** Set once it is parsed. */
+  recordings?: Recording[];
+}
+
+/** One thread, which answers in the order it is asked. If it fails, every answer is empty. More cost 100 MB each. */
 class ReaderThread {
+  readonly backlog: Batch[] = [];
+  isReady = false;
+  onAnswer = (): void => {};
   readonly #worker: Worker;
-  readonly #waiting: ((recordings: string) => void)[] = [];
-  #ready: Promise<string>;
-  #hasFailed = false;
 
   constructor(module: string) {
     this.#worker = new Worker(module, { type: "module", name: READER_THREAD });
-    this.#ready = new Promise((resolve) => this.#waiting.push(resolve));
-    this.#worker.onmessage = ({ data }) => this.#waiting.shift()?.(data);
+    this.#worker.onmessage = ({ data }: MessageEvent<Packed>) => {
+      if (this.isReady) this.backlog.shift()!.recordings = unpack(data);
+      this.isReady = true;
+      this.onAnswer();
+    };
     this.#worker.onerror = (error) => {
       error.preventDefault();
-      this.#hasFailed = true;
-      for (const resolve of this.#waiting.splice(0)) resolve("[]");
+      this.isReady = false;
+      for (const batch of this.backlog.splice(0)) batch.recordings = [];
+      this.onAnswer();
     };
   }
 
-  async read(orders: ReadingOrder[]): Promise<string> {
-    await this.#ready;
-    if (this.#hasFailed) return "[]";
-    this.#worker.postMessage(orders);
-    return new Promise((resolve) => this.#waiting.push(resolve));
+  give(batch: Batch): void {
+    this.backlog.push(batch);
+    this.#worker.postMessage(batch.orders);
   }
 
   end(): void {
@@ -36,33 +44,54 @@ class ReaderThread {
   }
 }
 
-/** Has another thread parse while the caller stores. Gives a recording per file, in order, or null for "read it". */
+function inBatches(files: (ReadingOrder & { size: number })[]): Batch[] {
+  const batches: Batch[] = [];
+  let room = 0;
+  for (const file of files) {
+    if (room <= 0) {
+      batches.push({ orders: [] });
+      room = BATCH_BYTES;
+    }
+    batches[batches.length - 1].orders.push(file);
+    room -= file.size;
+  }
+  return batches;
+}
+
+/** Gives a recording for each file, in order. Another thread parses ahead; this one joins in rather than wait for it. */
 export async function* readAhead(
   module: string,
   files: (ReadingOrder & { size: number })[],
 ): AsyncGenerator<Recording> {
-  const batches: ReadingOrder[][] = [];
-  let room = 0;
-  for (const file of files) {
-    if (room <= 0) {
-      batches.push([]);
-      room = BATCH_BYTES;
-    }
-    batches[batches.length - 1].push(file);
-    room -= file.size;
-  }
   const thread = new ReaderThread(module);
+  const unassigned = inBatches(files);
+  const assigned: Batch[] = [];
+  const assign = (): Batch | undefined => {
+    const batch = assigned.length < MOST_BATCHES_HELD ? unassigned.shift() : undefined;
+    if (batch) assigned.push(batch);
+    return batch;
+  };
   try {
-    const answers: Promise<string>[] = [];
-    let asked = 0;
-    for (const batch of batches) {
-      for (; answers.length < BATCHES_AHEAD && asked < batches.length; asked++) {
-        answers.push(asked % CALLERS_SHARE === 0 ? Promise.resolve("[]") : thread.read(batches[asked]));
+    while (assigned.length + unassigned.length > 0) {
+      await takeMessages();
+      for (let batch; thread.isReady && thread.backlog.length < THREADS_BACKLOG && (batch = assign());) {
+        thread.give(batch);
       }
-      const recordings: Recording[] = JSON.parse(await answers.shift()!);
-      for (const at of batch.keys()) yield recordings[at] ?? null;
+      if (assigned[0]?.recordings) {
+        const { orders, recordings = [] } = assigned.shift()!;
+        for (const at of orders.keys()) yield recordings[at] ?? null;
+        continue;
+      }
+      const own = assign();
+      if (own) own.recordings = await recordAll(own.orders);
+      else await new Promise<void>((resolve) => thread.onAnswer = resolve);
     }
   } finally {
     thread.end();
   }
+}
+
+/** One turn of the event loop, without a timer's delay. */
+async function takeMessages(): Promise<void> {
+  await Deno.lstat("/");
 }

@@ -11,7 +11,8 @@ import { Tree } from "./tree.ts";
 export async function refresh(index: Index, options: RefreshOptions, earlier?: Survey): Promise<void> {
   const { stale } = earlier && earlier.generation === index.meta("generation") ? earlier : survey(index, options);
   const { changes, state, reread } = mirrorMarks(index);
-  const tree = new Tree(index, changes, [...AGENTS, ...options.sources]);
+  const needsDetail = options.depth === "everything" || Boolean(options.about?.length);
+  const tree = new Tree(index, changes, [...AGENTS, ...options.sources], needsDetail);
   const roots = rootsOf(options.sources, state);
   if (index.meta("roots") !== signatureOf(roots)) {
     await tree.setRoots(roots);

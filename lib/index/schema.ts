@@ -1,5 +1,5 @@
 /** Raise this when the schema changes or a reader gives other events: every index is then rebuilt. */
-export const INDEX_VERSION: number = 5;
+export const INDEX_VERSION: number = 6;
 
 /** An event's id is its file's id times this, plus its number in the file. One file's events are thus a range. */
 export const IDS_PER_FILE: number = 2 ** 26;
@@ -10,12 +10,13 @@ export type EventTable = typeof EVENT_TABLES[number];
 /**
  * `copied` marks a record that another file had first, `abandoned` one that a rewind dropped or that a log repeats.
  * `folded` is set only where SQLite's ASCII-only LIKE would not do, so text is rarely stored twice.
+ * The text comes first, because a scan pays for every column before it.
  */
 function eventTable(name: EventTable, columns: string): string {
   return `
     CREATE TABLE ${name} (
-      id INTEGER PRIMARY KEY, key INTEGER, copied INTEGER, abandoned INTEGER DEFAULT 0, position INTEGER, time INTEGER,
-      ${columns} folded TEXT, text TEXT
+      id INTEGER PRIMARY KEY, folded TEXT, text TEXT, ${columns}
+      copied INTEGER, abandoned INTEGER DEFAULT 0, time INTEGER, position INTEGER, key INTEGER
     );
     CREATE UNIQUE INDEX ${name}_originals ON ${name} (key) WHERE NOT copied;
     CREATE INDEX ${name}_copies ON ${name} (key) WHERE copied;`;

@@ -48,6 +48,12 @@ export interface SessionInfo {
   kept: boolean;
 }
 
+/** What the other tables hold of a session. `name`, `title` and `dir` come from labels. */
+type Known = Record<"stem" | "hash" | "row" | "name" | "title" | "dir", string | null> & {
+  kept: number;
+  logged: number;
+};
+
 interface MainFile {
   id: number;
   kept: number;
@@ -64,10 +70,18 @@ interface MainFile {
 export function rebuildSessions(index: Index, changes: Changes): void {
   const stems = new Set<string>();
   for (const id of changes.sessions) {
-    const before = index.get<{ stem: string; hash: string }>("SELECT stem, hash FROM sessions WHERE id = ?", id);
-    const described = changes.deleted.has(id) ? undefined : describe(index, id);
+    const before = index.get<Known>(
+      `SELECT s.stem, s.hash, m.row, l.*, EXISTS (SELECT 1 FROM entries WHERE kept_for = ?1) kept,
+         EXISTS (SELECT 1 FROM commands WHERE session = ?1) logged
+       FROM (SELECT max(name) name, max(title) title, max(dir) dir FROM labels WHERE session = ?1) l
+       LEFT JOIN sessions s ON s.id = ?1 LEFT JOIN marks m ON m.session = ?1`,
+      id,
+    )!;
+    const described = changes.deleted.has(id) ? undefined : describe(index, id, before);
     const stem = described && stemOf(described.info);
-    if (stem !== before?.stem) { for (const changed of [stem, before?.stem]) if (changed) stems.add(changed); }
+    if (stem !== (before.stem ?? undefined)) {
+      for (const changed of [stem, before.stem]) if (changed) stems.add(changed);
+    }
     if (!described) {
       index.run("DELETE FROM sessions WHERE id = ?", id);
       continue;
@@ -75,11 +89,11 @@ export function rebuildSessions(index: Index, changes: Changes): void {
     const { info, listed } = described;
     index.run(
       "INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-      ...[id, stem!, before?.hash ?? stem!, Number(listed), Number(info.starred), Number(info.headless)],
+      ...[id, stem!, before.hash ?? stem!, Number(listed), Number(info.starred), Number(info.headless)],
       ...[info.updated ?? 0, info.tool, info.home, info.dir ?? null, info.branch ?? null, labelsOf(info)],
       JSON.stringify(info),
     );
-    hideRepeatedLogs(index, id);
+    if (before.logged) hideRepeatedLogs(index, id);
   }
   for (const stem of stems) assignHashes(index, stem);
 }
@@ -91,8 +105,8 @@ function labelsOf(info: SessionInfo): string {
   return fold(texts.filter(Boolean).join("\n")).replaceAll("\0", "");
 }
 
-function describe(index: Index, id: string): { info: SessionInfo; listed: boolean } | undefined {
-  const row = index.json<SessionRow | null>("SELECT row FROM marks WHERE session = ?", id);
+function describe(index: Index, id: string, known: Known): { info: SessionInfo; listed: boolean } | undefined {
+  const row: SessionRow | null = JSON.parse(known.row ?? "null");
   const files = index.all<Omit<MainFile, "facts"> & { facts: string }>(
     `SELECT id, kept, tool, home, path, prompts, updated, abandoned_from, facts FROM files
      WHERE session = ? AND role = 'main'`,
@@ -107,10 +121,6 @@ function describe(index: Index, id: string): { info: SessionInfo; listed: boolea
   if (!newest && !row && !trace) return undefined;
 
   const facts: Facts = Object.assign({}, ...files.map((file) => file.facts));
-  const label = index.get<Record<"name" | "title" | "dir", string | null>>(
-    "SELECT max(name) name, max(title) title, max(dir) dir FROM labels WHERE session = ?",
-    id,
-  );
   const { count, first } = ownPrompts(index, files);
   const tool = newest?.tool ?? trace?.tool ?? asText(row?.tool) ?? "claude";
   const rowTime = parseDate(asText(row?.date) ?? "");
@@ -119,11 +129,11 @@ function describe(index: Index, id: string): { info: SessionInfo; listed: boolea
     id,
     tool,
     home: newest?.home ?? asText(row?.home) ?? asText(trace?.home) ?? findAgent(tool)?.defaultHome() ?? "",
-    dir: asText(row?.moved_to) ?? facts.dir ?? label?.dir ?? asText(row?.dir) ?? trace?.dir ?? undefined,
+    dir: asText(row?.moved_to) ?? facts.dir ?? known.dir ?? asText(row?.dir) ?? trace?.dir ?? undefined,
     moved: asText(row?.moved_to) ? true : undefined,
     branch: facts.branch,
-    name: facts.name ?? label?.name ?? undefined,
-    agentTitle: masked(facts.title ?? label?.title),
+    name: facts.name ?? known.name ?? undefined,
+    agentTitle: masked(facts.title ?? known.title),
     modelSummary: row?.summary_source ? summary : undefined,
     firstPrompt: first ? promptSummary(first.text) : row?.summary_source ? undefined : summary,
     detail: masked(row?.detail),
@@ -139,7 +149,7 @@ function describe(index: Index, id: string): { info: SessionInfo; listed: boolea
     unfinished: row?.reason === IN_PROGRESS || row?.reopened === true || undefined,
     homeWasSet: typeof row?.config_dir_set === "boolean" ? row.config_dir_set : undefined,
     transcript: files.findLast((file) => !file.kept)?.path,
-    kept: index.value("SELECT 1 FROM entries WHERE kept_for = ?", id) !== undefined,
+    kept: known.kept === 1,
   };
   return { info, listed: count > 0 || row !== null };
 }

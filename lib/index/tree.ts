@@ -37,6 +37,8 @@ export class Tree {
     private readonly index: Index,
     private readonly changes: Changes,
     private readonly sources: Source[],
+    /** Without this, new detail entries are only noted, for the first command that needs them. */
+    private readonly needsDetail: boolean,
   ) {
     this.#lastId = index.value<number>("SELECT max(id) FROM watched") ?? TOP;
   }
@@ -131,7 +133,7 @@ export class Tree {
     for (const child of wanted.values()) await this.#add(parent, child);
   }
 
-  #add(parent: number, child: Root): Promise<void> {
+  async #add(parent: number, child: Root): Promise<void> {
     const { source, home, entry } = child;
     const id = ++this.#lastId;
     const depth = DEPTHS[entry.detail ? "everything" : "ids"];
@@ -140,7 +142,7 @@ export class Tree {
     this.index.run("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", ...row);
     this.index.run(watch, id, entry.version === undefined ? depth : NEVER_CHECKED, entry.path, null);
     for (const path of entry.companions ?? []) this.index.run(watch, ++this.#lastId, depth, path, id);
-    return this.#visit({ id, ...child });
+    if (this.needsDetail || !entry.detail || entry.version !== undefined) await this.#visit({ id, ...child });
   }
 
   #remove(id: number): void {

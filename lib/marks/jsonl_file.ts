@@ -1,4 +1,5 @@
-import { concatBytes, readBytes, toBytes, toText, writeAtomic } from "../files.ts";
+import { messageOf, UserError } from "../errors.ts";
+import { appendLine, readBytes, statOf, toBytes, toText, writeAtomic } from "../files.ts";
 import { type JsonObject, parseObject } from "../json.ts";
 
 /**
@@ -15,31 +16,48 @@ export function replaceRows(
   const replacements = replace([...found.values()]);
   if (!replacements || found.size + replacements.length === 0) return;
 
+  const added = replacements.map((row) => JSON.stringify(row)).join("\n");
+  if (found.size === 0 && bytes.length > 0) return appendRows(path, added, bytes.length);
+
   const parts: Uint8Array[] = [];
-  let keptFrom = 0;
-  for (let line = 0, start = 0; start < bytes.length; line++) {
-    const end = bytes.indexOf(10, start) + 1 || bytes.length;
-    if (found.has(line)) {
-      parts.push(bytes.subarray(keptFrom, start));
-      keptFrom = end;
+  let keptTo = bytes.length;
+  for (let fromEnd = 0, end = bytes.length, left = found.size; left > 0; fromEnd++) {
+    const start = end > 0 ? bytes.lastIndexOf(10, end - 1) + 1 : 0;
+    if (found.has(fromEnd)) {
+      parts.unshift(bytes.subarray(end + 1, keptTo));
+      keptTo = start;
+      left--;
     }
-    start = end;
+    end = start - 1;
   }
-  parts.push(bytes.subarray(keptFrom));
-  if (keptFrom < bytes.length && bytes.at(-1) !== 10) parts.push(toBytes("\n"));
-  parts.push(toBytes(replacements.map((row) => `${JSON.stringify(row)}\n`).join("")));
-  writeAtomic(path, concatBytes(parts));
+  parts.unshift(bytes.subarray(0, keptTo));
+  if (!found.has(0) && bytes.length > 0 && bytes.at(-1) !== 10) parts.push(toBytes("\n"));
+  if (added) parts.push(toBytes(`${added}\n`));
+  writeAtomic(path, parts);
 }
 
-/** One session's rows by line number, without parsing the others. */
+/** Far quicker than a rewrite. What a full disk lets through of the new rows is taken back. */
+function appendRows(path: string, rows: string, size: number): void {
+  try {
+    appendLine(path, rows);
+  } catch (error) {
+    if (statOf(path)?.size !== size) Deno.truncateSync(path, size);
+    throw new UserError(`cannot write ${path}, which is unchanged: ${messageOf(error)}`);
+  }
+}
+
+/** One session's rows in the file's order, each under the number of newlines after its start. Others are not parsed. */
 export function findRows(text: string, sessionId: string): Map<number, JsonObject> {
   const rows = new Map<number, JsonObject>();
   // JSON writers differ in how they escape anything but these characters.
   const cue = /^[\w-]*/.exec(sessionId)![0];
-  if (!text.includes(cue)) return rows;
-  for (const [number, line] of text.split("\n").entries()) {
+  const first = text.indexOf(cue);
+  if (first < 0) return rows;
+  // The rows in use are the last ones, so this is rarely much.
+  const lines = text.slice(text.lastIndexOf("\n", first) + 1).split("\n");
+  for (const [at, line] of lines.entries()) {
     const row = line.includes(cue) ? parseObject(line.trim()) : undefined;
-    if (row?.session_id === sessionId) rows.set(number, row);
+    if (row?.session_id === sessionId) rows.set(lines.length - 1 - at, row);
   }
   return rows;
 }

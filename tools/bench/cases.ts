@@ -16,7 +16,8 @@ function writeLines(path: string, records: object[]): void {
 /** Groups of cases that can share a home without doing each other's work. Each group prepares what it needs. */
 export async function* prepareCases({ home, sessions }: Corpus): AsyncGenerator<Case[]> {
   const session = sessions.findLast(({ tool, prompts }) => tool === "claude" && prompts > 3)!;
-  await inHome(home, `mkdir -p .xmarks .config/xmarks; echo '{"keep": "starred"}' >.config/xmarks/config.jsonc`);
+  // A short retention keeps the detached job from copying the whole corpus.
+  await inHome(home, `mkdir .xmarks; for home in .claude*; echo '{"cleanupPeriodDays": 29}' >$home/settings.json`);
   writeLines(`${home}/.xmarks/sessions.jsonl`, sessions.map(rowOf));
   await inHome(home, `print -r ${NEW_LINE.replace("one more", "zorblax")} >>${session.file}`);
 
