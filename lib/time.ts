@@ -25,7 +25,7 @@ export function parseDate(text: string): number | undefined {
 }
 
 /** Reads `90m`, `3d`, `2w`, `6mo` and the like, as milliseconds. */
-export function parseDuration(text: string): number | undefined {
+function parseDuration(text: string): number | undefined {
   const parts = /^(\d+)(s|m|h|d|w|mo|y)$/.exec(text);
   return parts ? Number(parts[1]) * UNITS[parts[2]] : undefined;
 }

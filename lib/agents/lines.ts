@@ -2,7 +2,7 @@ import { concatBytes } from "../files.ts";
 import { Line } from "./line.ts";
 
 /** A longer line is skipped without being held. */
-export const MAX_LINE_BYTES: number = 64 * 1024 * 1024;
+const MAX_LINE_BYTES = 64 * 1024 * 1024;
 
 const CHUNK_BYTES = 256 * 1024;
 const [NEWLINE, BRACE, QUOTE] = [0x0a, 0x7b, 0x22];

@@ -2,7 +2,7 @@ import { UsageError } from "../errors.ts";
 import type { Flag } from "./command.ts";
 
 export const HELP_FLAG: Flag = { name: "help", short: "h", help: "show this help" };
-export const VERSION_FLAG: Flag = { name: "version" };
+const VERSION_FLAG: Flag = { name: "version" };
 
 /** A parsed command line. Every value stays text. */
 export class Args {

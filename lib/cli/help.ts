@@ -40,6 +40,6 @@ export function commandHelp(name: string, { operands, about, flags, subcommands 
   return sections.filter(Boolean).join("\n");
 }
 
-export function firstSentence(text: string): string {
+function firstSentence(text: string): string {
   return text.split(/\.(?:\s|$)/)[0];
 }

@@ -3,7 +3,7 @@ import { readText } from "../files.ts";
 import { asText, parseObject } from "../json.ts";
 import { xdgConfigHome } from "../paths.ts";
 
-export function earlierConfigFile(): string {
+function earlierConfigFile(): string {
   return `${xdgConfigHome()}/agent-history/config.json`;
 }
 

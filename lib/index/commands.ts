@@ -62,12 +62,6 @@ function fromWhere(index: Index, query: CommandQuery): { sql: string; where: Whe
 
 const NEWEST_FIRST = "ORDER BY e.time DESC, e.id DESC";
 
-/** Adds the condition that `hides` leaves the command `e` in. It reads every command, so pass it only a real filter. */
-export function whereNotHidden(where: Where, index: Index, hides: (texts: string[]) => boolean[]): Where {
-  const test = (texts: string[]): boolean[] => hides(texts).map((isHidden) => !isHidden);
-  return whereText(where, index, "commands", { test, locate: () => 0 });
-}
-
 /** The ids of all that the query finds without its limit, newest first. */
 function siftedIds(index: Index, query: CommandQuery): number[] {
   const { sql, where } = fromWhere(index, query);
