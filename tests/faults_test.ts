@@ -71,6 +71,8 @@ test("kill -9 at random moments loses no row and leaves a usable index", async (
 
 test("on a full disk, writing fails clearly and loses nothing, and reading still answers", async (box) => {
   const rows = seedRows(box, 200);
+  // The last block has room for only the start of another row.
+  box.append(".xmarks/sessions.jsonl", "\n".repeat(4 * 4096 - 50 - box.read(".xmarks/sessions.jsonl").length));
   const session = claudeSession(box).prompt("still findable");
   const mounts =
     "cp -a ~ ../copy; mount -t tmpfs -o size=256k none ~; cp -a ../copy/. ~; cat /dev/zero >~/filler 2>/dev/null || true";

@@ -24,8 +24,8 @@ export async function proposeChanges(
 ): Promise<{ isDone: boolean; exitCode: number }> {
   const { changes, errors } = plan(planners);
   printList("xmarks will:", changes.map(({ what }) => what));
-  if (changes.length === 0) print("Nothing to change.\n");
-  else printList("From then on:", remarks);
+  if (changes.length > 0) printList("From then on:", remarks);
+  else if (errors.length === 0) print("Nothing to change.\n");
   for (const error of errors) tell(`xmarks: ${error}`);
   if (args.has("dry-run")) return { isDone: false, exitCode: errors.length > 0 ? 1 : 0 };
   if (changes.length > 0 && !args.has("yes") && !confirm("Go ahead?")) {

@@ -5,7 +5,7 @@ import { FILTER_FLAGS, filterOf, lastRows, patternOf } from "../cli/filters.ts";
 import { UsageError, UserError } from "../errors.ts";
 import type { LogHit } from "../handoff/search.ts";
 import type { Hides } from "../history/filter.ts";
-import { type Hit, mergeHits, search } from "../index/search.ts";
+import { fetchTexts, type Hit, mergeHits, search } from "../index/search.ts";
 import { type Session, type SessionLabel, sessionsById } from "../index/sessions.ts";
 import { env, workingDir } from "../paths.ts";
 import type { Pattern } from "../pattern.ts";
@@ -53,6 +53,7 @@ export const command: Command = {
         return search(index, place === "commands" && hides ? unlessHidden(pattern, hides) : pattern, place, filter);
       }));
       const hits = lastRows(all, limit);
+      fetchTexts(index, hits);
       const sessions = args.has("json") ? sessionsById(index, hits.map(({ session }) => session.id)) : undefined;
       return { hits, total: all.length, sessions };
     });

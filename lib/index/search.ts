@@ -1,7 +1,7 @@
 import type { Pattern } from "../pattern.ts";
 import type { Index } from "./database.ts";
 import { type Filter, IS_OWN, Where, whereSession, whereText, whereTime } from "./filter.ts";
-import { fileOf, IDS_PER_FILE } from "./schema.ts";
+import { fileOf } from "./schema.ts";
 import { type SessionLabel, sessionsWhere } from "./sessions.ts";
 
 export type SearchedTable = "prompts" | "replies" | "commands";
@@ -12,8 +12,9 @@ export interface Hit {
   count: number;
   /** When the earliest match was written. */
   time: number;
-  /** The whole text of the earliest match, not masked. */
+  /** The whole text of the earliest match, not masked. Empty until `fetchTexts` if the hit has a `row`. */
   text: string;
+  row?: { table: SearchedTable; id: number };
 }
 
 /** One place's hits, in no order; a session may have several. `notes` are notes, names and summaries. */
@@ -34,38 +35,56 @@ export function mergeHits(hits: Hit[]): Hit[] {
 
 function searchTable(index: Index, pattern: Pattern, table: SearchedTable, filter: Filter): Hit[] {
   const where = whereTime(whereText(new Where(), index, table, pattern).and(IS_OWN), filter, "e.time");
-  const logged = table === "commands" ? "e.session" : "NULL";
   if (table === "commands") where.and("e.status <> 'refused'");
   const [ids, times, loggedFor] = index.json<[number[], number[], (string | null)[]?]>(
     `SELECT json_array(json_group_array(id), json_group_array(time)
-       ${table === "commands" ? `, json_group_array(${logged})` : ""}) FROM ${table} e WHERE ${where}`,
+       ${table === "commands" ? ", json_group_array(session)" : ""}) FROM ${table} e WHERE ${where}`,
     ...where.values,
   );
-  // Matches come file by file, and only the earliest of each needs its text.
-  const earliest: { id: number; time: number; count: number }[] = [];
+  // Matches come file by file, or for a log, session by session.
+  const earliest: { owner: string | number; id: number; time: number; count: number }[] = [];
   for (let at = 0, previous; at < ids.length; at++) {
     const owner = loggedFor?.[at] ?? fileOf(ids[at]);
-    if (owner !== previous) earliest.push({ id: ids[at], time: times[at], count: 0 });
+    if (owner !== previous) earliest.push({ owner, id: ids[at], time: times[at], count: 0 });
     previous = owner;
     const group = earliest[earliest.length - 1];
     group.count++;
     if (times[at] < group.time) Object.assign(group, { id: ids[at], time: times[at] });
   }
   const wanted = whereSession(new Where(), filter);
-  const rows = index.json<[number, string, string, string, number, string, string | null][]>(
-    `SELECT json_group_array(json_array(chosen.key, e.text, s.id, s.hash, s.starred, s.tool, s.dir))
-     FROM json_each(?) chosen CROSS JOIN ${table} e ON e.id = chosen.value
-     CROSS JOIN files f INDEXED BY files_sessions ON f.id = e.id / ${IDS_PER_FILE}
-     CROSS JOIN sessions s INDEXED BY sessions_labels ON s.id = coalesce(${logged}, f.session) WHERE ${wanted}`,
-    JSON.stringify(earliest.map(({ id }) => id)),
+  const labels = index.json<[number, string, string, number, string, string | null][]>(
+    `SELECT json_group_array(json_array(chosen.key, s.id, s.hash, s.starred, s.tool, s.dir)) FROM json_each(?) chosen
+     CROSS JOIN sessions s INDEXED BY sessions_labels ON s.id = iif(chosen.type = 'text', chosen.value,
+       (SELECT session FROM files INDEXED BY files_sessions WHERE id = chosen.value))
+     WHERE ${wanted}`,
+    JSON.stringify(earliest.map(({ owner }) => owner)),
     ...wanted.values,
   );
-  return rows.map((row) => ({
-    session: { id: row[2], hash: row[3], starred: row[4] === 1, tool: row[5], dir: row[6] ?? undefined },
-    count: earliest[row[0]].count,
-    time: earliest[row[0]].time,
-    text: row[1],
-  }));
+  return labels.map((label) => {
+    const { id, count, time } = earliest[label[0]];
+    const session = {
+      id: label[1],
+      hash: label[2],
+      starred: label[3] === 1,
+      tool: label[4],
+      dir: label[5] ?? undefined,
+    };
+    return { session, count, time, text: "", row: { table, id } };
+  });
+}
+
+/** Fills in the text of the hits that will be shown. Most others lose to an earlier one, or to a limit. */
+export function fetchTexts(index: Index, hits: Hit[]): void {
+  for (const [table, group] of Map.groupBy(hits, ({ row }) => row?.table)) {
+    if (!table) continue;
+    const byId = new Map(group.map((hit) => [hit.row!.id, hit]));
+    const [ids, texts] = index.json<[number[], string[]]>(
+      `SELECT json_array(json_group_array(id), json_group_array(text)) FROM ${table}
+       WHERE id IN (SELECT value FROM json_each(?))`,
+      JSON.stringify([...byId.keys()]),
+    );
+    ids.forEach((id, at) => byId.get(id)!.text = texts[at]);
+  }
 }
 
 function searchNotes(index: Index, pattern: Pattern, filter: Filter): Hit[] {
