@@ -2,6 +2,8 @@ PREFIX ?= $(HOME)/.local
 export DENO PREFIX
 
 deno := sh shell/toolchain.sh deno
+# Whatever a test forgets to confine lands here, not in your home.
+away := HOME="$$PWD/build/home"
 # PREFIX reaches the shell as a variable, so that any character may be in it. make leaves a leading ~ as it is.
 xmarks := "$$(case $$PREFIX in (\~ | \~/*) printf %s "$$HOME$${PREFIX\#?}" ;; (*) printf %s "$$PREFIX" ;; esac)/bin/xmarks"
 
@@ -38,23 +40,24 @@ demo: test-build ## show the commands on sample sessions, in a temporary home
 	@$(deno) run -A tools/demo.ts $(FLAGS)
 
 test-build: build
-	@PATH=/usr/bin:/bin sh build/release/install.sh build/test >/dev/null
+	@mkdir -p build/home
+	@$(away) PATH=/usr/bin:/bin sh build/release/install.sh build/test >/dev/null
 
 test: test-build ## run the tests; TESTS=path picks some
 	@sh shell/toolchain.sh test-tools
-	@$(deno) test -A --no-check --parallel --ignore=tests/clients $(or $(TESTS),tests)
+	@$(away) $(deno) test -A --no-check --parallel --ignore=tests/clients $(or $(TESTS),tests)
 
 test-clients: test-build ## drive the real agent clients offline (Linux)
 	@sh shell/toolchain.sh test-tools
 	@sh shell/toolchain.sh clients
 	@$(deno) cache --quiet tests/clients/*.ts
-	@sh tests/clients/isolated.sh $(deno) test -A --no-check --parallel $(or $(TESTS),tests/clients)
+	@$(away) sh tests/clients/isolated.sh $(deno) test -A --no-check --parallel $(or $(TESTS),tests/clients)
 
 fuzz: test-build ## run the fuzz tests at length; FUZZ_SEED=N repeats a run
 	@sh shell/toolchain.sh test-tools
 	@export FUZZ_ROUNDS="$${FUZZ_ROUNDS:-20000}" FUZZ_SEED="$${FUZZ_SEED:-$$(($$(od -An -N3 -tu4 /dev/urandom)))}"; \
 	  echo "FUZZ_SEED=$$FUZZ_SEED FUZZ_ROUNDS=$$FUZZ_ROUNDS"; \
-	  $(deno) test -A --no-check --parallel $(or $(TESTS),tests/fuzz)
+	  $(away) $(deno) test -A --no-check --parallel $(or $(TESTS),tests/fuzz)
 
 lint: ## check formatting, lint and types
 	@sh shell/toolchain.sh test-tools
