@@ -31,6 +31,7 @@ for (const format of FORMATS) {
     const after = (await box.ok(["find", ".", "-path", "./.xmarks*", "-type", "f"])).trim().split("\n").map((path) =>
       box.read(path)
     );
+    assertEquals(Deno.statSync(box.path(".xmarks")).mode! & 0o777, 0o700);
     for (const original of originals) assert(after.includes(original), "each original is still there");
   });
 }

@@ -74,13 +74,15 @@ export async function ingestFile(
   changes: Changes,
   tracked: Tracked,
   info: Deno.FileInfo | undefined,
-  recording?: Recording,
+  recording: Recording | undefined,
+  onEvent: () => void,
 ): Promise<boolean> {
   const { id, source, home, entry } = tracked;
   const stored = index.get<StoredFile>("SELECT skipped, facts, progress FROM files WHERE id = ?", id);
   const reading = newReading(entry, home, (event) => {
     if (changes.deleted.has(reading.facts.session ?? "")) throw new SessionDeleted();
     writer.write(event);
+    onEvent();
   });
   const progress: Progress = { events: 0, prompts: 0, updated: 0, ...whereStopped(entry, info, 0), state: {} };
   const writer = new EventWriter(index, changes, id, progress);

@@ -71,9 +71,10 @@ export class Tree {
     const recordings = module ? (await import("./read_ahead.ts")).readAhead(module, orders) : undefined;
     try {
       for (const [done, { tracked, info, stamp, suitsThread }] of looks.entries()) {
-        onProgress?.(done, looks.length);
+        // Also within a file, since one can take seconds.
+        const report = (): void => onProgress?.(done, looks.length);
         const recording = suitsThread ? (await recordings?.next())?.value : undefined;
-        this.#noteRead(tracked, stamp, await ingestFile(this.index, this.changes, tracked, info, recording));
+        this.#noteRead(tracked, stamp, await ingestFile(this.index, this.changes, tracked, info, recording, report));
       }
     } finally {
       await recordings?.return(undefined);

@@ -21,7 +21,9 @@ const PARKED_MARKS = ".xmarks-marks";
 export async function upgradeEarlierFiles(): Promise<void> {
   // The earlier releases never ran on Windows.
   if (isWindows) return;
-  if (statOf(dataDir())?.isDirectory ? earlierFiles().length === 0 : !hasEarlierRoot()) return;
+  const data = statOf(dataDir());
+  if (data?.isDirectory && data.mode! & 0o077) closeToOthers(dataDir());
+  if (data?.isDirectory ? earlierFiles().length === 0 : !hasEarlierRoot()) return;
   // No side file can be locked while ~/.xmarks may still be a file.
   const home = Deno.openSync(homeDir());
   try {
@@ -35,6 +37,15 @@ export async function upgradeEarlierFiles(): Promise<void> {
     await withLock(target, () => convert(earlierFiles(), target));
   } finally {
     home.close();
+  }
+}
+
+/** The earlier releases left their folder, with prompts in it, readable by everyone. */
+function closeToOthers(folder: string): void {
+  try {
+    Deno.chmodSync(folder, 0o700);
+  } catch {
+    // The home is read-only for now; a later run does it.
   }
 }
 

@@ -11,9 +11,10 @@ export async function withProgress<T>(
 ): Promise<T> {
   let nextDraw = Date.now() + QUIET_MILLISECONDS;
   let isShown = false;
+  const isWatched = Deno.stderr.isTerminal();
   try {
     return await work((done, total) => {
-      if (Date.now() < nextDraw || !Deno.stderr.isTerminal()) return;
+      if (!isWatched || Date.now() < nextDraw) return;
       nextDraw = Date.now() + REDRAW_MILLISECONDS;
       isShown = true;
       writeAll(Deno.stderr, `${CLEAR_LINE}${activity}: ${done} of ${total}`);
