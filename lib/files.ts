@@ -100,8 +100,8 @@ export function writeAtomic(
 
 /** Appends one line in a single write, on a fresh line even if the last one was torn. */
 export function appendLine(path: string, line: string): void {
-  makePrivateDir(dirname(path));
-  const file = Deno.openSync(path, { read: true, append: true, create: true, mode: 0o600 });
+  const open = (): Deno.FsFile => Deno.openSync(path, { read: true, append: true, create: true, mode: 0o600 });
+  const file = unlessMissing(open) ?? (makePrivateDir(dirname(path)), open());
   try {
     const { size, mode } = file.statSync();
     const last = new Uint8Array([10]);

@@ -22,8 +22,11 @@ export async function runHook([name = "claude", ...args]: string[]): Promise<voi
     if (!payload) throw new Error(`the payload from ${name} is not a JSON object`);
     const event = agent.hooks?.decode(payload, args);
     if (!event) return;
-    // An ordinary command, by far the most frequent event, needs nothing in ~/.xmarks.
-    if (event.kind === "command" && !event.job) return await attempt("audit", () => auditCommand(agent, event));
+    if (event.kind === "command" && !event.job) {
+      // By far the most frequent event needs nothing in ~/.xmarks, and leaves saving Deno's code cache to the others.
+      await attempt("audit", () => auditCommand(agent, event));
+      Deno.exit(0);
+    }
     await (await import("./handle.ts")).handle(agent, event);
   });
 }
