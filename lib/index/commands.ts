@@ -94,12 +94,15 @@ export function findCommands(index: Index, query: CommandQuery): { records: Comm
   const { sql, where } = fromWhere(index, query);
   if (query.pattern && query.limit !== undefined) {
     // Counting the matches apart would scan the text twice.
-    const [total, ids] = index.json<[number, number[]]>(
-      `WITH e AS MATERIALIZED (SELECT e.id, e.time ${sql})
-       SELECT json_array((SELECT count(*) FROM e), (SELECT json_group_array(id) FROM (SELECT id FROM e ${NEWEST_FIRST} LIMIT ?)))`,
+    const [all, times] = index.json<[number[], number[]]>(
+      `SELECT json_array(json_group_array(e.id), json_group_array(e.time)) ${sql}`,
       ...where.values,
-      query.limit,
     );
+    // A typed array sorts natively, so it finds the time from which on the few wanted rows are.
+    const oldest = Float64Array.from(times).sort().at(-query.limit) ?? -Infinity;
+    const ids = [...all.keys()].filter((at) => times[at] >= oldest)
+      .sort((a, b) => times[b] - times[a] || all[b] - all[a]).slice(0, query.limit).map((at) => all[at]);
+    const total = all.length;
     return { records: recordsOf(index, "SELECT value id FROM json_each(?)", JSON.stringify(ids)), total };
   }
   const records = recordsOf(index, `SELECT e.id ${sql} ${NEWEST_FIRST} LIMIT ?`, ...where.values, query.limit ?? -1);

@@ -77,7 +77,9 @@ export function whereText(where: Where, index: Index, table: EventTable, pattern
     if (word.length > LIKE_LENGTH) where.and("instr(lower(coalesce(e.folded, e.text)), ?)", word);
     else {
       for (const part of new Set([fromRarestLetter(word), word])) {
-        where.and("coalesce(e.folded, e.text) LIKE ? ESCAPE '\\'", `%${part.replace(/[\\%_]/g, "\\$&")}%`);
+        const escaped = part.replace(/[\\%_]/g, "\\$&");
+        // SQLite checks an escape character anew for every row.
+        where.and(`coalesce(e.folded, e.text) LIKE ?${escaped === part ? "" : " ESCAPE '\\'"}`, `%${escaped}%`);
       }
     }
   }
