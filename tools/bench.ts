@@ -34,7 +34,7 @@ async function benchmark(root: string, size: number): Promise<void> {
   const dropIndex = "rm -rf ~/.cache/xmarks";
   const [cat, rg, first] = await timeCases(home, [
     { name: "cat", script: "xargs -0 cat <~/transcripts" },
-    { name: "rg", script: "rg -il zorblax ~/.claude* ~/.codex" },
+    { name: "rg", script: "rg -il zorblax ~/.claude* ~/.codex || true" },
     { name: "first index", before: dropIndex, script: "xl" },
   ], FIRST_INDEX_RUNS);
   const firstMemory = await peakMegabytes(home, `${dropIndex}; xl`);
