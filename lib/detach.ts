@@ -3,14 +3,12 @@ import { programPath } from "./paths.ts";
 /** What the background job is started for. `keep` needs no session. */
 export type Occasion = "start" | "end" | "keep";
 
-/** Starts `xmarks-summarize` so that it outlives this process, its terminal and the agent. */
+/** Starts one of our programs so that it outlives this process, its terminal and the agent. */
+export function startDetached(program: "xmarks" | "xmarks-summarize", args: string[], cwd?: string): void {
+  const silent = { stdin: "null", stdout: "null", stderr: "null" } as const;
+  new Deno.Command(programPath(program), { args, cwd, detached: true, ...silent }).spawn().unref();
+}
+
 export function startBackgroundJob(occasion: Occasion, sessionId: string = ""): void {
-  new Deno.Command(programPath("xmarks-summarize"), {
-    args: [occasion, sessionId],
-    cwd: "/",
-    stdin: "null",
-    stdout: "null",
-    stderr: "null",
-    detached: true,
-  }).spawn().unref();
+  startDetached("xmarks-summarize", [occasion, sessionId], "/");
 }

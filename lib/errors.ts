@@ -17,6 +17,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** The same without the system's error number and path, for a message that names the file itself. */
+export function causeOf(error: unknown): string {
+  return messageOf(error).replace(/ \(os error.*/s, "");
+}
+
 /** True when a path does not exist, also because a file stands where one of its folders should be. */
 export function isMissing(error: unknown): boolean {
   return error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory;

@@ -59,10 +59,14 @@ export function writeAll(target: { writeSync(bytes: Uint8Array): number }, data:
   for (let written = 0; written < bytes.length;) written += target.writeSync(bytes.subarray(written));
 }
 
+export function isSymlink(path: string): boolean {
+  return unlessMissing(() => Deno.lstatSync(path))?.isSymlink ?? false;
+}
+
 /** Where a chain of symlinks ends, even if nothing is there yet. */
 export function linkTarget(path: string): string {
   for (let hops = 0; hops < 40; hops++) {
-    if (!unlessMissing(() => Deno.lstatSync(path))?.isSymlink) return path;
+    if (!isSymlink(path)) return path;
     path = absolute(Deno.readLinkSync(path), Deno.realPathSync(dirname(path)));
   }
   throw new UserError(`cannot follow ${path}: its symlinks form a loop`);

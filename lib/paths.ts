@@ -39,8 +39,14 @@ export function homeDir(): string {
 
 /** The directory the command was started in. The launchers leave a deleted one, where Deno cannot start. */
 export function workingDir(): string {
-  if (env("XMARKS_CWD_GONE")) throw new UserError("the current directory no longer exists; cd to another one");
-  return portable(Deno.cwd());
+  const dir = workingDirIfAny();
+  if (dir === undefined) throw new UserError("the current directory no longer exists; cd to another one");
+  return dir;
+}
+
+/** The same, or undefined if it was deleted. */
+export function workingDirIfAny(): string | undefined {
+  return env("XMARKS_CWD_GONE") ? undefined : portable(Deno.cwd());
 }
 
 function tidy(path: string): string {

@@ -49,3 +49,8 @@ export function killTree(pid: number): void {
   }
   for (const child of children) killTree(Number(child));
 }
+
+/** Gives a child its whole input. One that ends without reading it all is no error: its status tells why. */
+export function feedInput(child: Deno.ChildProcess, text: string): Promise<void> {
+  return new Blob([text]).stream().pipeTo(child.stdin).catch(() => {});
+}

@@ -44,3 +44,8 @@ function startOfDay(time: number, daysLater: number): number {
   const date = new Date(time);
   return new Date(date.getFullYear(), date.getMonth(), date.getDate() + daysLater).getTime();
 }
+
+/** RFC 3339 in whole seconds. The audit log and jobs.jsonl share it, so that their records sort together. */
+export function formatSeconds(time: number): string {
+  return new Date(time).toJSON()?.replace(/\.\d+Z$/, "Z");
+}

@@ -19,3 +19,8 @@ export function requireAgent(name: string): Agent {
   if (agent) return agent;
   throw new UserError(`"${name}" is not a known agent; use one of ${AGENTS.map((known) => known.name).join(", ")}`, 2);
 }
+
+/** The ids that agents above this process have exported. */
+export function exportedIds(): string[] {
+  return AGENTS.flatMap((agent) => agent.currentSession?.() ?? []);
+}

@@ -4,7 +4,7 @@ import { setting } from "../config.ts";
 import { UserError } from "../errors.ts";
 import { removePath, toText } from "../files.ts";
 import type { JsonObject } from "../json.ts";
-import { findProgram, killTree } from "../processes.ts";
+import { feedInput, findProgram, killTree } from "../processes.ts";
 
 const DEFAULT_SECONDS = 45;
 
@@ -24,7 +24,7 @@ export async function askModel(
   try {
     const options = { cwd, stdin: "piped", stdout: "piped", stderr: "piped" } as const;
     const child = commandOf(argv, { ...env, XMARKS_IN_HOOK: "1" }, options).spawn();
-    new Blob([text]).stream().pipeTo(child.stdin).catch(() => {/* It ended without reading; its status tells why. */});
+    feedInput(child, text);
     const overrun = new Promise<never>((_, reject) => {
       timer = setTimeout(() => {
         reject(new UserError(`${argv[0]} gave no answer within ${seconds} s`));

@@ -38,11 +38,6 @@ export interface CurrentSession {
   session?: Session;
 }
 
-/** The ids that agents above this process have exported. */
-export function exportedIds(): string[] {
-  return AGENTS.flatMap((agent) => agent.currentSession?.() ?? []);
-}
-
 /** The session that this process runs in. If one agent started another, the inner one spoke last. */
 export function currentSession(index: Index): CurrentSession | undefined {
   return AGENTS.flatMap((agent) => {

@@ -10,6 +10,7 @@ import { homesInUse, skippedLines } from "../index/sessions.ts";
 import { archiveDir, auditDir, jobsFile, sessionsFile, withTilde } from "../paths.ts";
 import type { Problem } from "../problem.ts";
 import { checkFailures, checkHooks, checkShell, checkUserFiles, type Finding } from "../setup/checks.ts";
+import type { HookedAgent } from "../setup/hook_settings.ts";
 import { hookedHomes } from "../setup/planners.ts";
 import { plural } from "../text.ts";
 import { VERSION } from "../version.ts";
@@ -28,8 +29,13 @@ export const command: Command = {
       skipped: skippedLines(index),
     }));
     const unreadable = takeWarnings().filter((warning) => warning.startsWith("cannot "));
+    const hooked = hookedHomes();
     const findings = [
-      ...AGENTS.flatMap((agent) => existingHomes(agent).map((home) => checkHome(agent.label, home, used))),
+      ...AGENTS.flatMap((agent) =>
+        existingHomes(agent).map((home) =>
+          checkHome(agent.label, home, used, hooked.find((each) => each.home === home))
+        )
+      ),
       checkShell(),
       checkFailures(),
       { state: `${plural(skipped, "torn or over-long line")} skipped in transcripts and logs`, problems: [] },
@@ -56,9 +62,13 @@ export const command: Command = {
   },
 };
 
-function checkHome(label: string, home: string, used: ReturnType<typeof homesInUse>): Finding {
+function checkHome(
+  label: string,
+  home: string,
+  used: ReturnType<typeof homesInUse>,
+  hooked?: { agent: HookedAgent },
+): Finding {
   const sessions = used.filter((each) => each.home === home).reduce((sum, each) => sum + each.sessions, 0);
-  const hooked = hookedHomes().find((each) => each.home === home);
   const { state, problems } = hooked ? checkHooks(hooked.agent, home) : { state: "no hooks needed", problems: [] };
   return { state: `${label}, ${withTilde(home)}: ${plural(sessions, "session")}; ${state}`, problems };
 }

@@ -7,14 +7,14 @@ import type { LogHit } from "../handoff/search.ts";
 import type { Hides } from "../history/filter.ts";
 import { fetchTexts, type Hit, mergeHits, search } from "../index/search.ts";
 import { type Session, type SessionLabel, sessionsById } from "../index/sessions.ts";
-import { env, workingDir } from "../paths.ts";
+import { workingDirIfAny } from "../paths.ts";
 import type { Pattern } from "../pattern.ts";
 import { formatTime } from "../view/age.ts";
 import { jsonLine } from "../view/clean.ts";
 import { highlight } from "../view/highlight.ts";
 import { ageColumn, agentColumn, dirColumn, hashColumn, sessionJson, textWidth } from "../view/session_view.ts";
 import { snippet } from "../view/snippet.ts";
-import { footer, renderTable } from "../view/table.ts";
+import { capRemark, footer, renderTable } from "../view/table.ts";
 import { page, print } from "../view/terminal.ts";
 
 const PLACES = ["prompts", "replies", "commands", "notes", "logs"] as const;
@@ -45,7 +45,7 @@ export const command: Command = {
     const depth = places.includes("replies") || places.includes("commands") ? "everything" : "sessions";
     const hides = places.includes("commands") && await (await import("../history/filter.ts")).hiddenCommands();
     const logs = places.includes("logs") ? await import("../handoff/search.ts") : undefined;
-    const here = logs && !env("XMARKS_CWD_GONE") ? workingDir() : undefined;
+    const here = logs && workingDirIfAny();
     const { hits, total, sessions } = await query({ depth }, (index) => {
       const filter = filterOf(args, index);
       const all = mergeHits(places.flatMap((place) => {
@@ -63,7 +63,7 @@ export const command: Command = {
     if (args.has("reverse")) hits.reverse();
     if (sessions) return print(hits.map((hit) => hitJson(hit, sessions, pattern)).join(""));
     await page(
-      hitTable(hits, pattern) + footer([hits.length < total && `showing last ${hits.length} of ${total}`]),
+      hitTable(hits, pattern) + footer([capRemark(hits.length, total)]),
     );
   },
 };

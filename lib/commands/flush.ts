@@ -1,6 +1,7 @@
+import { exportedIds } from "../agents/registry.ts";
 import { query } from "../catalog.ts";
 import type { Command } from "../cli/command.ts";
-import { currentSession, exportedIds, resolveSession } from "../cli/resolve.ts";
+import { currentSession, resolveSession } from "../cli/resolve.ts";
 import { UsageError } from "../errors.ts";
 import { readAll, toText } from "../files.ts";
 import { MAX_COMMAND_BYTES, type Skipped } from "../history/candidates.ts";

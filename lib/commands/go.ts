@@ -12,7 +12,7 @@ import { statOf } from "../files.ts";
 import { rowFor } from "../index/session_row.ts";
 import { type Session, sessionsNamed } from "../index/sessions.ts";
 import { updateRow } from "../marks/sessions.ts";
-import { absolute, env, realPath, workingDir } from "../paths.ts";
+import { absolute, realPath, workingDirIfAny } from "../paths.ts";
 import { quotePosix } from "../quote.ts";
 import { plural } from "../text.ts";
 import { cleanBlock, cleanLine } from "../view/clean.ts";
@@ -71,7 +71,7 @@ async function missingDirMessage({ id, hash, dir, transcript, kept }: Session): 
   const missing = `the directory of ${hash} is gone: ${cleanLine(dir ?? "(not recorded)")}`;
   if (!transcript && !kept) return `${missing}; its transcript is gone too, so it cannot be resumed`;
   const { likelyDirs } = await import("../archive/likely_dir.ts");
-  const here = env("XMARKS_CWD_GONE") ? undefined : workingDir();
+  const here = workingDirIfAny();
   const likely = dir ? await query({ depth: "ids" }, (index) => likelyDirs(index, id, dir, here)) : [];
   if (likely.length === 0) return `${missing}\nto resume it elsewhere: xg ${hash} --dir PATH`;
   const commands = likely.map((place) => `\n  ${cleanLine(`xg ${quotePosix(hash)} --dir ${quotePosix(place)}`)}`);

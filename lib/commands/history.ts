@@ -10,7 +10,7 @@ import { maskSecrets } from "../secrets.ts";
 import { cleanLine, jsonLine } from "../view/clean.ts";
 import { commandColumn, exitColumn, runDetails, runJson, type ShownRun, shownRuns } from "../view/run_view.ts";
 import { ageColumn, dirColumn, hashColumn } from "../view/session_view.ts";
-import { footer, renderTable } from "../view/table.ts";
+import { capRemark, footer, renderTable } from "../view/table.ts";
 import { page, print, tell } from "../view/terminal.ts";
 
 const DEFAULT_LIMIT = 20;
@@ -53,7 +53,7 @@ export const command: Command = {
 
     if (args.has("reverse")) runs.reverse();
     if (args.has("json")) return print(runs.map((run) => jsonLine(runJson(run))).join(""));
-    const capNote = runs.length < total && `showing last ${runs.length} of ${total} (-a for all)`;
+    const capNote = capRemark(runs.length, total, "-a for all");
     if (isRaw) {
       if (capNote && !args.has("limit") && Deno.stderr.isTerminal()) tell(`xr: ${capNote}`);
       const end = args.has("null") ? "\0" : "\n";

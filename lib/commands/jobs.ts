@@ -9,7 +9,7 @@ import { findCommands, listCommands } from "../index/commands.ts";
 import { jsonLine } from "../view/clean.ts";
 import { commandColumn, exitColumn, runDetails, runJson, type ShownRun, shownRuns } from "../view/run_view.ts";
 import { ageColumn, dirColumn, hashColumn } from "../view/session_view.ts";
-import { footer, renderTable } from "../view/table.ts";
+import { capRemark, footer, renderTable } from "../view/table.ts";
 import { green, page, print, red } from "../view/terminal.ts";
 
 export const command: Command = {
@@ -46,7 +46,7 @@ export const command: Command = {
         jobs.map((job) => jsonLine({ ...runJson(job), status: statusOf(job), output: job.output })).join(""),
       );
     }
-    const notes = footer([jobs.length < total && `showing last ${jobs.length} of ${total} (-a for all)`]);
+    const notes = footer([capRemark(jobs.length, total, "-a for all")]);
     await page((args.has("long") ? jobs.map(jobDetails).join("\n") : jobTable(jobs)) + notes);
   },
 };

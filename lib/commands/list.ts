@@ -10,7 +10,7 @@ import { plural } from "../text.ts";
 import { formatLocal } from "../time.ts";
 import { jsonLine } from "../view/clean.ts";
 import { sessionDetails, sessionJson, sessionTable } from "../view/session_view.ts";
-import { footer } from "../view/table.ts";
+import { capRemark, footer } from "../view/table.ts";
 import { page, print, tell } from "../view/terminal.ts";
 
 export const command: Command = {
@@ -50,7 +50,7 @@ export const command: Command = {
     if (args.has("reverse") !== args.has("long")) sessions.reverse();
     if (args.has("json")) return print(sessions.map((session) => jsonLine(sessionJson(session))).join(""));
     const notes = footer([
-      sessions.length < total && `showing last ${sessions.length} of ${total} (-a for all)`,
+      capRemark(sessions.length, total, "-a for all"),
       hidden > 0 && `${plural(hidden, "scripted run")} hidden (--headless)`,
     ]);
     const long = args.has("long") && [...sessions.map(sessionDetails), ...notes ? [notes] : []].join("\n");

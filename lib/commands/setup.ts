@@ -14,21 +14,20 @@ export const command: Command = {
     "functions from your rc file. Each edited file keeps a .bak. `xmarks uninstall` undoes it.",
   flags: CHANGE_FLAGS,
   async run(args) {
+    const homes = hookedHomes();
     const hooksOnly = args.has("hooks-only");
-    const { isDone, exitCode } = await proposeChanges(args, planners(true, hooksOnly), consequences());
+    const { isDone, exitCode } = await proposeChanges(args, planners(true, hooksOnly), consequences(homes));
     if (!isDone) return exitCode;
     if (!hooksOnly) startBackgroundJob("keep");
-    const advice = hookedHomes().flatMap(({ agent, home }) => lastSighting(home) ? [] : agent.hooks.advice ?? []);
-    const noAgent = hookedHomes().length > 0 ? [] : ["No agent is here yet. Run xmarks setup again after using one."];
+    const advice = homes.flatMap(({ agent, home }) => lastSighting(home) ? [] : agent.hooks.advice ?? []);
+    const noAgent = homes.length > 0 ? [] : ["No agent is here yet. Run xmarks setup again after using one."];
     printList("Next:", [...new Set(advice), ...noAgent, ...hooksOnly ? [] : [shellAdvice()]]);
     return exitCode;
   },
 };
 
-function consequences(): string[] {
-  const keepsIdle = hookedHomes().some(({ agent, home }) =>
-    keepMode(agent.name, home) === "all" && idleDays(agent.name, home)
-  );
+function consequences(homes: ReturnType<typeof hookedHomes>): string[] {
+  const keepsIdle = homes.some(({ agent, home }) => keepMode(agent.name, home) === "all" && idleDays(agent.name, home));
   return [
     usesModelSummaries() &&
     "Each Claude Code session that ends gets a summary from one small model call, which spends a little on your " +

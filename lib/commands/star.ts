@@ -1,10 +1,11 @@
+import { exportedIds } from "../agents/registry.ts";
 import { followStar } from "../archive/on_star.ts";
 import { keepable } from "../archive/present.ts";
 import { query } from "../catalog.ts";
 import type { Args } from "../cli/args.ts";
 import type { Command } from "../cli/command.ts";
 import { looksLikeHash } from "../cli/looks_like_hash.ts";
-import { currentSession, exportedIds, onlySession } from "../cli/resolve.ts";
+import { currentSession, onlySession } from "../cli/resolve.ts";
 import { UserError } from "../errors.ts";
 import type { Index } from "../index/database.ts";
 import { HASH_LENGTH, stemOf } from "../index/hashes.ts";

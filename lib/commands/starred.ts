@@ -1,6 +1,7 @@
+import { exportedIds } from "../agents/registry.ts";
 import { query } from "../catalog.ts";
 import type { Command } from "../cli/command.ts";
-import { currentSession, exportedIds } from "../cli/resolve.ts";
+import { currentSession } from "../cli/resolve.ts";
 import { listSessions } from "../index/sessions.ts";
 import { withTilde, workingDir } from "../paths.ts";
 import { cleanLine } from "../view/clean.ts";

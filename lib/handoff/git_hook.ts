@@ -1,5 +1,6 @@
-import { AGENTS } from "../agents/registry.ts";
-import { programPath, workingDir } from "../paths.ts";
+import { exportedIds } from "../agents/registry.ts";
+import { startDetached } from "../detach.ts";
+import { workingDir } from "../paths.ts";
 import { findRepository } from "../repository.ts";
 import { currentDraft } from "./draft.ts";
 import { settingsIn } from "./settings.ts";
@@ -9,7 +10,7 @@ const WAIT_SECONDS = 1;
 
 /** The session that runs this process, if only one agent claims it. */
 export function exportedSession(): string | undefined {
-  const ids = AGENTS.flatMap((agent) => agent.currentSession?.() ?? []);
+  const ids = exportedIds();
   return ids.length === 1 && /^[\w.-]+$/.test(ids[0]) ? ids[0] : undefined;
 }
 
@@ -28,6 +29,5 @@ export async function onGitHook([hook]: string[]): Promise<void> {
   await draft.store.change((folder) => draft.save(folder, draft.stubs(undefined, fresh)), WAIT_SECONDS);
   if (!fresh?.session) return;
   // Reading the transcript takes longer than a commit may wait.
-  const silent = { stdin: "null", stdout: "null", stderr: "null" } as const;
-  new Deno.Command(programPath("xmarks"), { args: ["log", "draft"], detached: true, ...silent }).spawn().unref();
+  startDetached("xmarks", ["log", "draft"]);
 }

@@ -1,10 +1,9 @@
 // Puts xmarks into a folder of git hooks, and takes it out again, leaving the hooks that are there at work.
 import { unlessMissing } from "../errors.ts";
-import { namesIn, readBytes, readText, removePath, statOf, toBytes, toText, writeAtomic } from "../files.ts";
+import { isSymlink, namesIn, readBytes, readText, removePath, statOf, toBytes, toText, writeAtomic } from "../files.ts";
 import { basename, isWindows, programPath } from "../paths.ts";
 import { quotePosix } from "../quote.ts";
 import { trackedIn } from "./git.ts";
-import { isSymlink } from "./store.ts";
 
 /** Git runs post-commit for neither a merge nor the end of a rebase. */
 export const HOOKS: string[] = ["post-commit", "post-merge", "post-rewrite"];

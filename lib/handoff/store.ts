@@ -1,5 +1,5 @@
 import { messageOf, unlessMissing, UserError } from "../errors.ts";
-import { appendLine, makePrivateDir, readText } from "../files.ts";
+import { appendLine, isSymlink, makePrivateDir, readText } from "../files.ts";
 import { withLock } from "../lock.ts";
 import { dirname } from "../paths.ts";
 import type { Repository } from "../repository.ts";
@@ -80,10 +80,6 @@ export class Store {
 /** A file's text with the line ends and spaces that the formats expect, whichever editor saved it. */
 export function readStored({ path }: StoredFile): string {
   return (readText(path) ?? "").replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ");
-}
-
-export function isSymlink(path: string): boolean {
-  return unlessMissing(() => Deno.lstatSync(path))?.isSymlink ?? false;
 }
 
 function refuseSymlink(path: string): string {

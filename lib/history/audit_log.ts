@@ -6,6 +6,7 @@ import type { JsonObject } from "../json.ts";
 import { isDeleted } from "../marks/deletions.ts";
 import { auditFile } from "../paths.ts";
 import { maskSecrets } from "../secrets.ts";
+import { formatSeconds } from "../time.ts";
 import { isFiltered } from "./filter.ts";
 
 /** What agent-history's logs call the tool `claude`. */
@@ -29,7 +30,7 @@ export interface AuditedCall {
 export function auditRecord(run: AuditedCall): JsonObject {
   const command = maskSecrets(run.command);
   return {
-    ts: new Date(run.time).toJSON()?.replace(/\.\d+Z$/, "Z"),
+    ts: formatSeconds(run.time),
     agent: run.tool === "claude" ? EARLIER_AGENT_NAME : run.tool,
     session_id: run.session,
     cwd: run.cwd,

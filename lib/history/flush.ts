@@ -1,4 +1,4 @@
-import { messageOf, UserError } from "../errors.ts";
+import { causeOf, UserError } from "../errors.ts";
 import { linkTarget, makePrivateDir, statOf, writeAtomic } from "../files.ts";
 import type { CommandRecord } from "../index/commands.ts";
 import { withLock } from "../lock.ts";
@@ -41,7 +41,7 @@ export async function flushCommands(target: Target, records: CommandRecord[], mo
     const backup = statOf(files.ledger) || statOf(files.backup) ? undefined : files.backup;
     const plan = await change(target, ledger, due, mode === "all", backup).catch((error) => {
       if (error instanceof UserError) throw error;
-      throw new UserError(`cannot write ${target.path}: ${messageOf(error).replace(/ \(os error.*/s, "")}`);
+      throw new UserError(`cannot write ${target.path}: ${causeOf(error)}`);
     });
     // Were this first, a crash could leave the ledger claiming what is not ours.
     writeLedger(files.ledger, plan.ledger);

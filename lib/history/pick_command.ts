@@ -1,6 +1,6 @@
 import { UserError } from "../errors.ts";
 import { toText } from "../files.ts";
-import { findProgram } from "../processes.ts";
+import { feedInput, findProgram } from "../processes.ts";
 
 /** Lets the user choose one of `lines` with fzf. Gives its place in the list, or undefined if they cancel. */
 export async function pickLine(lines: string[], query: string): Promise<number | undefined> {
@@ -23,8 +23,7 @@ export async function pickLine(lines: string[], query: string): Promise<number |
     stdout: "piped",
     stderr: "inherit",
   }).spawn();
-  new Blob([lines.map((line, at) => `${at}\t${line}\n`).join("")]).stream().pipeTo(child.stdin)
-    .catch(() => {/* The choice was made before the end of the list. */});
+  feedInput(child, lines.map((line, at) => `${at}\t${line}\n`).join(""));
   const { success, stdout } = await child.output();
   const chosen = /^(\d+)\t/m.exec(toText(stdout));
   return success && chosen ? Number(chosen[1]) : undefined;

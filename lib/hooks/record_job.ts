@@ -3,7 +3,7 @@ import type { HookEvent } from "../agents/hook_event.ts";
 import { isFiltered } from "../history/filter.ts";
 import { appendJob } from "../marks/jobs.ts";
 import { maskSecrets } from "../secrets.ts";
-import { formatLocal } from "../time.ts";
+import { formatLocal, formatSeconds } from "../time.ts";
 
 /** Adds a command that went into the background to jobs.jsonl. */
 export async function recordJob(agent: Agent, event: HookEvent & { kind: "command" }): Promise<void> {
@@ -18,8 +18,7 @@ export async function recordJob(agent: Agent, event: HookEvent & { kind: "comman
     description: description ? maskSecrets(description) : null,
     task_id: job.taskId ?? null,
     tool: agent.name,
-    // Whole seconds, as in the audit log, so that the two sort together.
-    ts: new Date().toISOString().replace(/\.\d+/, ""),
+    ts: formatSeconds(Date.now()),
     tool_use_id: event.call,
     by: event.by,
     output: job.output,

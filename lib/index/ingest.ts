@@ -1,7 +1,7 @@
 import type { Facts } from "../agents/events.ts";
 import { findAgent } from "../agents/registry.ts";
 import { type Entry, newReading, type Source } from "../agents/source.ts";
-import { isMissing, messageOf } from "../errors.ts";
+import { causeOf, isMissing } from "../errors.ts";
 import { fingerprint } from "../text.ts";
 import { warn } from "../warnings.ts";
 import type { Changes } from "./changes.ts";
@@ -111,7 +111,7 @@ export async function ingestFile(
       storeFile(index, tracked, info, { session, subagent }, 0, { ...progress, offset: 0, state: {} });
       return true;
     }
-    if (!isMissing(error)) warn(`cannot read ${entry.path}: ${messageOf(error).replace(/ \(os error.*/s, "")}`);
+    if (!isMissing(error)) warn(`cannot read ${entry.path}: ${causeOf(error)}`);
     return false;
   }
   if (rank && rank !== String(seniority(reading.facts))) contestRecords(index, changes, id);

@@ -1,6 +1,6 @@
 import { findAgent } from "../agents/registry.ts";
 import type { Entry, Source } from "../agents/source.ts";
-import { messageOf } from "../errors.ts";
+import { causeOf } from "../errors.ts";
 import { statOf } from "../files.ts";
 import { warn } from "../warnings.ts";
 import type { Changes } from "./changes.ts";
@@ -113,7 +113,7 @@ export class Tree {
     try {
       children = await source.list(entry, home);
     } catch (error) {
-      warn(`cannot read ${entry.path}: ${messageOf(error).replace(/ \(os error.*/s, "")}`);
+      warn(`cannot read ${entry.path}: ${causeOf(error)}`);
       stamp = UNSETTLED;
     }
     this.index.run("UPDATE watched SET stamp = ? WHERE id = ?", stamp, id);

@@ -2,7 +2,7 @@ import { parse as parseJsonc } from "@std/jsonc/parse";
 import type { Agent } from "../agents/agent.ts";
 import type { HookDialect } from "../agents/hook_event.ts";
 import { messageOf, UserError } from "../errors.ts";
-import { readBytes, removePath } from "../files.ts";
+import { isSymlink, readBytes, removePath } from "../files.ts";
 import { asArray, asObject, asText, isObject, type JsonObject, parseObject } from "../json.ts";
 import { programPath, withTilde } from "../paths.ts";
 import { quotePosix } from "../quote.ts";
@@ -70,7 +70,7 @@ export function planHooks(agent: HookedAgent, home: string, wanted: boolean): Ch
   } else removeIfEmptied(["hooks"], events.length);
 
   if (editor.text === before) return undefined;
-  const wasOursAlone = !wanted && !hasBackup(path) && isSame(valueAt([]), required) && !Deno.lstatSync(path).isSymlink;
+  const wasOursAlone = !wanted && !hasBackup(path) && isSame(valueAt([]), required) && !isSymlink(path);
   return {
     what: `${wanted ? "register" : "remove"} the ${agent.label} hooks in ${withTilde(path)}`,
     apply: () => wasOursAlone ? removePath(path) : replaceForeignFile(path, editor.text, wanted),

@@ -1,4 +1,4 @@
-import { concatBytes, readBytes, removePath, toBytes, toText } from "../files.ts";
+import { concatBytes, isSymlink, readBytes, removePath, toBytes, toText } from "../files.ts";
 import {
   basename,
   dirname,
@@ -91,7 +91,7 @@ export function planSourceLineRemoval({ path }: RcFile): Change | undefined {
   const lines = linesOf(readBytes(path) ?? new Uint8Array());
   const kept = lines.filter((line) => !isOurs(line));
   if (kept.length === lines.length) return undefined;
-  const wasOursAlone = kept.length === 0 && !hasBackup(path) && !Deno.lstatSync(path).isSymlink;
+  const wasOursAlone = kept.length === 0 && !hasBackup(path) && !isSymlink(path);
   return {
     what: `remove the xmarks lines from ${withTilde(path)}`,
     apply: () => wasOursAlone ? removePath(path) : replaceForeignFile(path, concatBytes(kept), false),

@@ -79,3 +79,8 @@ export function footer(remarks: (string | false)[]): string {
   const text = remarks.filter(Boolean).join("; ");
   return text && wrap(text, terminalWidth()).map((line) => `${dim(line)}\n`).join("");
 }
+
+/** The remark for a table that shows only its last rows. `wayOut` says how to see the rest. */
+export function capRemark(shown: number, total: number, wayOut?: string): string | false {
+  return shown < total && `showing last ${shown} of ${total}${wayOut ? ` (${wayOut})` : ""}`;
+}

@@ -1,7 +1,7 @@
 import { bold, cyan, dim, green, inverse, red, setColorEnabled, yellow } from "@std/fmt/colors";
 import { toText, writeAll } from "../files.ts";
 import { env, isWindows } from "../paths.ts";
-import { findProgram } from "../processes.ts";
+import { feedInput, findProgram } from "../processes.ts";
 import { cleanBlock } from "./clean.ts";
 
 export { bold, cyan, dim, green, inverse, red, yellow };
@@ -71,7 +71,7 @@ export async function page(text: string): Promise<void> {
   }).spawn();
   // Ctrl+C belongs to the pager; dying before it would leave the terminal in its mode.
   Deno.addSignalListener("SIGINT", () => {});
-  await new Blob([text]).stream().pipeTo(child.stdin).catch(() => {/* The pager was closed early. */});
+  await feedInput(child, text);
   const notFound = 127;
   if ((await child.status).code === notFound) print(text);
 }

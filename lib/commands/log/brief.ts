@@ -1,6 +1,6 @@
+import { exportedIds } from "../../agents/registry.ts";
 import { query } from "../../catalog.ts";
 import type { Command } from "../../cli/command.ts";
-import { exportedIds } from "../../cli/resolve.ts";
 import { UserError } from "../../errors.ts";
 import { brief as briefOf } from "../../handoff/brief.ts";
 import { currentDraft } from "../../handoff/draft.ts";

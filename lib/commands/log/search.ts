@@ -7,7 +7,7 @@ import { basename } from "../../paths.ts";
 import { maskSecrets } from "../../secrets.ts";
 import { jsonLine } from "../../view/clean.ts";
 import { snippet } from "../../view/snippet.ts";
-import { footer, renderTable } from "../../view/table.ts";
+import { capRemark, footer, renderTable } from "../../view/table.ts";
 import { page, print } from "../../view/terminal.ts";
 import { repositoryHere } from "./here.ts";
 import { logJson, SUMMARY_WIDTH } from "./list.ts";
@@ -39,6 +39,6 @@ export const search: Command = {
       { header: "SUMMARY", cell: ({ title }) => maskSecrets(title) || "-", maxWidth: SUMMARY_WIDTH / 2 },
       { header: "MATCH", cell: excerpt, maxWidth: SUMMARY_WIDTH },
     ], matches);
-    await page(table + footer([matches.length < all.length && `showing last ${matches.length} of ${all.length}`]));
+    await page(table + footer([capRemark(matches.length, all.length)]));
   },
 };
