@@ -1,8 +1,8 @@
-import { allowReaderThreads, READER_THREAD } from "./index/thread_name.ts";
+import { allowReaderThreads, isReaderThread } from "./index/thread_name.ts";
 
 /** Runs one of the three programs and exits with its code. A thread that reads transcripts starts here too. */
 export async function runProgram(main: (args: string[]) => Promise<number>): Promise<void> {
-  if ((globalThis as { name?: string }).name === READER_THREAD) {
+  if (isReaderThread()) {
     return (await import("./index/reader_thread.ts")).serveReadings();
   }
   allowReaderThreads();

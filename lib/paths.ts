@@ -8,10 +8,26 @@ export { basename, join };
 
 export const isWindows: boolean = Deno.build.os === "windows";
 
+let variablesRead: Set<string> | undefined;
+
 /** An environment variable; an empty one counts as unset. */
 export function env(name: string): string | undefined {
+  variablesRead?.add(name);
   return Deno.env.get(name) || undefined;
 }
+
+/** The result of `work`, and the names of the variables that it depends on. */
+export function tracingVariables<T>(work: () => T): { result: T; variables: string[] } {
+  variablesRead = new Set();
+  try {
+    return { result: work(), variables: [...variablesRead] };
+  } finally {
+    variablesRead = undefined;
+  }
+}
+
+/** Set by the launchers when they leave a deleted directory. Whatever uses the working directory reads it. */
+export const CWD_GONE: string = "XMARKS_CWD_GONE";
 
 /** A path from the system or from an agent, in the form used everywhere else. */
 export function portable(path: string): string {
@@ -46,7 +62,7 @@ export function workingDir(): string {
 
 /** The same, or undefined if it was deleted. */
 export function workingDirIfAny(): string | undefined {
-  return env("XMARKS_CWD_GONE") ? undefined : portable(Deno.cwd());
+  return env(CWD_GONE) ? undefined : portable(Deno.cwd());
 }
 
 function tidy(path: string): string {
@@ -112,8 +128,11 @@ export function cacheDir(): string {
   return `${xdgDir("XDG_CACHE_HOME", ".cache")}/xmarks`;
 }
 
-export function lastCompletionFile(): string {
-  return `${cacheDir()}/last-completion`;
+/** One per host, because homes are often shared over NFS, where SQLite's locks are not safe. */
+export function indexFile(): string {
+  // A Mac's name changes with the network that it is on.
+  const host = Deno.build.os === "darwin" ? "mac" : Deno.hostname();
+  return `${cacheDir()}/index-${fileNameOf(host)}.db`;
 }
 
 export function configFile(): string {

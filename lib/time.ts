@@ -49,3 +49,8 @@ function startOfDay(time: number, daysLater: number): number {
 export function formatSeconds(time: number): string {
   return new Date(time).toJSON()?.replace(/\.\d+Z$/, "Z");
 }
+
+/** Tells time zones apart, by their offsets in winter and in summer. */
+export function zoneOffsets(): string {
+  return String([0, 6].map((month) => new Date(2026, month).getTimezoneOffset()));
+}

@@ -67,8 +67,9 @@ launcher() {
   case $1 in xmarks-summarize) start='exec nice' ;; *) start='exec' ;; esac
   if [ -f "$build/programs/deno" ]; then
     echo "  bundle=$1 compiling=--lazy"
-    [ "$1" != xmarks ] || while read -r command words flag; do
-      echo "  case \${1:-} in $words) bundle=xmarks-$command compiling=$flag ;; esac"
+    # Most of a command's own bundle does run, so it pays to have all of it compiled in Deno's cache.
+    [ "$1" != xmarks ] || while read -r command words; do
+      echo "  case \${1:-} in $words) bundle=xmarks-$command compiling=--no-lazy ;; esac"
     done <"$build/quick-starts"
     printf '  XMARKS_BIN=%s DENO_DIR=%s \\\n' "$(quoted "$bin")" "$(quoted "$lib/cache")"
     printf '    DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1 %s %s run -qA \\\n' "$start" "$(quoted "$lib/deno")"
@@ -104,6 +105,20 @@ remove_unfinished() {
   for file in "$bin"/*.xmarks-new.* "$lib"/*.xmarks-new.*; do
     kill -0 "${file##*.}" 2>/dev/null || rm -f "$file"
   done
+}
+
+# A first run fills Deno's cache of compiled code, which users of a shared installation could not write.
+fill_cache() {
+  "$bin/xmarks-hook" --help >/dev/null
+  "$bin/xmarks-summarize" --help >/dev/null
+  for command in help $(cut -d ' ' -f 1 "$build/quick-starts"); do
+    "$bin/xmarks" "$command" --version >/dev/null
+  done
+  # Deno leaves all that in SQLite's log, and would read the whole log again at each start.
+  DENO_DIR=$lib/cache DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1 "$lib/deno" eval -q --no-config --no-lock --no-npm '
+    const { DatabaseSync } = await import("node:sqlite");
+    for (const log of Deno.args) new DatabaseSync(log.slice(0, -4)).exec("PRAGMA wal_checkpoint(TRUNCATE)");
+  ' "$lib"/cache/*-wal 2>/dev/null || true
 }
 
 install() {
@@ -159,11 +174,7 @@ install() {
   done
 
   remove_programs "$build/programs"
-  # A first run fills Deno's cache of compiled code, which users of a shared installation could not write.
-  "$bin/xmarks-hook" --help >/dev/null
-  [ ! -f "$build/programs/deno" ] || while read -r command _; do
-    "$bin/xmarks" "$command" --version >/dev/null
-  done <"$build/quick-starts"
+  [ ! -f "$build/programs/deno" ] || fill_cache
   echo "installed $("$bin/xmarks" --version) in $bin"
   case :$PATH: in *:"$bin":*) ;; *) echo "$bin is not on your PATH" ;; esac
 }

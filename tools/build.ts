@@ -11,7 +11,7 @@ function addDeno(path: string): void {
   }
 }
 
-await reportFailure(() => {
+await reportFailure(async () => {
   const [folder] = Deno.args;
   bundleRelease(folder);
   try {
@@ -21,6 +21,6 @@ await reportFailure(() => {
     if (isWindows) throw error;
     console.error("deno compile cannot get its runtime here; building bundles that run on a private copy of Deno");
     addDeno(`${folder}/programs/deno`);
-    addQuickStarts(folder);
+    await addQuickStarts(folder);
   }
 });

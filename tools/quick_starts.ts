@@ -1,38 +1,66 @@
 // `deno run` takes longer the larger its script is, even for code that never runs. So where the programs are installed
 // as bundles, each command that people wait for also gets a bundle of its own, which the launcher picks.
 import { type CommandEntry, COMMANDS, titleOf } from "../lib/cli/table.ts";
+import { agentNames } from "../lib/commands/complete.ts";
 import { bundle } from "./release.ts";
 
 const LIB = new URL("../lib", import.meta.url).href;
 
-function entryOf(command: CommandEntry): string {
+/** `source` declares `command`. */
+function entryOf(entry: CommandEntry, source: string): string {
   return `
     import { runCommand } from "${LIB}/cli/run_command.ts";
-    import { command } from "${LIB}/commands/${command.name}.ts";
     import { runProgram } from "${LIB}/entry.ts";
-    await runProgram((args) => runCommand("${titleOf(command)}", command, args.slice(1)));`;
+    ${source}
+    await runProgram((args) => runCommand("${titleOf(entry)}", command, args.slice(1)));`;
 }
 
-// Completion needs every command's flags, unless it was asked the same a moment ago.
-const COMPLETION_ENTRY = `
-  import { recallCompletion } from "${LIB}/cli/last_completion.ts";
-  import { writeAll } from "${LIB}/files.ts";
-  const answer = recallCompletion();
-  if (answer === undefined) await import(new URL("xmarks.mjs", import.meta.url).href);
-  else writeAll(Deno.stdout, answer);`;
+/** The command table as source code, with each command's grammar in place of the command. */
+async function grammars(): Promise<string> {
+  const entries = await Promise.all(COMMANDS.map(async ({ load, ...names }) => {
+    return `{ ...${JSON.stringify(names)}, load: () => JSON.parse(${JSON.stringify(JSON.stringify(await load()))}) }`;
+  }));
+  return `[${entries}]`;
+}
 
-/** Adds the bundles, and the file `quick-starts`, with one line for each: its name, the words that select it, a V8 flag. */
-export function addQuickStarts(folder: string): void {
+/** Completion in two steps. The first cannot refresh the index, and leaves that to the second, which then exits. */
+async function completionEntries(entry: CommandEntry): Promise<Record<string, string>> {
+  const commands = await grammars();
+  const first = `
+    import { Args } from "${LIB}/cli/args.ts";
+    import { COMPLETION_FLAGS, completions } from "${LIB}/cli/completion.ts";
+    import { writeAll } from "${LIB}/files.ts";
+    import { askIfCurrent } from "${LIB}/index/survey.ts";
+    import { isReaderThread } from "${LIB}/index/thread_name.ts";
+    const handOver = () => import(new URL("xmarks-complete-refresh.mjs", import.meta.url).href);
+    if (isReaderThread() || !Deno.args.includes("--")) await handOver();
+    else {
+      Error.stackTraceLimit = 0;
+      writeAll(Deno.stdout, await completions(new Args(Deno.args.slice(1), COMPLETION_FLAGS), {
+        commands: ${commands},
+        agents: () => ${JSON.stringify(await agentNames())},
+        query: async (need, ask) => await askIfCurrent(need, ask) ?? await handOver(),
+      }));
+      Deno.exit(0);
+    }`;
+  const source = `import { completeCommand } from "${LIB}/commands/complete.ts";
+    const command = completeCommand(${commands});`;
+  return { "complete": first, "complete-refresh": entryOf(entry, source) };
+}
+
+/** Adds the bundles, and the file `quick-starts`, with one line for each command: its name, and the words for it. */
+export async function addQuickStarts(folder: string): Promise<void> {
   const commands = COMMANDS.filter(({ name, short }) => short || name === "picker" || name === "complete");
   for (const command of commands) {
-    const entry = `${folder}/${command.name}.ts`;
-    Deno.writeTextFileSync(entry, command.name === "complete" ? COMPLETION_ENTRY : entryOf(command));
-    bundle(entry, `${folder}/programs/xmarks-${command.name}.mjs`);
-    Deno.removeSync(entry);
+    const entries = command.name === "complete"
+      ? await completionEntries(command)
+      : { [command.name]: entryOf(command, `import { command } from "${LIB}/commands/${command.name}.ts";`) };
+    for (const [name, source] of Object.entries(entries)) {
+      Deno.writeTextFileSync(`${folder}/entry.ts`, source);
+      bundle(`${folder}/entry.ts`, `${folder}/programs/xmarks-${name}.mjs`);
+    }
   }
-  // Most of a command's own bundle does run, so it pays to have all of it compiled in Deno's cache.
-  const lines = commands.map(({ name, short }) => {
-    return `${name} ${short ? `${short}|` : ""}${name} ${name === "complete" ? "--lazy" : "--no-lazy"}\n`;
-  });
+  Deno.removeSync(`${folder}/entry.ts`);
+  const lines = commands.map(({ name, short }) => `${name} ${short ? `${short}|` : ""}${name}\n`);
   Deno.writeTextFileSync(`${folder}/quick-starts`, lines.join(""));
 }

@@ -13,13 +13,25 @@ export function chosenHomes(variable: string, configured: string[] | undefined):
   return envPaths(variable) ?? configured?.map((home) => absolute(home, homeDir()));
 }
 
-let homeNames: string[] | undefined;
+let siblings: string[] | undefined;
+
+/** The names in the home directory that have the shape of a further account's, such as `.claude-work`. */
+export function siblingNames(): string[] {
+  return siblings ??= namesIn(homeDir()).filter((name) => /^\.\w+-/.test(name));
+}
+
+function siblingsOf(stem: string): string[] {
+  return siblingNames().filter((name) => name.startsWith(`${stem}-`)).map((name) => `${homeDir()}/${name}`);
+}
 
 /** Further accounts: `~/.claude-work` beside `~/.claude`, if it holds `marker`. */
 export function siblingHomes(stem: string, marker: string): string[] {
-  homeNames ??= namesIn(homeDir());
-  return homeNames.filter((name) => name.startsWith(`${stem}-`)).map((name) => `${homeDir()}/${name}`)
-    .filter((home) => statOf(`${home}/${marker}`));
+  return siblingsOf(stem).filter((home) => statOf(`${home}/${marker}`));
+}
+
+/** The agent's homes, also those that do not exist yet, and folders that become homes when they are first used. */
+export function possibleHomes(agent: Agent, known: string[] = []): string[] {
+  return [...new Set([...agent.homes(known), ...siblingsOf(basename(agent.defaultHome()))])];
 }
 
 /** The agent's homes that exist, each once however many symlinks lead to it. */

@@ -16,8 +16,8 @@ export interface Flag {
   help?: string;
 }
 
-/** One command. Parsing, help and completion all come from this. */
-export interface Command {
+/** What may be typed after a command's name. Parsing, help and completion all come from this. */
+export interface Grammar {
   /** What follows the command's name and flags, such as `[HASH] [NOTE…]`. */
   operands?: string;
   /** How many words it takes before `--`. None by default. */
@@ -27,12 +27,15 @@ export interface Command {
   /** The paragraph of its help. */
   about: string;
   flags: Flag[];
-  subcommands?: Record<string, Command>;
+  subcommands?: Record<string, this>;
+}
+
+export interface Command extends Grammar {
   /** Returns the exit code; nothing means 0. */
   run(args: Args): Promise<number | void> | number | void;
 }
 
-export function selectSubcommand(parent: Command, word: string = ""): { command: Command; subcommand?: string } {
+export function selectSubcommand<T extends Grammar>(parent: T, word: string = ""): { command: T; subcommand?: string } {
   const { subcommands = {} } = parent;
   return Object.hasOwn(subcommands, word) ? { command: subcommands[word], subcommand: word } : { command: parent };
 }

@@ -36,7 +36,7 @@ export const COMMANDS: CommandEntry[] = [
   entry("doctor", "check the installation", () => import("../commands/doctor.ts")),
   entry("reindex", "rebuild the index", () => import("../commands/reindex.ts")),
   entry("picker", "", () => import("../commands/picker.ts")),
-  entry("complete", "", () => import("../commands/complete.ts")),
+  { name: "complete", load: async () => (await import("../commands/complete.ts")).completeCommand(COMMANDS) },
 ];
 
 export function findCommand(word: string | undefined): CommandEntry | undefined {

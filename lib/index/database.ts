@@ -18,8 +18,8 @@ export class Index {
   }
 
   /** Loads SQLite on demand, because hooks rarely need it. */
-  static async open(path: string): Promise<Index> {
-    const index = new Index(new (await import("node:sqlite")).DatabaseSync(path));
+  static async open(path: string, readOnly: boolean = false): Promise<Index> {
+    const index = new Index(new (await import("node:sqlite")).DatabaseSync(path, { readOnly }));
     try {
       index.exec(SETTINGS);
     } catch (error) {

@@ -1,6 +1,6 @@
 import { changedPaths } from "./bulk_stat.ts";
 import type { Index } from "./database.ts";
-import { HASH_LENGTH } from "./hashes.ts";
+import { HASH_LENGTH } from "./schema.ts";
 
 /**
  * How much a command needs to be current. Checking costs one `stat` per file, so each asks for the least it needs.
@@ -17,25 +17,25 @@ export interface Need {
   about?: string[];
 }
 
+/** The parent of the roots, and the owner of the paths that decide what the roots are. */
+export const TOP: number = 0;
+
 /** The depth of entries that are not files of their own, and change only when their folder says so. */
 export const NEVER_CHECKED: number = 9;
 
 const RECENT_SESSIONS = 32;
-const TELLS_IDS = `depth = ${DEPTHS.ids} OR (depth = ${DEPTHS.sessions} AND id IN (SELECT id FROM files WHERE session IN
-  (SELECT id FROM sessions WHERE listed = 1 ORDER BY updated DESC LIMIT ${RECENT_SESSIONS})))`;
-
-/** What a check at the depth `ids` looks at. */
-export function watchedForIds(index: Index): [path: string, stamp: number][] {
-  return index.json(`SELECT json_group_array(json_array(path, stamp)) FROM watched WHERE ${TELLS_IDS}`);
-}
+const TELLS_IDS = `(SELECT * FROM watched WHERE depth <= ${DEPTHS.ids} UNION ALL
+  SELECT w.* FROM (SELECT id FROM sessions WHERE listed = 1 ORDER BY updated DESC LIMIT ${RECENT_SESSIONS}) s
+  CROSS JOIN files f ON f.session = s.id CROSS JOIN watched w ON w.id = f.id WHERE w.depth = ${DEPTHS.sessions})`;
 
 /** The entries that differ from what the index holds. */
 export function staleEntries(index: Index, { depth, about = [] }: Need): number[] {
-  const stale = depth === "none" ? [] : differing(index, depth === "ids" ? TELLS_IDS : `depth <= ${DEPTHS[depth]}`);
-  if (depth === "ids" && stale.length > 0) return staleEntries(index, { depth: "sessions", about });
+  const stale = differing(index, depth === "ids" ? TELLS_IDS : `watched WHERE depth <= ${DEPTHS[depth]}`);
   for (const word of about.filter(Boolean)) {
     const named = JSON.stringify(entriesAbout(index, word));
-    stale.push(...differing(index, `depth < ${NEVER_CHECKED} AND id IN (SELECT value FROM json_each(?))`, named));
+    stale.push(
+      ...differing(index, `watched WHERE depth < ${NEVER_CHECKED} AND id IN (SELECT value FROM json_each(?))`, named),
+    );
   }
   return [...new Set(stale)];
 }
@@ -53,13 +53,15 @@ function entriesAbout(index: Index, word: string): number[] {
   );
 }
 
-function differing(index: Index, condition: string, ...values: string[]): number[] {
-  const { paths, stamps, owners } = index.get<{ paths: Uint8Array | null; stamps: string; owners: string }>(
-    `SELECT CAST(group_concat(path, char(0)) || char(0) AS BLOB) paths, json_group_array(stamp) stamps,
-       json_group_array(coalesce(owner, id)) owners FROM watched WHERE ${condition}`,
+function differing(index: Index, rows: string, ...values: string[]): number[] {
+  const { paths, stamps, owners } = index.get<
+    { paths: Uint8Array<ArrayBuffer> | null; stamps: string; owners: string }
+  >(
+    `SELECT CAST(group_concat(path, char(0)) || char(0) AS BLOB) paths, group_concat(stamp) stamps,
+       group_concat(coalesce(owner, id)) owners FROM ${rows}`,
     ...values,
   )!;
-  const changed = paths ? changedPaths(paths, JSON.parse(stamps)) : [];
-  const ids: number[] = changed.length > 0 ? JSON.parse(owners) : [];
+  const changed = paths ? changedPaths(paths, JSON.parse(`[${stamps}]`)) : [];
+  const ids: number[] = changed.length > 0 ? JSON.parse(`[${owners}]`) : [];
   return changed.map((at) => ids[at]);
 }

@@ -1,7 +1,6 @@
 import { findAgent } from "../agents/registry.ts";
 import type { Index } from "./database.ts";
-
-export const HASH_LENGTH: number = 6;
+import { HASH_LENGTH } from "./schema.ts";
 
 interface Named {
   id: string;

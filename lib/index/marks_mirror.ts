@@ -1,19 +1,27 @@
 import { asText } from "../json.ts";
 import { deletedIds } from "../marks/deletions.ts";
 import { readRows, type SessionRow } from "../marks/sessions.ts";
+import { zoneOffsets } from "../time.ts";
 import { Changes } from "./changes.ts";
 import type { Index } from "./database.ts";
 import { forgetFile } from "./ingest.ts";
-import { areMarksCurrent, marksStamp, type MarksState, storedMarksState } from "./marks_state.ts";
-import { settledStamp } from "./stamps.ts";
+import { type MarksState, storedMarksState } from "./marks_state.ts";
+import type { Stamps } from "./roots.ts";
+import { UNSETTLED } from "./stamps.ts";
 
 /** Copies changed rows and deletions into the index. `reread` are files that a deletion or its undoing concerns. */
-export function mirrorMarks(index: Index): { changes: Changes; state: MarksState; reread: number[] } {
+export function mirrorMarks(
+  index: Index,
+  marksStamps: Stamps,
+): { changes: Changes; state: MarksState; reread: number[] } {
   let state = storedMarksState(index);
   const wereDeleted = new Set<string>(JSON.parse(index.meta("deleted") ?? "[]"));
-  if (areMarksCurrent(state)) return { changes: new Changes(wereDeleted), state, reread: [] };
+  const [zone, stamps] = [zoneOffsets(), JSON.stringify([...marksStamps])];
+  const isSameZone = zone === state.zone;
+  if (isSameZone && stamps === state.stamps && ![...marksStamps.values()].includes(UNSETTLED)) {
+    return { changes: new Changes(wereDeleted), state, reread: [] };
+  }
 
-  const stamp = marksStamp(settledStamp);
   const changes = new Changes(new Set(deletedIds()));
   const before = index.get<{ ids: string; lines: string | null }>(
     "SELECT json_group_array(session) ids, group_concat(row, char(10)) lines FROM marks",
@@ -26,7 +34,6 @@ export function mirrorMarks(index: Index): { changes: Changes; state: MarksState
     if (line !== lines[next] && line === lines[next + 1]) next++;
     return line === lines[next] ? ids[next++] : undefined;
   });
-  const isSameZone = stamp.split(";")[0] === state.stamp.split(";")[0];
   for (const id of changes.deleted) rows.delete(id);
   ids.forEach((id, at) => {
     if (isSameZone && rows.get(id) === lines[at]) return rows.delete(id);
@@ -42,7 +49,7 @@ export function mirrorMarks(index: Index): { changes: Changes; state: MarksState
     `SELECT json_group_object(tool, json(homes)) FROM
        (SELECT tool, json_group_array(DISTINCT home) homes FROM marks WHERE home IS NOT NULL GROUP BY tool)`,
   );
-  state = { stamp, homes, unreadable };
+  state = { zone, stamps, homes, unreadable };
   index.setMeta("marks", JSON.stringify(state));
   index.setMeta("deleted", JSON.stringify([...changes.deleted]));
   return {

@@ -1,30 +1,20 @@
-import { statOf } from "../files.ts";
-import { deletedFile, sessionsFile } from "../paths.ts";
+import { sessionsFile } from "../paths.ts";
 import { plural } from "../text.ts";
 import { warn } from "../warnings.ts";
 import type { Index } from "./database.ts";
-import { stampOf } from "./stamps.ts";
 
 /** What the index remembers of sessions.jsonl and the list of deleted sessions. */
 export interface MarksState {
-  stamp: string;
+  /** Rows have local times without a zone, so their meaning changes with it. */
+  zone: string;
+  stamps: string;
   /** For each agent, the homes that rows name. */
   homes: Record<string, string[]>;
   unreadable: number[];
 }
 
-/** Rows have local times without a zone, so their meaning changes with it. */
-export function marksStamp(stamp: (info: Deno.FileInfo | undefined) => number): string {
-  const offsets = [0, 6].map((month) => new Date(2026, month).getTimezoneOffset());
-  return `${offsets};${sessionsFile()};${[sessionsFile(), deletedFile()].map((path) => stamp(statOf(path)))}`;
-}
-
 export function storedMarksState(index: Index): MarksState {
-  return JSON.parse(index.meta("marks") ?? '{"stamp":"","homes":{},"unreadable":[]}');
-}
-
-export function areMarksCurrent(state: MarksState): boolean {
-  return state.stamp === marksStamp(stampOf);
+  return JSON.parse(index.meta("marks") ?? '{"zone":"","stamps":"","homes":{},"unreadable":[]}');
 }
 
 export function warnOfUnreadableRows({ unreadable }: MarksState): void {

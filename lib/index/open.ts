@@ -1,20 +1,14 @@
 import { makePrivateDir, namesIn, removePath, statOf } from "../files.ts";
 import { withLock } from "../lock.ts";
-import { cacheDir, fileNameOf, lastCompletionFile } from "../paths.ts";
+import { cacheDir, indexFile } from "../paths.ts";
 import { Index, isDamage } from "./database.ts";
 import { storedMarksState, warnOfUnreadableRows } from "./marks_state.ts";
-import { INDEX_VERSION, SCHEMA } from "./schema.ts";
-import { type RefreshOptions, type Survey, survey } from "./survey.ts";
+import type { RefreshOptions } from "./refresh.ts";
+import { hasOurSchema, SCHEMA } from "./schema.ts";
+import { type Survey, survey } from "./survey.ts";
 
 /** Long enough for another command's first index of many gigabytes. */
 const WAIT_SECONDS = 60;
-
-/** One per host, because homes are often shared over NFS, where SQLite's locks are not safe. */
-export function indexFile(): string {
-  // A Mac's name changes with the network that it is on.
-  const host = Deno.build.os === "darwin" ? "mac" : Deno.hostname();
-  return `${cacheDir()}/index-${fileNameOf(host)}.db`;
-}
 
 /**
  * Answers `ask` from a current index. `ask` must only read, because it is repeated if the index proves damaged.
@@ -50,7 +44,6 @@ export async function updateIndexFile(options: RefreshOptions, rebuild: boolean)
 
 /** These hold the same text. Other hosts' indexes cannot be edited safely from here. */
 export function removeOtherCaches(): void {
-  removePath(lastCompletionFile());
   for (const name of namesIn(cacheDir())) {
     const path = `${cacheDir()}/${name}`;
     if (/^index-.*\.db(-journal)?$/.test(name) && !path.startsWith(indexFile())) removePath(path);
@@ -71,10 +64,6 @@ function answer<T>(index: Index, ask: (index: Index) => T): T {
 /** Loaded on demand, since the index is current more often than not. */
 async function refresh(index: Index, options: RefreshOptions, found?: Survey): Promise<void> {
   await (await import("./refresh.ts")).refresh(index, options, found);
-}
-
-function hasOurSchema(index: Index, schema: string = "main"): boolean {
-  return index.value(`PRAGMA ${schema}.user_version`) === INDEX_VERSION;
 }
 
 async function openCurrent(options: RefreshOptions, rebuild: boolean): Promise<Index> {

@@ -1,23 +1,29 @@
 import { AGENTS } from "../agents/registry.ts";
+import type { Source } from "../agents/source.ts";
 import type { Changes } from "./changes.ts";
 import { settleCopies } from "./copies.ts";
 import type { Index } from "./database.ts";
+import type { Need } from "./freshness.ts";
 import { mirrorMarks } from "./marks_mirror.ts";
+import { chooseRoots, stampMarks } from "./roots.ts";
 import { rebuildSessions } from "./session_info.ts";
-import { type RefreshOptions, rootsOf, signatureOf, type Survey, survey } from "./survey.ts";
+import { type Survey, survey } from "./survey.ts";
 import { Tree } from "./tree.ts";
+
+export interface RefreshOptions extends Need {
+  /** Sources beside the agents: logs and the archive. */
+  sources: Source[];
+  onProgress?(done: number, total: number): void;
+}
 
 /** Brings the index up to date. The caller has begun a transaction. */
 export async function refresh(index: Index, options: RefreshOptions, earlier?: Survey): Promise<void> {
   const { stale } = earlier && earlier.generation === index.meta("generation") ? earlier : survey(index, options);
-  const { changes, state, reread } = mirrorMarks(index);
+  const marksStamps = stampMarks();
+  const { changes, state, reread } = mirrorMarks(index, marksStamps);
   const needsDetail = options.depth === "everything" || Boolean(options.about?.length);
   const tree = new Tree(index, changes, [...AGENTS, ...options.sources], needsDetail);
-  const roots = rootsOf(options.sources, state);
-  if (index.meta("roots") !== signatureOf(roots)) {
-    await tree.setRoots(roots);
-    index.setMeta("roots", signatureOf(roots));
-  }
+  await tree.setRoots(chooseRoots(index, options.sources, state, marksStamps));
   for (const id of [...stale, ...reread]) await tree.revisit(id);
 
   await tree.readAll([...tree.due.values()].filter(({ entry }) => !entry.keptFor), options.onProgress);

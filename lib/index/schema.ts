@@ -1,5 +1,10 @@
+import type { Index } from "./database.ts";
+
 /** Raise this when the schema changes or a reader gives other events: every index is then rebuilt. */
-export const INDEX_VERSION: number = 6;
+const INDEX_VERSION: number = 7;
+
+/** The length of a hash that collides with no other, and of a session's `stem`. */
+export const HASH_LENGTH: number = 6;
 
 /** An event's id is its file's id times this, plus its number in the file. One file's events are thus a range. */
 export const IDS_PER_FILE: number = 2 ** 26;
@@ -27,6 +32,7 @@ export const SCHEMA: string = `
 
   -- Narrow, because every command reads all of it.
   CREATE TABLE watched (id INTEGER PRIMARY KEY, depth INTEGER, stamp INTEGER, path TEXT, owner INTEGER);
+  CREATE INDEX watched_shallow ON watched (depth, stamp, path, owner) WHERE depth <= 0;
   CREATE INDEX watched_companions ON watched (owner) WHERE owner IS NOT NULL;
 
   CREATE TABLE entries (id INTEGER PRIMARY KEY, parent INTEGER, source TEXT, home TEXT, entry TEXT, kept_for TEXT);
@@ -47,9 +53,10 @@ export const SCHEMA: string = `
 
   CREATE TABLE sessions (
     id TEXT PRIMARY KEY, stem TEXT, hash TEXT, listed INTEGER, starred INTEGER, headless INTEGER, updated INTEGER,
-    tool TEXT, home TEXT, dir TEXT, branch TEXT, labels TEXT, info TEXT
+    tool TEXT, home TEXT, dir TEXT, branch TEXT, caption TEXT, plain_caption TEXT, labels TEXT, info TEXT
   );
   CREATE INDEX sessions_labels ON sessions (id, hash, starred, tool, dir);
+  CREATE INDEX sessions_captions ON sessions (updated, id, hash, caption, plain_caption) WHERE listed = 1;
   CREATE INDEX sessions_by_stem ON sessions (stem);
   CREATE INDEX sessions_by_time ON sessions (listed, updated, id, headless, starred);
 
@@ -68,6 +75,10 @@ export const SCHEMA: string = `
   CREATE INDEX commands_jobs ON commands (time) WHERE background;
   PRAGMA user_version = ${INDEX_VERSION};
 `;
+
+export function hasOurSchema(index: Index, schema: string = "main"): boolean {
+  return index.value(`PRAGMA ${schema}.user_version`) === INDEX_VERSION;
+}
 
 /** The first and last id that an event of this file can have. */
 export function idRange(file: number): [number, number] {

@@ -11,6 +11,7 @@ import type { Index } from "./database.ts";
 import { assignHashes, stemOf } from "./hashes.ts";
 import { hideRepeatedLogs } from "./logged_commands.ts";
 import { EVENT_TABLES, idRange } from "./schema.ts";
+import { captionsOf } from "./titles.ts";
 
 /** What transcripts, labels and the stored row say of one session. Everything but the note and name is masked. */
 export interface SessionInfo {
@@ -88,10 +89,10 @@ export function rebuildSessions(index: Index, changes: Changes): void {
     }
     const { info, listed } = described;
     index.run(
-      "INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       ...[id, stem!, before.hash ?? stem!, Number(listed), Number(info.starred), Number(info.headless)],
-      ...[info.updated ?? 0, info.tool, info.home, info.dir ?? null, info.branch ?? null, labelsOf(info)],
-      JSON.stringify(info),
+      ...[info.updated ?? 0, info.tool, info.home, info.dir ?? null, info.branch ?? null],
+      ...[...captionsOf(info), labelsOf(info), JSON.stringify(info)],
     );
     if (before.logged) hideRepeatedLogs(index, id);
   }

@@ -1,8 +1,9 @@
 import { usesModelSummaries } from "../config.ts";
 import type { Index } from "./database.ts";
 import { type Filter, Where, whereSession, whereTime } from "./filter.ts";
-import { HASH_LENGTH } from "./hashes.ts";
+import { HASH_LENGTH } from "./schema.ts";
 import type { SessionInfo } from "./session_info.ts";
+import { titleOf } from "./titles.ts";
 
 export interface Session extends SessionInfo {
   hash: string;
@@ -29,10 +30,7 @@ export function sessionsWhere(index: Index, where: Where, limit: number = -1): S
     limit,
   );
   const withAgentTitles = usesModelSummaries();
-  return rows.reverse().map(([hash, info]) => {
-    const generated = info.modelSummary ?? (withAgentTitles ? info.agentTitle : undefined);
-    return Object.assign(info, { hash, title: info.note ?? info.name ?? generated ?? info.firstPrompt });
-  });
+  return rows.reverse().map(([hash, info]) => Object.assign(info, { hash, title: titleOf(info, withAgentTitles) }));
 }
 
 function whereListed(query: SessionQuery): Where {

@@ -1,16 +1,8 @@
-import { existingHomes } from "../agents/homes.ts";
-import { AGENTS } from "../agents/registry.ts";
-import type { Source } from "../agents/source.ts";
-import type { Index } from "./database.ts";
-import { type Need, staleEntries } from "./freshness.ts";
-import { areMarksCurrent, type MarksState, storedMarksState } from "./marks_state.ts";
-import type { Root } from "./tree.ts";
-
-export interface RefreshOptions extends Need {
-  /** Sources beside the agents: logs and the archive. */
-  sources: Source[];
-  onProgress?(done: number, total: number): void;
-}
+import { indexFile } from "../paths.ts";
+import { Index } from "./database.ts";
+import { type Need, staleEntries, TOP } from "./freshness.ts";
+import { premisesHold } from "./premises.ts";
+import { hasOurSchema } from "./schema.ts";
 
 /** What a look at the disk found, as of one state of the index. */
 export interface Survey {
@@ -19,26 +11,27 @@ export interface Survey {
   isCurrent: boolean;
 }
 
-export function rootsOf(sources: Source[], marks: MarksState): Root[] {
-  const ofAgents = AGENTS.flatMap((source) =>
-    existingHomes(source, marks.homes[source.name]).flatMap((home) => {
-      const [first, ...others] = source.roots(home);
-      const companions = [...first.companions ?? [], ...source.activityFiles?.(home) ?? []];
-      return [{ ...first, companions }, ...others].map((entry) => ({ source, home, entry }));
-    })
-  );
-  return [...ofAgents, ...sources.flatMap((source) => source.roots("").map((entry) => ({ source, home: "", entry })))];
-}
-
-export function signatureOf(roots: Root[]): string {
-  return roots.map(({ entry }) => entry.path).join("\n");
-}
-
 /** Compares the index with the disk, and writes nothing. */
-export function survey(index: Index, options: RefreshOptions): Survey {
-  const marks = storedMarksState(index);
-  const stale = staleEntries(index, options);
-  const isCurrent = stale.length === 0 && areMarksCurrent(marks) &&
-    index.meta("roots") === signatureOf(rootsOf(options.sources, marks));
-  return { generation: index.meta("generation"), stale, isCurrent };
+export function survey(index: Index, need: Need): Survey {
+  let stale = staleEntries(index, need);
+  if (need.depth === "ids" && stale.some((id) => id !== TOP)) {
+    stale = staleEntries(index, { ...need, depth: "sessions" });
+  }
+  return { generation: index.meta("generation"), stale, isCurrent: stale.length === 0 && premisesHold(index) };
+}
+
+/** Answers `ask` if the index is current and sound as it stands. This needs none of the agents' code. */
+export async function askIfCurrent<T>(need: Need, ask: (index: Index) => T): Promise<T | undefined> {
+  let index: Index | undefined;
+  try {
+    index = await Index.open(indexFile(), true);
+    index.exec("BEGIN");
+    return hasOurSchema(index) && staleEntries(index, need).length === 0 && premisesHold(index)
+      ? ask(index)
+      : undefined;
+  } catch {
+    return undefined;
+  } finally {
+    index?.close();
+  }
 }

@@ -5,13 +5,11 @@ import { statOf } from "../files.ts";
 import { warn } from "../warnings.ts";
 import type { Changes } from "./changes.ts";
 import type { Index } from "./database.ts";
-import { DEPTHS, NEVER_CHECKED } from "./freshness.ts";
+import { DEPTHS, NEVER_CHECKED, TOP } from "./freshness.ts";
 import { forgetFile, ingestFile, type Tracked } from "./ingest.ts";
+import type { Root } from "./roots.ts";
 import { settledStamp, stampOf, UNSETTLED } from "./stamps.ts";
 import { readerThreadModule } from "./thread_name.ts";
-
-/** An entry with what it belongs to. */
-export type Root = Omit<Tracked, "id">;
 
 interface EntryRow {
   id: number;
@@ -20,7 +18,6 @@ interface EntryRow {
   entry: string;
 }
 
-const TOP = 0;
 /** A growing file is told by its size, so only small ones are worth a second look after a very recent change. */
 const SECOND_LOOK_BYTES = 64 * 1024;
 /** A thread sends a file's events in one piece, so larger files are streamed here. */
@@ -40,7 +37,7 @@ export class Tree {
     /** Without this, new detail entries are only noted, for the first command that needs them. */
     private readonly needsDetail: boolean,
   ) {
-    this.#lastId = index.value<number>("SELECT max(id) FROM watched") ?? TOP;
+    this.#lastId = index.value<number>("SELECT max(id) FROM watched WHERE id > 0") ?? TOP;
   }
 
   setRoots(roots: Root[]): Promise<void> {
