@@ -1,5 +1,5 @@
 import { messageOf, UsageError, UserError } from "./errors.ts";
-import { fold } from "./text.ts";
+import { fold, isAscii } from "./text.ts";
 
 /** What a user searches for. All of its words must occur in one text. */
 export interface Pattern {
@@ -20,8 +20,10 @@ export function literalPattern(typed: string[]): Pattern {
     words,
     test: (texts) => texts.map(fold).map((text) => words.every((word) => text.includes(word))),
     locate(text: string): number {
-      const folded = fold(text);
-      const at = folded.indexOf(words[0]);
+      // Folding other characters is slow, and matters only up to the hit.
+      const plain = text.toLowerCase().indexOf(words[0]);
+      if (plain >= 0 && isAscii(text.slice(0, plain + words[0].length + 1))) return plain;
+      const at = fold(text).indexOf(words[0]);
       if (at <= 0 || fold(text.slice(0, at)).length === at) return at;
       // Folding changed the length: find the longest start of the text that folds to no more than `at` units.
       let [low, high] = [0, text.length];

@@ -6,7 +6,7 @@ interface SecretPattern {
   source: string;
   ignoresCase?: boolean;
   example: string;
-  /** Lower-case text that every match holds. Most texts hold none, and are done after one quick scan. */
+  /** Lower-case texts, one of which every match holds. Most texts hold none, and are done after one quick scan. */
   cue: string;
 }
 
@@ -17,6 +17,12 @@ const NOT_A_SECRET = String.raw`(?!["']?(?:true|false|null|none|nil|undefined|ye
 const SECRET_NAME = String.raw`(?:token|secret|passw(?:or)?d|passphrase|[_.-]pass|(?:[_.-]|pg)pwd|_pat|_auth|` +
   String.raw`(?:api|access|secret|private|signing|encryption|master|license|account|auth|app|service)[_-]?key|` +
   String.raw`secret_key_base|credentials?)`;
+/** Endings of a variable's name that say something about a secret instead of holding it. */
+const ABOUT_A_SECRET =
+  "FILE|PATH|DIR|URL|URI|ENDPOINT|HOST|NAME|ID|ARN|REF|ENV|VAR|CMD|COMMAND|HEADER|PREFIX|TYPE|MODE|" +
+  "LENGTH|LEN|SIZE|LIMIT|COUNT|BUDGET|MAX|MIN|TTL|TIMEOUT|EXPIRY|SECONDS|MS|VERSION|ALGORITHM|PROVIDER|BACKEND";
+/** After `=`: the quote that follows ends a string, as in a search for `"token="`. */
+const CLOSES_QUOTE = String.raw`(?:(?<="[^\s"]{0,80})"|(?<='[^\s']{0,80})')(?![^\s),;|+])`;
 const NAME_CUE = "token|secret|pass|pwd|_pat|_auth|key|credential";
 const SAME_COMMAND = String.raw`[^\n;|&]{0,400}?`;
 
@@ -40,9 +46,9 @@ export function secretPatterns(): SecretPattern[] {
       example: `-----BEGIN RSA PRIVATE KEY-----\n${filler(40)}\n-----END RSA PRIVATE KEY-----`,
     },
     token("Anthropic, OpenAI", "sk-", /sk-(?:ant-|proj-|svcacct-|or-)[\w-]{16,}|sk-\w{20,}/, `sk-ant-${filler(40)}`),
-    token("GitHub", "gh[pousr]_|github_pat", /gh[pousr]_\w{20,}|github_pat_\w{20,}/, `ghp_${filler(36)}`),
-    token("GitLab", "gl(?:pat|dt|rt)-", /gl(?:pat|dt|rt)-[\w-]{20,}/, `glpat-${filler(20)}`),
-    token("AWS key id", "a[ks]ia", /A[KS]IA[A-Z0-9]{16}\b/, `AKIA${filler(16).toUpperCase()}`),
+    token("GitHub", "ghp_|gho_|ghu_|ghs_|ghr_|github_pat", /gh[pousr]_\w{20,}|github_pat_\w{20,}/, `ghp_${filler(36)}`),
+    token("GitLab", "glpat-|gldt-|glrt-", /gl(?:pat|dt|rt)-[\w-]{20,}/, `glpat-${filler(20)}`),
+    token("AWS key id", "akia|asia", /A[KS]IA[A-Z0-9]{16}\b/, `AKIA${filler(16).toUpperCase()}`),
     token("Google", "aiza|ya29|gocspx", /AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}/, `AIza${filler(35)}`),
     token("Slack", "xox|xapp-", /(?:xox[abeprs]|xapp)-[\w-]{10,}/, `xoxb-${filler(24)}`),
     token("Stripe", "k_live|k_test|whsec_", /(?:[sr]k_(?:live|test)|whsec)_\w{16,}/, `sk_live_${filler(24)}`),
@@ -93,9 +99,26 @@ export function secretPatterns(): SecretPattern[] {
     after(
       "assignment",
       NAME_CUE,
-      String.raw`${SECRET_NAME}(?:_?\d{1,2})?=(?!=|\.{0,2}/|~/)${NOT_A_SECRET}`,
+      String.raw`(?:${SECRET_NAME}|\bpass)(?:_?\d{1,2})?=(?!=|\.{0,2}/|~/|${CLOSES_QUOTE})${NOT_A_SECRET}`,
       "i",
       `export API_TOKEN=${filler(9)}`,
+    ),
+    after(
+      "assignment to one of several",
+      NAME_CUE,
+      String.raw`(?:TOKEN|SECRET|PASSW(?:OR)?D|PASSPHRASE|(?:API|ACCESS|PRIVATE)_?KEY)(?:_[A-Z0-9]{1,20}){1,3}=` +
+        String.raw`(?<!_(?:${ABOUT_A_SECRET})=)(?!=|["']?(?:\.{0,2}|~|https?:)/|${CLOSES_QUOTE})${NOT_A_SECRET}`,
+      "",
+      `DB_PASSWORD_PROD=${filler(9)} make`,
+    ),
+    after(
+      "base64 that starts like a path",
+      NAME_CUE,
+      // No file's name has that many capitals in one word.
+      String.raw`(?:KEY|TOKEN|SECRET|PASSWORD)\w{0,30}=(?=["']?/[A-Za-z0-9+/]{23,200}(?![\w./-]))` +
+        String.raw`(?=\S{0,100}?(?:[A-Z][a-z0-9+]{0,4}){5})`,
+      "",
+      `AWS_SECRET_ACCESS_KEY=/${filler(39)}`,
     ),
     after(
       "assignment to a key",
@@ -108,7 +131,7 @@ export function secretPatterns(): SecretPattern[] {
       "field or header",
       NAME_CUE,
       // Prose has "token: the next one" too, so the value must be quoted or hold a digit.
-      String.raw`${SECRET_NAME}\\?["']? {0,9}[:=] {0,9}(?![:=])${NOT_A_SECRET}` +
+      String.raw`${SECRET_NAME}\\?["']? {0,9}[:=] {0,9}(?![:=]|${CLOSES_QUOTE})${NOT_A_SECRET}` +
         String.raw`(?=\\?["'][^\s"',]{4}|(?=[^\s"'(]{6})[^\s"'(]{0,60}\d)(?!["']?(?:\.{0,2}|~)/)`,
       "i",
       `{"password": "${filler(9)}"}`,
@@ -182,9 +205,10 @@ let rules: { cue: RegExp; pattern: RegExp }[] | undefined;
 /** The text with the value of every credential replaced by `[redacted]`. */
 export function maskSecrets(text: string): string {
   table ??= secretPatterns();
-  anyCue ??= new RegExp([...new Set(table.map(({ cue }) => cue))].join("|"));
+  // In sorted order, V8 tests the cues' common beginnings once.
+  anyCue ??= new RegExp([...new Set(table.flatMap(({ cue }) => cue.split("|")))].sort().join("|"), "i");
+  if (!anyCue.test(text)) return text;
   const lower = text.toLowerCase();
-  if (!anyCue.test(lower)) return text;
   rules ??= table.map(({ cue, source, ignoresCase }) => {
     return { cue: new RegExp(cue), pattern: new RegExp(source, ignoresCase ? "gi" : "g") };
   });

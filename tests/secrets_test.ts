@@ -24,6 +24,12 @@ Deno.test("only the value is masked", () => {
     "curl 'localhost/?access_token=«abc123»&page=2'",
     "git clone https://me:«p@ss»@host/repo",
     "redis://:«hunter2»@cache:6379",
+    "DB_PASSWORD_PROD=«hunter2xyz» make",
+    "API_KEY_STAGING_EU=«a8f3c2» make",
+    "PASS=«hunter2xyz» make",
+    "AWS_SECRET_ACCESS_KEY=«/K7MDENG/bPxRfiCYwJalrXUtnFEMIabcd123456» aws s3 ls",
+    'docker run -e "A=1" -e PASSWORD=«", two"» app',
+    'curl -d "token=«abc»" localhost',
     "tool --token=«abc» --verbose",
     "tool --api-key «abc» run",
     "curl -su me:«pw» localhost",
@@ -62,6 +68,11 @@ Deno.test("innocent look-alikes are left alone", () => {
     "if (token === other) const secret = readSecret(1)",
     "git checkout risk-assessment-of-the-new-login",
     "kubectl get secret app -o yaml",
+    `grep -rn "token=" src | grep -v "test"`,
+    `rg 'DB_PASSWORD_PROD=' . && echo 'done'; python -c 'print(url.split("?token=")[1] + "x")'`,
+    "DB_PASSWORD_FILE=secrets.txt TOKEN_URL=example.com SECRET_NAME=shop TOKEN_LIMIT=8000 PASSWORD_STORE_DIR=store",
+    "PASS=0; PASS=$((PASS+1)); bypass=always",
+    "SSH_PRIVATE_KEY=/Users/Someone/Library/Keys/deploy GH_TOKEN_SOURCE=/run/secrets/github/token/for/deploy",
   ];
   assertEquals(innocent.filter(hasSecret), []);
 });
@@ -81,7 +92,7 @@ Deno.test("hostile input of a megabyte is scanned to its end", () => {
     "bearer ",
     "\\",
   ];
-  for (const piece of [...pieces, "authorization: ", "password:", "config set ", "echo a "]) {
+  for (const piece of [...pieces, "authorization: ", "password:", "config set ", "echo a ", "TOKEN_A", "KEY=/Aa"]) {
     assert(maskSecrets(`${piece.repeat(1e6 / piece.length)}\n\nx ghp_${"a".repeat(36)}`).endsWith(MASK), piece);
   }
 });

@@ -7,8 +7,10 @@ const ENTRY_POINTS = { "xmarks": "xmarks.ts", "xmarks-hook": "hooks.ts", "xmarks
 /**
  * A young heap large enough that a short command never collects it, and small enough that a first index stays lean.
  * The slowest compiler gets only the hottest code, because it competes with the reading threads for the cores.
+ * A regular expression is compiled once, not first for the interpreter and then again.
  */
-const V8_FLAGS = "--min-semi-space-size=4,--max-semi-space-size=8,--invocation-count-for-turbofan=100000";
+const V8_FLAGS = "--min-semi-space-size=4,--max-semi-space-size=8,--invocation-count-for-turbofan=100000," +
+  "--no-regexp-tier-up";
 const SHELL_FILES = ["xmarks.sh", "xmarks.fish", "xmarks.ps1", "install.sh", "install.ps1"];
 
 /** Runs a program quietly. If it fails, its words become the error. */

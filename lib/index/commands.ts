@@ -94,16 +94,13 @@ export function findCommands(index: Index, query: CommandQuery): { records: Comm
   const { sql, where } = fromWhere(index, query);
   if (query.pattern && query.limit !== undefined) {
     // Counting the matches apart would scan the text twice.
-    const [all, times] = index.json<[number[], number[]]>(
-      `SELECT json_array(json_group_array(e.id), json_group_array(e.time)) ${sql}`,
+    const { total, ids } = index.get<{ total: number; ids: string }>(
+      `WITH found AS MATERIALIZED (SELECT e.id, e.time ${sql}) SELECT (SELECT count(*) FROM found) total,
+         (SELECT json_group_array(id) FROM (SELECT id FROM found e ${NEWEST_FIRST} LIMIT ?)) ids`,
       ...where.values,
-    );
-    // A typed array sorts natively, so it finds the time from which on the few wanted rows are.
-    const oldest = Float64Array.from(times).sort().at(-query.limit) ?? -Infinity;
-    const ids = [...all.keys()].filter((at) => times[at] >= oldest)
-      .sort((a, b) => times[b] - times[a] || all[b] - all[a]).slice(0, query.limit).map((at) => all[at]);
-    const total = all.length;
-    return { records: recordsOf(index, "SELECT value id FROM json_each(?)", JSON.stringify(ids)), total };
+      query.limit,
+    )!;
+    return { records: recordsOf(index, "SELECT value id FROM json_each(?)", ids), total };
   }
   const records = recordsOf(index, `SELECT e.id ${sql} ${NEWEST_FIRST} LIMIT ?`, ...where.values, query.limit ?? -1);
   const isCut = records.length === query.limit;

@@ -17,7 +17,7 @@ const WAITING_COMMANDS = 200;
 /** One statement for many rows takes two thirds of the time. */
 const ROWS_PER_INSERT = 16;
 
-const COMMON = ["id", "key", "position", "time", "folded", "text"];
+const COMMON = ["id", "key", "position", "time", "searched", "exact"];
 const COLUMNS: Record<EventTable, string[]> = {
   prompts: COMMON,
   replies: [...COMMON, "subagent"],
@@ -48,12 +48,14 @@ function storable(text: string): string {
   return text.includes("\0") ? text.replaceAll("\0", "\u2400") : text;
 }
 
-function foldedOrNull(text: string): string | null {
-  if (isAscii(text)) return null;
+/** The values of the columns `searched` and `exact`. */
+function storedForms(raw: string): [searched: string, exact: string | null] {
+  const text = storable(raw);
+  if (isAscii(text)) return [text, null];
   // Most such texts have only a few other characters, which have no case. An accent may join the letter before it.
   const isSettled = (run: string): boolean =>
     fold(run) === run[0].replace(/[A-Z]/, (upper) => upper.toLowerCase()) + run.slice(1);
-  return text.match(/[\0-\x7f]?[^\0-\x7f]+/g)!.every(isSettled) ? null : fold(text);
+  return text.match(/[\0-\x7f]?[^\0-\x7f]+/g)!.every(isSettled) ? [text, null] : [fold(text), text];
 }
 
 /** Stores one file's events. */
@@ -108,10 +110,16 @@ export class EventWriter {
     for (const table of EVENT_TABLES) this.#save(table);
   }
 
-  #insert(table: EventTable, id: number, event: Message | CommandRun | Edit, raw: string, more: SqlValue[] = []): void {
-    const text = storable(raw);
+  #insert(
+    table: EventTable,
+    id: number,
+    event: Message | CommandRun | Edit,
+    text: string,
+    more: SqlValue[] = [],
+  ): void {
+    const [searched, exact] = storedForms(text);
     const values = this.#unsaved[table];
-    values.push(id, fingerprint(event.key), event.position ?? 0, event.time, foldedOrNull(text), text, ...more);
+    values.push(id, fingerprint(event.key), event.position ?? 0, event.time, searched, exact, ...more);
     if (values.length === ROWS_PER_INSERT * COLUMNS[table].length) this.#save(table);
   }
 
@@ -139,15 +147,14 @@ export class EventWriter {
       run.cwd = cwd ?? run.cwd;
       return;
     }
-    const text = command && storable(command);
+    const [searched, exact] = command ? storedForms(command) : [];
     this.index.run(
       `UPDATE commands SET status = ?, exit_code = coalesce(?, exit_code), background = coalesce(?, background),
          output = coalesce(?, output), commits = coalesce(?, commits), cwd = coalesce(?, cwd),
-         text = coalesce(?7, text), folded = iif(?7 IS NULL, folded, ?8)
+         searched = coalesce(?7, searched), exact = iif(?7 IS NULL, exact, ?8)
        WHERE id = (SELECT id FROM commands WHERE id BETWEEN ?9 AND ?10 AND call = ?11 ORDER BY id DESC LIMIT 1)`,
-      ...[status, exitCode, background === undefined ? null : Number(background), output, commits, cwd, text]
+      ...[status, exitCode, background === undefined ? null : Number(background), output, commits, cwd, searched, exact]
         .map((value) => value ?? null),
-      text ? foldedOrNull(text) : null,
       ...idRange(this.file),
       call,
     );

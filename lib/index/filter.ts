@@ -74,12 +74,12 @@ export function whereText(where: Where, index: Index, table: EventTable, pattern
     return where.and("e.id IN (SELECT value FROM json_each(?))", JSON.stringify(matchingIds(index, table, pattern)));
   }
   for (const word of pattern.words) {
-    if (word.length > LIKE_LENGTH) where.and("instr(lower(coalesce(e.folded, e.text)), ?)", word);
+    if (word.length > LIKE_LENGTH) where.and("instr(lower(e.searched), ?)", word);
     else {
       for (const part of new Set([fromRarestLetter(word), word])) {
         const escaped = part.replace(/[\\%_]/g, "\\$&");
         // SQLite checks an escape character anew for every row.
-        where.and(`coalesce(e.folded, e.text) LIKE ?${escaped === part ? "" : " ESCAPE '\\'"}`, `%${escaped}%`);
+        where.and(`e.searched LIKE ?${escaped === part ? "" : " ESCAPE '\\'"}`, `%${escaped}%`);
       }
     }
   }

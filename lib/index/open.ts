@@ -134,7 +134,10 @@ function copyTables(index: Index): void {
   index.exec("BEGIN");
   const tables = index.json<string[]>("SELECT json_group_array(name) FROM main.sqlite_schema WHERE type = 'table'");
   if (hasOurSchema(index, "disk")) {
-    for (const table of tables) index.exec(`INSERT INTO main.${table} SELECT * FROM disk.${table}`);
+    for (const table of tables) {
+      const stored = index.value<string>("SELECT group_concat(name) FROM pragma_table_info(?, 'main')", table);
+      index.exec(`INSERT INTO main.${table} SELECT ${stored} FROM disk.${table}`);
+    }
   }
   index.exec("COMMIT; DETACH disk");
 }

@@ -14,14 +14,15 @@ export type EventTable = typeof EVENT_TABLES[number];
 
 /**
  * `copied` marks a record that another file had first, `abandoned` one that a rewind dropped or that a log repeats.
- * `folded` is set only where SQLite's ASCII-only LIKE would not do, so text is rarely stored twice.
- * The text comes first, because a scan pays for every column before it.
+ * `searched` is the text itself where SQLite's ASCII-only LIKE will do. Otherwise it is folded, and `exact` is set.
+ * It comes first, because a scan pays for every column before it.
  */
 function eventTable(name: EventTable, columns: string): string {
   return `
     CREATE TABLE ${name} (
-      id INTEGER PRIMARY KEY, folded TEXT, text TEXT, ${columns}
-      copied INTEGER, abandoned INTEGER DEFAULT 0, time INTEGER, position INTEGER, key INTEGER
+      id INTEGER PRIMARY KEY, searched TEXT, exact TEXT, ${columns}
+      copied INTEGER, abandoned INTEGER DEFAULT 0, time INTEGER, position INTEGER, key INTEGER,
+      text TEXT AS (coalesce(exact, searched))
     );
     CREATE UNIQUE INDEX ${name}_originals ON ${name} (key) WHERE NOT copied;
     CREATE INDEX ${name}_copies ON ${name} (key) WHERE copied;`;

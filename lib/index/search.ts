@@ -77,13 +77,13 @@ function searchTable(index: Index, pattern: Pattern, table: SearchedTable, filte
 export function fetchTexts(index: Index, hits: Hit[]): void {
   for (const [table, group] of Map.groupBy(hits, ({ row }) => row?.table)) {
     if (!table) continue;
-    const byId = new Map(group.map((hit) => [hit.row!.id, hit]));
-    const [ids, texts] = index.json<[number[], string[]]>(
-      `SELECT json_array(json_group_array(id), json_group_array(text)) FROM ${table}
-       WHERE id IN (SELECT value FROM json_each(?))`,
-      JSON.stringify([...byId.keys()]),
+    group.sort((a, b) => a.row!.id - b.row!.id);
+    // Long texts are quicker to get as rows than as JSON.
+    const rows = index.all<{ text: string }>(
+      `SELECT text FROM json_each(?) chosen CROSS JOIN ${table} e ON e.id = chosen.value`,
+      JSON.stringify(group.map(({ row }) => row!.id)),
     );
-    ids.forEach((id, at) => byId.get(id)!.text = texts[at]);
+    group.forEach((hit, at) => hit.text = rows[at].text);
   }
 }
 
