@@ -1,7 +1,7 @@
 import { programPath } from "./paths.ts";
 
 /** What the background job is started for. `keep` needs no session. */
-export type Occasion = "start" | "end" | "keep";
+export const OCCASIONS = ["start", "end", "keep"] as const;
 
 /** Starts one of our programs so that it outlives this process, its terminal and the agent. */
 export function startDetached(program: "xmarks" | "xmarks-summarize", args: string[], cwd?: string): void {
@@ -9,6 +9,6 @@ export function startDetached(program: "xmarks" | "xmarks-summarize", args: stri
   new Deno.Command(programPath(program), { args, cwd, detached: true, ...silent }).spawn().unref();
 }
 
-export function startBackgroundJob(occasion: Occasion, sessionId: string = ""): void {
+export function startBackgroundJob(occasion: typeof OCCASIONS[number], sessionId: string = ""): void {
   startDetached("xmarks-summarize", [occasion, sessionId], "/");
 }

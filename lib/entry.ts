@@ -10,8 +10,10 @@ export async function runProgram(main: (args: string[]) => Promise<number>): Pro
   Error.stackTraceLimit = 0;
   // Leaves the top level. To place an error thrown below it, V8 would parse the whole bundle again: 7 ms.
   await Promise.resolve();
-  const exitCode = await main(Deno.args);
-  // Deno saves its compiled-code cache on a turn of the event loop. Without one, every start would take 5 ms longer.
-  await Deno.lstat("/");
-  Deno.exit(exitCode);
+  Deno.exitCode = await main(Deno.args);
+  // Deno saves its cache of compiled code on a turn of the event loop. The installer's `--version` makes sure of one.
+  if (Deno.args.length <= 2 && Deno.args.at(-1) === "--version") return;
+  // An executable's cache is temporary, and must come back by itself: without it, a start takes 5 ms longer.
+  if (Deno.build.standalone) await Deno.lstat("/");
+  Deno.exit();
 }

@@ -131,3 +131,12 @@ export function readAll(source: { readSync(buffer: Uint8Array): number | null },
   }
   return concatBytes(parts);
 }
+
+/** Fewer bytes than asked for only at the end of the file. */
+export function bytesAt(file: Deno.FsFile, start: number, length: number): Uint8Array {
+  const bytes = new Uint8Array(length);
+  let done = 0;
+  file.seekSync(start, Deno.SeekMode.Start);
+  for (let size; done < length && (size = file.readSync(bytes.subarray(done)));) done += size;
+  return bytes.subarray(0, done);
+}

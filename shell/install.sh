@@ -66,14 +66,15 @@ launcher() {
   echo '  [ . -ef "${PWD:-/-}" ] || { cd / && export XMARKS_CWD_GONE=1; }'
   case $1 in xmarks-summarize) start='exec nice' ;; *) start='exec' ;; esac
   if [ -f "$build/programs/deno" ]; then
-    echo "  bundle=$1 compiling=--lazy"
+    echo "  bundle=$1 compiling=lazy"
     # Most of a command's own bundle does run, so it pays to have all of it compiled in Deno's cache.
     [ "$1" != xmarks ] || while read -r command words; do
-      echo "  case \${1:-} in $words) bundle=xmarks-$command compiling=--no-lazy ;; esac"
+      echo "  case \${1:-} in $words) bundle=xmarks-$command compiling=no-lazy ;; esac"
     done <"$build/quick-starts"
-    printf '  XMARKS_BIN=%s DENO_DIR=%s \\\n' "$(quoted "$bin")" "$(quoted "$lib/cache")"
+    # In one cache, the two ways of compiling would keep replacing each other's copies of Deno's own modules.
+    printf '  XMARKS_BIN=%s DENO_DIR=%s/$compiling \\\n' "$(quoted "$bin")" "$(quoted "$lib/cache")"
     printf '    DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1 %s %s run -qA \\\n' "$start" "$(quoted "$lib/deno")"
-    printf '    --v8-flags=%s,$compiling --no-config --no-lock --no-npm --no-remote \\\n' "$(cat "$build/v8-flags")"
+    printf '    --v8-flags=%s,--$compiling --no-config --no-lock --no-npm --no-remote \\\n' "$(cat "$build/v8-flags")"
     printf '    %s/"$bundle.mjs" "$@"\n}\n' "$(quoted "$lib")"
   else
     printf '  XMARKS_BIN=%s %s %s "$@"\n}\n' "$(quoted "$bin")" "$start" "$(quoted "$lib/$1")"
@@ -109,16 +110,14 @@ remove_unfinished() {
 
 # A first run fills Deno's cache of compiled code, which users of a shared installation could not write.
 fill_cache() {
-  "$bin/xmarks-hook" --help >/dev/null
-  "$bin/xmarks-summarize" --help >/dev/null
-  for command in help $(cut -d ' ' -f 1 "$build/quick-starts"); do
-    "$bin/xmarks" "$command" --version >/dev/null
-  done
+  for name in xmarks xmarks-hook xmarks-summarize; do "$bin/$name" --version >/dev/null; done
+  [ -f "$build/programs/deno" ] || return 0
+  while read -r command _; do "$bin/xmarks" "$command" --version >/dev/null; done <"$build/quick-starts"
   # Deno leaves all that in SQLite's log, and would read the whole log again at each start.
-  DENO_DIR=$lib/cache DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1 "$lib/deno" eval -q --no-config --no-lock --no-npm '
+  DENO_DIR=$lib/cache/lazy DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1 "$lib/deno" eval -q --no-config --no-lock --no-npm '
     const { DatabaseSync } = await import("node:sqlite");
     for (const log of Deno.args) new DatabaseSync(log.slice(0, -4)).exec("PRAGMA wal_checkpoint(TRUNCATE)");
-  ' "$lib"/cache/*-wal 2>/dev/null || true
+  ' "$lib"/cache/*/*-wal 2>/dev/null || true
 }
 
 install() {
@@ -174,7 +173,7 @@ install() {
   done
 
   remove_programs "$build/programs"
-  [ ! -f "$build/programs/deno" ] || fill_cache
+  fill_cache
   echo "installed $("$bin/xmarks" --version) in $bin"
   case :$PATH: in *:"$bin":*) ;; *) echo "$bin is not on your PATH" ;; esac
 }

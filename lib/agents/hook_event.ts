@@ -41,8 +41,8 @@ export interface HookRegistration {
 }
 
 export interface HookDialect {
-  /** Undefined for payloads that do not concern us. `args` follow the agent's name on the hook's command line. */
-  decode(payload: JsonObject, args: string[]): HookEvent | undefined;
+  /** Undefined for payloads that do not concern us. */
+  decode(payload: JsonObject): HookEvent | undefined;
   /** What a start hook prints to give the model a text. */
   inject(text: string): string;
   /** The file in a home that holds the hooks. */

@@ -1,8 +1,8 @@
 // A bundle is packs, one after another, and a last line that tells a whole bundle from one that was cut off.
 import { UserError } from "../errors.ts";
-import { makePrivateDir, toText, writeAll } from "../files.ts";
+import { bytesAt, makePrivateDir, toText, writeAll } from "../files.ts";
 import { dataDir } from "../paths.ts";
-import { bytesAt, Damage, type Pack, readPack } from "./pack.ts";
+import { Damage, type Pack, readPack } from "./pack.ts";
 import { belongsTo, keepingOf } from "./parts.ts";
 
 export const BUNDLE_END: string = "xmarks-end\n";

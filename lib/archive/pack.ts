@@ -1,7 +1,7 @@
 // A pack is one session in one file: a header line of fixed width, each of its files as gzip, and a JSON manifest.
 // gzip's own checksum covers the files, and the header's covers the manifest.
 import { messageOf, UserError } from "../errors.ts";
-import { toBytes, toText, writeAll } from "../files.ts";
+import { bytesAt, toBytes, toText, writeAll } from "../files.ts";
 import { asArray, asInteger, asObject, asText, type JsonObject, parseObject } from "../json.ts";
 import { fingerprint } from "../text.ts";
 import type { Chunks, Part } from "./parts.ts";
@@ -159,13 +159,4 @@ export function* rangeOf(file: Deno.FsFile, start: number, length: number): Gene
   for (let done = 0; done < length; done += PACKED_CHUNK_BYTES) {
     yield bytesAt(file, start + done, Math.min(PACKED_CHUNK_BYTES, length - done));
   }
-}
-
-/** Fewer bytes than asked for only at the end of the file. */
-export function bytesAt(file: Deno.FsFile, start: number, length: number): Uint8Array {
-  const bytes = new Uint8Array(length);
-  let done = 0;
-  file.seekSync(start, Deno.SeekMode.Start);
-  for (let size; done < length && (size = file.readSync(bytes.subarray(done)));) done += size;
-  return bytes.subarray(0, done);
 }

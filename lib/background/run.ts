@@ -1,5 +1,6 @@
 import { query } from "../catalog.ts";
 import { usesModelSummaries } from "../config.ts";
+import { OCCASIONS } from "../detach.ts";
 import { attempt } from "../failure_log.ts";
 import { writeAll } from "../files.ts";
 import { pendingLog } from "../handoff/pending_log.ts";
@@ -7,13 +8,18 @@ import { getSession, type Session } from "../index/sessions.ts";
 import type { JsonObject } from "../json.ts";
 import { isDeleted } from "../marks/deletions.ts";
 import { updateRow } from "../marks/sessions.ts";
+import { VERSION } from "../version.ts";
 import { flushCrashedSessions, flushEndedSession } from "./flush.ts";
 import { keepDueSessions } from "./keep.ts";
 import { canSummarize, hasCurrentSummary, summarize, withSummarySlot } from "./summary.ts";
 
 /** All that is too slow for a hook. Returns the exit code. */
 export async function runBackgroundJob([occasion, id = ""]: string[]): Promise<number> {
-  if (!["start", "end", "keep"].includes(occasion)) {
+  if (occasion === "--version") {
+    writeAll(Deno.stdout, `xmarks ${VERSION}\n`);
+    return 0;
+  }
+  if (!OCCASIONS.some((known) => known === occasion)) {
     const usage = "Usage: xmarks-summarize start|end|keep [SESSION_ID]\n\nHooks run this; see xmarks summarize.\n";
     writeAll(occasion === "--help" ? Deno.stdout : Deno.stderr, usage);
     return occasion === "--help" ? 0 : 2;

@@ -4,6 +4,7 @@ import { readAll, toText, writeAll } from "../files.ts";
 import { auditCommand } from "../history/audit_log.ts";
 import { parseObject } from "../json.ts";
 import { env } from "../paths.ts";
+import { VERSION } from "../version.ts";
 
 const MAX_PAYLOAD_BYTES = 64 * 1024 * 1024;
 
@@ -13,6 +14,7 @@ export async function runHook([name = "claude", ...args]: string[]): Promise<voi
   if (name === "git") {
     return await attempt("commit", async () => (await import("../handoff/git_hook.ts")).onGitHook(args));
   }
+  if (name === "--version") return writeAll(Deno.stdout, `xmarks ${VERSION}\n`);
   if (["--help", "-h"].includes(name) || Deno.stdin.isTerminal()) {
     return writeAll(Deno.stdout, "Usage: xmarks-hook [AGENT] < PAYLOAD\n\nAgents run this; see xmarks setup.\n");
   }
@@ -20,7 +22,7 @@ export async function runHook([name = "claude", ...args]: string[]): Promise<voi
     const agent = await agentOfHook(name);
     const payload = parseObject(toText(readAll(Deno.stdin, MAX_PAYLOAD_BYTES)));
     if (!payload) throw new Error(`the payload from ${name} is not a JSON object`);
-    const event = agent.hooks?.decode(payload, args);
+    const event = agent.hooks?.decode(payload);
     if (!event) return;
     if (event.kind === "command" && !event.job) {
       // By far the most frequent event needs nothing in ~/.xmarks, and leaves saving Deno's code cache to the others.

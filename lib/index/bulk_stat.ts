@@ -1,7 +1,7 @@
 // Checking every transcript is most of a command's time. `Deno.statSync` spends half of it on building its result,
 // so on Linux the system is asked directly. Whatever this does not confirm is checked the ordinary way.
 import { toText } from "../files.ts";
-import { MISSING, stampAt, stampFrom } from "./stamps.ts";
+import { MISSING, stampAt, stampFrom } from "../stamps.ts";
 
 const AT_FDCWD = -100;
 const STATX_BASIC_STATS = 0x7ff;

@@ -10,7 +10,7 @@ import { type Index, isSqliteError } from "./database.ts";
 import { EventWriter, type Tally } from "./event_writer.ts";
 import type { Recording } from "./recording.ts";
 import { EVENT_TABLES, idRange } from "./schema.ts";
-import { stampOf } from "./stamps.ts";
+import { stampOf } from "../stamps.ts";
 
 /** An entry as the index holds it. */
 export interface Tracked {

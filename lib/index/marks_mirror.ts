@@ -1,28 +1,58 @@
+import { statOf } from "../files.ts";
 import { asText } from "../json.ts";
 import { deletedIds } from "../marks/deletions.ts";
+import { onlyChange } from "../marks/last_change.ts";
 import { readRows, type SessionRow } from "../marks/sessions.ts";
+import { deletedFile, sessionsFile } from "../paths.ts";
+import { settledStamp, UNSETTLED } from "../stamps.ts";
 import { zoneOffsets } from "../time.ts";
 import { Changes } from "./changes.ts";
 import type { Index } from "./database.ts";
 import { forgetFile } from "./ingest.ts";
 import { type MarksState, storedMarksState } from "./marks_state.ts";
-import type { Stamps } from "./roots.ts";
-import { UNSETTLED } from "./stamps.ts";
+
+/** The sessions whose row changed, each with its new line if it still has one. */
+type ChangedRows = Map<string, string | undefined>;
 
 /** Copies changed rows and deletions into the index. `reread` are files that a deletion or its undoing concerns. */
-export function mirrorMarks(
-  index: Index,
-  marksStamps: Stamps,
-): { changes: Changes; state: MarksState; reread: number[] } {
-  let state = storedMarksState(index);
+export function mirrorMarks(index: Index): { changes: Changes; state: MarksState; reread: number[] } {
+  const earlier = storedMarksState(index);
   const wereDeleted = new Set<string>(JSON.parse(index.meta("deleted") ?? "[]"));
-  const [zone, stamps] = [zoneOffsets(), JSON.stringify([...marksStamps])];
-  const isSameZone = zone === state.zone;
-  if (isSameZone && stamps === state.stamps && ![...marksStamps.values()].includes(UNSETTLED)) {
-    return { changes: new Changes(wereDeleted), state, reread: [] };
-  }
+  const zone = zoneOffsets();
+  const stamps = { rows: settledStamp(statOf(sessionsFile())), deleted: settledStamp(statOf(deletedFile())) };
+  const isSame = (file: keyof typeof stamps): boolean =>
+    zone === earlier.zone && stamps[file] === earlier.stamps[file] && stamps[file] !== UNSETTLED;
+  if (isSame("rows") && isSame("deleted")) return { changes: new Changes(wereDeleted), state: earlier, reread: [] };
 
   const changes = new Changes(new Set(deletedIds()));
+  // The numbers of unreadable lines would shift.
+  const only = isSame("deleted") && earlier.unreadable.length === 0 && onlyChange(earlier.stamps.rows, stamps.rows);
+  const { changed, unreadable } = only
+    ? { changed: new Map([only]), unreadable: [] }
+    : compareRows(index, changes.deleted, zone === earlier.zone);
+  for (const [id, line] of changed) {
+    changes.sessions.add(id);
+    index.run("DELETE FROM marks WHERE session = ?", id);
+    if (line === undefined) continue;
+    const { tool, home } = JSON.parse(line) as SessionRow;
+    index.run("INSERT INTO marks VALUES (?, ?, ?, ?)", id, asText(tool) ?? "claude", asText(home) ?? null, line);
+  }
+  const homes = index.json<MarksState["homes"]>(
+    `SELECT json_group_object(tool, json(homes)) FROM
+       (SELECT tool, json_group_array(DISTINCT home) homes FROM marks WHERE home IS NOT NULL GROUP BY tool)`,
+  );
+  const state = { zone, stamps, homes, unreadable };
+  index.setMeta("marks", JSON.stringify(state));
+  index.setMeta("deleted", JSON.stringify([...changes.deleted]));
+  const reread = forgetSessions(index, changes, [...changes.deleted.symmetricDifference(wereDeleted)]);
+  return { changes, state, reread };
+}
+
+function compareRows(
+  index: Index,
+  deleted: Set<string>,
+  isSameZone: boolean,
+): { changed: ChangedRows; unreadable: number[] } {
   const before = index.get<{ ids: string; lines: string | null }>(
     "SELECT json_group_array(session) ids, group_concat(row, char(10)) lines FROM marks",
   )!;
@@ -34,29 +64,13 @@ export function mirrorMarks(
     if (line !== lines[next] && line === lines[next + 1]) next++;
     return line === lines[next] ? ids[next++] : undefined;
   });
-  for (const id of changes.deleted) rows.delete(id);
+  const changed: ChangedRows = rows;
+  for (const id of deleted) changed.delete(id);
   ids.forEach((id, at) => {
-    if (isSameZone && rows.get(id) === lines[at]) return rows.delete(id);
-    index.run("DELETE FROM marks WHERE session = ?", id);
-    changes.sessions.add(id);
+    if (isSameZone && changed.get(id) === lines[at]) changed.delete(id);
+    else if (!changed.has(id)) changed.set(id, undefined);
   });
-  for (const [id, line] of rows) {
-    const { tool, home } = JSON.parse(line) as SessionRow;
-    index.run("INSERT INTO marks VALUES (?, ?, ?, ?)", id, asText(tool) ?? "claude", asText(home) ?? null, line);
-    changes.sessions.add(id);
-  }
-  const homes = index.json<MarksState["homes"]>(
-    `SELECT json_group_object(tool, json(homes)) FROM
-       (SELECT tool, json_group_array(DISTINCT home) homes FROM marks WHERE home IS NOT NULL GROUP BY tool)`,
-  );
-  state = { zone, stamps, homes, unreadable };
-  index.setMeta("marks", JSON.stringify(state));
-  index.setMeta("deleted", JSON.stringify([...changes.deleted]));
-  return {
-    changes,
-    state,
-    reread: forgetSessions(index, changes, [...changes.deleted.symmetricDifference(wereDeleted)]),
-  };
+  return { changed, unreadable };
 }
 
 function forgetSessions(index: Index, changes: Changes, ids: string[]): number[] {

@@ -7,14 +7,15 @@ import type { Index } from "./database.ts";
 export interface MarksState {
   /** Rows have local times without a zone, so their meaning changes with it. */
   zone: string;
-  stamps: string;
+  /** Those that the two files had before they were read. */
+  stamps: { rows: number; deleted: number };
   /** For each agent, the homes that rows name. */
   homes: Record<string, string[]>;
   unreadable: number[];
 }
 
 export function storedMarksState(index: Index): MarksState {
-  return JSON.parse(index.meta("marks") ?? '{"zone":"","stamps":"","homes":{},"unreadable":[]}');
+  return JSON.parse(index.meta("marks") ?? '{"zone":"","stamps":{},"homes":{},"unreadable":[]}');
 }
 
 export function warnOfUnreadableRows({ unreadable }: MarksState): void {

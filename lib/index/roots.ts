@@ -8,38 +8,27 @@ import { DEPTHS, TOP } from "./freshness.ts";
 import type { Tracked } from "./ingest.ts";
 import type { MarksState } from "./marks_state.ts";
 import { storePremises } from "./premises.ts";
-import { settledStamp } from "./stamps.ts";
+import { settledStamp } from "../stamps.ts";
 
 /** An entry with what it belongs to. */
 export type Root = Omit<Tracked, "id">;
 
-/** Paths that every command checks, with the stamps that they had before they were used. */
-export type Stamps = Map<string, number>;
-
-function stampsOf(paths: string[]): Stamps {
-  return new Map(paths.map((path) => [path, settledStamp(statOf(path))]));
-}
-
-export function stampMarks(): Stamps {
-  return stampsOf([sessionsFile(), deletedFile()]);
-}
-
 /** Where the index starts to look. It also stores all that a later command must check to trust that choice. */
-export function chooseRoots(index: Index, sources: Source[], marks: MarksState, marksStamps: Stamps): Root[] {
-  const stamps = new Map(marksStamps);
+export function chooseRoots(index: Index, sources: Source[], marks: MarksState): Root[] {
+  const stamps = new Map<string, number>();
   const { result: roots, variables } = tracingVariables(() => {
     const ofAgents = AGENTS.flatMap((agent) => {
-      const unused = stampsOf(possibleHomes(agent, marks.homes[agent.name]));
+      // Stamped before the choice, so that a home which appears meanwhile shows next time.
+      const possible = possibleHomes(agent, marks.homes[agent.name]).map((path) => ({ path, info: statOf(path) }));
       const homes = existingHomes(agent, marks.homes[agent.name]);
-      for (const [path, stamp] of unused) if (!homes.includes(path)) stamps.set(path, stamp);
+      for (const { path, info } of possible) if (!homes.includes(path)) stamps.set(path, settledStamp(info));
       return homes.flatMap((home) => {
         const [first, ...others] = agent.roots(home);
         const companions = [...first.companions ?? [], ...agent.activityFiles?.(home) ?? []];
         return [{ ...first, companions }, ...others].map((entry) => ({ source: agent, home, entry }));
       });
     });
-    // Called for the variable that it reads.
-    sessionsFile();
+    stamps.set(sessionsFile(), marks.stamps.rows).set(deletedFile(), marks.stamps.deleted);
     const others = sources.flatMap((source) => source.roots("").map((entry) => ({ source, home: "", entry })));
     return [...ofAgents, ...others];
   });

@@ -8,7 +8,7 @@ import type { Index } from "./database.ts";
 import { DEPTHS, NEVER_CHECKED, TOP } from "./freshness.ts";
 import { forgetFile, ingestFile, type Tracked } from "./ingest.ts";
 import type { Root } from "./roots.ts";
-import { settledStamp, stampOf, UNSETTLED } from "./stamps.ts";
+import { settledStamp, stampOf, UNSETTLED } from "../stamps.ts";
 import { readerThreadModule } from "./thread_name.ts";
 
 interface EntryRow {

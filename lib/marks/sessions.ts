@@ -3,9 +3,11 @@ import { asText, type JsonObject, parseObject } from "../json.ts";
 import { withLock } from "../lock.ts";
 import { sessionsFile } from "../paths.ts";
 import { maskSecrets } from "../secrets.ts";
+import { stampAt } from "../stamps.ts";
 import { clip, oneLine } from "../text.ts";
 import { isDeleted } from "./deletions.ts";
 import { findRows, replaceRows } from "./jsonl_file.ts";
+import { noteChange } from "./last_change.ts";
 
 /** A line of sessions.jsonl. People edit the file, so readers check each value. Unknown fields pass through. */
 export interface SessionRow extends JsonObject {
@@ -99,7 +101,9 @@ export function updateRow(
   return withSessionsLock(() => {
     let changed: SessionRow | undefined;
     if (isDeleted(id)) return undefined;
+    const before = stampAt(sessionsFile());
     replaceRows(sessionsFile(), id, (rows) => (changed = change(mergeRows(rows))) && [changed]);
+    if (changed) noteChange(before, changed);
     return changed;
   });
 }

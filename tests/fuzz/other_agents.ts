@@ -59,7 +59,7 @@ for (const [name, load] of Object.entries(RECORDS)) {
     });
     reading.content = new Blob([toLines(chosen.map((record) => ({ ...mutated(random, record) as object })))]).stream();
     await agent.read(reading);
-    agent.hooks?.decode({ ...mutated(random, random.pick(payloads)) as object }, []);
+    agent.hooks?.decode({ ...mutated(random, random.pick(payloads)) as object });
   }
   assert(count >= ROUNDS, name);
   console.log(name);

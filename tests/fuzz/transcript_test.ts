@@ -53,6 +53,6 @@ fuzz("a stump before a record does not cost it", async (random) => {
 fuzz("a hook payload decodes to a whole event or to none", (random) => {
   const { agent, text } = random.pick(payloads);
   const payload = mutate(random, JSON.parse(text));
-  const event = agent.hooks!.decode(typeof payload === "object" ? { ...payload } : {}, []);
+  const event = agent.hooks!.decode(typeof payload === "object" ? { ...payload } : {});
   assert(!event || [event.session, event.home, event.dir].every((value) => typeof value === "string"));
 });

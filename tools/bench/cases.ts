@@ -22,8 +22,12 @@ export async function* prepareCases({ home, sessions }: Corpus): AsyncGenerator<
   await inHome(home, `print -r ${NEW_LINE.replace("one more", "zorblax")} >>${session.file}`);
 
   yield readingCases(session);
-  yield [{ ...named("command xl", "`xl` after a new line"), before: `print -r ${NEW_LINE} >>${session.file}` }];
-  yield [named(`command xs ${session.id} note $RANDOM`, "`xs HASH note`")];
+  const before = `print -r ${NEW_LINE} >>${session.file}`;
+  yield [
+    { ...named("command xl", "`xl` after a new line"), before },
+    { ...named("__xmarks_run complete -- xg ''", "completion after a new line"), before },
+  ];
+  yield starCases(sessions);
   yield hookCases(home, session);
   yield await repositoryCases(home);
   yield await historyCases(home, session);
@@ -66,13 +70,26 @@ function readingCases({ id, dir }: Truth): Case[] {
     named(`command xg --print ${id}`, "`xg --print`"),
     named(`xg --print ${id}`, "`xg --print`, shell function"),
     named(`command xmarks show ${id}`, "`xmarks show`"),
-    named("__xmarks_run complete -- xg ''", "completion of a hash, first Tab"),
-    named("__xmarks_run complete -- xg ''", "completion of a hash, again"),
-    named("__xmarks_run complete -- xl --", "completion of a flag, first Tab"),
-    named("__xmarks_run complete -- xl --", "completion of a flag, again"),
+    named("__xmarks_run complete -- xg ''", "completion of a hash"),
+    named(`__xmarks_run complete -- xg ${id[0]}`, "completion of a begun hash"),
+    named("__xmarks_run complete -- xl --", "completion of a flag"),
+    named("command xg 2>&1 </dev/null || true", "picker, the first list"),
     named("command xmarks picker rows -- zorblax", "picker, a keystroke"),
     named(`command xmarks picker preview -- ${id} zorblax`, "picker, a preview"),
   ];
+}
+
+/** A star costs more the more there is to compress, so each agent's session of median size stands for it. */
+function starCases(sessions: Truth[]): Case[] {
+  return [...Map.groupBy(sessions, ({ tool }) => tool)].flatMap(([tool, own]) => {
+    const sized = own.map(({ id, file }) => ({ id, size: Deno.statSync(file).size })).sort((a, b) => a.size - b.size);
+    const { id } = sized[sized.length >> 1];
+    return [
+      named(`command xs ${id} note $RANDOM`, `\`xs\`, a note, ${tool}`),
+      named(`command xs ${id}`, `\`xs\`, unstarring, ${tool}`),
+      named(`command xs ${id}`, `\`xs\`, a new star, ${tool}`),
+    ];
+  });
 }
 
 function hookCases(home: string, { id, file, dir }: Truth): Case[] {

@@ -1,4 +1,4 @@
-import { statOf } from "../files.ts";
+import { statOf } from "./files.ts";
 
 /** The stamp of a path that does not exist. */
 export const MISSING: number = -1;
