@@ -11,9 +11,9 @@ export async function runProgram(main: (args: string[]) => Promise<number>): Pro
   // Leaves the top level. To place an error thrown below it, V8 would parse the whole bundle again: 7 ms.
   await Promise.resolve();
   Deno.exitCode = await main(Deno.args);
-  // Deno saves its cache of compiled code on a turn of the event loop. The installer's `--version` makes sure of one.
-  if (Deno.args.length <= 2 && Deno.args.at(-1) === "--version") return;
-  // An executable's cache is temporary, and must come back by itself: without it, a start takes 5 ms longer.
-  if (Deno.build.standalone) await Deno.lstat("/");
+  // Deno saves its cache of compiled code on a turn of the event loop. Without that, every start takes far longer.
+  // The installer asks for the version, and an ordinary end is sure to give the turn. A system call mostly does.
+  if (Deno.args.at(-1) === "--version" && !Deno.args.includes("--")) return;
+  await Deno.lstat("/");
   Deno.exit();
 }
