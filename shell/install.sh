@@ -66,14 +66,14 @@ launcher() {
   echo '  [ . -ef "${PWD:-/-}" ] || { cd / && export XMARKS_CWD_GONE=1; }'
   case $1 in xmarks-summarize) start='exec nice' ;; *) start='exec' ;; esac
   if [ -f "$build/programs/deno" ]; then
-    echo "  bundle=$1 compiling=lazy"
-    # Most of a command's own bundle does run, so it pays to have all of it compiled in Deno's cache.
+    # Most of a hook's pieces, or of a command's own bundle, does run. So it pays to have all compiled in Deno's cache.
+    case $1 in xmarks-hook) echo "  bundle=$1 compiling=no-lazy" ;; *) echo "  bundle=$1 compiling=lazy" ;; esac
     [ "$1" != xmarks ] || while read -r command words; do
       echo "  case \${1:-} in $words) bundle=xmarks-$command compiling=no-lazy ;; esac"
     done <"$build/quick-starts"
     # In one cache, the two ways of compiling would keep replacing each other's copies of Deno's own modules.
     printf '  XMARKS_BIN=%s DENO_DIR=%s/$compiling \\\n' "$(quoted "$bin")" "$(quoted "$lib/cache")"
-    printf '    DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1 %s %s run -qA \\\n' "$start" "$(quoted "$lib/deno")"
+    printf '    DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1 %s %s run -qA --unstable-lazy-dynamic-imports \\\n' "$start" "$(quoted "$lib/deno")"
     printf '    --v8-flags=%s,--$compiling --no-config --no-lock --no-npm --no-remote \\\n' "$(cat "$build/v8-flags")"
     printf '    %s/"$bundle.mjs" "$@"\n}\n' "$(quoted "$lib")"
   else

@@ -2,6 +2,7 @@
 // as bundles, each command that people wait for also gets a bundle of its own, which the launcher picks.
 import { type CommandEntry, COMMANDS, titleOf } from "../lib/cli/table.ts";
 import { agentNames } from "../lib/commands/complete.ts";
+import { namesIn, removePath } from "../lib/files.ts";
 import { bundle } from "./release.ts";
 
 const LIB = new URL("../lib", import.meta.url).href;
@@ -48,6 +49,28 @@ async function completionEntries(entry: CommandEntry): Promise<Record<string, st
   return { "complete": first, "complete-refresh": entryOf(entry, source) };
 }
 
+// The program returns only from `--version`, with which the installer fills Deno's cache.
+const HOOK_ENTRY = `
+  import "${LIB}/../hooks.ts";
+  for (const { name } of Deno.args[0] === "--version" ? Deno.readDirSync(import.meta.dirname) : []) {
+    if (/^hook-.*\\.mjs$/.test(name)) await import(new URL(name, import.meta.url).href);
+  }`;
+
+/** Only its input tells a hook what it needs, so it comes in pieces that load on demand. */
+function splitHook(folder: string): void {
+  const pieces = `${folder}/pieces`;
+  removePath(pieces);
+  Deno.writeTextFileSync(`${folder}/entry.ts`, HOOK_ENTRY);
+  bundle(`${folder}/entry.ts`, "--code-splitting", "--outdir", pieces);
+  for (const name of namesIn(pieces)) {
+    // A package.json above the installation could declare .js files to be CommonJS.
+    const code = Deno.readTextFileSync(`${pieces}/${name}`).replace(/"\.\/([\w-]+)\.js"/g, '"./hook-$1.mjs"');
+    const target = name === "entry.js" ? "xmarks-hook" : `hook-${name.replace(/\.js$/, "")}`;
+    Deno.writeTextFileSync(`${folder}/programs/${target}.mjs`, code);
+  }
+  removePath(pieces);
+}
+
 /** Adds the bundles, and the file `quick-starts`, with one line for each command: its name, and the words for it. */
 export async function addQuickStarts(folder: string): Promise<void> {
   const commands = COMMANDS.filter(({ name, short }) => short || name === "picker" || name === "complete");
@@ -57,9 +80,10 @@ export async function addQuickStarts(folder: string): Promise<void> {
       : { [command.name]: entryOf(command, `import { command } from "${LIB}/commands/${command.name}.ts";`) };
     for (const [name, source] of Object.entries(entries)) {
       Deno.writeTextFileSync(`${folder}/entry.ts`, source);
-      bundle(`${folder}/entry.ts`, `${folder}/programs/xmarks-${name}.mjs`);
+      bundle(`${folder}/entry.ts`, "--output", `${folder}/programs/xmarks-${name}.mjs`);
     }
   }
+  splitHook(folder);
   Deno.removeSync(`${folder}/entry.ts`);
   const lines = commands.map(({ name, short }) => `${name} ${short ? `${short}|` : ""}${name}\n`);
   Deno.writeTextFileSync(`${folder}/quick-starts`, lines.join(""));

@@ -19,8 +19,8 @@ export function runTool(program: string, args: string[], cwd?: string): void {
   if (!success) throw new UserError(toText(stderr).trim());
 }
 
-export function bundle(entry: string, output: string): void {
-  runTool(Deno.execPath(), ["bundle", "--quiet", "--minify", "--output", output, entry]);
+export function bundle(entry: string, ...output: string[]): void {
+  runTool(Deno.execPath(), ["bundle", "--quiet", "--minify", ...output, entry]);
 }
 
 /** Fills `folder` with the shells' files and one bundle for each program. */
@@ -28,7 +28,7 @@ export function bundleRelease(folder: string): void {
   removePath(`${folder}/programs`);
   Deno.mkdirSync(`${folder}/programs`, { recursive: true });
   for (const [name, entry] of Object.entries(ENTRY_POINTS)) {
-    bundle(entry, `${folder}/programs/${name}.mjs`);
+    bundle(entry, "--output", `${folder}/programs/${name}.mjs`);
   }
   const shortNames = COMMANDS.flatMap(({ short }) => short ?? []);
   Deno.writeTextFileSync(`${folder}/short-names`, `${shortNames.join("\n")}\n`);

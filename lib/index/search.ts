@@ -1,7 +1,6 @@
 import type { Pattern } from "../pattern.ts";
 import type { Index } from "./database.ts";
-import { type Filter, IS_OWN, Where, whereSession, whereText, whereTime } from "./filter.ts";
-import { fileOf } from "./schema.ts";
+import { eventsOfFile, type Filter, IS_OWN, Where, whereSession, whereText, whereTime } from "./filter.ts";
 import { type SessionLabel, sessionsWhere } from "./sessions.ts";
 
 export type SearchedTable = "prompts" | "replies" | "commands";
@@ -36,41 +35,25 @@ export function mergeHits(hits: Hit[]): Hit[] {
 function searchTable(index: Index, pattern: Pattern, table: SearchedTable, filter: Filter): Hit[] {
   const where = whereTime(whereText(new Where(), index, table, pattern).and(IS_OWN), filter, "e.time");
   if (table === "commands") where.and("e.status <> 'refused'");
-  const [ids, times, loggedFor] = index.json<[number[], number[], (string | null)[]?]>(
-    `SELECT json_array(json_group_array(id), json_group_array(time)
-       ${table === "commands" ? ", json_group_array(session)" : ""}) FROM ${table} e WHERE ${where}`,
-    ...where.values,
-  );
-  // Matches come file by file, or for a log, session by session.
-  const earliest: { owner: string | number; id: number; time: number; count: number }[] = [];
-  for (let at = 0, previous; at < ids.length; at++) {
-    const owner = loggedFor?.[at] ?? fileOf(ids[at]);
-    if (owner !== previous) earliest.push({ owner, id: ids[at], time: times[at], count: 0 });
-    previous = owner;
-    const group = earliest[earliest.length - 1];
-    group.count++;
-    if (times[at] < group.time) Object.assign(group, { id: ids[at], time: times[at] });
-  }
+  // A log holds commands of several sessions.
+  const [owner, group] = table === "commands" ? ["coalesce(e.session, f.session)", ", e.session"] : ["f.session", ""];
   const wanted = whereSession(new Where(), filter);
-  const labels = index.json<[number, string, string, number, string, string | null][]>(
-    `SELECT json_group_array(json_array(chosen.key, s.id, s.hash, s.starred, s.tool, s.dir)) FROM json_each(?) chosen
-     CROSS JOIN sessions s INDEXED BY sessions_labels ON s.id = iif(chosen.type = 'text', chosen.value,
-       (SELECT session FROM files INDEXED BY files_sessions WHERE id = chosen.value))
-     WHERE ${wanted}`,
-    JSON.stringify(earliest.map(({ owner }) => owner)),
+  const rows = index.json<[number, number, number, string, string, number, string, string | null][]>(
+    `SELECT json_group_array(json_array(hit.id, time, count, s.id, s.hash, s.starred, s.tool, s.dir)) FROM (
+       SELECT e.id, min(e.time) time, count(*) count, ${owner} owner
+       FROM files f INDEXED BY files_sessions ${eventsOfFile(table)} WHERE ${where} GROUP BY f.id${group}
+     ) hit CROSS JOIN sessions s INDEXED BY sessions_labels ON s.id = owner WHERE ${wanted}`,
+    ...where.values,
     ...wanted.values,
   );
-  return labels.map((label) => {
-    const { id, count, time } = earliest[label[0]];
-    const session = {
-      id: label[1],
-      hash: label[2],
-      starred: label[3] === 1,
-      tool: label[4],
-      dir: label[5] ?? undefined,
-    };
-    return { session, count, time, text: "", row: { table, id } };
-  });
+  // Unpacking by index is several times faster than by pattern.
+  return rows.map((row) => ({
+    session: { id: row[3], hash: row[4], starred: row[5] === 1, tool: row[6], dir: row[7] ?? undefined },
+    count: row[2],
+    time: row[1],
+    text: "",
+    row: { table, id: row[0] },
+  }));
 }
 
 /** Fills in the text of the hits that will be shown. Most others lose to an earlier one, or to a limit. */
