@@ -1,5 +1,6 @@
 import type { DatabaseSync, StatementSync } from "node:sqlite";
 import { messageOf } from "../errors.ts";
+import { removePath } from "../files.ts";
 
 export type SqlValue = string | number | null;
 
@@ -12,6 +13,7 @@ const SETTINGS = `PRAGMA busy_timeout = 30000; PRAGMA page_size = 16384; PRAGMA 
 export class Index {
   readonly #database: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
+  readonly #temporary: string[] = [];
 
   private constructor(database: DatabaseSync) {
     this.#database = database;
@@ -27,6 +29,14 @@ export class Index {
       throw error;
     }
     return index;
+  }
+
+  /** Opens a file that is emptied first. */
+  static create(path: string): Promise<Index> {
+    removePath(`${path}-journal`);
+    // SQLite would create the file readable by everyone.
+    Deno.writeFileSync(path, new Uint8Array(), { mode: 0o600 });
+    return Index.open(path);
   }
 
   exec(sql: string): void {
@@ -75,8 +85,19 @@ export class Index {
     this.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", name, value);
   }
 
+  /** A table's columns, without those that are computed. */
+  storedColumns(table: string): string[] {
+    return this.json("SELECT json_group_array(name) FROM pragma_table_info(?, 'main')", table);
+  }
+
+  /** For attached databases, which cannot be let go of during a transaction. */
+  removeAtClose(...paths: string[]): void {
+    this.#temporary.push(...paths);
+  }
+
   close(): void {
     this.#database.close();
+    this.#temporary.splice(0).forEach(removePath);
   }
 }
 

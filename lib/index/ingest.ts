@@ -8,7 +8,6 @@ import type { Changes } from "./changes.ts";
 import { contestRecords, seniority } from "./copies.ts";
 import { type Index, isSqliteError } from "./database.ts";
 import { EventWriter, type Tally } from "./event_writer.ts";
-import type { Recording } from "./recording.ts";
 import { EVENT_TABLES, idRange } from "./schema.ts";
 import { stampOf } from "../stamps.ts";
 
@@ -74,15 +73,14 @@ export async function ingestFile(
   changes: Changes,
   tracked: Tracked,
   info: Deno.FileInfo | undefined,
-  recording: Recording | undefined,
-  onEvent: () => void,
+  onEvent?: () => void,
 ): Promise<boolean> {
   const { id, source, home, entry } = tracked;
   const stored = index.get<StoredFile>("SELECT skipped, facts, progress FROM files WHERE id = ?", id);
   const reading = newReading(entry, home, (event) => {
     if (changes.deleted.has(reading.facts.session ?? "")) throw new SessionDeleted();
     writer.write(event);
-    onEvent();
+    onEvent?.();
   });
   const progress: Progress = { events: 0, prompts: 0, updated: 0, ...whereStopped(entry, info, 0), state: {} };
   const writer = new EventWriter(index, changes, id, progress);
@@ -94,11 +92,7 @@ export async function ingestFile(
       rank = String(seniority(reading.facts));
     } else if (stored) forgetFile(index, changes, id);
     if (entry.version === undefined && !info?.isFile) return true;
-    if (recording) {
-      const { events, ...results } = recording;
-      Object.assign(reading, results);
-      for (const event of events) reading.emit(event);
-    } else await source.read(reading);
+    await source.read(reading);
     if (changes.deleted.has(reading.facts.session ?? "")) throw new SessionDeleted();
     writer.flush();
     Object.assign(progress, whereStopped(entry, info, reading.offset), { state: reading.state });

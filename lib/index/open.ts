@@ -46,7 +46,8 @@ export async function updateIndexFile(options: RefreshOptions, rebuild: boolean)
 export function removeOtherCaches(): void {
   for (const name of namesIn(cacheDir())) {
     const path = `${cacheDir()}/${name}`;
-    if (/^index-.*\.db(-journal)?$/.test(name) && !path.startsWith(indexFile())) removePath(path);
+    const isOther = /^index-.*\.db(-journal)?$/.test(name) && !path.startsWith(indexFile());
+    if (isOther || /\.db-part\d+$/.test(name)) removePath(path);
   }
 }
 
@@ -104,10 +105,7 @@ async function openForWriting(path: string, rebuild: boolean): Promise<Index> {
     if (hasOurSchema(index)) return index;
     index.close();
   }
-  removePath(`${path}-journal`);
-  // SQLite would create the file readable by everyone.
-  Deno.writeFileSync(path, new Uint8Array(), { mode: 0o600 });
-  return await Index.open(path);
+  return await Index.create(path);
 }
 
 /** Starts from a copy of the file if that can be read, which is far quicker than reading every transcript. */
@@ -135,8 +133,7 @@ function copyTables(index: Index): void {
   const tables = index.json<string[]>("SELECT json_group_array(name) FROM main.sqlite_schema WHERE type = 'table'");
   if (hasOurSchema(index, "disk")) {
     for (const table of tables) {
-      const stored = index.value<string>("SELECT group_concat(name) FROM pragma_table_info(?, 'main')", table);
-      index.exec(`INSERT INTO main.${table} SELECT ${stored} FROM disk.${table}`);
+      index.exec(`INSERT INTO main.${table} SELECT ${index.storedColumns(table)} FROM disk.${table}`);
     }
   }
   index.exec("COMMIT; DETACH disk");

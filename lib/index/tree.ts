@@ -18,11 +18,16 @@ interface EntryRow {
   entry: string;
 }
 
+/** A file as it was just before reading. */
+interface Look {
+  tracked: Tracked;
+  info: Deno.FileInfo | undefined;
+  stamp: number;
+}
+
 /** A growing file is told by its size, so only small ones are worth a second look after a very recent change. */
 const SECOND_LOOK_BYTES = 64 * 1024;
-/** A thread sends a file's events in one piece, so larger files are streamed here. */
-const THREAD_FILE_BYTES = 32 * 1024 * 1024;
-const WORTH_THREADS_BYTES = 64 * 1024 * 1024;
+const WORTH_A_THREAD_BYTES = 64 * 1024 * 1024;
 
 /** The folders and files that the index follows, during one refresh. */
 export class Tree {
@@ -51,31 +56,32 @@ export class Tree {
     if (row && source) await this.#visit({ id, source, home: row.home, entry: JSON.parse(row.entry) });
   }
 
-  /** Reads files that are due. Many new ones are parsed on other threads. */
+  /** Reads files that are due. Many new ones are shared with another thread. */
   async readAll(files: Tracked[], onProgress?: (done: number, total: number) => void): Promise<void> {
     const known = new Set(files.length > 1 ? this.index.json<number[]>("SELECT json_group_array(id) FROM files") : []);
-    const looks = files.map((tracked) => {
+    const looks = files.map((tracked): Look => {
       const info = this.#look(tracked);
-      const size = info?.size ?? 0;
-      const stamp = size <= SECOND_LOOK_BYTES ? settledStamp(info) : stampOf(info);
-      const isNew = files.length > 1 && info?.isFile && !known.has(tracked.id);
-      const suitsThread = isNew && size <= THREAD_FILE_BYTES && findAgent(tracked.source.name) !== undefined;
-      return { tracked, info, size, stamp, suitsThread };
+      return { tracked, info, stamp: (info?.size ?? 0) <= SECOND_LOOK_BYTES ? settledStamp(info) : stampOf(info) };
     });
-    const orders = looks.filter(({ suitsThread }) => suitsThread)
-      .map(({ tracked: { source, home, entry }, size }) => ({ tool: source.name, home, entry, size }));
-    const module = orders.reduce((sum, { size }) => sum + size, 0) > WORTH_THREADS_BYTES && readerThreadModule();
-    const recordings = module ? (await import("./read_ahead.ts")).readAhead(module, orders) : undefined;
-    try {
-      for (const [done, { tracked, info, stamp, suitsThread }] of looks.entries()) {
-        // Also within a file, since one can take seconds.
-        const report = (): void => onProgress?.(done, looks.length);
-        const recording = suitsThread ? (await recordings?.next())?.value : undefined;
-        this.#noteRead(tracked, stamp, await ingestFile(this.index, this.changes, tracked, info, recording, report));
-      }
-    } finally {
-      await recordings?.return(undefined);
+    const isNew = ({ tracked, info }: Look): boolean =>
+      files.length > 1 && info?.isFile === true && !known.has(tracked.id) && !!findAgent(tracked.source.name);
+    const read = async ({ tracked, info, stamp }: Look, left: () => number = () => this.due.size): Promise<void> => {
+      // Also within a file, since one can take seconds.
+      const report = (): void => onProgress?.(Math.max(0, files.length - left()), files.length);
+      this.#noteRead(tracked, stamp, await ingestFile(this.index, this.changes, tracked, info, report));
+    };
+
+    const shared = looks.filter(isNew);
+    const module = shared.reduce((sum, { info }) => sum + info!.size, 0) > WORTH_A_THREAD_BYTES && readerThreadModule();
+    if (module) {
+      const { claim, SecondReader } = await import("./second_reader.ts");
+      using other = new SecondReader(module, this.index, this.changes);
+      await other.start(shared.map(({ tracked: { source, ...rest }, info }) => ({ ...rest, tool: source.name, info })));
+      for (let at = 0; claim(other.unclaimed); at++) await read(shared[at], () => Math.max(0, other.unclaimed[0]));
+      const joined = await other.join();
+      for (const { tracked, stamp } of shared) if (joined.has(tracked.id)) this.#noteRead(tracked, stamp, true);
     }
+    for (const look of looks) if (this.due.has(look.tracked.id)) await read(look);
   }
 
   #noteRead({ id, entry }: Tracked, stamp: number, isRead: boolean): void {
