@@ -1,6 +1,19 @@
+import { toBytes } from "./files.ts";
+import { CONTROL } from "./text.ts";
+
+const SHORT_ESCAPES: Record<string, string> = { "\\": "\\\\", "'": "\\'", "\n": "\\n", "\t": "\\t" };
+
 /** One word for sh, bash and zsh, whatever it holds. */
 export function quotePosix(word: string): string {
   return /^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** One word for the prompt of bash or zsh, on one line, with control characters and `!` spelled out. */
+export function quoteSpelledOut(word: string): string {
+  const octal = (char: string): string =>
+    Array.from(toBytes(char), (byte) => `\\${byte.toString(8).padStart(3, "0")}`).join("");
+  const special = new RegExp(`[\\\\'!\\n\\t]|${CONTROL.source}`, "g");
+  return `$'${word.replace(special, (char) => SHORT_ESCAPES[char] ?? octal(char))}'`;
 }
 
 /** One word for fish, on one line, with control characters spelled out. */

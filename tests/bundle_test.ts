@@ -148,3 +148,22 @@ test("export writes nothing unless it knows every session, and can feed an impor
   assertEquals([code, stdout, (await box.run(["xmarks", "export"])).code], [1, "", 2]);
   assertMatch(await box.ok(["sh", "-c", `xmarks export ${session.hash} | xmarks import`]), /^already here/);
 });
+
+test("xd and prune warn when only the kept copy has what a bundle added", async (box) => {
+  const other = otherMachine(box);
+  const session = claudeSession(box).prompt("first");
+  other.write(session.path.slice(box.home.length + 1), box.read(session.path));
+  session.prompt("second");
+  assertMatch(await imported(other, await exported(box, session)), /^extended .*; the new part shows after xg\n$/);
+  assertStringIncludes(await other.ok(["xmarks", "prune", "--older-than=1m", "--dry-run"]), "1 with no other copy");
+  assertStringIncludes((await other.run(["xd", session.hash], { stdin: "n\n" })).stdout, "lacks this session's newest");
+});
+
+test("a session of Gemini CLI's default account is imported into that one, not the active one", async (box) => {
+  box.mkdir(".gemini");
+  box.env.GEMINI_CLI_HOME = box.path("work");
+  box.mkdir("work/.gemini");
+  const path = "tmp/shop/chats/session-2027-01-02T10-00-abc123.jsonl";
+  await imported(box, await crafted(box, { tool: "gemini", home: "~/.gemini" }, [path]));
+  assertEquals(box.rows().map(({ home }) => home), [box.path(".gemini")]);
+});

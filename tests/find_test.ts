@@ -94,3 +94,9 @@ test("search equals a naive scan", async (box) => {
     assertEquals(hits.map((hit) => [hit.session_id, hit.matches]).sort(), expected.sort(), String(words));
   }
 });
+
+test("of hits with the same time, the first in the transcript is shown", async (box) => {
+  const session = claudeSession(box);
+  for (let nth = 0; nth < 40; nth++) Object.assign(session, { time: 1e12 }).prompt(`needle ${nth}`);
+  assertEquals((await box.json(["xf", "needle"])).map(({ match, matches }) => [match, matches]), [["needle 0", 40]]);
+});

@@ -75,3 +75,23 @@ test("a fresh session of the same agent stays with the session's account", async
   const session = codexSession(box, { home: ".codex-work" }).prompt("work");
   assertEquals(await box.ok(["xg", session.hash, "--with", "codex"]), `${box.path(".codex-work")}\n`);
 });
+
+test("a chosen directory stands until the agent itself moves the session", async (box) => {
+  fakeAgents(box);
+  const session = claudeSession(box).prompt("work");
+  const dirs = async () => (await box.json(["xl"])).map(({ dir }) => dir);
+  for (const name of ["second", "third"]) {
+    await box.ok(["xg", session.hash, "--dir", box.mkdir(name)]);
+    assertEquals(await dirs(), [box.path(name)]);
+  }
+  session.path = (await box.json(["xl"]))[0].transcript;
+  session.raw({ type: "relocated", relocatedCwd: box.mkdir("fourth") }).prompt("moved");
+  assertEquals(await dirs(), [box.path("fourth")]);
+});
+
+test("an agent that takes over is not told the commands that history.filter hides", async (box) => {
+  fakeAgents(box);
+  box.write(".config/xmarks/config.jsonc", '{ "history.filter": "^vault " }');
+  const { hash } = claudeSession(box).prompt("work").bash("vault kv get db").bash("make");
+  assertEquals((await box.ok(["xg", hash, "--with", "codex"])).match(/^Ran .*/gm), ["Ran (exit 0): make"]);
+});

@@ -209,3 +209,31 @@ test("xf leaves out the commands that history.filter hides", async (box) => {
   claudeSession(box).prompt("Go").bash("vault read prod").bash("ls prod");
   assertEquals((await box.json(["xf", "-a", "prod"])).map((hit) => [hit.match, hit.matches]), [["ls prod", 1]]);
 });
+
+test("--update on a later day starts a log that keeps the open items", async (box) => {
+  const repo = await Repo.on(box);
+  const path = await repo.write({ todos: ["Old A", "Old B"] });
+  Deno.renameSync(path, repo.path("main-00001-2026-01-01.md"));
+  await repo.write({ todos: ["New C", "[x] Old B"] }, "--update");
+  assertEquals((await repo.logs())[1].todos, ["New C", "Old A"]);
+});
+
+test("a decision stands until it is withdrawn, from a log or the draft, whatever its short form", async (box) => {
+  const repo = await Repo.on(box);
+  const standing = async () => /## Standing decisions\n((?:- .*\n)*)/.exec(await repo.log("brief"))![1];
+  for (const text of ["Keep the users table", "Use sqlite"]) await repo.log("note", "-d", text);
+  await repo.write({ decisions: ["Use redis, for speed", "[x] Use sqlite"], decisions_summary: ["redis"] });
+  await repo.write({ decisions_summary: ["No ORM"] });
+  assertEquals(await standing(), "- No ORM\n- Keep the users table\n- Use redis, for speed\n");
+  await repo.write({ decisions: ["[x] Use redis, for speed"] });
+  assertEquals(await standing(), "- No ORM\n- Keep the users table\n");
+});
+
+test("a branch named session keeps its draft to itself", async (box) => {
+  const repo = await Repo.on(box);
+  await repo.git("checkout", "-qb", "session");
+  await repo.log("note", "Only here");
+  await repo.git("checkout", "-q", "main");
+  await repo.write();
+  assertEquals([(await repo.logs())[0].done, repo.draft("session").includes("Only here")], [[], true]);
+});

@@ -158,3 +158,18 @@ test("the log commands work where only the worktree can be written", async (box)
   await repo.git("worktree", "remove", "../side");
   assertEquals((await repo.logs()).map((log) => [log.branch, log.done.length]), [["main", 2], ["side", 2]]);
 });
+
+for (const [isMerged, branch] of [[false, "feat-cart"], [true, "main"]] as const) {
+  test(`a session that left its ${isMerged ? "merged" : "unmerged"} branch gets its log on ${branch}`, async (box) => {
+    const repo = await Repo.on(box);
+    box.env.XMARKS_AUTOSUMMARY = "first";
+    const session = claudeSession(box, { dir: "shop", time: Date.now() - 9000 }).prompt("Build it").edit("cart.ts");
+    await repo.git("checkout", "-qb", "feat/cart");
+    await repo.commit("Add a cart", { env: { CLAUDE_CODE_SESSION_ID: session.id } });
+    await repo.git("checkout", "-q", "main");
+    if (isMerged) await repo.git("merge", "-q", "feat/cart");
+    await end(box, session);
+    assertEquals((await repo.logs()).map((log) => log.branch), [branch]);
+    if (!isMerged) assertEquals(repo.stubs(branch), []);
+  });
+}

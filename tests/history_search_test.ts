@@ -257,3 +257,10 @@ for (const sample of ["zsh", "bash", "fish", "search"] as const) {
     assertStringIncludes(await box.ok(["xmarks", "tail", "-s", "no-session-2026-05-19"]), "git status");
   });
 }
+
+test("tail prints a call once, though a hook that is registered twice logged it twice", async (box) => {
+  const session = claudeSession(box).prompt("work").bash("make");
+  const call = { tool_name: "Bash", tool_input: { command: "make" }, tool_use_id: session.call };
+  for (const _ of [1, 2]) await box.hook(session.payload("PostToolUse", call));
+  assertEquals(parseLines(await box.ok(["xmarks", "tail", session.hash])).map(({ command }) => command), ["make"]);
+});

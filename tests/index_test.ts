@@ -95,10 +95,15 @@ test("many large new files, parsed on two threads, give the same answers", async
     const session = nth % 4 ? claudeSession(box) : codexSession(box);
     session.prompt(`prompt ${nth}`).bash("make", { exit: nth % 2, output: "x".repeat(150_000) }).reply("é");
   }
+  // A second copy, which the other thread reads first.
+  const original = codexSession(box, { id: "0-first" }).prompt("shared");
+  box.write(original.path.replace(".codex/", ".codex-z/"), box.read(original.path));
+  box.write(`${indexFile(box)}-part1`, "as a killed command leaves it");
   const first = await answers(box);
-  assertEquals(await counts(box), Array(300).fill(1));
+  assertEquals(await box.ok(["find", ".cache", "-name", "*-part*"]), "");
+  assertEquals(await counts(box), Array(301).fill(1));
   assertEquals((await box.json(["xr", "--failed", "-n", "999"])).length, 150);
-  await box.ok(["find", ".claude", ".codex", "-type", "f", "-exec", "touch", "{}", "+"]);
+  await box.ok(["find", ".claude", ".codex", ".codex-z", "-type", "f", "-exec", "touch", "{}", "+"]);
   assertEquals(await answers(box), first);
 });
 
@@ -139,4 +144,44 @@ test("50 commands at once on no index all give the right answer", async (box) =>
   box.copyFixture("claude/projects", ".claude/projects");
   const outputs = await Promise.all(Array.from({ length: 50 }, () => box.ok(["xf", "--json", "-a", "the"])));
   assertEquals([...new Set(outputs)], [await box.ok(["xf", "--json", "-a", "the"])]);
+});
+
+test("each command sees a change of the variables, settings or folders that choose the homes", async (box) => {
+  const commands = [["xl"], ["xmarks", "complete", "--", "xg", ""]];
+  for (const [nth, argv] of commands.entries()) {
+    const shows = async ({ hash }: { hash: string }, options = {}) => (await box.ok(argv, options)).includes(hash);
+    const sessionIn = (home: string) => claudeSession(box, { home }).prompt("work");
+    const [usual, apart] = [sessionIn(".claude"), sessionIn(`apart${nth}`)];
+    const sibling = box.mkdir(`.claude-new${nth}`);
+    assertEquals([await shows(usual), await shows(apart)], [true, false]);
+    assert(await shows(apart, { env: { CLAUDE_CONFIG_DIR: `apart${nth}` } }));
+    assert(!await shows(apart, { env: { CLAUDE_CONFIG_DIR: `apart${nth}` }, cwd: usual.dir }));
+    assert(await shows(sessionIn(sibling)) && await shows(sessionIn(`.claude-newer${nth}`)));
+    assert(await shows(codexSession(box).prompt("work")));
+    box.write(".config/xmarks/config.jsonc", `{ "claude.homes": ["apart${nth}"] }`);
+    assertEquals([await shows(usual), await shows(apart)], [false, true]);
+    for (const folder of [".config", ".codex"]) box.remove(folder);
+    assert(await shows(usual));
+    box.append(".xmarks/sessions.jsonl", `{"session_id":"feed0${nth}"}\n`);
+    assert(await shows({ hash: `feed0${nth}` }));
+  }
+});
+
+test("a row that is edited by hand shows, before or after xs has changed another", async (box) => {
+  const [one, other] = [
+    claudeSession(box).prompt("one"),
+    claudeSession(box, { time: Date.now() - 9000 }).prompt("two"),
+  ];
+  const notes = async () => (await box.json(["xl"])).map(({ note }) => note);
+  const edit = (from: string, to: string) =>
+    box.write(".xmarks/sessions.jsonl", box.read(".xmarks/sessions.jsonl").replace(from, to));
+  await box.ok(["xs", other.hash, "first"]);
+  await box.ok(["xs", one.hash, "é1"]);
+  assertEquals(await notes(), ["é1", "first"]);
+  await box.ok(["xs", one.hash, "é2"]);
+  edit('"first"', '"second"');
+  assertEquals(await notes(), ["é2", "second"]);
+  edit('"second"', '"third"');
+  await box.hook(one.payload("SessionEnd", { reason: "other" }), { env: { XMARKS_AUTOSUMMARY: "first" } });
+  assertEquals(await notes(), ["é2", "third"]);
 });

@@ -242,3 +242,13 @@ test("a transcript that Claude Code moved to another project's folder is kept an
   await box.run(["xg", session.hash]);
   assertEquals(Object.keys(filesIn(box, ".claude")).map((path) => box.path(path)), [moved]);
 });
+
+test("prune removes a copy that was set aside, also when no other is left", async (box) => {
+  const session = claudeSession(box).prompt("work");
+  await box.ok(["xs", session.hash]);
+  box.write(`${copyOf(session)}.1`, bytesOf(box, copyOf(session)));
+  await box.ok(["xs", session.hash]);
+  assert(!box.exists(copyOf(session)));
+  assertStringIncludes(await box.ok(["xmarks", "prune", "--older-than=1m"]), "removed 1 kept session");
+  assert(!box.exists(`${copyOf(session)}.1`));
+});

@@ -130,3 +130,29 @@ test("uninstall gives git its hooks path back", async (box) => {
   await box.ok(UNINSTALL);
   assertEquals((await box.run(["git", "config", "--global", "core.hooksPath"])).code, 1);
 });
+
+test("uninstall and doctor reach an account that only a variable named during setup", async (box) => {
+  const env = { CLAUDE_CONFIG_DIR: box.mkdir("account") };
+  box.mkdir(".codex");
+  await box.ok(SETUP, { env });
+  assertEquals(commandsIn(box, "account/settings.json"), OURS);
+  assertStringIncludes((await box.run(["xmarks", "doctor"])).stdout, "~/account: 0 sessions; hooks registered");
+  await box.ok(UNINSTALL, { env: { CODEX_HOME: box.mkdir("other"), XMARKS_CONFIG_DIRS: box.mkdir("third") } });
+  assertEquals(await box.ok(["find", "account", ".codex", "-type", "f"]), "");
+});
+
+test("a skills folder that two agents share keeps the skills", async (box) => {
+  box.mkdir(".claude");
+  Deno.symlinkSync("../.claude/skills", `${box.mkdir(".cursor")}/skills`);
+  await box.ok(SETUP);
+  assertStringIncludes(await box.ok(SETUP), "Nothing to change");
+  assert(box.exists(".cursor/skills/xmarks-log/SKILL.md"));
+});
+
+test("setup says when it replaces a hook command that set a variable", async (box) => {
+  const hooks = [{ type: "command", command: "XMARKS_AUTOSUMMARY=first /old/xmarks-sessionend" }];
+  box.write(SETTINGS, JSON.stringify({ hooks: { SessionEnd: [{ hooks }] } }));
+  const said = await box.ok([...SETUP, "--hooks-only"]);
+  assertStringIncludes(said, "without their XMARKS_AUTOSUMMARY");
+  assert(!said.includes("starts now"));
+});

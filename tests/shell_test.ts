@@ -143,3 +143,12 @@ test("completion sees a session that was made a moment ago", async (box) => {
   first.reply("later").prompt("three");
   assertEquals(await hashes(), [first.hash, second.hash]);
 });
+
+test("completion shows the title that xl does", async (box) => {
+  const { hash } = claudeSession(box).prompt("the prompt").raw({ type: "ai-title", aiTitle: "The title" });
+  const offer = (env = {}) => box.ok(["xmarks", "complete", "--", "xg", hash[0]], { env });
+  assertEquals(await offer(), `${hash}\tThe title\n`);
+  assertEquals(await offer({ XMARKS_AUTOSUMMARY: "first" }), `${hash}\tthe prompt\n`);
+  await box.ok(["xs", hash, "my\nnote"]);
+  assertEquals(await offer(), `${hash}\tmy note\n`);
+});

@@ -82,3 +82,10 @@ test("two calls run at most, and a session deleted meanwhile stays deleted", asy
   assert(box.read("counts").trim().split("\n").every((count) => Number(count) <= 2));
   assertEquals(box.rows().map((row) => row.summary), others.map(() => "Late title"));
 });
+
+test("the model is not told the commands that history.filter hides", async (box) => {
+  fakeClaude(box, answer("Built it"));
+  box.write(".config/xmarks/config.jsonc", '{ "history.filter": "^vault " }');
+  await end(box, claudeSession(box).prompt("work").bash("vault kv get db").bash("make"));
+  assertEquals(box.read("excerpts").match(/^Ran .*/gm), ["Ran (exit 0): make"]);
+});

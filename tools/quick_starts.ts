@@ -57,34 +57,34 @@ const HOOK_ENTRY = `
   }`;
 
 /** Only its input tells a hook what it needs, so it comes in pieces that load on demand. */
-function splitHook(folder: string): void {
-  const pieces = `${folder}/pieces`;
-  removePath(pieces);
-  Deno.writeTextFileSync(`${folder}/entry.ts`, HOOK_ENTRY);
-  bundle(`${folder}/entry.ts`, "--code-splitting", "--outdir", pieces);
+function splitHook(folder: string, scratch: string): void {
+  const pieces = `${scratch}/pieces`;
+  Deno.writeTextFileSync(`${scratch}/entry.ts`, HOOK_ENTRY);
+  bundle(`${scratch}/entry.ts`, "--code-splitting", "--outdir", pieces);
   for (const name of namesIn(pieces)) {
     // A package.json above the installation could declare .js files to be CommonJS.
     const code = Deno.readTextFileSync(`${pieces}/${name}`).replace(/"\.\/([\w-]+)\.js"/g, '"./hook-$1.mjs"');
     const target = name === "entry.js" ? "xmarks-hook" : `hook-${name.replace(/\.js$/, "")}`;
     Deno.writeTextFileSync(`${folder}/programs/${target}.mjs`, code);
   }
-  removePath(pieces);
 }
 
 /** Adds the bundles, and the file `quick-starts`, with one line for each command: its name, and the words for it. */
 export async function addQuickStarts(folder: string): Promise<void> {
+  // Not in `folder`: the bundler fails to split code if the path has a quotation mark.
+  const scratch = Deno.makeTempDirSync();
   const commands = COMMANDS.filter(({ name, short }) => short || name === "picker" || name === "complete");
   for (const command of commands) {
     const entries = command.name === "complete"
       ? await completionEntries(command)
       : { [command.name]: entryOf(command, `import { command } from "${LIB}/commands/${command.name}.ts";`) };
     for (const [name, source] of Object.entries(entries)) {
-      Deno.writeTextFileSync(`${folder}/entry.ts`, source);
-      bundle(`${folder}/entry.ts`, "--output", `${folder}/programs/xmarks-${name}.mjs`);
+      Deno.writeTextFileSync(`${scratch}/entry.ts`, source);
+      bundle(`${scratch}/entry.ts`, "--output", `${folder}/programs/xmarks-${name}.mjs`);
     }
   }
-  splitHook(folder);
-  Deno.removeSync(`${folder}/entry.ts`);
+  splitHook(folder, scratch);
+  removePath(scratch);
   const lines = commands.map(({ name, short }) => `${name} ${short ? `${short}|` : ""}${name}\n`);
   Deno.writeTextFileSync(`${folder}/quick-starts`, lines.join(""));
 }

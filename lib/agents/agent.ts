@@ -71,7 +71,8 @@ export interface KeptFiles {
 
 /** How to save a session and bring it back. */
 export interface Keeping {
-  files(session: SessionRef): KeptFiles | Promise<KeptFiles>;
+  /** `transcripts` are those of the main conversation, as the index knows them. */
+  files(session: SessionRef & { transcripts: string[] }): KeptFiles | Promise<KeptFiles>;
   /** True for the files that hold conversation: the agent's reader gets these from a kept copy. */
   isTranscript(path: string): boolean;
   /** For a file that the agent has compressed: the path and bytes of its plain form, which is what is kept. */
@@ -82,7 +83,9 @@ export interface Keeping {
   retention?(home: string): Retention;
   /** For agents that keep sessions in a database: `files` then names a file that is not on disk, and this is its text. */
   dump?(session: SessionRef): Promise<string>;
-  /** Puts what `dump` gave, now in `file`, back into the database. */
+  /** A dump as the texts that `load` takes, in order. */
+  pieces?(dump: string): string[];
+  /** Puts one of these, now in `file`, back into the database. */
   load?(session: SessionRef, file: string): Launch;
   /** Where a kept file must go for the session to resume in `session.dir`, if that depends on the directory. */
   place?(path: string, session: SessionRef): string;

@@ -34,9 +34,13 @@ export function possibleHomes(agent: Agent, known: string[] = []): string[] {
   return [...new Set([...agent.homes(known), ...siblingsOf(basename(agent.defaultHome()))])];
 }
 
-/** The agent's homes that exist, each once however many symlinks lead to it. */
 export function existingHomes(agent: Agent, known: string[] = []): string[] {
-  const present = [...new Set(agent.homes(known))].filter((home) => statOf(home)?.isDirectory);
+  return distinctFolders(agent.homes(known));
+}
+
+/** Those that exist, each once however many symlinks lead to it. */
+export function distinctFolders(paths: string[]): string[] {
+  const present = [...new Set(paths)].filter((home) => statOf(home)?.isDirectory);
   if (present.length < 2) return present;
   const homes = new Map<string, string>();
   for (const home of present) {

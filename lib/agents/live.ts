@@ -1,3 +1,4 @@
+import type { CommandStatus } from "./events.ts";
 import { findAgent } from "./registry.ts";
 
 const openByHome = new Map<string, Set<string>>();
@@ -14,4 +15,9 @@ export function isLive({ id, tool, home }: { id: string; tool: string; home: str
     }
   }
   return openByHome.get(home)!.has(id);
+}
+
+/** A command without a recorded end is running only while its session is open. */
+export function statusNow(recorded: CommandStatus, session: Parameters<typeof isLive>[0]): CommandStatus {
+  return recorded === "running" && !isLive(session) ? "unknown" : recorded;
 }

@@ -2,7 +2,7 @@
 import { UserError } from "../errors.ts";
 import { bytesAt, makePrivateDir, toText, writeAll } from "../files.ts";
 import { dataDir } from "../paths.ts";
-import { Damage, type Pack, readPack } from "./pack.ts";
+import { Damage, type Pack, PACK_START, readPack } from "./pack.ts";
 import { belongsTo, keepingOf } from "./parts.ts";
 
 export const BUNDLE_END: string = "xmarks-end\n";
@@ -12,7 +12,6 @@ const MAX_FILES = 100_000;
 const MAX_GIB = 4;
 const MAX_BYTES = MAX_GIB * 2 ** 30;
 const SESSION_ID = /^[A-Za-z0-9][\w.-]{0,127}$/;
-const START = "xmarks-session";
 
 /** Counts the packs of one bundle against its limits. */
 export class Limits {
@@ -48,7 +47,7 @@ export function spool(input: { readSync(buffer: Uint8Array): number | null }): D
 /** The packs of a bundle from anywhere, with every id and path checked. Their parts are not yet verified. */
 export function readBundle(file: Deno.FsFile): Pack[] {
   const textAt = (offset: number, length: number): string => toText(bytesAt(file, offset, length));
-  if (textAt(0, START.length) !== START) {
+  if (textAt(0, PACK_START.length) !== PACK_START) {
     const cause = file.statSync().size === 0 ? "is empty" : "is not a bundle";
     throw new UserError(`the input ${cause}; it must be the exact output of xmarks export`);
   }

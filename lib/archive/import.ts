@@ -91,7 +91,8 @@ async function stageMerged(staged: string, incoming: Pack, session: Keepable): P
 /** The manifest for this machine. The bundle never chooses a home: it gets the account of its name, or the active one. */
 function localManifest({ id, tool, home, updated, dir, name, title, carried }: Manifest): Manifest {
   const agent = requireAgent(tool);
-  const account = existingHomes(agent).find((each) => accountOf(agent, each) === accountOf(agent, home));
+  const wanted = accountOf(agent, absolute(home, homeDir()));
+  const account = existingHomes(agent).find((each) => accountOf(agent, each) === wanted);
   const theirs = asText(carried?.homeDir);
   const mapped = dir && theirs && theirs !== "/" && isWithin(dir, theirs) ? homeDir() + dir.slice(theirs.length) : dir;
   return {

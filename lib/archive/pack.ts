@@ -40,7 +40,9 @@ export interface Pack {
 /** A pack's bytes are not those that were written. */
 export class Damage extends UserError {}
 
-const MAGIC = "xmarks-session 1";
+/** What a pack of any version begins with. */
+export const PACK_START: string = "xmarks-session";
+const MAGIC = `${PACK_START} 1`;
 const HEADER_BYTES = headerOf(0, 0, 0).length;
 const MAX_MANIFEST_BYTES = 16 * 1024 * 1024;
 /** Small, because gzip data can grow a thousandfold before its size can be checked. */

@@ -8,6 +8,8 @@ import { belongsTo, keepingOf, type Part } from "./parts.ts";
 
 /** A session with all that the archive needs from the index. */
 export interface Keepable extends Session {
+  /** Of the main conversation. */
+  transcripts: string[];
   /** Only their content tells whose subagents some files hold, and the index has read it. */
   subagentFiles: string[];
 }
@@ -22,11 +24,13 @@ export interface Present {
 }
 
 export function keepable(index: Index, session: Session): Keepable {
-  const subagentFiles = index.json<string[]>(
-    "SELECT json_group_array(path) FROM files WHERE session = ? AND role = 'subagent' AND NOT kept",
-    session.id,
-  );
-  return { ...session, subagentFiles };
+  const filesAs = (role: string): string[] =>
+    index.json<string[]>(
+      "SELECT json_group_array(path) FROM files WHERE session = ? AND role = ? AND NOT kept",
+      session.id,
+      role,
+    ).filter((path) => isWithin(path, session.home)).sort();
+  return { ...session, transcripts: filesAs("main"), subagentFiles: filesAs("subagent") };
 }
 
 export async function presentFiles(session: Keepable): Promise<Present> {
@@ -42,7 +46,7 @@ export async function presentFiles(session: Keepable): Promise<Present> {
     };
     parts.push(...own.map((path) => ({ path, content })));
   } else if (transcript) {
-    const subagents = subagentFiles.filter((path) => isWithin(path, home)).map((path) => path.slice(home.length + 1));
+    const subagents = subagentFiles.map((path) => path.slice(home.length + 1));
     for (const path of new Set([...own, ...subagents, ...ancestors])) {
       const info = belongsTo(keeping, path, id) ? statOf(`${home}/${path}`) : undefined;
       if (!info?.isFile) continue;

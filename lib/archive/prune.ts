@@ -4,13 +4,15 @@ import { asInteger, type JsonObject, parseObject } from "../json.ts";
 import { readRows, withSessionsLock } from "../marks/sessions.ts";
 import { archiveDir, sessionsFile } from "../paths.ts";
 import { Damage } from "./pack.ts";
-import { asWriter, copyFile, copyFiles, inspect, openCopy, withAsides } from "./store.ts";
+import { asWriter, copyFile, copyFiles, inspect, isOnlyCopy, openCopy, withAsides } from "./store.ts";
 
 export interface OldCopy {
   path: string;
   /** Absent if the copy is too damaged to tell. */
   session?: Session;
   bytes: number;
+  /** It has messages that are nowhere else. */
+  isLast: boolean;
 }
 
 /** The copies of unstarred sessions whose last message came before `time`. */
@@ -19,15 +21,18 @@ export function oldCopies(sessions: Session[], time: number): OldCopy[] {
   const isStarred = starTest();
   const names = asideNames();
   const found: OldCopy[] = [];
-  for (const path of copyFiles().filter((path) => !isStarred(path))) {
-    using file = openCopy(path);
+  // What was set aside may have outlived its copy.
+  const paths = new Set([...copyFiles(), ...names.map((name) => `${archiveDir()}/${name.replace(/\.\d+$/, "")}`)]);
+  for (const path of [...paths].filter((path) => !isStarred(path))) {
+    const files = withAsides(path, names).filter(statOf);
+    using file = openCopy(files.at(-1) ?? path);
     if (!file) continue;
     const pack = inspect(file);
     const session = byCopy.get(path);
     const packed = pack instanceof Damage ? file.statSync().mtime?.getTime() ?? 0 : pack.manifest.updated;
     if (Math.max(packed, session?.updated ?? 0) >= time) continue;
-    const bytes = withAsides(path, names).reduce((sum, each) => sum + (statOf(each)?.size ?? 0), 0);
-    found.push({ path, session, bytes });
+    const bytes = files.reduce((sum, each) => sum + (statOf(each)?.size ?? 0), 0);
+    found.push({ path, session, bytes, isLast: !session || isOnlyCopy(session) || files[0] !== path });
   }
   return found;
 }
@@ -64,7 +69,7 @@ function prunedSessions(): JsonObject {
 }
 
 function asideNames(): string[] {
-  return namesIn(archiveDir()).filter((name) => /\d$/.test(name));
+  return namesIn(archiveDir()).filter((name) => /\.kept\.\d+$/.test(name));
 }
 
 /** A line of sessions.jsonl that cannot be read may hold a star, so a session that it mentions counts as starred. */

@@ -2,8 +2,9 @@ import type { Keeping } from "../agents/agent.ts";
 import { commandOf } from "../agents/launch.ts";
 import { fileChunks } from "../agents/lines.ts";
 import { isLive } from "../agents/live.ts";
+import { findAgent } from "../agents/registry.ts";
 import { messageOf, UserError } from "../errors.ts";
-import { linkTarget, makePrivateDir, removePath, statOf, toText, writeAll } from "../files.ts";
+import { linkTarget, makePrivateDir, readText, removePath, statOf, toText, writeAll } from "../files.ts";
 import type { Session } from "../index/sessions.ts";
 import { dirname, withTilde } from "../paths.ts";
 import { clip, oneLine } from "../text.ts";
@@ -41,7 +42,8 @@ export async function restoreSession(session: Session): Promise<Restored> {
 
 /** Copies the session's files to where the agent looks for them in `session.dir`, if that is another place. */
 export async function relocateSession(session: Keepable): Promise<void> {
-  const keeping = keepingOf(session.tool);
+  const keeping = findAgent(session.tool)?.keeping;
+  if (!keeping) return;
   const { parts } = await presentFiles(session);
   // A database puts the session in the directory from which it is loaded.
   if (keeping.load && parts.length > 0) await load(keeping, session, parts[0]);
@@ -106,8 +108,11 @@ function load(keeping: Keeping, session: Session, dump: Part): Promise<Restored>
     const file = `${scratch}/dump.json`;
     await writePart(file, dump);
     const { argv, env } = keeping.load!(session, file);
-    const { success, stderr } = await commandOf(argv, env, { cwd: session.dir, stdin: "null" }).output();
-    if (!success) throw new UserError(`${argv[0]} refused it: ${clip(oneLine(toText(stderr)), 300)}`);
+    for (const piece of keeping.pieces!(readText(file)!)) {
+      Deno.writeTextFileSync(file, piece);
+      const { success, stderr } = await commandOf(argv, env, { cwd: session.dir, stdin: "null" }).output();
+      if (!success) throw new UserError(`${argv[0]} refused it: ${clip(oneLine(toText(stderr)), 300)}`);
+    }
     return { transcript: `${session.home}/${dump.path}`, written: 1 };
   });
 }

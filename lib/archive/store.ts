@@ -1,6 +1,7 @@
 // The archive's folder: one pack per session, ID.kept, and any that were set aside, ID.kept.TIME.
 import { unlessMissing } from "../errors.ts";
 import { makePrivateDir, namesIn, removePath } from "../files.ts";
+import type { SessionInfo } from "../index/session_info.ts";
 import { withLock } from "../lock.ts";
 import { archiveDir, fileNameOf, isWindows, withTilde } from "../paths.ts";
 import type { Problem } from "../problem.ts";
@@ -40,6 +41,14 @@ export function inspect(file: Deno.FsFile): Pack | Damage {
 /** False if anything has written to the file since it was packed. */
 export function isSealed(file: Deno.FsFile, { manifest: { sealed = NaN } }: Pack): boolean {
   return file.statSync().mtime?.getTime() === sealed * 1000;
+}
+
+/** True if the session's copy has messages that the agent lacks, as after an import. */
+export function isOnlyCopy({ id, transcript, updated = 0 }: SessionInfo): boolean {
+  using file = openCopy(copyFile(id));
+  const pack = file && inspect(file);
+  if (!pack) return false;
+  return !transcript || (!(pack instanceof Damage) && pack.manifest.updated > updated);
 }
 
 /** Checks every copy's header and manifest, and all of a copy that is no longer sealed. */

@@ -1,4 +1,4 @@
-import { isLive } from "../agents/live.ts";
+import { isInterrupted } from "../agents/interrupted.ts";
 import { query } from "../catalog.ts";
 import { readText, writeAtomic } from "../files.ts";
 import { flushCommands } from "../history/flush.ts";
@@ -39,7 +39,7 @@ export async function flushCrashedSessions(starting: string): Promise<void> {
   if (!target) return;
   const unfinished = new Where().and("s.info ->> 'unfinished' AND NOT s.headless");
   const sessions = await query({ depth: "sessions" }, (index) => sessionsWhere(index, unfinished));
-  const crashed = sessions.filter((session) => session.id !== starting && !isLive(session));
+  const crashed = sessions.filter((session) => session.id !== starting && isInterrupted(session));
   if (crashed.length === 0) return;
 
   // A crashed session stays unfinished for good, so this notes how far each was flushed.

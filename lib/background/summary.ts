@@ -3,6 +3,7 @@ import { query } from "../catalog.ts";
 import { setting } from "../config.ts";
 import { UserError } from "../errors.ts";
 import type { PendingLog } from "../handoff/pending_log.ts";
+import { hiddenCommands } from "../history/filter.ts";
 import { excerpt } from "../index/excerpt.ts";
 import { rowFor } from "../index/session_row.ts";
 import type { Session } from "../index/sessions.ts";
@@ -47,7 +48,8 @@ export function withSummarySlot<T>({ id }: Session, action: () => Promise<T>): P
  * undefined if the session was deleted meanwhile. On any failure it throws and the row keeps its text.
  */
 export async function summarize(session: Session, log?: PendingLog): Promise<JsonObject | undefined> {
-  const text = await query({ depth: "ids" }, (index) => excerpt(index, session.id, EXCERPT_LENGTH));
+  const hides = await hiddenCommands();
+  const text = await query({ depth: "ids" }, (index) => excerpt(index, session.id, EXCERPT_LENGTH, hides));
   if (!/^User: /m.test(text)) throw new UserError(`${session.hash} has no conversation to summarize`);
   const properties = { ...FIELDS, ...log?.properties };
   const answer = await askModel(findAgent(session.tool)!.asking!, session, {

@@ -1,6 +1,6 @@
 import type { Launch } from "../agents/agent.ts";
-import { quoteFish, quotePosix, quotePowerShell } from "../quote.ts";
-import { cleanBlock } from "../view/clean.ts";
+import { quoteFish, quotePosix, quotePowerShell, quoteSpelledOut } from "../quote.ts";
+import { CONTROL } from "../text.ts";
 
 /** What `xg` asks of the calling shell. A child process could do neither: change its directory, or share its jobs. */
 export interface Handover {
@@ -87,13 +87,7 @@ export const SCRIPT_WRITERS: Record<string, (handover: Handover) => string> = {
 export function printableCommand(handover: Handover, shell: string = ""): string {
   if (["fish", "powershell"].includes(shell)) return SCRIPT_WRITERS[shell](handover);
   const { dir, launch } = handover;
-  const quote = (word: string): string => {
-    if (cleanBlock(word) === word && !/[\t\n]/.test(word)) return quotePosix(word);
-    const bytes = Array.from(new TextEncoder().encode(word), (byte) => {
-      const char = String.fromCharCode(byte);
-      return /[ -&(-[\]-~]/.test(char) ? char : `\\${byte.toString(8).padStart(3, "0")}`;
-    });
-    return `$'${bytes.join("")}'`;
-  };
+  const quote = (word: string): string =>
+    CONTROL.test(word) || /[\t\n]/.test(word) ? quoteSpelledOut(word) : quotePosix(word);
   return `${[dir && `cd ${quote(dir)}`, launch && posixSteps(launch, quote)].filter(Boolean).join(" && ")}\n`;
 }

@@ -16,7 +16,7 @@ export function narrowing(args: Args): (index: Index, filter: Filter) => string[
   const [file, revision] = [args.text("file"), args.text("commit")];
   if (file === "" || revision === "") throw new UsageError(`--${file === "" ? "file" : "commit"} needs a value`);
   const paths = file && namesOfFile(absolute(file));
-  const commits = revision && commitsOf(revision);
+  const commits = revision && commitsNamed(revision);
   return (index, filter) => {
     let { ids } = filter;
     const keep = (found: string[]): string[] => ids = ids?.filter((id) => found.includes(id)) ?? found;
@@ -40,7 +40,7 @@ function namesOfFile(path: string): string[] {
   return [...new Set([path, real, ...twins].flatMap((name) => [name, name.normalize("NFC"), name.normalize("NFD")]))];
 }
 
-function commitsOf(revision: string): Commit[] {
+function commitsNamed(revision: string): Commit[] {
   const format = ["--no-walk", "--no-show-signature", "--no-notes", "--format=%H %at %s"];
   const log = outputOf("git", ["log", ...format, "--end-of-options", revision, "--"], workingDir());
   if (log !== undefined) {

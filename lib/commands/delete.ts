@@ -1,4 +1,4 @@
-import { eraseCopy } from "../archive/store.ts";
+import { eraseCopy, isOnlyCopy } from "../archive/store.ts";
 import { updateIndex } from "../catalog.ts";
 import type { Command } from "../cli/command.ts";
 import { lookUpSession } from "../cli/resolve.ts";
@@ -24,8 +24,12 @@ export const command: Command = {
   async run(args) {
     const [word] = args.allWords;
     if (!word) throw new UsageError("give the hash of the session to forget; xl lists them");
-    const { id, hash, title, transcript, kept } = await lookUpSession(word);
-    if (kept && !transcript) print("The agent no longer has this session: the copy that xmarks kept is the last.\n");
+    const session = await lookUpSession(word);
+    const { id, hash, title, transcript } = session;
+    if (isOnlyCopy(session)) {
+      const lack = transcript ? "lacks this session's newest messages" : "no longer has this session";
+      print(`The agent ${lack}: the copy that xmarks kept is the last.\n`);
+    }
     if (!args.has("yes") && !confirm(cleanLine(`delete ${hash} (${truncate(title ?? "-", 52)})?`))) {
       print("aborted\n");
       return 1;

@@ -1,5 +1,3 @@
-import { existingHomes } from "../agents/homes.ts";
-import { AGENTS } from "../agents/registry.ts";
 import { archiveProblems } from "../archive/store.ts";
 import { query } from "../catalog.ts";
 import type { Command } from "../cli/command.ts";
@@ -8,9 +6,9 @@ import { historyProblems } from "../history/checks.ts";
 import { homesInUse, skippedLines } from "../index/sessions.ts";
 import { archiveDir, auditDir, indexFile, jobsFile, sessionsFile, withTilde } from "../paths.ts";
 import type { Problem } from "../problem.ts";
+import { type Account, presentAccounts } from "../setup/accounts.ts";
 import { checkFailures, checkHooks, checkShell, checkUserFiles, type Finding } from "../setup/checks.ts";
-import type { HookedAgent } from "../setup/hook_settings.ts";
-import { hookedHomes } from "../setup/planners.ts";
+import { hasHooks } from "../setup/planners.ts";
 import { plural } from "../text.ts";
 import { VERSION } from "../version.ts";
 import { cleanLine } from "../view/clean.ts";
@@ -28,13 +26,8 @@ export const command: Command = {
       skipped: skippedLines(index),
     }));
     const unreadable = takeWarnings().filter((warning) => warning.startsWith("cannot "));
-    const hooked = hookedHomes();
     const findings = [
-      ...AGENTS.flatMap((agent) =>
-        existingHomes(agent).map((home) =>
-          checkHome(agent.label, home, used, hooked.find((each) => each.home === home))
-        )
-      ),
+      ...presentAccounts().map((account) => checkAccount(account, used)),
       checkShell(),
       checkFailures(),
       { state: `${plural(skipped, "torn or over-long line")} skipped in transcripts and logs`, problems: [] },
@@ -61,14 +54,12 @@ export const command: Command = {
   },
 };
 
-function checkHome(
-  label: string,
-  home: string,
-  used: ReturnType<typeof homesInUse>,
-  hooked?: { agent: HookedAgent },
-): Finding {
+function checkAccount(account: Account, used: ReturnType<typeof homesInUse>): Finding {
+  const { agent: { label }, home } = account;
   const sessions = used.filter((each) => each.home === home).reduce((sum, each) => sum + each.sessions, 0);
-  const { state, problems } = hooked ? checkHooks(hooked.agent, home) : { state: "no hooks needed", problems: [] };
+  const { state, problems } = hasHooks(account)
+    ? checkHooks(account.agent, home)
+    : { state: "no hooks needed", problems: [] };
   return { state: `${label}, ${withTilde(home)}: ${plural(sessions, "session")}; ${state}`, problems };
 }
 

@@ -12,10 +12,9 @@ import { statOf } from "../files.ts";
 import { rowFor } from "../index/session_row.ts";
 import { type Session, sessionsNamed } from "../index/sessions.ts";
 import { updateRow } from "../marks/sessions.ts";
-import { absolute, realPath, workingDirIfAny } from "../paths.ts";
-import { quotePosix } from "../quote.ts";
+import { absolute, realPath } from "../paths.ts";
 import { plural } from "../text.ts";
-import { cleanBlock, cleanLine } from "../view/clean.ts";
+import { cleanBlock } from "../view/clean.ts";
 import { print, tell } from "../view/terminal.ts";
 
 export const command: Command = {
@@ -39,10 +38,14 @@ export const command: Command = {
     const session = movedTo ? { ...chosen, dir: movedTo, moved: true } : chosen;
     const { id, hash, dir } = session;
     if (id.startsWith("-")) throw new UserError(`cannot resume "${id}": the agent would read that id as a flag`);
-    if (!dir || !statOf(dir)?.isDirectory) throw new UserError(await missingDirMessage(session));
-    if (movedTo && !args.has("print")) await rememberDir(session);
+    if (!dir || !statOf(dir)?.isDirectory) {
+      throw new UserError(await (await import("./go/missing_dir.ts")).missingDirMessage(session));
+    }
+    const moves = movedTo !== undefined && !args.has("print");
+    if (moves) await relocate(session);
 
     const launch = other ? await takeOver(other, session, args.rest) : await resume(session, args);
+    if (moves) await rememberDir(session, chosen.recordedDir ?? chosen.dir);
     if (!launch) tell(`xg: the transcript of ${hash} is gone, so it cannot be resumed`);
     return await handOver(args, { dir, launch, exitCode: launch ? 0 : 1 });
   },
@@ -67,21 +70,13 @@ async function chosenSession(words: string[]): Promise<Session | undefined> {
   return id === undefined ? undefined : await lookUpSession(id);
 }
 
-async function missingDirMessage({ id, hash, dir, transcript, kept }: Session): Promise<string> {
-  const missing = `the directory of ${hash} is gone: ${cleanLine(dir ?? "(not recorded)")}`;
-  if (!transcript && !kept) return `${missing}; its transcript is gone too, so it cannot be resumed`;
-  const { likelyDirs } = await import("../archive/likely_dir.ts");
-  const here = workingDirIfAny();
-  const likely = dir ? await query({ depth: "ids" }, (index) => likelyDirs(index, id, dir, here)) : [];
-  if (likely.length === 0) return `${missing}\nto resume it elsewhere: xg ${hash} --dir PATH`;
-  const commands = likely.map((place) => `\n  ${cleanLine(`xg ${quotePosix(hash)} --dir ${quotePosix(place)}`)}`);
-  return `${missing}\nit may have moved; to resume it there:${commands.join("")}`;
+async function relocate(session: Session): Promise<void> {
+  const { relocateSession } = await import("../archive/restore.ts");
+  await relocateSession({ ...session, transcripts: session.transcript ? [session.transcript] : [], subagentFiles: [] });
 }
 
-async function rememberDir(session: Session): Promise<void> {
-  const { relocateSession } = await import("../archive/restore.ts");
-  await relocateSession({ ...session, subagentFiles: [] });
-  await updateRow(session.id, (row) => ({ ...row ?? rowFor(session), moved_to: session.dir }));
+async function rememberDir(session: Session, recorded: string | undefined): Promise<void> {
+  await updateRow(session.id, (row) => ({ ...row ?? rowFor(session), moved_to: session.dir, moved_from: recorded }));
 }
 
 /** Restores the session first, if it must. Undefined if nothing is left of it. */
@@ -101,8 +96,7 @@ async function resume(session: Session, args: Args): Promise<Launch | undefined>
 
 async function takeOver(agent: Agent, session: Session, flags: string[]): Promise<Launch> {
   if (!agent.start) throw new UserError(`${agent.label} cannot be started with a prompt`);
-  const { takeoverBrief } = await import("../archive/takeover.ts");
-  const brief = await query({ depth: "ids", about: [session.id] }, (index) => takeoverBrief(index, session));
+  const brief = await (await import("./go/takeover.ts")).takeoverBrief(session);
   if (!brief) throw new UserError(`the transcript of ${session.hash} is gone, so there is nothing to continue from`);
   const launch = agent.start(cleanBlock(brief), flags);
   // Within one agent, the text stays with the account that it came from.

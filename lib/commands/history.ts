@@ -83,7 +83,7 @@ async function pick(args: Args): Promise<number> {
   const hides = await hiddenCommands();
   const records = await query({ depth: "everything" }, (index) => listCommands(index, { hides, unique: true }));
   const commands = records.reverse().map(({ command }) => maskSecrets(command));
-  const { pickLine } = await import("../history/pick_command.ts");
+  const { pickLine } = await import("../picker/pick_line.ts");
   const at = await pickLine(commands.map(cleanLine), cleanLine(args.allWords.join(" ")));
   const chosen = commands[at ?? -1];
   if (chosen === undefined) return 1;

@@ -43,8 +43,9 @@ export const command: Command = {
   },
 };
 
-function report({ hash, starred, title, dir }: Session, arrival: Arrival): string {
+function report({ hash, starred, title, dir, transcript }: Session, arrival: Arrival): string {
   const hint = statOf(dir ?? "") ? "" : `, which is not here: xg ${hash} --dir PATH`;
+  const pending = arrival === "extended" && transcript ? "; the new part shows after xg" : "";
   const name = `${hash}${starred ? "*" : ""}  ${truncate(title ?? "-", 52)}`;
-  return `${VERBS[arrival]} ${name}  (${withTilde(dir ?? "-")}${hint})`;
+  return `${VERBS[arrival]} ${name}  (${withTilde(dir ?? "-")}${hint})${pending}`;
 }

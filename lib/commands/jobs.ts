@@ -1,4 +1,4 @@
-import { isLive } from "../agents/live.ts";
+import { statusNow } from "../agents/live.ts";
 import { query } from "../catalog.ts";
 import type { Command } from "../cli/command.ts";
 import { FILTER_FLAGS, filterOf, lastRows, patternOf } from "../cli/filters.ts";
@@ -51,9 +51,8 @@ export const command: Command = {
   },
 };
 
-/** A job without a recorded end is running only while its session is open. */
 function statusOf({ status, owner }: ShownRun): string {
-  return status === "running" && !isLive(owner) ? "unknown" : status;
+  return statusNow(status, owner);
 }
 
 function jobTable(jobs: ShownRun[]): string {

@@ -41,6 +41,6 @@ export const command: Command = {
 
 function summary(copies: OldCopy[]): string {
   const size = formatSize(copies.reduce((sum, { bytes }) => sum + bytes, 0));
-  const last = copies.filter(({ session }) => !session?.transcript).length;
+  const last = copies.filter(({ isLast }) => isLast).length;
   return `${plural(copies.length, "kept session")} (${size}${last > 0 ? `; ${last} with no other copy` : ""})`;
 }

@@ -6,18 +6,25 @@ import { startBackgroundJob } from "../detach.ts";
 import { lastSighting } from "../marks/sightings.ts";
 import { configFile, withTilde } from "../paths.ts";
 import { quotePosix, quotePowerShell } from "../quote.ts";
-import { hookedHomes, planners } from "../setup/planners.ts";
+import { type Account, presentAccounts, rememberAccounts } from "../setup/accounts.ts";
+import { hasHooks, planners } from "../setup/planners.ts";
 import { binDir, usersRcFile } from "../setup/rc_file.ts";
 
 export const command: Command = {
   about: "Register the hooks and skills in every account of each agent that is present, and source the shell " +
-    "functions from your rc file. Each edited file keeps a .bak. `xmarks uninstall` undoes it.",
+    "functions from your rc file. An edited file gets a .bak, unless it has one. `xmarks uninstall` undoes it.",
   flags: CHANGE_FLAGS,
   async run(args) {
-    const homes = hookedHomes();
+    const accounts = presentAccounts();
+    const homes = accounts.filter(hasHooks);
     const hooksOnly = args.has("hooks-only");
-    const { isDone, exitCode } = await proposeChanges(args, planners(true, hooksOnly), consequences(homes));
+    const { isDone, exitCode } = await proposeChanges(
+      args,
+      planners(accounts, true, hooksOnly),
+      consequences(homes, hooksOnly),
+    );
     if (!isDone) return exitCode;
+    await rememberAccounts(accounts);
     if (!hooksOnly) startBackgroundJob("keep");
     const advice = homes.flatMap(({ agent, home }) => lastSighting(home) ? [] : agent.hooks.advice ?? []);
     const noAgent = homes.length > 0 ? [] : ["No agent is here yet. Run xmarks setup again after using one."];
@@ -26,7 +33,7 @@ export const command: Command = {
   },
 };
 
-function consequences(homes: ReturnType<typeof hookedHomes>): string[] {
+function consequences(homes: Account[], hooksOnly: boolean): string[] {
   const keepsIdle = homes.some(({ agent, home }) => keepMode(agent.name, home) === "all" && idleDays(agent.name, home));
   return [
     usesModelSummaries() &&
@@ -37,7 +44,7 @@ function consequences(homes: ReturnType<typeof hookedHomes>): string[] {
       "turns this off.",
     keepsIdle &&
     "A compressed copy of each starred or long idle session is kept in ~/.xmarks/archive before its agent deletes " +
-      'it; the first pass starts now. "keep": "starred" or "none" narrows this.',
+      `it${hooksOnly ? "" : "; the first pass starts now"}. "keep": "starred" or "none" narrows this.`,
     !keepsIdle && setting("keep") !== "none" &&
     'Only starred sessions are kept, in ~/.xmarks/archive. "keep": "all" keeps idle ones too.',
     `These settings go in ${withTilde(configFile())}.`,

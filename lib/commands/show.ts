@@ -1,12 +1,12 @@
-import { isLive } from "../agents/live.ts";
+import { statusNow } from "../agents/live.ts";
 import { query } from "../catalog.ts";
 import type { Command } from "../cli/command.ts";
-import { lookUpSession, resolveSession } from "../cli/resolve.ts";
+import { resolveSession } from "../cli/resolve.ts";
 import { UsageError, UserError } from "../errors.ts";
-import { hiddenCommands } from "../history/filter.ts";
+import { hiddenCommands, type Hides } from "../history/filter.ts";
 import { conversation, forkedFrom, type Step } from "../index/conversation.ts";
 import type { Index } from "../index/database.ts";
-import { getSession, type Session } from "../index/sessions.ts";
+import { getSession } from "../index/sessions.ts";
 import { maskSecrets } from "../secrets.ts";
 import { cleanLine, jsonLine } from "../view/clean.ts";
 import { conversationMarkdown, conversationText, stepJson } from "../view/conversation_view.ts";
@@ -32,21 +32,20 @@ export const command: Command = {
     const last = args.count("last");
     if (last === 0) throw new UsageError("--last takes a number of prompts, 1 or more");
 
-    const { id } = await lookUpSession(word);
-    const { session, steps, origins } = await query({ depth: "ids", about: [id] }, (index) => ({
-      session: resolveSession(index, id),
-      steps: lastSteps(index, id, last),
-      origins: forkedFrom(index, id).flatMap((origin) => getSession(index, origin)?.hash ?? []),
-    }));
+    const hides = await hiddenCommands();
+    const { session, steps, origins } = await query({ depth: "ids", about: [word] }, (index) => {
+      const session = resolveSession(index, word);
+      const origins = forkedFrom(index, session.id).flatMap((origin) => getSession(index, origin)?.hash ?? []);
+      return { session, steps: lastSteps(index, session.id, last, hides), origins };
+    });
     if (steps.length === 0) {
       const cause = session.transcript || session.kept ? "it has no messages of its own" : "its transcript is gone";
       throw new UserError(`nothing to show of ${session.hash}: ${cause}`);
     }
 
-    const commands = steps.filter(({ kind }) => kind === "command");
-    const isHidden = (await hiddenCommands())?.(commands.map(({ text }) => text));
-    const hidden = new Set(commands.filter((_, at) => isHidden?.[at]));
-    const shown = steps.filter((step) => !hidden.has(step)).map((step) => shownStep(step, session));
+    const shown = steps.map((step) => {
+      return { ...step, status: step.status && statusNow(step.status, session), text: maskSecrets(step.text) };
+    });
     if (args.has("json")) return print(shown.map((step) => jsonLine(stepJson(session, step))).join(""));
     if (args.has("markdown")) return await page(conversationMarkdown(session, shown));
     const { prompts = 0 } = session;
@@ -59,15 +58,9 @@ export const command: Command = {
 };
 
 /** The steps from the `count`th prompt before the end, or all of them. */
-function lastSteps(index: Index, session: string, count: number | undefined): Step[] {
+function lastSteps(index: Index, session: string, count: number | undefined, hides?: Hides): Step[] {
   const prompts = count ? conversation(index, session, { kinds: ["prompt"], last: count + 1 }) : [];
-  if (prompts.length <= (count ?? 0)) return conversation(index, session);
-  const steps = conversation(index, session, { since: prompts[1].time });
+  if (prompts.length <= (count ?? 0)) return conversation(index, session, { hides });
+  const steps = conversation(index, session, { since: prompts[1].time, hides });
   return steps.slice(steps.findIndex(({ id }) => id === prompts[1].id));
-}
-
-/** A command without a recorded end is running only while its session is open. */
-function shownStep(step: Step, session: Session): Step {
-  const status = step.status === "running" && !isLive(session) ? "unknown" : step.status;
-  return { ...step, status, text: maskSecrets(step.text) };
 }

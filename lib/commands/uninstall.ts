@@ -1,5 +1,6 @@
 import { CHANGE_FLAGS, proposeChanges } from "../cli/changes.ts";
 import type { Command } from "../cli/command.ts";
+import { allAccounts } from "../setup/accounts.ts";
 import { planners } from "../setup/planners.ts";
 
 export const command: Command = {
@@ -7,6 +8,6 @@ export const command: Command = {
     "sessions stay, and so do the programs, which `make uninstall` removes.",
   flags: CHANGE_FLAGS,
   async run(args) {
-    return (await proposeChanges(args, planners(false, args.has("hooks-only")))).exitCode;
+    return (await proposeChanges(args, planners(allAccounts(), false, args.has("hooks-only")))).exitCode;
   },
 };

@@ -70,10 +70,10 @@ export function brief(index: Index, draft: Draft, { askers, withTracked }: Brief
   return opening + fitted(parts.filter(([, items]) => items.length > 0), BRIEF_BYTES - toBytes(opening).length);
 }
 
-/** Newest first. Older logs give only their short forms, where they have them. */
+/** Newest first. The earlier tool's older logs give only their short forms, where they have them. */
 function decisionsOf(logs: Log[]): string[] {
   return standing(logs.flatMap((log) => {
-    const summaries = listOf(log.fields.get("decisions_summary")).map(itemOf);
+    const summaries = log.head ? [] : listOf(log.fields.get("decisions_summary")).map(itemOf);
     const isWhole = summaries.length === 0 || log === logs.at(-1);
     return [...summaries, ...log.sections.decisions.filter(({ isClosed }) => isWhole || isClosed)];
   })).reverse();

@@ -22,7 +22,7 @@ export function draftFiles(store: Store): StoredFile[] {
 }
 
 export function readDraft(file: StoredFile): Stub[] {
-  return parseDraft(readStored(file), file.name.slice(0, -DRAFT_ENDING.length));
+  return parseDraft(readStored(file), file.name === SHARED_DRAFT ? "" : file.name.slice(0, -DRAFT_ENDING.length));
 }
 
 export function currentDraft(repository: Repository, settings: Settings = settingsIn(repository.root)): Draft {
@@ -88,7 +88,7 @@ export class Draft {
 
   /** A stub in the shared draft that names no branch goes to the first that asks. */
   #owns({ branch }: Stub): boolean {
-    return branch === this.branch.name || branch + DRAFT_ENDING === SHARED_DRAFT;
+    return branch === this.branch.name || branch === "";
   }
 
   #onlyCommitsLogs({ sha }: Stub): boolean {

@@ -61,7 +61,9 @@ function parseHeader(clock: string, rest: string, branch: string): Stub {
 
 export function formatDraft(stubs: Stub[]): string {
   return stubs.map(({ clock, subject, sha, branch, time, session, bullets }) => {
-    const fields = Object.entries({ sha, branch, time: time && new Date(time).toISOString(), session })
+    // An id comes from the environment, and could otherwise end the comment.
+    const plainId = /^[\w.-]+$/.test(session ?? "") ? session : undefined;
+    const fields = Object.entries({ sha, branch, time: time && new Date(time).toISOString(), session: plainId })
       .flatMap(([name, value]) => value ? `${name}:${value}` : []);
     const lines = [...sha ? [subject] : [], ...bullets].map((bullet) => `- ${bullet}\n`);
     return `## [${clock}] ${subject} <!-- ${fields.join(" ")} -->\n${lines.join("")}---\n`;

@@ -4,16 +4,16 @@ import type { Index } from "../index/database.ts";
 import type { Session } from "../index/sessions.ts";
 import { asArray, asText, type JsonObject } from "../json.ts";
 import { realPath } from "../paths.ts";
-import { findRepository, type Repository } from "../repository.ts";
+import type { Repository } from "../repository.ts";
 import { MINUTE } from "../time.ts";
-import { Draft } from "./draft.ts";
+import { Draft, draftFiles, readDraft } from "./draft.ts";
 import { editedFiles, enrich } from "./enrich.ts";
-import { askGit, branchNamed, currentBranch } from "./git.ts";
+import { askGit, type Branch, branchNamed, currentBranch } from "./git.ts";
 import { standing } from "./log_body.ts";
 import { type ListName, type LogInput, STAGES } from "./log_input.ts";
 import { ownLogs } from "./logs.ts";
 import { shortText } from "./plain_text.ts";
-import { settingsIn } from "./settings.ts";
+import { turnedOnAt } from "./settings.ts";
 import { Store } from "./store.ts";
 import { bringHome, PENDING_SECTIONS, writeLog } from "./write_log.ts";
 
@@ -42,12 +42,11 @@ const ASKED_LISTS: Partial<Record<ListName, string>> = {
 };
 
 export function pendingLog(index: Index, session: Session): PendingLog | undefined {
-  const repository = session.dir ? findRepository(realPath(session.dir)) : undefined;
-  const settings = repository && settingsIn(repository.root);
-  if (!repository || !settings?.isOn) return undefined;
+  const turnedOn = session.dir ? turnedOnAt(realPath(session.dir)) : undefined;
+  if (!turnedOn) return undefined;
+  const { repository, settings } = turnedOn;
   const store = new Store(repository);
-  // The session's worktree may have been removed as it ended.
-  const branch = !statOf(session.dir!) && session.branch ? branchNamed(session.branch) : currentBranch(repository);
+  const branch = branchOf(session, store);
   const draft = new Draft(store, branch, settings);
   const logs = ownLogs(store, branch.name, LOGS_ASKED);
   const last = logs.at(-1);
@@ -102,10 +101,23 @@ export function pendingLog(index: Index, session: Session): PendingLog | undefin
         extends: ({ sessions }) => sessions.includes(session.id),
         enrichments,
         session: session.id,
+        isAddition: true,
         isAutomatic: true,
       });
     },
   };
+}
+
+/** The branch that the session ended on, unless all of its stubs are on another that is not merged into that. */
+function branchOf({ id, dir, branch }: Session, store: Store): Branch {
+  // The session's worktree may have been removed as it ended.
+  const last = !statOf(dir!) && branch ? branchNamed(branch) : currentBranch(store.repository);
+  const stubs = draftFiles(store).filter((file) => !store.isTracked(file)).flatMap(readDraft)
+    .filter(({ session }) => session === id).sort((a, b) => (a.time ?? 0) - (b.time ?? 0));
+  if (stubs.length === 0 || stubs.some((stub) => stub.branch === last.name)) return last;
+  const listing = ["for-each-ref", `--no-merged=${last.ref}`, "--format=%(refname:lstrip=2)", "refs/heads"];
+  const unmerged = askGit(store.repository.root, ...listing)?.split("\n").map(branchNamed);
+  return unmerged?.find(({ name }) => name === stubs.at(-1)!.branch) ?? last;
 }
 
 function fromAnswer(answer: JsonObject): LogInput {

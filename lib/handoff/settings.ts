@@ -1,3 +1,4 @@
+import { findRepository, type Repository } from "../repository.ts";
 import { askGit } from "./git.ts";
 import type { Mark } from "./reconcile.ts";
 
@@ -20,4 +21,11 @@ export function settingsIn(dir: string): Settings {
     isOn: /^(?:true|yes|on|1)$/i.test(valueOf(ON_KEY)?.[0] ?? ""),
     since: Date.parse(time) ? { time: Date.parse(time), head } : undefined,
   };
+}
+
+/** The repository around `dir`, if it has handoff logs turned on. */
+export function turnedOnAt(dir: string): { repository: Repository; settings: Settings } | undefined {
+  const repository = findRepository(dir);
+  const settings = repository && settingsIn(repository.root);
+  return repository && settings?.isOn ? { repository, settings } : undefined;
 }

@@ -33,7 +33,9 @@ export interface LogRequest {
   enrichments?: Enrichments;
   /** The id of the agent session that the log is from. */
   session?: string;
-  /** Written without being asked: it leaves other sessions' stubs alone, and drops no open item by omission. */
+  /** The input has only what is new, so no open item is dropped by omission. */
+  isAddition: boolean;
+  /** Written without being asked: it leaves other sessions' stubs alone. */
   isAutomatic?: boolean;
 }
 
@@ -92,11 +94,14 @@ function sectionsOf(input: LogInput, stubs: Stub[]): Sections {
   };
   const sections = emptySections();
   for (const name of SECTIONS) {
-    const given = (input[name] ?? []).map((text) => itemOf(plainText(text).replace(/^- /, "")));
+    const given = (input[name] ?? (name === "decisions" && input.decisions_summary || [])).map((text) =>
+      itemOf(plainText(text).replace(/^- /, ""))
+    );
     // In the list of what was done, a tick only repeats that.
     const items = [
       ...given.map((item) => name === "done" ? { ...item, isClosed: false } : item),
-      ...(fromDraft[name] ?? []).map((text) => ({ text: plainText(text), isClosed: false })),
+      ...(fromDraft[name] ?? []).map((text) => ({ text: plainText(text), isClosed: false }))
+        .filter(({ text }) => !given.some((item) => isSameText(item.text, text))),
     ];
     sections[name] = [
       ...new Map(items.filter(({ text }) => text).map((item) => [comparable(item.text), item])).values(),
@@ -106,13 +111,13 @@ function sectionsOf(input: LogInput, stubs: Stub[]): Sections {
 }
 
 /** Closes the last log's open items that are now listed as done, and in a new log carries the others over. */
-function settlePending(sections: Sections, last: Log, { input, isAutomatic }: LogRequest, isNew: boolean): void {
+function settlePending(sections: Sections, last: Log, { input, isAddition }: LogRequest, isNew: boolean): void {
   for (const name of PENDING_SECTIONS) {
     const isIn = (items: Item[], text: string): boolean => items.some((item) => isSameText(item.text, text));
     for (const text of standing(last.sections[name]).map(plainText)) {
       if (isIn(sections[name], text)) continue;
       const isClosed = isIn(sections.done, text);
-      if (isClosed || (isNew && (isAutomatic || !input[name]))) sections[name].push({ text, isClosed });
+      if (isClosed || (isNew && (isAddition || !input[name]))) sections[name].push({ text, isClosed });
     }
   }
 }

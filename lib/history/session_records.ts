@@ -13,8 +13,14 @@ export async function loggedRecords(session: string, hides: Hides | undefined): 
   const path = auditFile(session);
   const records: JsonObject[] = [];
   if (!statOf(path)) return records;
+  // A hook that is registered twice logs each call twice.
+  const calls = new Set<string>();
   await readRecords(newReading({ path, kind: "file" }, "", () => {}), {
-    record: (record) => asText(record.command) && records.push(record),
+    record(record): void {
+      const call = asText(record.tool_use_id);
+      if (asText(record.command) && !(call && calls.has(call))) records.push(record);
+      if (call) calls.add(call);
+    },
   });
   const hidden = hides?.(records.map(({ command }) => command as string));
   return records.filter((_, at) => !hidden?.[at]).map((record) => {

@@ -24,6 +24,8 @@ export interface StepQuery {
   last?: number;
   since?: number;
   until?: number;
+  /** For each command, whether to leave it out. It still counts towards `first` and `last`. */
+  hides?: (commands: string[]) => boolean[];
 }
 
 const BY_ROLE = "iif(f.role = 'subagent', 'subagent', 'agent')";
@@ -50,7 +52,11 @@ export function conversation(index: Index, session: string, query: StepQuery = {
     query.until ?? Number.MAX_SAFE_INTEGER,
     query.last ?? query.first ?? -1,
   );
-  return query.last === undefined ? steps : steps.reverse();
+  const commands = steps.filter(({ kind }) => kind === "command");
+  const isHidden = query.hides?.(commands.map(({ text }) => text));
+  const hidden = new Set(commands.filter((_, at) => isHidden?.[at]));
+  const shown = steps.filter((step) => !hidden.has(step));
+  return query.last === undefined ? shown : shown.reverse();
 }
 
 /** The sessions from which this one inherited the start of its conversation. */

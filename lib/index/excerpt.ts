@@ -1,6 +1,6 @@
 import { maskSecrets } from "../secrets.ts";
 import { clip } from "../text.ts";
-import { conversation, type Step } from "./conversation.ts";
+import { conversation, type Step, type StepQuery } from "./conversation.ts";
 import type { Index } from "./database.ts";
 
 const STEP_LENGTH = 900;
@@ -11,9 +11,9 @@ const SCANNED_LENGTH = 20_000;
 const GAP = "[…]";
 
 /** The start and the end of a conversation as masked text for a model, in at most `maxLength` characters. */
-export function excerpt(index: Index, session: string, maxLength: number): string {
-  const start = fitting(conversation(index, session, { first: STEPS_FROM_START }), maxLength / 3);
-  const latest = conversation(index, session, { last: STEPS_FROM_END }).reverse();
+export function excerpt(index: Index, session: string, maxLength: number, hides: StepQuery["hides"]): string {
+  const start = fitting(conversation(index, session, { first: STEPS_FROM_START, hides }), maxLength / 3);
+  const latest = conversation(index, session, { last: STEPS_FROM_END, hides }).reverse();
   const overlap = latest.findIndex(({ id }) => start.has(id));
   const room = maxLength - [...start.values()].join("\n").length - GAP.length - 2;
   const end = fitting(overlap < 0 ? latest : latest.slice(0, overlap), room);

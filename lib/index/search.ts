@@ -1,6 +1,7 @@
 import type { Pattern } from "../pattern.ts";
 import type { Index } from "./database.ts";
-import { eventsOfFile, type Filter, IS_OWN, Where, whereSession, whereText, whereTime } from "./filter.ts";
+import { type Filter, IS_OWN, Where, whereSession, whereText, whereTime } from "./filter.ts";
+import { IDS_PER_FILE } from "./schema.ts";
 import { type SessionLabel, sessionsWhere } from "./sessions.ts";
 
 export type SearchedTable = "prompts" | "replies" | "commands";
@@ -36,13 +37,14 @@ function searchTable(index: Index, pattern: Pattern, table: SearchedTable, filte
   const where = whereTime(whereText(new Where(), index, table, pattern).and(IS_OWN), filter, "e.time");
   if (table === "commands") where.and("e.status <> 'refused'");
   // A log holds commands of several sessions.
-  const [owner, group] = table === "commands" ? ["coalesce(e.session, f.session)", ", e.session"] : ["f.session", ""];
+  const loggedFor = table === "commands" ? "e.session" : "NULL";
   const wanted = whereSession(new Where(), filter);
   const rows = index.json<[number, number, number, string, string, number, string, string | null][]>(
     `SELECT json_group_array(json_array(hit.id, time, count, s.id, s.hash, s.starred, s.tool, s.dir)) FROM (
-       SELECT e.id, min(e.time) time, count(*) count, ${owner} owner
-       FROM files f INDEXED BY files_sessions ${eventsOfFile(table)} WHERE ${where} GROUP BY f.id${group}
-     ) hit CROSS JOIN sessions s INDEXED BY sessions_labels ON s.id = owner WHERE ${wanted}`,
+       SELECT e.id, min(e.time) time, count(*) count, e.id / ${IDS_PER_FILE} file, ${loggedFor} logged_for
+       FROM ${table} e WHERE ${where} GROUP BY file, logged_for
+     ) hit CROSS JOIN files f INDEXED BY files_sessions ON f.id = file
+     CROSS JOIN sessions s INDEXED BY sessions_labels ON s.id = coalesce(logged_for, f.session) WHERE ${wanted}`,
     ...where.values,
     ...wanted.values,
   );

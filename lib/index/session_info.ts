@@ -43,6 +43,8 @@ export interface SessionInfo {
   homeWasSet?: boolean;
   /** `dir` is where the user chose to resume, not what the agent recorded. */
   moved?: boolean;
+  /** Only then: what the agent recorded. */
+  recordedDir?: string;
   /** The newest main transcript that is on disk. */
   transcript?: string;
   /** The archive has a copy. */
@@ -126,12 +128,15 @@ function describe(index: Index, id: string, known: Known): { info: SessionInfo; 
   const tool = newest?.tool ?? trace?.tool ?? asText(row?.tool) ?? "claude";
   const rowTime = parseDate(asText(row?.date) ?? "");
   const summary = row?.summary === "-" ? undefined : masked(row?.summary);
+  const recordedDir = facts.dir ?? known.dir ?? asText(row?.dir) ?? trace?.dir ?? undefined;
+  const hasMovedOn = row?.moved_from && facts.dir && ![row.moved_from, row.moved_to].includes(facts.dir);
+  const movedTo = hasMovedOn ? undefined : asText(row?.moved_to);
   const info: SessionInfo = {
     id,
     tool,
     home: newest?.home ?? asText(row?.home) ?? asText(trace?.home) ?? findAgent(tool)?.defaultHome() ?? "",
-    dir: asText(row?.moved_to) ?? facts.dir ?? known.dir ?? asText(row?.dir) ?? trace?.dir ?? undefined,
-    moved: asText(row?.moved_to) ? true : undefined,
+    dir: movedTo ?? recordedDir,
+    ...movedTo && { moved: true, recordedDir },
     branch: facts.branch,
     name: facts.name ?? known.name ?? undefined,
     agentTitle: masked(facts.title ?? known.title),

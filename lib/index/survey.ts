@@ -1,6 +1,6 @@
 import { indexFile } from "../paths.ts";
 import { Index } from "./database.ts";
-import { type Need, staleEntries, TOP } from "./freshness.ts";
+import { type Need, staleEntries } from "./freshness.ts";
 import { premisesHold } from "./premises.ts";
 import { hasOurSchema } from "./schema.ts";
 
@@ -14,10 +14,14 @@ export interface Survey {
 /** Compares the index with the disk, and writes nothing. */
 export function survey(index: Index, need: Need): Survey {
   let stale = staleEntries(index, need);
-  if (need.depth === "ids" && stale.some((id) => id !== TOP)) {
-    stale = staleEntries(index, { ...need, depth: "sessions" });
-  }
+  if (need.depth === "ids" && showsActivity(index, stale)) stale = staleEntries(index, { ...need, depth: "sessions" });
   return { generation: index.meta("generation"), stale, isCurrent: stale.length === 0 && premisesHold(index) };
+}
+
+/** True if any of the entries is an agent's: only those have a home. */
+function showsActivity(index: Index, entries: number[]): boolean {
+  const query = "SELECT 1 FROM entries WHERE id IN (SELECT value FROM json_each(?)) AND home <> '' LIMIT 1";
+  return entries.length > 0 && index.value(query, JSON.stringify(entries)) === 1;
 }
 
 /** Answers `ask` if the index is current and sound as it stands. This needs none of the agents' code. */

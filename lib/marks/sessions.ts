@@ -40,6 +40,8 @@ export interface SessionRow extends JsonObject {
   headless?: boolean;
   /** Where the user chose to resume instead of the session's own directory. */
   moved_to?: string;
+  /** The directory that the agent had recorded then. If it records another, that counts again. */
+  moved_from?: string;
 }
 
 export const IN_PROGRESS: string = "in_progress";

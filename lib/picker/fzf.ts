@@ -1,6 +1,7 @@
 import { toBytes, toText } from "../files.ts";
 import type { Session } from "../index/sessions.ts";
 import { env, programPath } from "../paths.ts";
+import { FZF_RESETS } from "./fzf_resets.ts";
 import { idOf, pickerText } from "./rows.ts";
 import { parseSearch } from "./search.ts";
 
@@ -11,12 +12,9 @@ export class FzfFailed extends Error {}
 const CALL = '"$XMARKS_PICKER" picker';
 const ROWS = `${CALL} rows -- {q}`;
 
-/** These undo what in FZF_DEFAULT_OPTS would change the order or the answer. The user's colours and keys stay. */
-const RESETS = ["multi", "print-query", "print0", "read0", "expect", "select-1", "exit-0", "tac", "height", "hscroll"];
-
 /** Everything here is understood by fzf 0.38. */
 const OPTIONS = [
-  ...RESETS.map((name) => `--no-${name}`),
+  ...FZF_RESETS,
   ...["--disabled", "--ansi", "--layout=reverse", "--info=inline", "--prompt=search> "],
   ...["--delimiter=\t", "--with-nth=2..", "--header-lines=1"],
   "--header=Enter resume   ^S star   ^T this project   ^O read   ^/ preview   Esc leave",

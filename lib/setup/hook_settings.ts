@@ -16,8 +16,18 @@ const OUR_COMMAND =
   /^(?:[^;&|\n]*[/\\]|'.*\/)?(?:xmarks-hook|(?:x|agent)marks-(?:sessionend|userpromptsubmit|posttooluse))(?:\.exe)?["']?(?: \w+)*$/;
 
 function isOurs(hook: unknown): boolean {
+  return OUR_COMMAND.test(commandOf(hook));
+}
+
+function commandOf(hook: unknown): string {
   const { command, bash } = asObject(hook);
-  return OUR_COMMAND.test(asText(command) ?? asText(bash) ?? "");
+  return asText(command) ?? asText(bash) ?? "";
+}
+
+/** The variables that the user has put before our command in these entries, which new entries will lack. */
+function variablesIn(entries: unknown[]): string[] {
+  const hooks = entries.flatMap((entry) => [entry, ...asArray(asObject(entry).hooks)]).filter(isOurs);
+  return [...new Set(hooks.flatMap((hook) => commandOf(hook).match(/(?<=^|\s)\w+(?==)/g) ?? []))];
 }
 
 /** Key order does not matter: agents rewrite their own settings. */
@@ -71,8 +81,10 @@ export function planHooks(agent: HookedAgent, home: string, wanted: boolean): Ch
 
   if (editor.text === before) return undefined;
   const wasOursAlone = !wanted && !hasBackup(path) && isSame(valueAt([]), required) && !isSymlink(path);
+  const dropped = wanted ? variablesIn(events.flatMap(([, entries]) => asArray(entries))) : [];
+  const remark = dropped.length > 0 ? `, without their ${dropped.join(" and ")}; use config.jsonc for settings` : "";
   return {
-    what: `${wanted ? "register" : "remove"} the ${agent.label} hooks in ${withTilde(path)}`,
+    what: `${wanted ? "register" : "remove"} the ${agent.label} hooks in ${withTilde(path)}${remark}`,
     apply: () => wasOursAlone ? removePath(path) : replaceForeignFile(path, editor.text, wanted),
   };
 }

@@ -1,18 +1,20 @@
-import { existingHomes } from "../agents/homes.ts";
-import { AGENTS, requireAgent } from "../agents/registry.ts";
-import { namesIn, statOf } from "../files.ts";
+import { requireAgent } from "../agents/registry.ts";
+import { linkTarget, namesIn, statOf } from "../files.ts";
 import { relayFolder } from "../handoff/relay_hooks.ts";
 import { turnOffEverywhere } from "../handoff/switch.ts";
 import { realPath } from "../paths.ts";
+import type { Account } from "./accounts.ts";
 import type { Change, Planner } from "./change.ts";
 import { type HookedAgent, planHooks } from "./hook_settings.ts";
 import { planSourceLine, planSourceLineRemoval, rcFiles, usersRcFile } from "./rc_file.ts";
 import { planSkills } from "./skill_files.ts";
 
-/** Every account of each agent that is present and has hooks. */
-export function hookedHomes(): { agent: HookedAgent; home: string }[] {
-  return AGENTS.filter((agent): agent is HookedAgent => agent.hooks !== undefined)
-    .flatMap((agent) => existingHomes(agent).map((home) => ({ agent, home })));
+export interface HookedAccount extends Account {
+  agent: HookedAgent;
+}
+
+export function hasHooks(account: Account): account is HookedAccount {
+  return account.agent.hooks !== undefined;
 }
 
 /** Whether setup puts the skills into this agent's usual home. The plugin keeps its own elsewhere. */
@@ -23,23 +25,28 @@ function getsSkills(name: string): boolean {
 }
 
 /** All that setup does, or with `wanted` false, all that undoes it. */
-export function planners(wanted: boolean, hooksOnly: boolean): Planner[] {
-  const hooks = hookedHomes().map(({ agent, home }): Planner => () => planHooks(agent, home, wanted));
+export function planners(accounts: Account[], wanted: boolean, hooksOnly: boolean): Planner[] {
+  const hooks = accounts.filter(hasHooks).map(({ agent, home }): Planner => () => planHooks(agent, home, wanted));
   if (hooksOnly) return hooks;
 
-  const skillFolders = new Map<string, Planner>();
-  for (const agent of AGENTS) {
-    for (const home of existingHomes(agent)) {
-      const folder = agent.skillsDir?.(home);
-      const isServed = agent.hasPlugin?.(home) || agent.alsoReadsSkillsOf?.some(getsSkills);
-      if (folder) skillFolders.set(realPath(folder), () => planSkills(folder, wanted && !isServed));
-    }
-  }
+  // Agents can share a folder through a symlink. It has the skills if any of them needs them.
+  const folders = accounts.flatMap(({ agent, home }) => {
+    const folder = agent.skillsDir?.(home);
+    const isServed = agent.hasPlugin?.(home) || agent.alsoReadsSkillsOf?.some(getsSkills);
+    return folder ? { folder, needsThem: wanted && !isServed } : [];
+  });
+  const skills = [...Map.groupBy(folders, ({ folder }) => realPath(linkTarget(folder))).values()].map(
+    (sharers): Planner => () =>
+      planSkills(
+        (sharers.find(({ needsThem }) => needsThem) ?? sharers[0]).folder,
+        sharers.some(({ needsThem }) => needsThem),
+      ),
+  );
   const rcFile = usersRcFile();
   const shell = wanted
     ? [() => rcFile && planSourceLine(rcFile)]
     : Object.values(rcFiles()).map((each): Planner => () => planSourceLineRemoval(each));
-  return [...hooks, ...skillFolders.values(), ...shell, ...wanted ? [] : [planRelayRemoval]];
+  return [...hooks, ...skills, ...shell, ...wanted ? [] : [planRelayRemoval]];
 }
 
 /** Git's global hooks path must not go on pointing into xmarks's own folder. */

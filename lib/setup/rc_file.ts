@@ -1,4 +1,4 @@
-import { concatBytes, isSymlink, readBytes, removePath, toBytes, toText } from "../files.ts";
+import { concatBytes, isSymlink, readBytes, removePath, statOf, toBytes, toText } from "../files.ts";
 import {
   basename,
   dirname,
@@ -41,7 +41,7 @@ export function rcFiles(): Record<string, RcFile> {
   const script = `${binDir()}/xmarks.fish`;
   return {
     // Terminals on macOS start login shells, which do not read .bashrc.
-    bash: posix(`${homeDir()}/${Deno.build.os === "darwin" ? ".bash_profile" : ".bashrc"}`),
+    bash: posix(Deno.build.os === "darwin" ? bashLoginFile() : `${homeDir()}/.bashrc`),
     zsh: posix(`${env("ZDOTDIR") ?? homeDir()}/.zshrc`),
     fish: {
       path: `${xdgConfigHome()}/fish/config.fish`,
@@ -50,6 +50,12 @@ export function rcFiles(): Record<string, RcFile> {
       pathLine: `set -gx PATH $PATH ${quoteFish(binDir())}`,
     },
   };
+}
+
+/** bash reads only the first of these, so a new .bash_profile would silence the others. */
+function bashLoginFile(): string {
+  const paths = [".bash_profile", ".bash_login", ".profile"].map((name) => `${homeDir()}/${name}`);
+  return paths.find(statOf) ?? paths[0];
 }
 
 /** The rc file of the shell that SHELL names, if xmarks supports it. */

@@ -1,6 +1,6 @@
-// C0 and C1 controls, and the characters that reorder or break a line.
-// deno-lint-ignore no-control-regex
-const UNSAFE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
+import { CONTROL } from "../text.ts";
+
+const UNSAFE = new RegExp(CONTROL, "g");
 
 /** Text that a terminal can only show. Newlines and tabs stay; other controls become their symbol, such as ␛. */
 export function cleanBlock(text: string): string {

@@ -88,3 +88,18 @@ test("an Antigravity conversation is listed and searched, and resumed while its 
   box.write(`${home}/conversations/${ID}.db`, "");
   assertEquals(await resumed(box, "agy", "NONE", "c0ffee"), [dir, "unset", `--conversation ${ID}`]);
 });
+
+test("a directory that Cursor cannot resume in is refused, and not remembered", async (box) => {
+  writeCursorTranscript(box, box.mkdir("shop"));
+  const { code, stderr } = await box.run(["xg", ID, "--dir", box.mkdir("other")]);
+  assertEquals([code, stderr.includes("cannot be kept"), box.rows()], [1, false, []]);
+});
+
+test("an Antigravity session without a directory resumes in the one that is chosen", async (box) => {
+  const step = { type: "USER_INPUT", source: "USER_EXPLICIT", created_at: "2026-08-02T10:00:00Z", content: "hello" };
+  box.write(`.gemini/antigravity-cli/brain/${ID}/.system_generated/logs/transcript.jsonl`, toLines([step]));
+  box.write(`.gemini/antigravity-cli/conversations/${ID}.db`, "");
+  const dir = box.mkdir("shop");
+  assertEquals((await resumed(box, "agy", "NONE", ID, "--dir", dir))[0], dir);
+  assertEquals(await listed(box, "dir"), [[dir]]);
+});

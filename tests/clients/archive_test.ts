@@ -30,7 +30,9 @@ async function requestAfter(box: Sandbox, model: MockModel, argv: string[], text
   let screen = "";
   return await waitFor(() => `a request; the screen shows:\n${screen}`, async () => {
     screen = await terminal.screen();
-    return model.requests.find((request) => request.includes(text) && request.includes('"tools":[{'));
+    // Codex sends the text in a request for a title too.
+    return model.requests.filter((request) => !request.includes("single-line task title"))
+      .find((request) => request.includes(text) && request.includes('"tools":[{'));
   });
 }
 

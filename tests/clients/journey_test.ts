@@ -115,3 +115,21 @@ test("Codex: setup, trust, a failing job, a star, exit and xg", async (box) => {
   await second.shows("Soak started.");
   assertStringIncludes(await resumedRequest(second, model), "start the soak");
 });
+
+for (const signal of ["SIGKILL", "SIGHUP"] as const) {
+  test(`Claude Code that gets ${signal} is listed as interrupted, and was not while it ran`, async (box) => {
+    const dir = box.mkdir("shop");
+    box.env.XMARKS_AUTOSUMMARY = "first";
+    useClaude(box, dir);
+    await box.ok(["xmarks", "setup", "--yes", "--hooks-only"]);
+    const terminal = await Terminal.open(box, ["claude"], { cwd: dir });
+    await terminal.shows("for shortcuts");
+    await terminal.enter("unfinished work", TYPING_PAUSE);
+    await waitFor("the prompt", async () => box.rows().length > 0 && (await box.json(["xl"]))[0]?.transcript);
+    const interrupted = async () => (await box.json(["xl", "--interrupted"])).map(({ summary }) => summary);
+    assertEquals(await interrupted(), []);
+    Deno.kill(Number((await terminal.tmux("display-message", "-p", "#{pane_pid}")).stdout), signal);
+    await terminal.shows("Pane is dead");
+    assertEquals(await interrupted(), ["unfinished work"]);
+  });
+}

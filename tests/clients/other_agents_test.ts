@@ -120,3 +120,20 @@ test("an opencode session is listed, and resumed after opencode has deleted it",
   assertHistorySent(model, "where were we");
   assertEquals(await listed(box, "dir", "prompts", "headless"), [[dir, 2, false]]);
 });
+
+test("a restored opencode session has its subagents again", async (box) => {
+  const dir = box.mkdir("shop");
+  const model = useOpencode(box);
+  model.script["delegate"] = [{
+    tool: "task",
+    input: { description: "Sub", prompt: "run it", subagent_type: "general" },
+  }];
+  model.script["run it"] = [{ tool: "bash", input: { command: COMMAND, description: "fail" } }];
+  await succeed(box, ["opencode", "run", "delegate"], dir);
+  const [[id]] = await listed(box, "session_id");
+  await box.ok(["xs", id]);
+  await succeed(box, ["opencode", "session", "delete", id], dir);
+  await succeed(box, ["xg", id, "--", "--version"]);
+  await box.ok(["rm", "-r", ".xmarks/archive"]);
+  assertEquals(await commands(box, "xr", "session_id", "command", "by"), [[id, COMMAND, "subagent"]]);
+});

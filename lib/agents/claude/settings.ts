@@ -1,8 +1,8 @@
-import { readText } from "../../files.ts";
-import { asObject, type JsonObject, parseObject } from "../../json.ts";
+import { asObject, type JsonObject } from "../../json.ts";
+import { sideObject } from "../side_files.ts";
 
 function settingsOf(home: string): JsonObject {
-  return parseObject(readText(`${home}/settings.json`) ?? "") ?? {};
+  return sideObject(`${home}/settings.json`);
 }
 
 export function hasPlugin(home: string): boolean {

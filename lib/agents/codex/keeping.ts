@@ -7,16 +7,20 @@ import { zstdChunks } from "../zstd.ts";
 import { allRollouts, parseRolloutName, ROLLOUT_FOLDERS } from "./layout.ts";
 
 export const keeping: Keeping = {
-  async files({ id, home }) {
-    const rollouts = allRollouts(home);
+  async files({ id, home, transcripts: own }) {
+    let rollouts: string[] | undefined;
     const filesOf = (thread: string): string[] =>
-      rollouts.filter((path) => path.includes(thread) && Object.values(parseRolloutName(path) ?? {}).includes(thread));
-    const own = filesOf(id);
+      (rollouts ??= allRollouts(home))
+        .filter((path) => path.includes(thread) && Object.values(parseRolloutName(path) ?? {}).includes(thread));
     // The set grows while it is walked, and so reaches the ancestors of ancestors.
-    const needed = new Set(own);
-    for (const path of needed) for (const base of filesOf(await baseThread(path) ?? id)) needed.add(base);
+    const needed = new Set(own.filter(statOf));
+    const ownCount = needed.size;
+    for (const path of needed) {
+      const base = await baseThread(path);
+      if (base && base !== id) { for (const file of filesOf(base)) needed.add(file); }
+    }
     const relative = [...needed].map((path) => path.slice(home.length + 1));
-    return { own: relative.slice(0, own.length), ancestors: relative.slice(own.length) };
+    return { own: relative.slice(0, ownCount), ancestors: relative.slice(ownCount) };
   },
   accepts: (path) => ROLLOUT_FOLDERS.includes(path.split("/")[0]) && parseRolloutName(path) !== undefined,
   isTranscript: () => true,

@@ -1,5 +1,4 @@
-import { namesIn, statOf } from "../../files.ts";
-import { settledStamp, UNSETTLED } from "../../stamps.ts";
+import { namesIn } from "../../files.ts";
 import type { Entry } from "../source.ts";
 
 export const ROLLOUT_FOLDERS: string[] = ["sessions", "archived_sessions"];
@@ -22,20 +21,7 @@ export function listFolder({ path: folder }: Entry): Entry[] {
   });
 }
 
-const listed = new Map<string, { stamp: number; rollouts: string[]; folders: string[] }>();
-
-/** A pass over many sessions asks again for each, so only folders that changed are listed again. */
-function rolloutsBelow(folder: string): string[] {
-  const stamp = settledStamp(statOf(folder));
-  if (stamp === UNSETTLED || listed.get(folder)?.stamp !== stamp) {
-    const entries = listFolder({ path: folder, kind: "folder" });
-    const paths = (wanted: Entry["kind"]): string[] => entries.flatMap(({ kind, path }) => kind === wanted ? path : []);
-    listed.set(folder, { stamp, rollouts: paths("file"), folders: paths("folder") });
-  }
-  const { rollouts, folders } = listed.get(folder)!;
-  return rollouts.concat(...folders.map(rolloutsBelow));
-}
-
 export function allRollouts(home: string): string[] {
-  return ROLLOUT_FOLDERS.flatMap((name) => rolloutsBelow(`${home}/${name}`));
+  const below = (entry: Entry): string[] => entry.kind === "file" ? [entry.path] : listFolder(entry).flatMap(below);
+  return ROLLOUT_FOLDERS.flatMap((name) => below({ path: `${home}/${name}`, kind: "folder" }));
 }

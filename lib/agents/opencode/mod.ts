@@ -1,4 +1,5 @@
 import { namesIn } from "../../files.ts";
+import { asArray, asObject, type JsonObject, parseObject } from "../../json.ts";
 import { absolute, dirname, env, homeDir, xdgConfigHome, xdgDataHome } from "../../paths.ts";
 import type { Agent, Launch, SessionRef } from "../agent.ts";
 import type { Entry } from "../source.ts";
@@ -37,9 +38,16 @@ export const opencode: Agent = {
     accepts: (path, id) => path === keptName(id),
     dump: async ({ id, transcript }) =>
       JSON.stringify(await (await import("./database.ts")).exportSession(databaseOf(transcript!), id)),
+    pieces: (dump) => withSubagents(parseObject(dump) ?? {}).map((session) => JSON.stringify(session)),
     load: (session, file) => ({ argv: ["opencode", "import", "--pure", file], env: storeEnv(session) }),
   },
 };
+
+/** opencode imports one session at a time, and a subagent's must name its parent. */
+function withSubagents({ subagents, ...session }: JsonObject, parentID?: unknown): JsonObject[] {
+  const info: JsonObject = { ...asObject(session.info), parentID };
+  return [{ ...session, info }, ...asArray(subagents).flatMap((child) => withSubagents(asObject(child), info.id))];
+}
 
 /** Builds from other release channels put the channel in the name. */
 function isOwnDatabase(name: string): boolean {

@@ -1,4 +1,6 @@
+import { exportedIds } from "../../agents/registry.ts";
 import { query } from "../../catalog.ts";
+import { currentSession } from "../../cli/resolve.ts";
 import { UserError } from "../../errors.ts";
 import type { Draft, Enrichments } from "../../handoff/draft.ts";
 import { enrich } from "../../handoff/enrich.ts";
@@ -9,6 +11,12 @@ export function repositoryHere(): Repository {
   const repository = findRepository(workingDir());
   if (repository) return repository;
   throw new UserError("handoff logs belong to a git repository, and this directory is in none; cd into one");
+}
+
+/** The id of the session that this process runs in. The index is needed only if one agent has started another. */
+export async function sessionHere(): Promise<string | undefined> {
+  const ids = exportedIds();
+  return ids.length < 2 ? ids[0] : await query({ depth: "ids" }, (index) => currentSession(index)?.id);
 }
 
 export function enrichmentsOf(draft: Draft): Promise<Enrichments> {

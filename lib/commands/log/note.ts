@@ -2,11 +2,10 @@ import type { Command } from "../../cli/command.ts";
 import { UsageError } from "../../errors.ts";
 import { currentDraft } from "../../handoff/draft.ts";
 import { labelled, newStub } from "../../handoff/draft_format.ts";
-import { exportedSession } from "../../handoff/git_hook.ts";
 import { plainText } from "../../handoff/plain_text.ts";
 import { cleanLine } from "../../view/clean.ts";
 import { print } from "../../view/terminal.ts";
-import { repositoryHere } from "./here.ts";
+import { repositoryHere, sessionHere } from "./here.ts";
 
 export const note: Command = {
   operands: "TEXT…",
@@ -18,7 +17,7 @@ export const note: Command = {
     if (!text) throw new UsageError("give the text of the note; see --help");
     const draft = currentDraft(repositoryHere());
     const bullets = [args.has("decision") ? labelled("decision", text) : text];
-    const stub = newStub(draft.branch.name, Date.now(), "Note", { bullets, session: exportedSession() });
+    const stub = newStub(draft.branch.name, Date.now(), "Note", { bullets, session: await sessionHere() });
     await draft.store.change((folder) => draft.save(folder, [...draft.stubs(), stub]));
     print(`noted for ${cleanLine(draft.branch.name)}\n`);
   },

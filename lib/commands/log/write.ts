@@ -1,15 +1,12 @@
-import { query } from "../../catalog.ts";
 import type { Command } from "../../cli/command.ts";
-import { currentSession } from "../../cli/resolve.ts";
 import { UsageError } from "../../errors.ts";
 import { readAll, toText } from "../../files.ts";
 import { currentDraft } from "../../handoff/draft.ts";
-import { exportedSession } from "../../handoff/git_hook.ts";
 import { LISTS, parseLogInput, STAGES } from "../../handoff/log_input.ts";
 import { writeLog } from "../../handoff/write_log.ts";
 import { cleanLine } from "../../view/clean.ts";
 import { print } from "../../view/terminal.ts";
-import { enrichmentsOf, repositoryHere } from "./here.ts";
+import { enrichmentsOf, repositoryHere, sessionHere } from "./here.ts";
 
 const MAX_INPUT_BYTES = 1024 * 1024;
 
@@ -28,8 +25,9 @@ export const write: Command = {
     const { path, isNew } = await writeLog(draft, {
       input,
       extends: () => args.has("update"),
+      isAddition: args.has("update"),
       enrichments: await enrichmentsOf(draft),
-      session: exportedSession() ?? await query({ depth: "ids" }, (index) => currentSession(index)?.id),
+      session: await sessionHere(),
     });
     print(`${isNew ? "wrote" : "updated"} ${cleanLine(path)}\n`);
   },

@@ -1,18 +1,17 @@
 import { UserError } from "../errors.ts";
 import { toText } from "../files.ts";
 import { feedInput, findProgram } from "../processes.ts";
+import { FZF_RESETS } from "./fzf_resets.ts";
 
 /** Lets the user choose one of `lines` with fzf. Gives its place in the list, or undefined if they cancel. */
 export async function pickLine(lines: string[], query: string): Promise<number | undefined> {
   const fzf = findProgram("fzf");
   if (!fzf) throw new UserError("searching as you type needs fzf on PATH; xr WORD works without it");
   const layout = ["--height=40%", "--layout=reverse", "--prompt=agent commands> "];
-  // FZF_DEFAULT_OPTS must change neither the order nor the answer.
-  const resets = ["multi", "print-query", "read0", "select-1", "tac"].map((name) => `--no-${name}`);
   const child = new Deno.Command(fzf, {
     args: [
+      ...FZF_RESETS,
       ...layout,
-      ...resets,
       "--delimiter=\t",
       "--with-nth=2..",
       "--nth=..",

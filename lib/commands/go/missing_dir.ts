@@ -1,19 +1,32 @@
-import { namesIn, statOf } from "../files.ts";
-import { conversation } from "../index/conversation.ts";
-import type { Index } from "../index/database.ts";
-import { listSessions } from "../index/sessions.ts";
-import { basename, dirname, homeDir, isWithin } from "../paths.ts";
-import { findRepository, worktreesOf } from "../repository.ts";
+import { query } from "../../catalog.ts";
+import { namesIn, statOf } from "../../files.ts";
+import { conversation } from "../../index/conversation.ts";
+import type { Index } from "../../index/database.ts";
+import { listSessions, type Session } from "../../index/sessions.ts";
+import { basename, dirname, homeDir, isWithin, workingDirIfAny } from "../../paths.ts";
+import { quotePosix } from "../../quote.ts";
+import { findRepository, worktreesOf } from "../../repository.ts";
+import { cleanLine } from "../../view/clean.ts";
 
 const SUGGESTIONS = 3;
 const EDITS_CHECKED = 20;
 
+/** Why a session whose directory is gone cannot be resumed, and the commands that would resume it elsewhere. */
+export async function missingDirMessage({ id, hash, dir, transcript, kept }: Session): Promise<string> {
+  const missing = `the directory of ${hash} is gone: ${cleanLine(dir ?? "(not recorded)")}`;
+  if (!transcript && !kept) return `${missing}; its transcript is gone too, so it cannot be resumed`;
+  const likely = dir ? await query({ depth: "ids" }, (index) => likelyDirs(index, id, dir)) : [];
+  if (likely.length === 0) return `${missing}\nto resume it elsewhere: xg ${hash} --dir PATH`;
+  const commands = likely.map((place) => `\n  ${cleanLine(`xg ${quotePosix(hash)} --dir ${quotePosix(place)}`)}`);
+  return `${missing}\nit may have moved; to resume it there:${commands.join("")}`;
+}
+
 /** Where a session whose directory is gone has likely moved, best first. */
-export function likelyDirs(index: Index, id: string, gone: string, workingDir: string | undefined): string[] {
+function likelyDirs(index: Index, id: string, gone: string): string[] {
   let lost = gone;
   while (!statOf(dirname(lost)) && dirname(lost) !== lost) lost = dirname(lost);
   const parent = dirname(lost);
-  const known = [...new Set([workingDir, ...listSessions(index).reverse().map(({ dir }) => dir)])]
+  const known = [...new Set([workingDirIfAny(), ...listSessions(index).reverse().map(({ dir }) => dir)])]
     .filter((dir): dir is string => isFolder(dir));
   const repositories = known.flatMap((dir) => findRepository(dir) ?? []);
   const nearby = [...foldersIn(parent), ...foldersIn(homeDir())];

@@ -1,17 +1,22 @@
-import { findAgent } from "../agents/registry.ts";
-import type { Index } from "../index/database.ts";
-import { excerpt } from "../index/excerpt.ts";
-import type { Session } from "../index/sessions.ts";
-import { maskSecrets } from "../secrets.ts";
-import { clip, oneLine } from "../text.ts";
+import { findAgent } from "../../agents/registry.ts";
+import { query } from "../../catalog.ts";
+import { hiddenCommands } from "../../history/filter.ts";
+import { excerpt } from "../../index/excerpt.ts";
+import type { Session } from "../../index/sessions.ts";
+import { maskSecrets } from "../../secrets.ts";
+import { clip, oneLine } from "../../text.ts";
 
 /** The brief is one argument of a command line, which Windows limits to 32,767 characters. */
 const EXCERPT_LENGTH = 12_000;
 const FIELD_LENGTH = 600;
 
 /** The first prompt for an agent that takes over a session's work. Undefined if nothing of it is left to tell. */
-export function takeoverBrief(index: Index, session: Session): string | undefined {
-  const said = excerpt(index, session.id, EXCERPT_LENGTH);
+export async function takeoverBrief(session: Session): Promise<string | undefined> {
+  const hides = await hiddenCommands();
+  const said = await query(
+    { depth: "ids", about: [session.id] },
+    (index) => excerpt(index, session.id, EXCERPT_LENGTH, hides),
+  );
   if (!said && !session.detail) return undefined;
   const fields = { Title: session.title, Branch: session.branch, Summary: session.detail };
   return [

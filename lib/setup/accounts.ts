@@ -1,0 +1,47 @@
+import type { Agent } from "../agents/agent.ts";
+import { distinctFolders, existingHomes, possibleHomes } from "../agents/homes.ts";
+import { AGENTS } from "../agents/registry.ts";
+import { readText, writeAtomic } from "../files.ts";
+import { asText, parseObject } from "../json.ts";
+import { withLock } from "../lock.ts";
+import { readRows } from "../marks/sessions.ts";
+import { dataDir } from "../paths.ts";
+
+export interface Account {
+  agent: Agent;
+  home: string;
+}
+
+/** A home that only a variable named during setup may never get a session, and could not be found again. */
+function setUpFile(): string {
+  return `${dataDir()}/homes.jsonl`;
+}
+
+function setUpLines(): string[] {
+  return readText(setUpFile())?.split("\n").filter((line) => line.trim()) ?? [];
+}
+
+function accountsBy(homesOf: (agent: Agent, known: string[]) => string[]): Account[] {
+  const named = [...readRows().rows.values(), ...setUpLines()].map((line) => parseObject(line) ?? {});
+  return AGENTS.flatMap((agent) => {
+    const known = named.filter(({ tool = "claude" }) => tool === agent.name).flatMap(({ home }) => asText(home) ?? []);
+    return homesOf(agent, [...new Set(known)]).map((home) => ({ agent, home }));
+  });
+}
+
+/** Every account of each agent that is present. */
+export function presentAccounts(): Account[] {
+  return accountsBy(existingHomes);
+}
+
+/** Also those that today's variables and settings leave out, but that setup may have seen. */
+export function allAccounts(): Account[] {
+  return accountsBy((agent, known) => distinctFolders([...possibleHomes(agent, known), agent.defaultHome(), ...known]));
+}
+
+export async function rememberAccounts(accounts: Account[]): Promise<void> {
+  const lines = accounts.map(({ agent, home }) => JSON.stringify({ tool: agent.name, home }));
+  await withLock(setUpFile(), () => {
+    writeAtomic(setUpFile(), [...new Set([...setUpLines(), ...lines])].map((line) => `${line}\n`).join(""));
+  });
+}
