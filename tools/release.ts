@@ -4,13 +4,16 @@ import { messageOf, UserError } from "../lib/errors.ts";
 import { removePath, toText } from "../lib/files.ts";
 
 const ENTRY_POINTS = { "xmarks": "xmarks.ts", "xmarks-hook": "hooks.ts", "xmarks-summarize": "summarize.ts" };
-/**
- * A young heap large enough that a short command never collects it, and small enough that a first index stays lean.
- * The slowest compiler gets only the hottest code, because it competes with the reading threads for the cores.
- * A regular expression is compiled once, not first for the interpreter and then again.
- */
-const V8_FLAGS = "--min-semi-space-size=4,--max-semi-space-size=8,--invocation-count-for-turbofan=100000," +
-  "--no-regexp-tier-up";
+const V8_FLAGS = [
+  // A young heap large enough that a short command never collects it, and small enough that a first index stays lean.
+  "--min-semi-space-size=16",
+  "--max-semi-space-size=16",
+  // Optimising pays only for the hottest code: a command ends before it could, and a first index needs both cores.
+  "--invocation-count-for-maglev=3000",
+  "--invocation-count-for-turbofan=100000",
+  // A regular expression is compiled once, not first for the interpreter and then again.
+  "--no-regexp-tier-up",
+].join();
 const SHELL_FILES = ["xmarks.sh", "xmarks.fish", "xmarks.ps1", "install.sh", "install.ps1"];
 
 /** Runs a program quietly. If it fails, its words become the error. */

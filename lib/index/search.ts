@@ -1,6 +1,6 @@
 import type { Pattern } from "../pattern.ts";
 import type { Index } from "./database.ts";
-import { type Filter, IS_OWN, Where, whereSession, whereText, whereTime } from "./filter.ts";
+import { eventsOfFile, type Filter, IS_OWN, Where, whereSession, whereText, whereTime } from "./filter.ts";
 import { IDS_PER_FILE } from "./schema.ts";
 import { type SessionLabel, sessionsWhere } from "./sessions.ts";
 
@@ -33,29 +33,37 @@ export function mergeHits(hits: Hit[]): Hit[] {
   return [...bySession.values()];
 }
 
+/** A query for each file's earliest match and number of matches. A log has a row for each of its sessions. */
+function matchesByFile(table: SearchedTable, where: Where): string {
+  const earliest = "SELECT e.id, min(e.time) time, count(*) count";
+  // Going file by file spares a sort and a second look at the text. In the larger tables, its jumps cost more.
+  if (table === "prompts") {
+    return `${earliest}, e.text, f.session owner
+      FROM files f INDEXED BY files_sessions ${eventsOfFile(table)} WHERE ${where} GROUP BY f.id`;
+  }
+  const loggedFor = table === "commands" ? "e.session" : "NULL";
+  return `${earliest}, '' text, coalesce(${loggedFor},
+      (SELECT session FROM files INDEXED BY files_sessions WHERE id = e.id / ${IDS_PER_FILE})) owner
+    FROM ${table} e WHERE ${where} GROUP BY e.id / ${IDS_PER_FILE}, ${loggedFor}`;
+}
+
 function searchTable(index: Index, pattern: Pattern, table: SearchedTable, filter: Filter): Hit[] {
   const where = whereTime(whereText(new Where(), index, table, pattern).and(IS_OWN), filter, "e.time");
   if (table === "commands") where.and("e.status <> 'refused'");
-  // A log holds commands of several sessions.
-  const loggedFor = table === "commands" ? "e.session" : "NULL";
   const wanted = whereSession(new Where(), filter);
-  const rows = index.json<[number, number, number, string, string, number, string, string | null][]>(
-    `SELECT json_group_array(json_array(hit.id, time, count, s.id, s.hash, s.starred, s.tool, s.dir)) FROM (
-       SELECT e.id, min(e.time) time, count(*) count, e.id / ${IDS_PER_FILE} file, ${loggedFor} logged_for
-       FROM ${table} e WHERE ${where} GROUP BY file, logged_for
-     ) hit CROSS JOIN files f INDEXED BY files_sessions ON f.id = file
-     CROSS JOIN sessions s INDEXED BY sessions_labels ON s.id = coalesce(logged_for, f.session) WHERE ${wanted}`,
+  const rows = index.all<{ facts: string; text: string }>(
+    `SELECT json_array(hit.id, time, count, s.id, s.hash, s.starred, s.tool, s.dir) facts, text
+     FROM (${matchesByFile(table, where)}) hit CROSS JOIN sessions s INDEXED BY sessions_labels ON s.id = owner
+     WHERE ${wanted}`,
     ...where.values,
     ...wanted.values,
   );
   // Unpacking by index is several times faster than by pattern.
-  return rows.map((row) => ({
-    session: { id: row[3], hash: row[4], starred: row[5] === 1, tool: row[6], dir: row[7] ?? undefined },
-    count: row[2],
-    time: row[1],
-    text: "",
-    row: { table, id: row[0] },
-  }));
+  return rows.map(({ facts, text }) => {
+    const row = JSON.parse(facts);
+    const session = { id: row[3], hash: row[4], starred: row[5] === 1, tool: row[6], dir: row[7] ?? undefined };
+    return { session, count: row[2], time: row[1], text, row: text ? undefined : { table, id: row[0] } };
+  });
 }
 
 /** Fills in the text of the hits that will be shown. Most others lose to an earlier one, or to a limit. */

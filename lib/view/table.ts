@@ -26,8 +26,8 @@ export function renderTable<Row>(columns: Column<Row>[], rows: Row[], room: numb
     if (widths[at] < natural[at]) cells[at] = fittedCells(column, rows, widths[at]);
   }
   const padded = (at: number, text: string, width: number): string => {
-    const padding = " ".repeat(Math.max(0, widths[at] - width));
-    return columns[at].alignRight ? padding + text : at === columns.length - 1 ? text : text + padding;
+    const length = text.length + widths[at] - width;
+    return columns[at].alignRight ? text.padStart(length) : at === columns.length - 1 ? text : text.padEnd(length);
   };
   const header = columns.map(({ header }, at) => padded(at, header, header.length)).join(GAP);
   // In a very narrow terminal whole lines are cut, and lose their colours.
