@@ -264,3 +264,19 @@ test("tail prints a call once, though a hook that is registered twice logged it 
   for (const _ of [1, 2]) await box.hook(session.payload("PostToolUse", call));
   assertEquals(parseLines(await box.ok(["xmarks", "tail", session.hash])).map(({ command }) => command), ["make"]);
 });
+
+test("of many matches, xr shows the newest and counts all, wherever they are in the index", async (box) => {
+  const sessions = Array.from({ length: 20 }, (_, nth) => claudeSession(box, { time: 1.7e12 + nth * 7 % 20 * 1e6 }));
+  for (const [nth, session] of sessions.entries()) {
+    session.prompt("work");
+    for (let run = 0; run < 2; run++) session.bash(`make ${nth}-${run}`).bash("ls");
+  }
+  // The session with the latest message has the oldest commands.
+  Object.assign(sessions[0], { time: 1.8e12 }).prompt("later");
+  const all = (await box.json(["xr", "-a", "make"])).map(({ command }) => command);
+  for (const limit of [0, 1, 20, 32, 33, 700]) {
+    const shown = (await box.json(["xr", "-n", String(limit), "make"])).map(({ command }) => command);
+    assertEquals(shown, limit ? all.slice(-limit) : []);
+  }
+  assertMatch(await box.ok(["xr", "make"]), /make 17-1 .*\nshowing last 20 of 40/);
+});

@@ -7,6 +7,30 @@ import { bundle } from "./release.ts";
 
 const LIB = new URL("../lib", import.meta.url).href;
 
+/** Readers that most people never need. They are a quarter of a command's code, and share no state with the rest. */
+const RARE_READERS = [
+  "antigravity/transcript",
+  "copilot/events_file",
+  "cursor/transcript",
+  "gemini/transcript",
+  "opencode/database",
+  "opencode/session",
+];
+
+function readerBundle(reader: string): string {
+  return `reader-${reader.replace("/", "-")}.mjs`;
+}
+
+/** Bundles an entry so that it loads the rare readers from bundles of their own. */
+function bundleCommand(entry: string, output: string): void {
+  bundle(entry, "--output", output, ...RARE_READERS.map((reader) => `--external=./lib/agents/${reader}.ts`));
+  const code = Deno.readTextFileSync(output).replace(
+    /import\(["'`]\/.*?\/lib\/agents\/(\w+\/\w+)\.ts["'`]\)/g,
+    (_, reader) => `import("./${readerBundle(reader)}")`,
+  );
+  Deno.writeTextFileSync(output, code);
+}
+
 /** `source` declares `command`. */
 function entryOf(entry: CommandEntry, source: string): string {
   return `
@@ -53,7 +77,7 @@ async function completionEntries(entry: CommandEntry): Promise<Record<string, st
 const HOOK_ENTRY = `
   import "${LIB}/../hooks.ts";
   for (const { name } of Deno.args[0] === "--version" ? Deno.readDirSync(import.meta.dirname) : []) {
-    if (/^hook-.*\\.mjs$/.test(name)) await import(new URL(name, import.meta.url).href);
+    if (/^(hook|reader)-.*\\.mjs$/.test(name)) await import(new URL(name, import.meta.url).href);
   }`;
 
 /** Only its input tells a hook what it needs, so it comes in pieces that load on demand. */
@@ -80,8 +104,11 @@ export async function addQuickStarts(folder: string): Promise<void> {
       : { [command.name]: entryOf(command, `import { command } from "${LIB}/commands/${command.name}.ts";`) };
     for (const [name, source] of Object.entries(entries)) {
       Deno.writeTextFileSync(`${scratch}/entry.ts`, source);
-      bundle(`${scratch}/entry.ts`, "--output", `${folder}/programs/xmarks-${name}.mjs`);
+      bundleCommand(`${scratch}/entry.ts`, `${folder}/programs/xmarks-${name}.mjs`);
     }
+  }
+  for (const reader of RARE_READERS) {
+    bundle(`lib/agents/${reader}.ts`, "--output", `${folder}/programs/${readerBundle(reader)}`);
   }
   splitHook(folder, scratch);
   removePath(scratch);

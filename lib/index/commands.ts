@@ -34,6 +34,7 @@ export interface CommandQuery extends Filter {
   limit?: number;
 }
 
+const SAMPLED_SESSIONS = 16;
 const SESSION_OF_COMMAND = "coalesce(e.session, f.session)";
 
 function fromWhere(index: Index, query: CommandQuery): { sql: string; where: Where } {
@@ -74,6 +75,17 @@ function siftedIds(index: Index, query: CommandQuery): number[] {
   return ids.filter((_, at) => !hidden?.[at] && (!query.unique || (!seen.has(texts[at]) && seen.add(texts[at]))));
 }
 
+/** A time that the newest `limit` matches have reached, if the latest sessions alone have that many. */
+function newEnough(index: Index, query: CommandQuery, limit: number): number {
+  if (query.ids || !query.pattern?.words) return -Infinity;
+  const ids = index.json<string[]>(
+    `SELECT json_group_array(id) FROM (SELECT id FROM sessions WHERE listed = 1 ORDER BY updated DESC LIMIT ?)`,
+    SAMPLED_SESSIONS,
+  );
+  const { sql, where } = fromWhere(index, { ...query, ids });
+  return index.value(`SELECT e.time ${sql} ${NEWEST_FIRST} LIMIT 1 OFFSET ?`, ...where.values, limit - 1) ?? -Infinity;
+}
+
 function recordsOf(index: Index, chosen: string, ...values: SqlValue[]): CommandRecord[] {
   return index.json<CommandRecord[]>(
     `SELECT json_group_array(json_object('session', ${SESSION_OF_COMMAND}, 'call', e.call, 'time', e.time,
@@ -93,14 +105,15 @@ export function findCommands(index: Index, query: CommandQuery): { records: Comm
   }
   const { sql, where } = fromWhere(index, query);
   if (query.pattern && query.limit !== undefined) {
-    // Counting the matches apart would scan the text twice.
-    const { total, ids } = index.get<{ total: number; ids: string }>(
-      `WITH found AS MATERIALIZED (SELECT e.id, e.time ${sql}) SELECT (SELECT count(*) FROM found) total,
-         (SELECT json_group_array(id) FROM (SELECT id FROM found e ${NEWEST_FIRST} LIMIT ?)) ids`,
+    // One scan counts the matches and collects those that may be shown.
+    const { total, found } = index.get<{ total: number; found: string }>(
+      `SELECT count(*) total, json_group_array(json_array(e.id, e.time)) FILTER (WHERE e.time >= ?) found ${sql}`,
+      newEnough(index, query, query.limit),
       ...where.values,
-      query.limit,
     )!;
-    return { records: recordsOf(index, "SELECT value id FROM json_each(?)", ids), total };
+    const chosen =
+      `SELECT id FROM (SELECT value ->> 0 id, value ->> 1 time FROM json_each(?)) e ${NEWEST_FIRST} LIMIT ?`;
+    return { records: recordsOf(index, chosen, found, query.limit), total };
   }
   const records = recordsOf(index, `SELECT e.id ${sql} ${NEWEST_FIRST} LIMIT ?`, ...where.values, query.limit ?? -1);
   const isCut = records.length === query.limit;

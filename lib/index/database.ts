@@ -6,7 +6,7 @@ export type SqlValue = string | number | null;
 
 // No sync: what a power cut damages is rebuilt. No WAL: it would hold erased text, and fails on NFS.
 // Large pages and a small cache make a scan three times faster, because it reuses the same memory.
-const SETTINGS = `PRAGMA busy_timeout = 30000; PRAGMA page_size = 16384; PRAGMA cache_size = 32;
+const SETTINGS = `PRAGMA busy_timeout = 30000; PRAGMA page_size = 16384; PRAGMA cache_size = 16;
   PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY`;
 
 /** A connection to the index, with its statements prepared once. */

@@ -20,8 +20,8 @@ export type EventTable = typeof EVENT_TABLES[number];
 function eventTable(name: EventTable, columns: string): string {
   return `
     CREATE TABLE ${name} (
-      id INTEGER PRIMARY KEY, searched TEXT, exact TEXT, ${columns}
-      copied INTEGER, abandoned INTEGER DEFAULT 0, time INTEGER, position INTEGER, key INTEGER,
+      id INTEGER PRIMARY KEY, searched TEXT, copied INTEGER, abandoned INTEGER DEFAULT 0, time INTEGER, ${columns}
+      exact TEXT, position INTEGER, key INTEGER,
       text TEXT AS (coalesce(exact, searched))
     );
     CREATE UNIQUE INDEX ${name}_originals ON ${name} (key) WHERE NOT copied;
@@ -68,7 +68,7 @@ export const SCHEMA: string = `
   ${
   eventTable(
     "commands",
-    `session TEXT, tool TEXT, call TEXT, actor TEXT, background INTEGER, status TEXT, exit_code INTEGER,
+    `status TEXT, session TEXT, tool TEXT, call TEXT, actor TEXT, background INTEGER, exit_code INTEGER,
      output TEXT, commits TEXT, cwd TEXT,`,
   )
 }
