@@ -110,6 +110,7 @@ remove_unfinished() {
 
 # A first run fills Deno's cache of compiled code, which users of a shared installation could not write.
 fill_cache() {
+  rm -rf "$lib/cache" 2>/dev/null || true
   for name in xmarks xmarks-hook xmarks-summarize; do "$bin/$name" --version >/dev/null; done
   [ -f "$build/programs/deno" ] || return 0
   while read -r command _; do "$bin/xmarks" "$command" --version >/dev/null; done <"$build/quick-starts"
@@ -172,8 +173,9 @@ install() {
     { echo "$MARKER" && cat "$file"; } | place "$bin/${file##*/}" 644
   done
 
-  remove_programs "$build/programs"
   fill_cache
+  # Last, because a hook that started before this may still load one of its pieces.
+  remove_programs "$build/programs"
   echo "installed $("$bin/xmarks" --version) in $bin"
   case :$PATH: in *:"$bin":*) ;; *) echo "$bin is not on your PATH" ;; esac
 }
