@@ -1,5 +1,6 @@
 import { assert, assertEquals } from "@std/assert";
-import { hasSecret, MASK, maskSecrets, secretPatterns } from "../lib/secrets.ts";
+import { secretPatterns } from "../lib/secret_patterns.ts";
+import { hasSecret, MASK, maskSecrets } from "../lib/secrets.ts";
 
 Deno.test("each pattern masks its own example, and masking twice changes nothing", () => {
   for (const { name, example, source, ignoresCase, cue } of secretPatterns()) {
