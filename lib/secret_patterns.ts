@@ -9,18 +9,24 @@ export interface SecretPattern {
 }
 
 // A value is quoted or runs to the next space. Variables, substitutions and placeholders are not secrets.
-const VALUE = String.raw`(?!["']?(?:\$[\w{(]|[\x60<{]|%\w+%|\[redacted\]|\*\*\*))` +
+const VALUE = String.raw`(?!["']?(?:\$[\w{(]|\$[?#](?![^\s"\x27])|[\x60<{]|%\w+%|%[sd](?!\w)|\[redacted\]|\*\*\*))` +
   String.raw`(?:"(?:[^"\\\n]|\\.){1,4096}"|'[^'\n]{1,4096}'|\\?["']?(?:[^\s"'\x60;&|<>()\\]|\\[^"'\n])+)`;
 const NOT_A_SECRET = String.raw`(?!["']?(?:true|false|null|none|nil|undefined|yes|no|on|off|\d{1,3})["']?(?![^\s,;]))`;
 const SECRET_NAME = String.raw`(?:token|secret|passw(?:or)?d|passphrase|[_.-]pass|(?:[_.-]|pg)pwd|_pat|_auth|` +
   String.raw`(?:api|access|secret|private|signing|encryption|master|license|account|auth|app|service)[_-]?key|` +
   String.raw`secret_key_base|credentials?)`;
-/** Endings of a variable's name that say something about a secret instead of holding it. */
-const ABOUT_A_SECRET =
-  "FILE|PATH|DIR|URL|URI|ENDPOINT|HOST|NAME|ID|ARN|REF|ENV|VAR|CMD|COMMAND|HEADER|PREFIX|TYPE|MODE|" +
-  "LENGTH|LEN|SIZE|LIMIT|COUNT|BUDGET|MAX|MIN|TTL|TIMEOUT|EXPIRY|SECONDS|MS|VERSION|ALGORITHM|PROVIDER|BACKEND";
-/** After `=`: the quote that follows ends a string, as in a search for `"token="`. */
-const CLOSES_QUOTE = String.raw`(?:(?<="[^\s"]{0,80})"|(?<='[^\s']{0,80})')(?![^\s),;|+])`;
+/** Names in which the telling word comes earlier, and the endings that say something about a secret instead. */
+const LONGER_NAME = String.raw`(?:(?:token|secret|passw(?:or)?d|passphrase|_pass|(?:api|access|private)_?key)` +
+  String
+    .raw`(?:_[a-z0-9]{1,20}){1,3}(?<!_(?:file|path|dir|url|uri|endpoint|host|name|id|arn|ref|type|version))|secret_id)`;
+/** Under a doubtful name, only a value with letters and digits counts, or a long word. */
+const LOOKS_RANDOM = String
+  .raw`(?=["']?(?:(?!\d[:,]|\w+://)(?=[^\s"']{6})(?=[^\s"']{0,60}[a-z])[^\s"']{0,60}\d|[a-z]{12}))`;
+/** Base64 can start with a slash too, but no file's name has that many capitals in one word. */
+const PATH = String
+  .raw`(?:(?:\.{1,2}|~)/|/(?!(?=[a-z0-9+/]{23,200}(?![\w./-]))\S{0,100}?(?-i:(?:[A-Z][a-z0-9+]{0,4}){5})))`;
+/** After a name and its sign: the quote that follows ends a string, as in a search for `"token="`. */
+const CLOSES_QUOTE = String.raw`(?:(?<="[^\s"]{0,80}\w[:=])"|(?<='[^\s']{0,80}\w[:=])')(?![^\s),;|+])`;
 const NAME_CUE = "token|secret|pass|pwd|_pat|_auth|key|credential";
 const SAME_COMMAND = String.raw`[^\n;|&]{0,400}?`;
 
@@ -97,26 +103,17 @@ export function secretPatterns(): SecretPattern[] {
     after(
       "assignment",
       NAME_CUE,
-      String.raw`(?:${SECRET_NAME}|\bpass)(?:_?\d{1,2})?=(?!=|\.{0,2}/|~/|${CLOSES_QUOTE})${NOT_A_SECRET}`,
+      String.raw`${SECRET_NAME}(?:_?\d{1,2})?=(?!=|${PATH}|${CLOSES_QUOTE})${NOT_A_SECRET}`,
       "i",
       `export API_TOKEN=${filler(9)}`,
     ),
     after(
-      "assignment to one of several",
+      "random value under a doubtful name",
       NAME_CUE,
-      String.raw`(?:TOKEN|SECRET|PASSW(?:OR)?D|PASSPHRASE|(?:API|ACCESS|PRIVATE)_?KEY)(?:_[A-Z0-9]{1,20}){1,3}=` +
-        String.raw`(?<!_(?:${ABOUT_A_SECRET})=)(?!=|["']?(?:\.{0,2}|~|https?:)/|${CLOSES_QUOTE})${NOT_A_SECRET}`,
-      "",
+      String
+        .raw`(?:${LONGER_NAME}\\?["']? {0,9}[:=] {0,9}|\bpass=)(?![:=]|["']?${PATH}|${CLOSES_QUOTE})${LOOKS_RANDOM}`,
+      "i",
       `DB_PASSWORD_PROD=${filler(9)} make`,
-    ),
-    after(
-      "base64 that starts like a path",
-      NAME_CUE,
-      // No file's name has that many capitals in one word.
-      String.raw`(?:KEY|TOKEN|SECRET|PASSWORD)\w{0,30}=(?=["']?/[A-Za-z0-9+/]{23,200}(?![\w./-]))` +
-        String.raw`(?=\S{0,100}?(?:[A-Z][a-z0-9+]{0,4}){5})`,
-      "",
-      `AWS_SECRET_ACCESS_KEY=/${filler(39)}`,
     ),
     after(
       "assignment to a key",
@@ -130,7 +127,7 @@ export function secretPatterns(): SecretPattern[] {
       NAME_CUE,
       // Prose has "token: the next one" too, so the value must be quoted or hold a digit.
       String.raw`${SECRET_NAME}\\?["']? {0,9}[:=] {0,9}(?![:=]|${CLOSES_QUOTE})${NOT_A_SECRET}` +
-        String.raw`(?=\\?["'][^\s"',]{4}|(?=[^\s"'(]{6})[^\s"'(]{0,60}\d)(?!["']?(?:\.{0,2}|~)/)`,
+        String.raw`(?=\\?["'][^\s"',]{4}|(?=[^\s"'(]{6})[^\s"'(]{0,60}\d)(?!["']?${PATH})`,
       "i",
       `{"password": "${filler(9)}"}`,
     ),

@@ -105,6 +105,9 @@ test("many large new files, parsed on two threads, give the same answers", async
   assertEquals((await box.json(["xr", "--failed", "-n", "999"])).length, 150);
   await box.ok(["find", ".claude", ".codex", ".codex-z", "-type", "f", "-exec", "touch", "{}", "+"]);
   assertEquals(await answers(box), first);
+  box.remove(".cache");
+  Deno.symlinkSync("xmarks", `${box.mkdir(".cache")}/xmarks`);
+  assertEquals(await counts(box), Array(301).fill(1), "also without a usable cache folder");
 });
 
 test("a compressed rollout is read whole, or reported", async (box) => {
@@ -184,4 +187,27 @@ test("a row that is edited by hand shows, before or after xs has changed another
   edit('"second"', '"third"');
   await box.hook(one.payload("SessionEnd", { reason: "other" }), { env: { XMARKS_AUTOSUMMARY: "first" } });
   assertEquals(await notes(), ["é2", "third"]);
+});
+
+test("an account shows once the symlink to its transcripts has a target", async (box) => {
+  Deno.symlinkSync(box.path("disk/projects"), `${box.mkdir(".claude-work")}/projects`);
+  claudeSession(box).prompt("here");
+  for (const _ of [1, 2]) assertEquals(await counts(box), [1]);
+  claudeSession(box, { home: "disk" }).prompt("on the other disk");
+  assertEquals(await counts(box), [1, 1]);
+});
+
+test("a command about one session reads all of its subagents, beside it or deep below it", async (box) => {
+  const session = claudeSession(box).prompt("delegate");
+  const subagent = (path: string, command: string) =>
+    Object.assign(claudeSession(box, { id: session.id }), { path }).bash(command);
+  const shown = async () => (await box.ok(["xmarks", "show", session.hash])).match(/echo \w+/g)?.sort();
+  const below = session.path.replace(/\.jsonl$/, "/subagents/workflows");
+  subagent(session.path.replace(/[^/]*$/, "agent-old.jsonl"), "echo beside");
+  subagent(`${below}/one/agent-a.jsonl`, "echo one");
+  for (const _ of [1, 2]) await box.ok(["xl"]);
+  assertEquals(await shown(), ["echo beside", "echo one"]);
+  await box.ok(["xr"]);
+  subagent(`${below}/two/agent-b.jsonl`, "echo two");
+  assertEquals(await shown(), ["echo beside", "echo one", "echo two"]);
 });

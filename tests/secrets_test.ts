@@ -28,6 +28,14 @@ Deno.test("only the value is masked", () => {
     "DB_PASSWORD_PROD=«hunter2xyz» make",
     "API_KEY_STAGING_EU=«a8f3c2» make",
     "PASS=«hunter2xyz» make",
+    "DB_PASS_PROD=«correcthorse» make",
+    "VAULT_SECRET_ID=«6a174c20-f6de» vault login",
+    '{"API_KEY_PROD": «"a8f3c2d1"»}',
+    "API_TOKEN_PROD: «a8f3c2d1»",
+    "aws_secret_access_key = «/K7MDENG/bPxRfiCYwJalrXUtnFEMIabcd123456»",
+    '{"SecretAccessKey": «"/K7MDENG/bPxRfiCYwJalrXUtnFEMIabcd123456"»}',
+    `curl -d '{"client_secret":«"+Ab3xK9"»}'`,
+    "{'password':«')hunter2'»}",
     "AWS_SECRET_ACCESS_KEY=«/K7MDENG/bPxRfiCYwJalrXUtnFEMIabcd123456» aws s3 ls",
     'docker run -e "A=1" -e PASSWORD=«", two"» app',
     'curl -d "token=«abc»" localhost',
@@ -72,6 +80,8 @@ Deno.test("innocent look-alikes are left alone", () => {
     `grep -rn "token=" src | grep -v "test"`,
     `rg 'DB_PASSWORD_PROD=' . && echo 'done'; python -c 'print(url.split("?token=")[1] + "x")'`,
     "DB_PASSWORD_FILE=secrets.txt TOKEN_URL=example.com SECRET_NAME=shop TOKEN_LIMIT=8000 PASSWORD_STORE_DIR=store",
+    `echo "PASS=$?"; printf 'pass=%d token=%s\\n'; ffmpeg -x265-params pass=1:stats=x.log`,
+    "ACCESS_TOKEN_EXPIRE_MINUTES=1440 JWT_TOKEN_EXPIRES_IN=15m TOKEN_BUCKET_RATE=1000 SECRET_MANAGER_PROJECT=demo",
     "PASS=0; PASS=$((PASS+1)); bypass=always",
     "SSH_PRIVATE_KEY=/Users/Someone/Library/Keys/deploy GH_TOKEN_SOURCE=/run/secrets/github/token/for/deploy",
   ];
@@ -93,7 +103,18 @@ Deno.test("hostile input of a megabyte is scanned to its end", () => {
     "bearer ",
     "\\",
   ];
-  for (const piece of [...pieces, "authorization: ", "password:", "config set ", "echo a ", "TOKEN_A", "KEY=/Aa"]) {
+  for (
+    const piece of [
+      ...pieces,
+      "authorization: ",
+      "password:",
+      "config set ",
+      "echo a ",
+      "TOKEN_A",
+      "API_KEY=/Aa",
+      "token_a_",
+    ]
+  ) {
     assert(maskSecrets(`${piece.repeat(1e6 / piece.length)}\n\nx ghp_${"a".repeat(36)}`).endsWith(MASK), piece);
   }
 });

@@ -131,12 +131,11 @@ test("uninstall gives git its hooks path back", async (box) => {
   assertEquals((await box.run(["git", "config", "--global", "core.hooksPath"])).code, 1);
 });
 
-test("uninstall and doctor reach an account that only a variable named during setup", async (box) => {
+test("uninstall reaches an account that only a variable named during setup", async (box) => {
   const env = { CLAUDE_CONFIG_DIR: box.mkdir("account") };
   box.mkdir(".codex");
   await box.ok(SETUP, { env });
   assertEquals(commandsIn(box, "account/settings.json"), OURS);
-  assertStringIncludes((await box.run(["xmarks", "doctor"])).stdout, "~/account: 0 sessions; hooks registered");
   await box.ok(UNINSTALL, { env: { CODEX_HOME: box.mkdir("other"), XMARKS_CONFIG_DIRS: box.mkdir("third") } });
   assertEquals(await box.ok(["find", "account", ".codex", "-type", "f"]), "");
 });
@@ -155,4 +154,9 @@ test("setup says when it replaces a hook command that set a variable", async (bo
   const said = await box.ok([...SETUP, "--hooks-only"]);
   assertStringIncludes(said, "without their XMARKS_AUTOSUMMARY");
   assert(!said.includes("starts now"));
+});
+
+test("doctor checks an account that only a row names", async (box) => {
+  box.write(".xmarks/sessions.jsonl", `${JSON.stringify({ session_id: "a", home: box.mkdir("account") })}\n`);
+  assertStringIncludes((await box.run(["xmarks", "doctor"])).stdout, "~/account: 1 session; hooks not registered");
 });

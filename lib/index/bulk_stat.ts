@@ -4,6 +4,7 @@ import { toText } from "../files.ts";
 import { MISSING, stampAt, stampFrom } from "../stamps.ts";
 
 const AT_FDCWD = -100;
+const ROOT = Uint8Array.of(0x2f, 0);
 const STATX_BASIC_STATS = 0x7ff;
 const STATX = { parameters: ["i32", "usize", "i32", "u32", "pointer"], result: "i32", optional: true } as const;
 /** Places in `struct statx`, in 32-bit words. They are the same on every architecture. */
@@ -12,11 +13,13 @@ const [INODE, SIZE, CHANGED, MODIFIED] = [8, 10, 24, 28];
 /** The positions of the paths that no longer have their stamp. Each path in `paths` ends with NUL. */
 export function changedPaths(paths: Uint8Array<ArrayBuffer>, stamps: number[]): number[] {
   const libc = Deno.build.os === "linux" ? Deno.dlopen("libc.so.6", { statx: STATX }) : undefined;
-  const statx = libc?.symbols.statx;
   const found = new Uint32Array(64);
   // Addresses, because a view of each path would cost a third as much as its check.
-  const base = statx ? Deno.UnsafePointer.value(Deno.UnsafePointer.of(paths)) : 0n;
-  const result = statx ? Deno.UnsafePointer.of(found) : null;
+  const addressOf = (bytes: BufferSource): bigint => Deno.UnsafePointer.value(Deno.UnsafePointer.of(bytes));
+  const [base, result] = [addressOf(paths), Deno.UnsafePointer.of(found)];
+  // Where a sandbox refuses the call, every path would seem to be missing.
+  const works = libc?.symbols.statx?.(AT_FDCWD, addressOf(ROOT), 0, STATX_BASIC_STATS, result) === 0;
+  const statx = works ? libc!.symbols.statx : undefined;
   const changed = [];
   for (let at = 0, start = 0; at < stamps.length; at++) {
     const end = paths.indexOf(0, start);

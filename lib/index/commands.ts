@@ -1,8 +1,16 @@
 import type { Actor, CommandStatus } from "../agents/events.ts";
 import type { Pattern } from "../pattern.ts";
 import type { Index, SqlValue } from "./database.ts";
-import { FILE_OF_EVENT, type Filter, IS_OWN, Where, whereSession, whereText, whereTime } from "./filter.ts";
-import { IDS_PER_FILE } from "./schema.ts";
+import {
+  eventsOfFile,
+  FILE_OF_EVENT,
+  type Filter,
+  IS_OWN,
+  Where,
+  whereSession,
+  whereText,
+  whereTime,
+} from "./filter.ts";
 
 /** A command from a transcript, or from a log if no transcript has it. */
 export interface CommandRecord {
@@ -48,7 +56,7 @@ function fromWhere(index: Index, query: CommandQuery): { sql: string; where: Whe
     const ids = JSON.stringify(query.ids);
     where.and(
       `e.id IN (SELECT id FROM commands WHERE session IN (SELECT value FROM json_each(?)) UNION ALL
-         SELECT c.id FROM files f JOIN commands c ON c.id BETWEEN f.id * ${IDS_PER_FILE} AND (f.id + 1) * ${IDS_PER_FILE} - 1
+         SELECT e.id FROM files f ${eventsOfFile("commands")}
          WHERE f.session IN (SELECT value FROM json_each(?)))`,
       ids,
       ids,

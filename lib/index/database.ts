@@ -15,13 +15,13 @@ export class Index {
   readonly #statements = new Map<string, StatementSync>();
   readonly #temporary: string[] = [];
 
-  private constructor(database: DatabaseSync) {
+  private constructor(database: DatabaseSync, readonly isInMemory: boolean) {
     this.#database = database;
   }
 
   /** Loads SQLite on demand, because hooks rarely need it. */
   static async open(path: string, readOnly: boolean = false): Promise<Index> {
-    const index = new Index(new (await import("node:sqlite")).DatabaseSync(path, { readOnly }));
+    const index = new Index(new (await import("node:sqlite")).DatabaseSync(path, { readOnly }), path === ":memory:");
     try {
       index.exec(SETTINGS);
     } catch (error) {

@@ -128,7 +128,6 @@ export class EventWriter {
     const width = COLUMNS[table].length;
     const rows = values.length / width;
     if (rows === 0 || this.index.run(inserts[table][rows] ??= insertSql(table, rows, 0), ...values) === rows) return;
-    // Rows whose key another record has were left out. They go in as copies; the others' ids are taken by now.
     for (let at = 0; at < values.length; at += width) {
       const row = values.slice(at, at + width);
       if (this.index.run(insertSql(table, 1, 1), ...row) > 0) this.changes.contested[table].add(row[1] as number);

@@ -40,15 +40,22 @@ export function staleEntries(index: Index, { depth, about = [] }: Need): number[
   return [...new Set(stale)];
 }
 
-/** The files of the sessions that a word may name, the folders that hold them, and the sessions' own folders. */
+/**
+ * The files of the sessions that a word may name, and the folders that hold them. Of what lies beside them: all below
+ * the sessions' own folders, and subagents' files that have not told yet whose they are.
+ */
 function entriesAbout(index: Index, word: string): number[] {
   return index.json(
-    `WITH named AS MATERIALIZED (
+    `WITH RECURSIVE named AS MATERIALIZED (
        SELECT e.id, e.parent, f.session FROM files f CROSS JOIN entries e ON e.id = f.id WHERE f.session IN
          (SELECT id FROM sessions WHERE id BETWEEN ?1 AND ?1 || char(1114111) OR stem = substr(?1, -${HASH_LENGTH})
-          UNION SELECT ?1))
-     SELECT json_group_array(id) FROM (SELECT id FROM named UNION SELECT parent FROM named
-       UNION SELECT e.id FROM named n CROSS JOIN entries e ON e.parent = n.parent WHERE instr(e.entry, n.session))`,
+          UNION SELECT ?1)),
+     beside (id) AS (
+       SELECT e.id FROM named n CROSS JOIN entries e ON e.parent = n.parent WHERE instr(e.entry, n.session)
+         OR (instr(e.entry, '"detail"') AND e.entry ->> 'session' IS NULL
+           AND NOT EXISTS (SELECT 1 FROM files WHERE id = e.id AND session IS NOT NULL))
+       UNION SELECT e.id FROM beside CROSS JOIN entries e ON e.parent = beside.id)
+     SELECT json_group_array(id) FROM (SELECT id FROM named UNION SELECT parent FROM named UNION SELECT id FROM beside)`,
     word,
   );
 }

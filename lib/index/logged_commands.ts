@@ -1,7 +1,7 @@
 import { maskSecrets } from "../secrets.ts";
 import type { Index } from "./database.ts";
-import { FILE_OF_EVENT } from "./filter.ts";
-import { fileOf, IDS_PER_FILE } from "./schema.ts";
+import { eventsOfFile, FILE_OF_EVENT } from "./filter.ts";
+import { fileOf } from "./schema.ts";
 
 interface Call {
   id: number;
@@ -29,8 +29,7 @@ export function hideRepeatedLogs(index: Index, session: string): void {
   );
   if (logged.length === 0) return;
   const known = index.all<Call>(
-    `SELECT c.id, call, text FROM files f
-     JOIN commands c ON c.id BETWEEN f.id * ${IDS_PER_FILE} AND (f.id + 1) * ${IDS_PER_FILE} - 1
+    `SELECT e.id, call, text FROM files f ${eventsOfFile("commands")}
      WHERE f.session = ? AND f.role <> 'log' AND actor <> 'user'`,
     session,
   );

@@ -19,9 +19,16 @@ export function chooseRoots(index: Index, sources: Source[], marks: MarksState):
   const { result: roots, variables } = tracingVariables(() => {
     const ofAgents = AGENTS.flatMap((agent) => {
       // Stamped before the choice, so that a home which appears meanwhile shows next time.
-      const possible = possibleHomes(agent, marks.homes[agent.name]).map((path) => ({ path, info: statOf(path) }));
+      const possible = possibleHomes(agent, marks.homes[agent.name]).map((home) => {
+        const info = statOf(home);
+        // A folder may become a home when a symlink in it gets its target.
+        const inside = info?.isDirectory ? agent.roots(home).map(({ path }) => ({ path, info: statOf(path) })) : [];
+        return { home, looks: [{ path: home, info }, ...inside] };
+      });
       const homes = existingHomes(agent, marks.homes[agent.name]);
-      for (const { path, info } of possible) if (!homes.includes(path)) stamps.set(path, settledStamp(info));
+      for (const { path, info } of possible.flatMap(({ home, looks }) => homes.includes(home) ? [] : looks)) {
+        stamps.set(path, settledStamp(info));
+      }
       return homes.flatMap((home) => {
         const [first, ...others] = agent.roots(home);
         const companions = [...first.companions ?? [], ...agent.activityFiles?.(home) ?? []];

@@ -14,6 +14,8 @@ export type EventTable = typeof EVENT_TABLES[number];
 
 /**
  * `copied` marks a record that another file had first, `abandoned` one that a rewind dropped or that a log repeats.
+ * Writers insert rows as originals, and the unique index leaves out those whose key is taken. Then they insert all again
+ * as copies, which only those get in, since the others' ids are taken by then.
  * `searched` is the text itself where SQLite's ASCII-only LIKE will do. Otherwise it is folded, and `exact` is set.
  * It comes first, because a scan pays for every column before it.
  */

@@ -60,7 +60,6 @@ export class SecondReader implements Disposable {
       const columns = index.storedColumns(table).filter((name) => name !== "copied");
       const insert = `INSERT OR IGNORE INTO ${table} (copied, ${columns}) SELECT ?, ${columns} FROM part.${table}`;
       if (index.run(insert, 0) === index.value(`SELECT count(*) FROM part.${table}`)) continue;
-      // Rows whose key another record has were left out. They go in as copies; the others' ids are taken by now.
       for (const { key } of index.all<{ key: number }>(`${insert} RETURNING key`, 1)) changes.contested[table].add(key);
     }
     for (const session of report.sessions) changes.sessions.add(session);

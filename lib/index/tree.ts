@@ -73,7 +73,8 @@ export class Tree {
 
     const shared = looks.filter(isNew);
     const module = shared.reduce((sum, { info }) => sum + info!.size, 0) > WORTH_A_THREAD_BYTES && readerThreadModule();
-    if (module) {
+    // The other thread needs the cache folder, which cannot be used if the index is in memory.
+    if (module && !this.index.isInMemory) {
       const { claim, SecondReader } = await import("./second_reader.ts");
       using other = new SecondReader(module, this.index, this.changes);
       await other.start(shared.map(({ tracked: { source, ...rest }, info }) => ({ ...rest, tool: source.name, info })));

@@ -21,8 +21,8 @@ function setUpLines(): string[] {
   return readText(setUpFile())?.split("\n").filter((line) => line.trim()) ?? [];
 }
 
-function accountsBy(homesOf: (agent: Agent, known: string[]) => string[]): Account[] {
-  const named = [...readRows().rows.values(), ...setUpLines()].map((line) => parseObject(line) ?? {});
+function accountsBy(lines: string[], homesOf: (agent: Agent, known: string[]) => string[]): Account[] {
+  const named = [...readRows().rows.values(), ...lines].map((line) => parseObject(line) ?? {});
   return AGENTS.flatMap((agent) => {
     const known = named.filter(({ tool = "claude" }) => tool === agent.name).flatMap(({ home }) => asText(home) ?? []);
     return homesOf(agent, [...new Set(known)]).map((home) => ({ agent, home }));
@@ -31,12 +31,15 @@ function accountsBy(homesOf: (agent: Agent, known: string[]) => string[]): Accou
 
 /** Every account of each agent that is present. */
 export function presentAccounts(): Account[] {
-  return accountsBy(existingHomes);
+  return accountsBy([], existingHomes);
 }
 
 /** Also those that today's variables and settings leave out, but that setup may have seen. */
 export function allAccounts(): Account[] {
-  return accountsBy((agent, known) => distinctFolders([...possibleHomes(agent, known), agent.defaultHome(), ...known]));
+  return accountsBy(
+    setUpLines(),
+    (agent, known) => distinctFolders([...possibleHomes(agent, known), agent.defaultHome(), ...known]),
+  );
 }
 
 export async function rememberAccounts(accounts: Account[]): Promise<void> {
