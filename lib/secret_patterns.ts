@@ -26,7 +26,7 @@ const LOOKS_RANDOM = String
 const PATH = String
   .raw`(?:(?:\.{1,2}|~)/|/(?!(?=[a-z0-9+/]{23,200}(?![\w./-]))\S{0,100}?(?-i:(?:[A-Z][a-z0-9+]{0,4}){5})))`;
 /** After a name and its sign: the quote that follows ends a string, as in a search for `"token="`. */
-const CLOSES_QUOTE = String.raw`(?:(?<="[^\s"]{0,80}\w[:=])"|(?<='[^\s']{0,80}\w[:=])')(?![^\s),;|+])`;
+const CLOSES_QUOTE = String.raw`(?:(?<="[\w?&^./:=-]{0,80}\w[:=])"|(?<='[\w?&^./:=-]{0,80}\w[:=])')(?![^\s),;|+])`;
 const NAME_CUE = "token|secret|pass|pwd|_pat|_auth|key|credential";
 const SAME_COMMAND = String.raw`[^\n;|&]{0,400}?`;
 

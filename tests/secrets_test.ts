@@ -28,6 +28,7 @@ Deno.test("only the value is masked", () => {
     "DB_PASSWORD_PROD=«hunter2xyz» make",
     "API_KEY_STAGING_EU=«a8f3c2» make",
     "PASS=«hunter2xyz» make",
+    'connect("db",password=«"+Ab3xK9"»)',
     "DB_PASS_PROD=«correcthorse» make",
     "VAULT_SECRET_ID=«6a174c20-f6de» vault login",
     '{"API_KEY_PROD": «"a8f3c2d1"»}',
