@@ -252,3 +252,13 @@ test("prune removes a copy that was set aside, also when no other is left", asyn
   assertStringIncludes(await box.ok(["xmarks", "prune", "--older-than=1m"]), "removed 1 kept session");
   assert(!box.exists(`${copyOf(session)}.1`));
 });
+
+test("unstarring leaves a copy that holds more than the agent's files did when it was last made", async (box) => {
+  const session = claudeSession(box).prompt("one");
+  const start = box.read(session.path);
+  await box.ok(["xs", session.prompt("two").hash]);
+  box.write(session.path, start);
+  await keepPass(box);
+  await box.ok(["xs", session.hash]);
+  assert(box.exists(copyOf(session)));
+});

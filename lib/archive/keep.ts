@@ -23,7 +23,8 @@ export async function keepSession(
     const { manifest, parts, leavesOut } = await gather(session, present, copy);
     // Some file systems store only even seconds.
     const sealed = Math.floor(Date.now() / 2000) * 2 - 2;
-    await writePack(`${scratch}/pack`, { ...manifest, signature: present.signature, sealed }, parts);
+    const spare = parts.every((part) => present.parts.includes(part));
+    await writePack(`${scratch}/pack`, { ...manifest, signature: present.signature, spare, sealed }, parts);
     if (leavesOut) warn(`the earlier copy of ${session.hash} differs, and stays as ${withTilde(setAside(id))}`);
     commit(`${scratch}/pack`, id);
     return "kept";
@@ -44,8 +45,10 @@ export function dropSpareCopy(session: Keepable): Promise<void> {
     using file = openCopy(copyFile(session.id));
     const pack = file && inspect(file);
     if (!pack || pack instanceof Damage) return;
-    const parts = byPath((await presentFiles(session)).parts);
-    for (const kept of pack.parts) {
+    const present = await presentFiles(session);
+    const parts = byPath(present.parts);
+    const isUnchanged = pack.manifest.spare && isCurrent(session.id, present);
+    for (const kept of isUnchanged ? [] : pack.parts) {
       const path = pathAmong(parts, kept.path, session);
       const now = parts.get(path);
       if (!now) return;

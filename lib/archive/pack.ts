@@ -20,6 +20,8 @@ export interface Manifest {
   title?: string;
   /** In the archive: stands for the state of the files that were packed. */
   signature?: number;
+  /** In the archive: all of it came from those files, and nothing from an earlier copy. */
+  spare?: boolean;
   /** In the archive: the modification time that the pack was given, in seconds. */
   sealed?: number;
   /** In a bundle: the star, the note and what else travels with the session. */
@@ -125,6 +127,7 @@ function manifestOf(fields: JsonObject): Manifest {
     name: asText(fields.name),
     title: asText(fields.title),
     signature: asInteger(fields.signature),
+    spare: fields.spare === true,
     sealed: asInteger(fields.sealed),
     carried: asObject(fields.carried),
   };

@@ -19,6 +19,8 @@ export interface Need {
 
 /** The parent of the roots, and the owner of the paths that decide what the roots are. */
 export const TOP: number = 0;
+/** The owner of sessions.jsonl and the list of deleted sessions, which are no entries. */
+export const MARKS: number = -1;
 
 /** The depth of entries that are not files of their own, and change only when their folder says so. */
 export const NEVER_CHECKED: number = 9;

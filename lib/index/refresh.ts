@@ -5,7 +5,8 @@ import { settleCopies } from "./copies.ts";
 import type { Index } from "./database.ts";
 import type { Need } from "./freshness.ts";
 import { mirrorMarks } from "./marks_mirror.ts";
-import { chooseRoots } from "./roots.ts";
+import { storedMarksState } from "./marks_state.ts";
+import { chooseRoots, rootsStand, watchMarks } from "./roots.ts";
 import { rebuildSessions } from "./session_info.ts";
 import { type Survey, survey } from "./survey.ts";
 import { Tree } from "./tree.ts";
@@ -19,10 +20,12 @@ export interface RefreshOptions extends Need {
 /** Brings the index up to date. The caller has begun a transaction. */
 export async function refresh(index: Index, options: RefreshOptions, earlier?: Survey): Promise<void> {
   const { stale } = earlier && earlier.generation === index.meta("generation") ? earlier : survey(index, options);
+  const homesBefore = JSON.stringify(storedMarksState(index).homes);
   const { changes, state, reread } = mirrorMarks(index);
   const needsDetail = options.depth === "everything" || Boolean(options.about?.length);
   const tree = new Tree(index, changes, [...AGENTS, ...options.sources], needsDetail);
-  await tree.setRoots(chooseRoots(index, options.sources, state));
+  if (JSON.stringify(state.homes) === homesBefore && rootsStand(index, stale)) watchMarks(index, state);
+  else await tree.setRoots(chooseRoots(index, options.sources, state));
   for (const id of [...stale, ...reread]) await tree.revisit(id);
 
   await tree.readAll([...tree.due.values()].filter(({ entry }) => !entry.keptFor), options.onProgress);

@@ -4,10 +4,10 @@ import type { Source } from "../agents/source.ts";
 import { statOf } from "../files.ts";
 import { deletedFile, sessionsFile, tracingVariables } from "../paths.ts";
 import type { Index } from "./database.ts";
-import { DEPTHS, TOP } from "./freshness.ts";
+import { DEPTHS, MARKS, TOP } from "./freshness.ts";
 import type { Tracked } from "./ingest.ts";
 import type { MarksState } from "./marks_state.ts";
-import { storePremises } from "./premises.ts";
+import { premisesHold, storePremises } from "./premises.ts";
 import { settledStamp } from "../stamps.ts";
 
 /** An entry with what it belongs to. */
@@ -35,16 +35,28 @@ export function chooseRoots(index: Index, sources: Source[], marks: MarksState):
         return [{ ...first, companions }, ...others].map((entry) => ({ source: agent, home, entry }));
       });
     });
-    stamps.set(sessionsFile(), marks.stamps.rows).set(deletedFile(), marks.stamps.deleted);
+    watchMarks(index, marks);
     const others = sources.flatMap((source) => source.roots("").map((entry) => ({ source, home: "", entry })));
     return [...ofAgents, ...others];
   });
   storePremises(index, variables);
-  // Negative ids leave the entries' numbering alone.
-  index.run("DELETE FROM watched WHERE id < 0");
-  index.run(
-    `INSERT INTO watched SELECT -1 - key, ${DEPTHS.none}, value ->> 1, value ->> 0, ${TOP} FROM json_each(?)`,
-    JSON.stringify([...stamps]),
-  );
+  index.run(`DELETE FROM watched WHERE owner = ${TOP}`);
+  [...stamps].forEach(([path, stamp], nth) => watch(index, -3 - nth, TOP, path, stamp));
   return roots;
+}
+
+/** True when nothing that `chooseRoots` went by has changed, as long as the rows name the same homes. */
+export function rootsStand(index: Index, stale: number[]): boolean {
+  const query = `SELECT 1 FROM entries WHERE id IN (SELECT value FROM json_each(?)) AND parent = ${TOP} AND home <> ''`;
+  return !stale.includes(TOP) && premisesHold(index) && !index.value(query, JSON.stringify(stale));
+}
+
+export function watchMarks(index: Index, { stamps }: MarksState): void {
+  watch(index, -1, MARKS, sessionsFile(), stamps.rows);
+  watch(index, -2, MARKS, deletedFile(), stamps.deleted);
+}
+
+/** Has every command check a path. Negative ids leave the entries' numbering alone. */
+function watch(index: Index, id: number, owner: number, path: string, stamp: number): void {
+  index.run("INSERT OR REPLACE INTO watched VALUES (?, ?, ?, ?, ?)", id, DEPTHS.none, stamp, path, owner);
 }
