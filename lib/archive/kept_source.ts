@@ -1,7 +1,7 @@
 import { findAgent, requireAgent } from "../agents/registry.ts";
 import type { Entry, Reading, Source } from "../agents/source.ts";
-import { stampAt } from "../stamps.ts";
 import { absolute, archiveDir, dirname, homeDir } from "../paths.ts";
+import { stampAt } from "../stamps.ts";
 import { warn } from "../warnings.ts";
 import { Damage, readPack } from "./pack.ts";
 import { copyFiles, damageReport, openCopy } from "./store.ts";

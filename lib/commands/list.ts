@@ -4,6 +4,7 @@ import type { Command } from "../cli/command.ts";
 import { FILTER_FLAGS, filterOf, lastRows, patternOf } from "../cli/filters.ts";
 import { setting } from "../config.ts";
 import { countSessions, listSessions, type Session } from "../index/sessions.ts";
+import { textsAbout } from "../index/titles.ts";
 import { withTilde } from "../paths.ts";
 import type { Pattern } from "../pattern.ts";
 import { plural } from "../text.ts";
@@ -60,10 +61,9 @@ export const command: Command = {
 
 function matching(sessions: Session[], pattern: Pattern): Session[] {
   const matches = pattern.test(sessions.map((session) => {
-    const { id, tool, home, dir, branch, note, name, modelSummary, agentTitle, firstPrompt, detail, reason } = session;
+    const { id, tool, home, dir, branch, reason } = session;
     const date = session.updated ? formatLocal(session.updated) : session.oddDate;
-    const texts = [note, name, modelSummary, agentTitle, firstPrompt, detail, ...session.bookmarks ?? []];
-    return [...texts, id, tool, home, dir, branch, reason, date].filter(Boolean).join("\n");
+    return [...textsAbout(session), id, tool, home, dir, branch, reason, date].filter(Boolean).join("\n");
   }));
   return sessions.filter((_, at) => matches[at]);
 }

@@ -2,6 +2,7 @@ import type { Facts } from "../agents/events.ts";
 import { findAgent } from "../agents/registry.ts";
 import { type Entry, newReading, type Source } from "../agents/source.ts";
 import { causeOf, isMissing } from "../errors.ts";
+import { stampOf } from "../stamps.ts";
 import { fingerprint } from "../text.ts";
 import { warn } from "../warnings.ts";
 import type { Changes } from "./changes.ts";
@@ -9,7 +10,6 @@ import { contestRecords, seniority } from "./copies.ts";
 import { type Index, isSqliteError } from "./database.ts";
 import { EventWriter, type Tally } from "./event_writer.ts";
 import { EVENT_TABLES, idRange } from "./schema.ts";
-import { stampOf } from "../stamps.ts";
 
 /** An entry as the index holds it. */
 export interface Tracked {

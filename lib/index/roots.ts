@@ -3,12 +3,12 @@ import { AGENTS } from "../agents/registry.ts";
 import type { Source } from "../agents/source.ts";
 import { statOf } from "../files.ts";
 import { deletedFile, sessionsFile, tracingVariables } from "../paths.ts";
+import { settledStamp } from "../stamps.ts";
 import type { Index } from "./database.ts";
 import { DEPTHS, MARKS, TOP } from "./freshness.ts";
 import type { Tracked } from "./ingest.ts";
 import type { MarksState } from "./marks_state.ts";
 import { premisesHold, storePremises } from "./premises.ts";
-import { settledStamp } from "../stamps.ts";
 
 /** An entry with what it belongs to. */
 export type Root = Omit<Tracked, "id">;

@@ -3,6 +3,7 @@ import type { Index } from "./database.ts";
 import { eventsOfFile, type Filter, IS_OWN, Where, whereSession, whereText, whereTime } from "./filter.ts";
 import { IDS_PER_FILE } from "./schema.ts";
 import { type SessionLabel, sessionsWhere } from "./sessions.ts";
+import { textsAbout } from "./titles.ts";
 
 export type SearchedTable = "prompts" | "replies" | "commands";
 
@@ -84,12 +85,14 @@ function searchNotes(index: Index, pattern: Pattern, filter: Filter): Hit[] {
   const where = whereTime(whereSession(new Where().and("+s.listed = 1"), filter), filter, "s.updated");
   for (const word of pattern.words ?? []) where.and("instr(s.labels, ?)", word);
   const candidates = sessionsWhere(index, where).flatMap((session) => {
-    const { note, name, modelSummary, detail, agentTitle, transcript, kept, firstPrompt, bookmarks = [] } = session;
     // Without a transcript, the row's first prompt is all that is left of what was said.
-    const texts = [note, name, modelSummary, detail, agentTitle, transcript || kept ? undefined : firstPrompt];
-    return [...texts, ...bookmarks].flatMap((text) =>
-      text ? { session, count: 1, time: session.updated ?? 0, text } : []
-    );
+    const firstPrompt = session.transcript || session.kept ? undefined : session.firstPrompt;
+    return textsAbout({ ...session, firstPrompt }).map((text) => ({
+      session,
+      count: 1,
+      time: session.updated ?? 0,
+      text,
+    }));
   });
   const matches = pattern.test(candidates.map(({ text }) => text));
   return candidates.filter((_, at) => matches[at]);

@@ -11,7 +11,7 @@ import type { Index } from "./database.ts";
 import { assignHashes, stemOf } from "./hashes.ts";
 import { hideRepeatedLogs } from "./logged_commands.ts";
 import { EVENT_TABLES, idRange } from "./schema.ts";
-import { captionsOf } from "./titles.ts";
+import { captionsOf, textsAbout } from "./titles.ts";
 
 /** What transcripts, labels and the stored row say of one session. Everything but the note and name is masked. */
 export interface SessionInfo {
@@ -103,8 +103,7 @@ export function rebuildSessions(index: Index, changes: Changes): void {
 
 /** What the picker searches beside the conversation, folded. */
 function labelsOf(info: SessionInfo): string {
-  const { note, name, modelSummary, agentTitle, firstPrompt, detail, branch, dir, bookmarks = [] } = info;
-  const texts = [note, name, modelSummary, agentTitle, firstPrompt, detail, branch, dir && basename(dir), ...bookmarks];
+  const texts = [...textsAbout(info), info.branch, info.dir && basename(info.dir)];
   return fold(texts.filter(Boolean).join("\n")).replaceAll("\0", "");
 }
 

@@ -10,6 +10,12 @@ export function titleOf(info: SessionInfo, withAgentTitle: boolean): string | un
     info.firstPrompt;
 }
 
+/** All that describes a session, apart from its conversation. */
+export function textsAbout(info: SessionInfo): string[] {
+  const { note, name, modelSummary, detail, agentTitle, firstPrompt, bookmarks = [] } = info;
+  return [note, name, modelSummary, detail, agentTitle, firstPrompt, ...bookmarks].filter((text) => text !== undefined);
+}
+
 /** The start of the title as it is stored: with the agent's own title, and without it if that differs. */
 export function captionsOf(info: SessionInfo): [caption: string, plain: string | null] {
   const [caption, plain] = [true, false].map((withAgentTitle) =>

@@ -2,13 +2,13 @@ import { findAgent } from "../agents/registry.ts";
 import type { Entry, Source } from "../agents/source.ts";
 import { causeOf } from "../errors.ts";
 import { statOf } from "../files.ts";
+import { settledStamp, stampOf, UNSETTLED } from "../stamps.ts";
 import { warn } from "../warnings.ts";
 import type { Changes } from "./changes.ts";
 import type { Index } from "./database.ts";
 import { DEPTHS, NEVER_CHECKED, TOP } from "./freshness.ts";
 import { forgetFile, ingestFile, type Tracked } from "./ingest.ts";
 import type { Root } from "./roots.ts";
-import { settledStamp, stampOf, UNSETTLED } from "../stamps.ts";
 import { readerThreadModule } from "./thread_name.ts";
 
 interface EntryRow {
