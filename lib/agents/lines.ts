@@ -6,6 +6,7 @@ const MAX_LINE_BYTES = 64 * 1024 * 1024;
 
 const CHUNK_BYTES = 256 * 1024;
 const [NEWLINE, BRACE, QUOTE] = [0x0a, 0x7b, 0x22];
+const TOP_BITS = 0x80808080 | 0;
 let spareChunk: Uint8Array | undefined;
 
 /** A file's bytes from `offset` on. Each chunk is overwritten by the next. */
@@ -81,13 +82,14 @@ export class LineSplitter {
 function firstMarkedWord(words: Int32Array, at: number): number {
   const end = words.length | 0;
   while (
-    at + 4 <= end && (marks(words[at]) | marks(words[at + 1]) | marks(words[at + 2]) | marks(words[at + 3])) === 0
+    at + 4 <= end &&
+    ((marks(words[at]) | marks(words[at + 1]) | marks(words[at + 2]) | marks(words[at + 3])) & TOP_BITS) === 0
   ) at += 4;
-  while (at < end && marks(words[at]) === 0) at++;
+  while (at < end && (marks(words[at]) & TOP_BITS) === 0) at++;
   return at;
 }
 
-/** A byte that equals the one sought becomes zero, and only zero borrows its top bit. */
+/** Sets the top bit of a byte that is `{`, or at most a newline: only these have to borrow in the subtraction. */
 function marks(word: number): number {
-  return ((word ^ 0x0a0a0a0a) - 0x01010101 | (word ^ 0x7b7b7b7b) - 0x01010101) & ~word & 0x80808080;
+  return (word - 0x0b0b0b0b | (word ^ 0x7b7b7b7b) - 0x01010101) & ~word;
 }

@@ -1,3 +1,5 @@
+import type { Index } from "./database.ts";
+import { RowQueue } from "./row_queue.ts";
 import type { EventTable } from "./schema.ts";
 
 /** What one refresh has touched, and must settle before it commits. */
@@ -11,7 +13,10 @@ export class Changes {
     commands: new Set(),
     edits: new Set(),
   };
+  readonly rows: RowQueue;
 
   /** `deleted` are the sessions of which nothing may be stored. */
-  constructor(readonly deleted: Set<string>) {}
+  constructor(index: Index, readonly deleted: Set<string>) {
+    this.rows = new RowQueue(index, this.contested);
+  }
 }
