@@ -1,9 +1,12 @@
 import type { Index, SqlValue } from "./database.ts";
 import { EVENT_TABLES, type EventTable } from "./schema.ts";
 
-/** Inserting takes far less time in bursts than between the lines that are parsed, which empty the processor's cache. */
-const QUEUED_ROWS = 2048;
-const QUEUED_CHARACTERS = 2 * 1024 * 1024;
+/**
+ * Inserting is quicker in bursts than between the lines that are parsed, which empty the processor's cache.
+ * Longer bursts would outlive the young heap, and pile up in the old one.
+ */
+const QUEUED_ROWS = 320;
+const QUEUED_CHARACTERS = 512 * 1024;
 /** One statement for many rows takes two thirds of the time. */
 const ROWS_PER_INSERT = 16;
 
