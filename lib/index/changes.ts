@@ -1,5 +1,3 @@
-import type { Index } from "./database.ts";
-import { RowQueue } from "./row_queue.ts";
 import type { EventTable } from "./schema.ts";
 
 /** What one refresh has touched, and must settle before it commits. */
@@ -13,10 +11,7 @@ export class Changes {
     commands: new Set(),
     edits: new Set(),
   };
-  readonly rows: RowQueue;
 
   /** `deleted` are the sessions of which nothing may be stored. */
-  constructor(index: Index, readonly deleted: Set<string>) {
-    this.rows = new RowQueue(index, this.contested);
-  }
+  constructor(readonly deleted: Set<string>) {}
 }

@@ -12,7 +12,6 @@ interface Holder {
 
 /** Has the records that this file shares with others looked at again, because it is going or its age changed. */
 export function contestRecords(index: Index, changes: Changes, file: number): void {
-  changes.rows.save();
   for (const table of EVENT_TABLES) {
     const keys = index.json<number[]>(
       `SELECT json_group_array(key) FROM ${table} own WHERE id BETWEEN ? AND ?

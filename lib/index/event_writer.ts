@@ -2,7 +2,7 @@ import type { CommandRun, Edit, Label, Message, Outcome, SessionEvent } from "..
 import { fingerprint, fold, isAscii } from "../text.ts";
 import type { Changes } from "./changes.ts";
 import type { Index, SqlValue } from "./database.ts";
-import { type EventTable, idRange } from "./schema.ts";
+import { EVENT_TABLES, type EventTable, idRange } from "./schema.ts";
 
 /** Running totals of one file. */
 export interface Tally {
@@ -13,6 +13,35 @@ export interface Tally {
 
 /** Commands wait in memory for their outcome, which saves an update each, but only this many. */
 const WAITING_COMMANDS = 200;
+
+/** One statement for many rows takes two thirds of the time. */
+const ROWS_PER_INSERT = 16;
+
+const COMMON = ["id", "key", "position", "time", "searched", "exact"];
+const COLUMNS: Record<EventTable, string[]> = {
+  prompts: COMMON,
+  replies: [...COMMON, "subagent"],
+  edits: COMMON,
+  commands: [
+    ...COMMON,
+    "session",
+    "tool",
+    "call",
+    "actor",
+    "background",
+    "status",
+    "exit_code",
+    "output",
+    "commits",
+    "cwd",
+  ],
+};
+const inserts: Record<EventTable, string[]> = { prompts: [], replies: [], edits: [], commands: [] };
+
+function insertSql(table: EventTable, rows: number, copied: 0 | 1): string {
+  const row = `(${copied}${", ?".repeat(COLUMNS[table].length)})`;
+  return `INSERT OR IGNORE INTO ${table} (copied, ${COLUMNS[table]}) VALUES ${Array(rows).fill(row)}`;
+}
 
 /** SQLite cuts text at a NUL. */
 function storable(text: string): string {
@@ -32,6 +61,9 @@ function storedForms(raw: string): [searched: string, exact: string | null] {
 /** Stores one file's events. */
 export class EventWriter {
   readonly #waiting = new Map<string | number, CommandRun & { id: number }>();
+
+  /** The values of rows that are not stored yet, one row after the other. */
+  readonly #unsaved: Record<EventTable, SqlValue[]> = { prompts: [], replies: [], edits: [], commands: [] };
 
   constructor(
     private readonly index: Index,
@@ -75,6 +107,7 @@ export class EventWriter {
       ]);
     }
     this.#waiting.clear();
+    for (const table of EVENT_TABLES) this.#save(table);
   }
 
   #insert(
@@ -85,8 +118,20 @@ export class EventWriter {
     more: SqlValue[] = [],
   ): void {
     const [searched, exact] = storedForms(text);
-    const row = [id, fingerprint(event.key), event.position ?? 0, event.time, searched, exact, ...more];
-    this.changes.rows.add(table, row, text.length);
+    const values = this.#unsaved[table];
+    values.push(id, fingerprint(event.key), event.position ?? 0, event.time, searched, exact, ...more);
+    if (values.length === ROWS_PER_INSERT * COLUMNS[table].length) this.#save(table);
+  }
+
+  #save(table: EventTable): void {
+    const values = this.#unsaved[table].splice(0);
+    const width = COLUMNS[table].length;
+    const rows = values.length / width;
+    if (rows === 0 || this.index.run(inserts[table][rows] ??= insertSql(table, rows, 0), ...values) === rows) return;
+    for (let at = 0; at < values.length; at += width) {
+      const row = values.slice(at, at + width);
+      if (this.index.run(insertSql(table, 1, 1), ...row) > 0) this.changes.contested[table].add(row[1] as number);
+    }
   }
 
   #outcome({ call, status, exitCode, background, output, commits, command, cwd }: Outcome): void {
@@ -101,7 +146,6 @@ export class EventWriter {
       run.cwd = cwd ?? run.cwd;
       return;
     }
-    this.changes.rows.save();
     const [searched, exact] = command ? storedForms(command) : [];
     this.index.run(
       `UPDATE commands SET status = ?, exit_code = coalesce(?, exit_code), background = coalesce(?, background),

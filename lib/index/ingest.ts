@@ -48,7 +48,6 @@ export function forgetFile(index: Index, changes: Changes, file: number): void {
 }
 
 function forgetEvents(index: Index, changes: Changes, file: number, session: string | null): void {
-  changes.rows.save();
   const range = idRange(file);
   const mentioned = index.json<(string | null)[]>(
     `SELECT json_group_array(session) FROM

@@ -22,11 +22,9 @@ export function mirrorMarks(index: Index): { changes: Changes; state: MarksState
   const stamps = { rows: settledStamp(statOf(sessionsFile())), deleted: settledStamp(statOf(deletedFile())) };
   const isSame = (file: keyof typeof stamps): boolean =>
     zone === earlier.zone && stamps[file] === earlier.stamps[file] && stamps[file] !== UNSETTLED;
-  if (isSame("rows") && isSame("deleted")) {
-    return { changes: new Changes(index, wereDeleted), state: earlier, reread: [] };
-  }
+  if (isSame("rows") && isSame("deleted")) return { changes: new Changes(wereDeleted), state: earlier, reread: [] };
 
-  const changes = new Changes(index, new Set(deletedIds()));
+  const changes = new Changes(new Set(deletedIds()));
   // The numbers of unreadable lines would shift.
   const only = isSame("deleted") && earlier.unreadable.length === 0 && onlyChange(earlier.stamps.rows, stamps.rows);
   const { changed, unreadable } = only

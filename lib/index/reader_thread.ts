@@ -22,13 +22,12 @@ async function readShare({ path, files, unclaimed, deleted }: Order): Promise<Re
   index.exec(`PRAGMA journal_mode = OFF; PRAGMA cache_size = -4000; BEGIN; ${SCHEMA}`);
   // Copies are told from originals when the two indexes are joined.
   for (const table of EVENT_TABLES) index.exec(`DROP INDEX ${table}_originals`);
-  const changes = new Changes(index, deleted);
+  const changes = new Changes(deleted);
   const read = [];
   while (claim(unclaimed)) {
     const { tool, info, ...tracked } = files.pop()!;
     if (await ingestFile(index, changes, { ...tracked, source: requireAgent(tool) }, info)) read.push(tracked.id);
   }
-  changes.rows.save();
   index.exec("COMMIT");
   index.close();
   return { read, sessions: changes.sessions };

@@ -52,7 +52,6 @@ export class SecondReader implements Disposable {
   /** Waits for the thread, and adds what it has read. Gives the ids of those files; none if it failed. */
   async join(): Promise<Set<number>> {
     const { index, changes } = this;
-    changes.rows.save();
     const report = await this.#report;
     if (!report || !statOf(this.#path)) return new Set();
     index.run("ATTACH ? AS part", this.#path);

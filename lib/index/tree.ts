@@ -83,7 +83,6 @@ export class Tree {
       for (const { tracked, stamp } of shared) if (joined.has(tracked.id)) this.#noteRead(tracked, stamp, true);
     }
     for (const look of looks) if (this.due.has(look.tracked.id)) await read(look);
-    this.changes.rows.save();
   }
 
   #noteRead({ id, entry }: Tracked, stamp: number, isRead: boolean): void {
