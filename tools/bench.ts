@@ -14,8 +14,7 @@ const args = new Args(Deno.args, [
 const sizes = (args.text("sessions") ?? "20,2000,20000").split(",").map(Number);
 const seed = args.count("seed") ?? Math.floor(Math.random() * 1e6);
 const only = new RegExp(args.text("only") ?? "");
-const runs = args.count("runs") ?? 21;
-const MOST_FIRST_INDEX_RUNS = 15;
+const FIRST_INDEX_RUNS = 5;
 // Two copies of one binary can start 10% apart, so F uses the one that the commands use.
 const installedDeno = [`${ROOT}build/test/lib/xmarks/deno`].find(statOf) ?? Deno.execPath();
 
@@ -37,7 +36,7 @@ async function benchmark(root: string, size: number): Promise<void> {
     { name: "cat", script: "xargs -0 cat <~/transcripts" },
     { name: "rg", script: "rg -il zorblax ~/.claude* ~/.codex || true" },
     { name: "first index", before: dropIndex, script: "xl" },
-  ], Math.min(runs, MOST_FIRST_INDEX_RUNS));
+  ], FIRST_INDEX_RUNS);
   const firstMemory = await peakMegabytes(home, `${dropIndex}; xl`);
   const [index] = Array.from(Deno.readDirSync(`${home}/.cache/xmarks`)).filter(({ name }) => name.endsWith(".db"));
   const share = 100 * Deno.statSync(`${home}/.cache/xmarks/${index.name}`).size / bytes;
@@ -52,7 +51,7 @@ async function benchmark(root: string, size: number): Promise<void> {
   for await (const group of prepareCases(corpus)) {
     const cases = [empty, ...group.filter(({ name }) => only.test(name))];
     if (cases.length === 1) continue;
-    const times = await timeCases(home, cases, runs);
+    const times = await timeCases(home, cases, args.count("runs") ?? 21);
     for (const [at, { name, script, before = ":" }] of cases.entries()) {
       const memory = await peakMegabytes(home, `${before}; ${script}`);
       console.log(`| ${name} | ${times[at].toFixed(1)} | ${(times[at] / times[0]).toFixed(2)} | ${memory} |`);
