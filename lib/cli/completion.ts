@@ -1,7 +1,7 @@
 // What the shells offer at a press of Tab. It knows commands only as data, so that it can run without their code.
 import type { Index } from "../index/database.ts";
 import type { Need } from "../index/freshness.ts";
-import { captionedHashes } from "../index/titles.ts";
+import { CAPTION_LENGTH, captionedHashes } from "../index/titles.ts";
 import { clip } from "../text.ts";
 import { cleanLine } from "../view/clean.ts";
 import { type Args, findFlag, HELP_FLAG } from "./args.ts";
@@ -20,7 +20,6 @@ export interface Vocabulary {
 /** For Windows PowerShell, which cannot pass an empty word. */
 export const COMPLETION_FLAGS: Flag[] = [{ name: "typed", value: "WORD" }];
 
-const DESCRIPTION_LENGTH = 70;
 /** More would fill several screens; typing a character reaches the older ones. */
 const MOST_HASHES = 200;
 
@@ -35,7 +34,7 @@ export async function completions(args: Args, { commands, agents, query }: Vocab
   if (typeof choices === "string") return `:${choices}\n`;
   // Shells insert candidates as they are, so only plain words are offered.
   return choices.filter(([word]) => word.startsWith(typed) && /^[\w.,-]+$/.test(word))
-    .map(([word, about = ""]) => `${flag ? `${flag}=` : ""}${word}\t${cleanLine(clip(about, DESCRIPTION_LENGTH))}\n`)
+    .map(([word, about = ""]) => `${flag ? `${flag}=` : ""}${word}\t${cleanLine(clip(about, CAPTION_LENGTH))}\n`)
     .join("");
 }
 

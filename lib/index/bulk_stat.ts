@@ -14,7 +14,7 @@ const [INODE, SIZE, CHANGED, MODIFIED] = [8, 10, 24, 28];
 export function changedPaths(paths: Uint8Array<ArrayBuffer>, stamps: number[]): number[] {
   const libc = Deno.build.os === "linux" ? Deno.dlopen("libc.so.6", { statx: STATX }) : undefined;
   const found = new Uint32Array(64);
-  // Addresses, because a view of each path would cost a third as much as its check.
+  // Addresses, which are cheaper to pass than a view of each path.
   const addressOf = (bytes: BufferSource): bigint => Deno.UnsafePointer.value(Deno.UnsafePointer.of(bytes));
   const [base, result] = [addressOf(paths), Deno.UnsafePointer.of(found)];
   // Where a sandbox refuses the call, every path would seem to be missing.

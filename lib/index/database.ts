@@ -101,6 +101,11 @@ export class Index {
   }
 }
 
+/** SQLite cuts text at a NUL. */
+export function storable(text: string): string {
+  return text.includes("\0") ? text.replaceAll("\0", "\u2400") : text;
+}
+
 export function isSqliteError(error: unknown): boolean {
   return (error as { code?: string })?.code === "ERR_SQLITE_ERROR";
 }

@@ -1,7 +1,7 @@
 import type { CommandRun, Edit, Label, Message, Outcome, SessionEvent } from "../agents/events.ts";
 import { fingerprint, fold, isAscii } from "../text.ts";
 import type { Changes } from "./changes.ts";
-import type { Index, SqlValue } from "./database.ts";
+import { type Index, type SqlValue, storable } from "./database.ts";
 import { EVENT_TABLES, type EventTable, idRange } from "./schema.ts";
 
 /** Running totals of one file. */
@@ -41,11 +41,6 @@ const inserts: Record<EventTable, string[]> = { prompts: [], replies: [], edits:
 function insertSql(table: EventTable, rows: number, copied: 0 | 1): string {
   const row = `(${copied}${", ?".repeat(COLUMNS[table].length)})`;
   return `INSERT OR IGNORE INTO ${table} (copied, ${COLUMNS[table]}) VALUES ${Array(rows).fill(row)}`;
-}
-
-/** SQLite cuts text at a NUL. */
-function storable(text: string): string {
-  return text.includes("\0") ? text.replaceAll("\0", "\u2400") : text;
 }
 
 /** The values of the columns `searched` and `exact`. */

@@ -35,6 +35,7 @@ export function chooseRoots(index: Index, sources: Source[], marks: MarksState):
         return [{ ...first, companions }, ...others].map((entry) => ({ source: agent, home, entry }));
       });
     });
+    // In here, so that the variable which names sessions.jsonl is traced too.
     watchMarks(index, marks);
     const others = sources.flatMap((source) => source.roots("").map((entry) => ({ source, home: "", entry })));
     return [...ofAgents, ...others];

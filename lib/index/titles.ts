@@ -1,9 +1,10 @@
 import { usesModelSummaries } from "../config.ts";
 import { clip } from "../text.ts";
-import type { Index } from "./database.ts";
+import { type Index, storable } from "./database.ts";
 import type { SessionInfo } from "./session_info.ts";
 
-const CAPTION_LENGTH = 70;
+/** The most that completion shows beside a word. */
+export const CAPTION_LENGTH: number = 70;
 
 export function titleOf(info: SessionInfo, withAgentTitle: boolean): string | undefined {
   return info.note ?? info.name ?? info.modelSummary ?? (withAgentTitle ? info.agentTitle : undefined) ??
@@ -19,7 +20,7 @@ export function textsAbout(info: SessionInfo): string[] {
 /** The start of the title as it is stored: with the agent's own title, and without it if that differs. */
 export function captionsOf(info: SessionInfo): [caption: string, plain: string | null] {
   const [caption, plain] = [true, false].map((withAgentTitle) =>
-    clip(titleOf(info, withAgentTitle) ?? "", CAPTION_LENGTH).replaceAll("\0", "\u2400")
+    storable(clip(titleOf(info, withAgentTitle) ?? "", CAPTION_LENGTH))
   );
   return [caption, plain === caption ? null : plain];
 }
