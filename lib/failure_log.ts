@@ -1,7 +1,7 @@
 import { messageOf } from "./errors.ts";
 import { appendLine, readText, statOf } from "./files.ts";
 import { dataDir } from "./paths.ts";
-import { maskSecrets } from "./secrets.ts";
+import { maskedStart } from "./secrets/mask.ts";
 import { clip, oneLine } from "./text.ts";
 import { takeWarnings } from "./warnings.ts";
 
@@ -24,7 +24,7 @@ export function logFailure(step: string, error: unknown): void {
   try {
     const path = failureLogFile();
     if ((statOf(path)?.size ?? 0) > MAX_LOG_BYTES) Deno.renameSync(path, `${path}.old`);
-    const message = clip(oneLine(maskSecrets(clip(messageOf(error), 20_000))), MAX_MESSAGE_LENGTH);
+    const message = clip(oneLine(maskedStart(messageOf(error), MAX_MESSAGE_LENGTH)), MAX_MESSAGE_LENGTH);
     appendLine(path, `${new Date().toISOString()} ${step}: ${message}`);
   } catch {
     // There is nowhere left to report this.

@@ -1,6 +1,7 @@
 import { assert, assertEquals } from "@std/assert";
-import { secretPatterns } from "../lib/secret_patterns.ts";
-import { hasSecret, MASK, maskSecrets } from "../lib/secrets.ts";
+import { secretPatterns } from "../lib/secrets/patterns.ts";
+import { hasSecret, MASK, maskSecrets } from "../lib/secrets/mask.ts";
+import { fixtureJson } from "./support/sandbox.ts";
 
 Deno.test("each pattern masks its own example, and masking twice changes nothing", () => {
   for (const { name, example, source, ignoresCase, cue } of secretPatterns()) {
@@ -87,6 +88,22 @@ Deno.test("innocent look-alikes are left alone", () => {
     "SSH_PRIVATE_KEY=/Users/Someone/Library/Keys/deploy GH_TOKEN_SOURCE=/run/secrets/github/token/for/deploy",
   ];
   assertEquals(innocent.filter(hasSecret), []);
+});
+
+Deno.test("a value is recognised by its context and by how random it looks, whichever value it is", () => {
+  const { secrets, look_alikes } = fixtureJson("secrets/labelled.json");
+  const values = [
+    { password: "Vq10x7Lm2Rt9", hex: "d3d9446802a44259755d38e6d163e820", letters: "marmaladezqk" },
+    { password: "h7GkP2qzW9xd4Tn", hex: "0cc175b9c0f1b6a831c399e269772661", letters: "correcthorsebattery" },
+  ];
+  for (const value of values) {
+    const fill = (text: string) =>
+      text.replace(/<(password|hex|letters)>(?!<password>)/, (_, kind) => value[kind as "hex"]);
+    const masked = secrets.map(fill).map(maskSecrets);
+    assertEquals(masked.filter((text: string) => Object.values(value).some((secret) => text.includes(secret))), []);
+    assertEquals(masked.map(maskSecrets), masked);
+  }
+  assertEquals(look_alikes.filter(hasSecret), []);
 });
 
 Deno.test("hostile input of a megabyte is scanned to its end", () => {

@@ -8,7 +8,7 @@ import { isDeleted, setDeleted } from "../marks/deletions.ts";
 import { replaceRows } from "../marks/jsonl_file.ts";
 import { mergeRows, type SessionRow, withSessionsLock } from "../marks/sessions.ts";
 import { absolute, homeDir, isAbsolute, isWithin, sessionsFile, withTilde } from "../paths.ts";
-import { maskSecrets } from "../secrets.ts";
+import { maskSecrets } from "../secrets/mask.ts";
 import { clip } from "../text.ts";
 import { gather, pathAmong } from "./gather.ts";
 import { damageIn, type Manifest, type Pack, writePack } from "./pack.ts";

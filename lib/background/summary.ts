@@ -11,7 +11,7 @@ import { asText, type JsonObject } from "../json.ts";
 import { withLock } from "../lock.ts";
 import { readRow, updateRow } from "../marks/sessions.ts";
 import { dataDir } from "../paths.ts";
-import { maskSecrets } from "../secrets.ts";
+import { maskSecrets } from "../secrets/mask.ts";
 import { clip, fingerprint, oneLine } from "../text.ts";
 import { askModel } from "./ask_model.ts";
 

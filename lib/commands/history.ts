@@ -6,7 +6,7 @@ import { UsageError, UserError } from "../errors.ts";
 import { hiddenCommands } from "../history/filter.ts";
 import { asEval, expandsHistory, hasComment, hasControls } from "../history/replay.ts";
 import { findCommands, listCommands } from "../index/commands.ts";
-import { maskSecrets } from "../secrets.ts";
+import { maskSecrets } from "../secrets/mask.ts";
 import { cleanLine, jsonLine } from "../view/clean.ts";
 import { commandColumn, exitColumn, runDetails, runJson, type ShownRun, shownRuns } from "../view/run_view.ts";
 import { ageColumn, dirColumn, hashColumn } from "../view/session_view.ts";

@@ -7,7 +7,7 @@ import { hiddenCommands, type Hides } from "../history/filter.ts";
 import { conversation, forkedFrom, type Step } from "../index/conversation.ts";
 import type { Index } from "../index/database.ts";
 import { getSession } from "../index/sessions.ts";
-import { maskSecrets } from "../secrets.ts";
+import { maskSecrets } from "../secrets/mask.ts";
 import { cleanLine, jsonLine } from "../view/clean.ts";
 import { conversationMarkdown, conversationText, stepJson } from "../view/conversation_view.ts";
 import { sessionDetails } from "../view/session_view.ts";

@@ -8,8 +8,8 @@ import { MINUTE } from "../time.ts";
 import type { Enrichments } from "./draft.ts";
 import { bulletsOf, keyOf, labelled, type Stub } from "./draft_format.ts";
 import { filesOfCommit } from "./git.ts";
-import { LOG_FOLDER } from "./store.ts";
 import { plainText, shortText } from "./plain_text.ts";
+import { LOG_FOLDER } from "./store.ts";
 
 const PROMPT_LENGTH = 200;
 const FILES_NAMED = 20;

@@ -1,4 +1,4 @@
-import { maskSecrets } from "../secrets.ts";
+import { maskSecrets } from "../secrets/mask.ts";
 import { clip, oneLine } from "../text.ts";
 
 export const SECTIONS = ["done", "decisions", "pivots", "open", "blockers", "todos", "files"] as const;

@@ -6,7 +6,7 @@ import { type Session, sessionsById, sessionsWhere } from "../index/sessions.ts"
 import { isWithin } from "../paths.ts";
 import type { Pattern } from "../pattern.ts";
 import { findRepository, type Repository } from "../repository.ts";
-import { maskSecrets } from "../secrets.ts";
+import { maskSecrets } from "../secrets/mask.ts";
 import { parseDate } from "../time.ts";
 import { draftFiles, readDraft } from "./draft.ts";
 import { listOf } from "./front_matter.ts";

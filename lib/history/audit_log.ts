@@ -5,7 +5,7 @@ import { appendLine, removePath } from "../files.ts";
 import type { JsonObject } from "../json.ts";
 import { isDeleted } from "../marks/deletions.ts";
 import { auditFile } from "../paths.ts";
-import { maskSecrets } from "../secrets.ts";
+import { maskSecrets } from "../secrets/mask.ts";
 import { formatSeconds } from "../time.ts";
 import { isFiltered } from "./filter.ts";
 

@@ -1,6 +1,6 @@
 import { toBytes } from "../files.ts";
 import type { CommandRecord } from "../index/commands.ts";
-import { hasSecret, MASK } from "../secrets.ts";
+import { hasSecret, MASK } from "../secrets/mask.ts";
 import { fingerprint } from "../text.ts";
 import type { Hides } from "./filter.ts";
 import { isLookAround } from "./look_around.ts";

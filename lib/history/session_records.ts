@@ -4,7 +4,7 @@ import { statOf } from "../files.ts";
 import type { CommandRecord } from "../index/commands.ts";
 import { asText, asTime, type JsonObject } from "../json.ts";
 import { auditFile } from "../paths.ts";
-import { maskSecrets } from "../secrets.ts";
+import { maskSecrets } from "../secrets/mask.ts";
 import { auditRecord } from "./audit_log.ts";
 import type { Hides } from "./filter.ts";
 

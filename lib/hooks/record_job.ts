@@ -2,7 +2,7 @@ import type { Agent } from "../agents/agent.ts";
 import type { HookEvent } from "../agents/hook_event.ts";
 import { isFiltered } from "../history/filter.ts";
 import { appendJob } from "../marks/jobs.ts";
-import { maskSecrets } from "../secrets.ts";
+import { maskSecrets } from "../secrets/mask.ts";
 import { formatLocal, formatSeconds } from "../time.ts";
 
 /** Adds a command that went into the background to jobs.jsonl. */

@@ -1,4 +1,4 @@
-import { maskSecrets } from "../secrets.ts";
+import { maskedStart } from "../secrets/mask.ts";
 import { clip } from "../text.ts";
 import { conversation, type Step, type StepQuery } from "./conversation.ts";
 import type { Index } from "./database.ts";
@@ -6,8 +6,6 @@ import type { Index } from "./database.ts";
 const STEP_LENGTH = 900;
 const STEPS_FROM_START = 12;
 const STEPS_FROM_END = 60;
-/** More than any secret that could reach into the part that is kept. */
-const SCANNED_LENGTH = 20_000;
 const GAP = "[…]";
 
 /** The start and the end of a conversation as masked text for a model, in at most `maxLength` characters. */
@@ -33,7 +31,7 @@ function fitting(steps: Step[], room: number): Map<number, string> {
 function describe({ kind, text, exitCode }: Step): string {
   const label =
     { prompt: "User", reply: "Agent", edit: "Edited", command: `Ran (exit ${exitCode ?? "unknown"})` }[kind];
-  const masked = maskSecrets(clip(text, SCANNED_LENGTH));
+  const masked = maskedStart(text, STEP_LENGTH);
   const length = kind === "command" ? STEP_LENGTH / 4 : STEP_LENGTH;
   return `${label}: ${masked.length > length ? `${clip(masked, length)} ${GAP}` : masked}`;
 }

@@ -1,4 +1,4 @@
-import { maskSecrets } from "../secrets.ts";
+import { maskSecrets } from "../secrets/mask.ts";
 import type { Index } from "./database.ts";
 import { eventsOfFile, FILE_OF_EVENT } from "./filter.ts";
 import { fileOf } from "./schema.ts";

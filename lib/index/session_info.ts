@@ -3,7 +3,7 @@ import { findAgent } from "../agents/registry.ts";
 import { asInteger, asText } from "../json.ts";
 import { IN_PROGRESS, promptSummary, type SessionRow } from "../marks/sessions.ts";
 import { basename } from "../paths.ts";
-import { maskSecrets } from "../secrets.ts";
+import { maskSecrets } from "../secrets/mask.ts";
 import { fold } from "../text.ts";
 import { parseDate } from "../time.ts";
 import type { Changes } from "./changes.ts";

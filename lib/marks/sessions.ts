@@ -2,7 +2,7 @@ import { readText } from "../files.ts";
 import { asText, type JsonObject, parseObject } from "../json.ts";
 import { withLock } from "../lock.ts";
 import { sessionsFile } from "../paths.ts";
-import { maskSecrets } from "../secrets.ts";
+import { maskedStart } from "../secrets/mask.ts";
 import { stampAt } from "../stamps.ts";
 import { clip, oneLine } from "../text.ts";
 import { isDeleted } from "./deletions.ts";
@@ -47,12 +47,10 @@ export interface SessionRow extends JsonObject {
 export const IN_PROGRESS: string = "in_progress";
 
 const SUMMARY_LENGTH = 200;
-/** More than any masked value that could reach into the summary. */
-const SCANNED_LENGTH = 10_000;
 
 /** A first prompt as it is stored and shown. */
 export function promptSummary(prompt: string): string {
-  return clip(oneLine(maskSecrets(clip(prompt, SCANNED_LENGTH))), SUMMARY_LENGTH);
+  return clip(oneLine(maskedStart(prompt, SUMMARY_LENGTH)), SUMMARY_LENGTH);
 }
 
 /** Several rows of one session as one: later values win, and no star, note or name is lost. */

@@ -4,7 +4,7 @@ import { wordsToFind } from "../index/ranking.ts";
 import type { Session } from "../index/sessions.ts";
 import { withTilde } from "../paths.ts";
 import { literalPattern } from "../pattern.ts";
-import { maskSecrets } from "../secrets.ts";
+import { maskSecrets } from "../secrets/mask.ts";
 import { clip, plural } from "../text.ts";
 import { cleanBlock, cleanLine } from "../view/clean.ts";
 import { speakerLine } from "../view/conversation_view.ts";

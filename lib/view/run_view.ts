@@ -3,7 +3,7 @@ import type { Index } from "../index/database.ts";
 import { type Session, sessionsById } from "../index/sessions.ts";
 import type { JsonObject } from "../json.ts";
 import { withTilde } from "../paths.ts";
-import { maskSecrets } from "../secrets.ts";
+import { maskSecrets } from "../secrets/mask.ts";
 import { formatLocal } from "../time.ts";
 import { formatTime } from "./age.ts";
 import { cleanBlock, cleanLine } from "./clean.ts";

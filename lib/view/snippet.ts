@@ -1,5 +1,5 @@
 import type { Pattern } from "../pattern.ts";
-import { maskSecrets } from "../secrets.ts";
+import { maskSecrets } from "../secrets/mask.ts";
 import { isAscii } from "../text.ts";
 import { displayWidth, truncate } from "./width.ts";
 

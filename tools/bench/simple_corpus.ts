@@ -1,4 +1,3 @@
-import { Random } from "../../tests/support/random.ts";
 import type { Truth } from "./corpus.ts";
 
 const WORDS = "the to a and of fix test file add error cache build schema query café".split(" ");

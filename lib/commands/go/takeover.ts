@@ -3,7 +3,7 @@ import { query } from "../../catalog.ts";
 import { hiddenCommands } from "../../history/filter.ts";
 import { excerpt } from "../../index/excerpt.ts";
 import type { Session } from "../../index/sessions.ts";
-import { maskSecrets } from "../../secrets.ts";
+import { maskSecrets } from "../../secrets/mask.ts";
 import { clip, oneLine } from "../../text.ts";
 
 /** The brief is one argument of a command line, which Windows limits to 32,767 characters. */

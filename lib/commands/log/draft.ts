@@ -2,7 +2,7 @@ import type { Command } from "../../cli/command.ts";
 import { UserError } from "../../errors.ts";
 import { currentDraft } from "../../handoff/draft.ts";
 import { formatDraft } from "../../handoff/draft_format.ts";
-import { maskSecrets } from "../../secrets.ts";
+import { maskSecrets } from "../../secrets/mask.ts";
 import { cleanBlock } from "../../view/clean.ts";
 import { page } from "../../view/terminal.ts";
 import { warn } from "../../warnings.ts";

@@ -9,7 +9,7 @@ import { SECTIONS } from "../../handoff/plain_text.ts";
 import { Store } from "../../handoff/store.ts";
 import type { JsonObject } from "../../json.ts";
 import { withTilde } from "../../paths.ts";
-import { maskSecrets } from "../../secrets.ts";
+import { maskSecrets } from "../../secrets/mask.ts";
 import { cleanLine, jsonLine } from "../../view/clean.ts";
 import { footer, renderTable } from "../../view/table.ts";
 import { page, print } from "../../view/terminal.ts";

@@ -4,7 +4,7 @@ import { UsageError, UserError } from "../../errors.ts";
 import { type LogMatch, searchStore } from "../../handoff/search.ts";
 import { Store } from "../../handoff/store.ts";
 import { basename } from "../../paths.ts";
-import { maskSecrets } from "../../secrets.ts";
+import { maskSecrets } from "../../secrets/mask.ts";
 import { jsonLine } from "../../view/clean.ts";
 import { snippet } from "../../view/snippet.ts";
 import { capRemark, footer, renderTable } from "../../view/table.ts";

@@ -1,0 +1,62 @@
+import { clip } from "../text.ts";
+import { namedSecrets } from "./named_values.ts";
+import { type SecretPattern, secretPatterns } from "./patterns.ts";
+import { randomSecrets } from "./random_values.ts";
+import { type Span, spanOfValue } from "./span.ts";
+
+export const MASK: string = "[redacted]";
+
+/** Longer than any secret that could reach into the part of a text that is kept. */
+const SECRET_REACH = 5000;
+
+/** Compiled at first use, because a hook often needs none of them. */
+let compiled: { anyCue: RegExp; rules: (SecretPattern & { cued: RegExp; pattern?: RegExp })[] } | undefined;
+
+function* patternSecrets(text: string): Generator<Span> {
+  if (!compiled) {
+    const rules = secretPatterns().map((rule) => ({ ...rule, cued: new RegExp(rule.cue) }));
+    // In sorted order, V8 tests the cues' common beginnings once.
+    compiled = { anyCue: new RegExp(rules.flatMap(({ cue }) => cue.split("|")).sort().join("|"), "i"), rules };
+  }
+  if (!compiled.anyCue.test(text)) return;
+  const lower = text.toLowerCase();
+  for (const rule of compiled.rules) {
+    if (!rule.cued.test(lower)) continue;
+    rule.pattern ??= new RegExp(rule.source, rule.ignoresCase ? "gi" : "g");
+    for (const { 0: match, 1: context = "", index } of text.matchAll(rule.pattern)) {
+      const span = spanOfValue(text, [index + context.length, index + match.length]);
+      if (span.value !== MASK && (rule.accepts?.(span.value) ?? true)) yield span;
+    }
+  }
+}
+
+/** Where the credentials in a text are, in order and without overlap. */
+export function findSecrets(text: string): Span[] {
+  const found = [...patternSecrets(text), ...namedSecrets(text), ...randomSecrets(text)];
+  const spans: Span[] = [];
+  for (const { start, end } of found.sort((a, b) => a.start - b.start)) {
+    const last = spans.at(-1);
+    if (last && start < last.end) last.end = Math.max(last.end, end);
+    else spans.push({ start, end });
+  }
+  return spans;
+}
+
+export function maskSpans(text: string, spans: Span[], mask: string = MASK): string {
+  return spans.map(({ start }, nth) => text.slice(spans[nth - 1]?.end ?? 0, start) + mask).join("") +
+    text.slice(spans.at(-1)?.end ?? 0);
+}
+
+/** The text with the value of every credential replaced by `[redacted]`. */
+export function maskSecrets(text: string): string {
+  return maskSpans(text, findSecrets(text));
+}
+
+/** The masked text, of which at least the first `length` characters are there. The rest of a long one is not scanned. */
+export function maskedStart(text: string, length: number): string {
+  return maskSecrets(clip(text, length + SECRET_REACH));
+}
+
+export function hasSecret(text: string): boolean {
+  return findSecrets(text).length > 0;
+}
