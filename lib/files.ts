@@ -44,8 +44,31 @@ export function namesIn(folder: string): string[] {
   return (unlessMissing(() => Array.from(Deno.readDirSync(folder), (entry) => entry.name)) ?? []).sort();
 }
 
-export function makePrivateDir(path: string): void {
-  Deno.mkdirSync(path, { recursive: true, mode: 0o700 });
+/** Under sudo, a new file would belong to root and lock its user out. This gives it the owner of `model`. */
+export function inheritOwner(path: string, model: string = dirname(path)): void {
+  const owner = Deno.uid() === 0 ? statOf(model) : undefined;
+  if (!owner?.uid) return;
+  try {
+    Deno.chownSync(path, owner.uid, owner.gid);
+  } catch {
+    // Some file systems have no owners, or do not trust root.
+  }
+}
+
+/** Makes a folder and any that are missing above it. */
+export function makeDir(path: string, mode: number = 0o700): void {
+  if (statOf(path)?.isDirectory) return;
+  if (dirname(path) !== path) makeDir(dirname(path), mode);
+  Deno.mkdirSync(path, { recursive: true, mode });
+  inheritOwner(path);
+}
+
+/** Opens a file that may have to be created, readable by its owner alone. */
+export function openPrivate(path: string, options: Deno.OpenOptions): Deno.FsFile {
+  const isNew = Deno.uid() === 0 && !statOf(path) && !isSymlink(path);
+  const file = Deno.openSync(path, { ...options, mode: 0o600 });
+  if (isNew) inheritOwner(path);
+  return file;
 }
 
 /** Removes a file or a whole folder, if it exists. */
@@ -85,10 +108,11 @@ export function writeAtomic(
   const target = linkTarget(path);
   const temporary = `${target}.xmarks-new`;
   try {
-    makePrivateDir(dirname(target));
+    makeDir(dirname(target));
     unlessMissing(() => Deno.removeSync(temporary));
-    const file = Deno.openSync(temporary, { write: true, createNew: true, mode: 0o600 });
+    const file = openPrivate(temporary, { write: true, createNew: true });
     try {
+      inheritOwner(temporary, target);
       for (const part of Array.isArray(data) ? data : [data]) writeAll(file, part);
       file.syncSync();
     } finally {
@@ -104,8 +128,8 @@ export function writeAtomic(
 
 /** Appends one line in a single write, on a fresh line even if the last one was torn. */
 export function appendLine(path: string, line: string): void {
-  const open = (): Deno.FsFile => Deno.openSync(path, { read: true, append: true, create: true, mode: 0o600 });
-  const file = unlessMissing(open) ?? (makePrivateDir(dirname(path)), open());
+  const open = (): Deno.FsFile => openPrivate(path, { read: true, append: true, create: true });
+  const file = unlessMissing(open) ?? (makeDir(dirname(path)), open());
   try {
     const { size, mode } = file.statSync();
     const last = new Uint8Array([10]);

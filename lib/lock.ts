@@ -1,5 +1,5 @@
 import { messageOf, UserError } from "./errors.ts";
-import { linkTarget, makePrivateDir } from "./files.ts";
+import { linkTarget, makeDir, openPrivate } from "./files.ts";
 import { dirname } from "./paths.ts";
 
 const DEFAULT_WAIT_SECONDS = 30;
@@ -16,8 +16,8 @@ export async function withLock<T>(
   const lockPath = `${linkTarget(path)}.lock`;
   let file: Deno.FsFile;
   try {
-    makePrivateDir(dirname(lockPath));
-    file = Deno.openSync(lockPath, { write: true, create: true, mode: 0o600 });
+    makeDir(dirname(lockPath));
+    file = openPrivate(lockPath, { write: true, create: true });
   } catch (error) {
     throw new UserError(`cannot write ${path}: ${messageOf(error)}`);
   }

@@ -64,6 +64,10 @@ foreign_program() (
 launcher() {
   printf '#!/bin/sh\n%s\nrun() {\n' "$MARKER"
   echo '  [ . -ef "${PWD:-/-}" ] || { cd / && export XMARKS_CWD_GONE=1; }'
+  # Deno obeys NODE_OPTIONS, and a compiled program keeps its code cache in TMPDIR, where others could plant one.
+  # The program gives both variables back to what it starts.
+  echo '  export XMARKS_OUTER_NODE_OPTIONS="${NODE_OPTIONS-}" XMARKS_OUTER_TMPDIR="${TMPDIR-}"'
+  printf '  export NODE_OPTIONS= TMPDIR=%s\n' "$(quoted "$lib/cache")"
   case $1 in xmarks-summarize) start='exec nice' ;; *) start='exec' ;; esac
   if [ -f "$build/programs/deno" ]; then
     # Most of a hook's pieces, or of a command's own bundle, does run. So it pays to have all compiled in Deno's cache.
@@ -98,7 +102,6 @@ remove_programs() {
   for file in "$lib"/xmarks "$lib"/xmarks-hook "$lib"/xmarks-summarize "$lib"/deno "$lib"/*.mjs; do
     [ -e "$1/${file##*/}" ] || rm -f "$file"
   done
-  [ -e "$lib/deno" ] || rm -rf "$lib/cache"
 }
 
 # What an installer left when it was killed.
@@ -111,6 +114,7 @@ remove_unfinished() {
 # A first run fills Deno's cache of compiled code, which users of a shared installation could not write.
 fill_cache() {
   rm -rf "$lib/cache" 2>/dev/null || true
+  mkdir -p "$lib/cache"
   for name in xmarks xmarks-hook xmarks-summarize; do "$bin/$name" --version >/dev/null; done
   [ -f "$build/programs/deno" ] || return 0
   while read -r command _; do "$bin/xmarks" "$command" --version >/dev/null; done <"$build/quick-starts"
@@ -187,6 +191,7 @@ uninstall() {
     ! is_ours "$file" || rm "$file"
   done
   remove_programs /dev/null
+  rm -rf "$lib/cache"
   remove_unfinished
   rmdir "$lib" 2>/dev/null || true
   echo "removed xmarks from $bin; your stars, notes and kept sessions stay in ~/.xmarks"

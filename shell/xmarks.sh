@@ -104,12 +104,14 @@ __xmarks_register_zsh() {
 
 # Hooks inherit neither HISTFILE nor the shell's options, so both go into a variable: OPTION,OPTION:PATH.
 __xmarks_export_history() {
-  # macOS Terminal gives each window a temporary HISTFILE.
-  local file=${HISTFILE:+${SHELL_SESSION_HISTFILE_SHARED:-$HISTFILE}} seen=
+  local file=${HISTFILE:-} seen=
+  # macOS Terminal may give each window a temporary HISTFILE.
+  [[ -z $file || $file != "${SHELL_SESSION_HISTFILE_NEW:-}" ]] || file=${SHELL_SESSION_HISTFILE_SHARED:-$file}
   [[ -z $file || $file == [/~]* ]] || file=$PWD/$file
   if [[ -n ${ZSH_VERSION:-} ]]; then
     [[ -o interactivecomments ]] || seen=no-comments,
     [[ -o appendhistory || -o incappendhistory || -o incappendhistorytime || -o sharehistory ]] || seen+=overwrites,
+    [[ ${SAVEHIST:-0} == 0 ]] || seen+="size=$SAVEHIST,size=${HISTSIZE:-},"
     export XMARKS_ZSH_HISTORY="$seen:$file"
   else
     shopt -q histappend || seen=no-append,
@@ -117,14 +119,14 @@ __xmarks_export_history() {
       *'history -n'*'history -w'*) ;;
       *'history -w'*) seen+=overwrites, ;;
     esac
-    export XMARKS_BASH_HISTORY="$seen:$file"
+    export XMARKS_BASH_HISTORY="${seen}size=${HISTSIZE:-},size=${HISTFILESIZE:-}:$file"
   fi
 }
 
 # The same in a file, for agents that no shell started.
 __xmarks_save_history() {
   local file=${HOME:-}/.xmarks/history/$1 note=$2 saved=
-  [[ -d ${HOME:-} && $note == *:?* && $note != *:/dev/null ]] || return 0
+  [[ -O ${HOME:-} && $note == *:?* && $note != *:/dev/null ]] || return 0
   # The upgrade moves ~/.agentmarks only while there is no ~/.xmarks.
   [[ -d $HOME/.xmarks || ! -d $HOME/.agentmarks ]] || return 0
   [[ ! -r $file ]] || IFS= read -r saved <"$file" || true

@@ -28,7 +28,7 @@ test("flush says what it wrote and skipped, and keeps the file as it was", async
   const [wrote, skipped, kept] = (await flush(box, session)).split("\n");
   assertEquals(wrote, "wrote 2 commands to ~/.zsh_history (zsh)");
   assertEquals(skipped, "skipped 2 already there, 1 with a secret, 1 over 2 KB, 1 typed by you, 1 empty or not text");
-  assertEquals(await recalled(box, "zsh"), ["mine", "make", "only logged"]);
+  assertEquals(await recalled(box, "zsh"), ["make", "only logged", "mine"]);
   await flush(box, session.bash("more"));
   assertEquals(box.read(kept.replace(/.*~\//, "")), "mine\n");
 });
@@ -59,7 +59,7 @@ for (const shell of SHELLS) {
 
   test(`agent-history fault: a ${shell} history without a final newline is not fused`, async (box) => {
     box.write(useShell(box, shell), typedEntry(shell, "mine").trimEnd());
-    await flush(box, sessionWith(box, ["make"]));
+    await flush(box, sessionWith(box, ["make"]), "--all");
     assertEquals(await recalled(box, shell), ["mine", "make"]);
   });
 
@@ -76,10 +76,10 @@ for (const shell of SHELLS) {
       sessionWith(box, [...numbered("make new", 300), "ls -l", "git status"], daysAgo(2)),
     );
     assertMatch(report, /^wrote 300 .*\nskipped 2 over the agents' share.*\nremoved 200 older/);
-    assert(box.read(path).startsWith(mine) && box.read(path).includes(retyped));
+    assert(box.read(path).endsWith(mine + retyped));
     assertEquals(Deno.statSync(path).mode! & 0o777, 0o640);
-    const expected = [...numbered("make old", 400).slice(200), "make old0", ...numbered("make new", 300)];
-    assertEquals((await recalled(box, shell)).slice(2000), expected);
+    const expected = [...numbered("make old", 400).slice(200), ...numbered("make new", 300), "mine 0"];
+    assertEquals((await recalled(box, shell)).slice(0, 501), expected);
     assertMatch(await flush(box, old), /^wrote 0 /);
   });
 }
@@ -88,7 +88,7 @@ test("agent-history fault: zsh gets non-ASCII text and trailing backslashes inta
   box.write(useShell(box, "zsh"), "left open\\");
   const commands = ["echo テスト утро", "echo end\\", "echo space\\ ", "# note\nls", "next"];
   await flush(box, sessionWith(box, commands));
-  assertEquals((await recalled(box, "zsh")).slice(1), commands);
+  assertEquals((await recalled(box, "zsh")).slice(0, -1), commands);
 });
 
 test("agent-history fault: a script is one entry in default bash", async (box) => {
@@ -96,12 +96,12 @@ test("agent-history fault: a script is one entry in default bash", async (box) =
   await flush(box, sessionWith(box, ["for i in 1 2; do\n  echo $i\ndone", "echo end\\", "[ ! -e 'a!b' ]"]));
   const entries = await recalled(box, "bash");
   assertEquals(entries, [
-    "mine",
     "eval $'for i in 1 2; do\\n  echo $i\\ndone'",
     "eval $'echo end\\\\'",
     "[ ! -e 'a!b' ]",
+    "mine",
   ]);
-  assertEquals(await box.ok(["bash", "-c", entries.slice(1).join("\n")]), "1\n2\nend\\\n");
+  assertEquals(await box.ok(["bash", "-c", entries.slice(0, -1).join("\n")]), "1\n2\nend\\\n");
   assert(!box.read(path).includes("#"), "a file without times gets none");
 });
 
@@ -114,7 +114,7 @@ test("agent-history fault: SHELL=/bin/sh and a config of {} stop nothing", async
   assertStringIncludes((await box.run(["xmarks", "flush", session.hash])).stderr, "set history.shell");
   box.write(".bash_history", "mine\n");
   await flush(box, session);
-  assertEquals(await recalled(box, "bash"), ["mine", "make"]);
+  assertEquals(await recalled(box, "bash"), ["make", "mine"]);
 });
 
 test("agent-history fault: ~ in history_path is the home; our settings win over it", async (box) => {
@@ -135,7 +135,7 @@ test("a symlink stays one, and a history that cannot be written is reported", as
   await flush(box, sessionWith(box, numbered("old", 250), daysAgo(2)));
   const session = sessionWith(box, ["new"]);
   assertStringIncludes(await flush(box, session), "removed 1 older");
-  assert(Deno.lstatSync(path).isSymlink && box.read("dotfiles/history").endsWith(";new\n"));
+  assert(Deno.lstatSync(path).isSymlink && box.read("dotfiles/history").endsWith(";new\nmine\n"));
   for (
     const [wrong, message] of [["~/dotfiles", "not a file"], ["~/no/such", "cannot write"], ["/dev/null", "saves no"]]
   ) {
@@ -167,8 +167,8 @@ test("look-around commands yield first, and --all lifts the share for good", asy
   await flush(box, sessionWith(box, ["last"]));
   assertEquals(await recalled(box, "zsh"), [
     ...kept.filter((entry) => entry !== "ls 9"),
-    ...numbered("all ", 300),
     "last",
+    ...numbered("all ", 300),
   ]);
 });
 
@@ -179,7 +179,7 @@ test("after zsh drops the times, ours are still told from what the user typed ag
   await box.run(["setsid", "-w", "zsh", "-is"], { stdin: ": old3\n: old4\n" });
   assert(!box.read(".zsh_history").includes(":0;"));
   await flush(box, sessionWith(box, numbered("new", 250)));
-  assertEquals(await recalled(box, "zsh"), [": old3", ": old4", ...numbered("new", 250)]);
+  assertEquals(await recalled(box, "zsh"), [...numbered("new", 250), ": old3", ": old4"]);
 });
 
 test("a session's end flushes it, unless it is scripted or flushing is off", async (box) => {
@@ -242,7 +242,7 @@ test("a flush waits for both of zsh's locks, and breaks a stale one", async (box
   const holder = box.run(["zsh", "-fc", `zmodload zsh/system; zsystem flock $1; : >held; ${rewrite}`, "zsh", path]);
   await waitFor("the lock", () => box.exists("held"));
   await assertWaits(box, path, () => (box.write("go", ""), holder));
-  assert(box.read(path).startsWith("mine\n") && !box.exists(`${path}.LOCK`));
+  assert(box.read(path).endsWith("\nmine\n") && !box.exists(`${path}.LOCK`));
 });
 
 test("a flush waits for fish's lock on the file or its folder", async (box) => {
@@ -280,7 +280,7 @@ test("a flush that is killed leaves the user's lines and whole entries", async (
     await delay(round * 3);
     await Promise.resolve().then(() => child.kill("SIGKILL")).catch(() => {});
     await result;
-    assertMatch(box.read(path).replace(mine, "mine\n"), /^mine\n(make \d-\d+\n)*$/);
+    assertMatch(box.read(path).replace(mine, "mine\n"), /^(make \d-\d+\n)*mine\n$/);
     await flush(box, session);
     assertEquals(box.read(path).split(`make ${round}-199\n`).length, 2);
   }

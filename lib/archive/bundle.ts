@@ -1,6 +1,6 @@
 // A bundle is packs, one after another, and a last line that tells a whole bundle from one that was cut off.
 import { UserError } from "../errors.ts";
-import { bytesAt, makePrivateDir, toText, writeAll } from "../files.ts";
+import { bytesAt, makeDir, toText, writeAll } from "../files.ts";
 import { dataDir } from "../paths.ts";
 import { Damage, type Pack, PACK_START, readPack } from "./pack.ts";
 import { belongsTo, keepingOf } from "./parts.ts";
@@ -32,7 +32,7 @@ function tooLarge(): UserError {
 
 /** All of the input in a file without a name, of which nothing is left however this process ends. */
 export function spool(input: { readSync(buffer: Uint8Array): number | null }): Deno.FsFile {
-  makePrivateDir(dataDir());
+  makeDir(dataDir());
   const path = Deno.makeTempFileSync({ dir: dataDir(), prefix: "import-" });
   const file = Deno.openSync(path, { read: true, write: true });
   Deno.removeSync(path);

@@ -1,7 +1,7 @@
 // A pack is one session in one file: a header line of fixed width, each of its files as gzip, and a JSON manifest.
 // gzip's own checksum covers the files, and the header's covers the manifest.
 import { messageOf, UserError } from "../errors.ts";
-import { bytesAt, toBytes, toText, writeAll } from "../files.ts";
+import { bytesAt, openPrivate, toBytes, toText, writeAll } from "../files.ts";
 import { asArray, asInteger, asObject, asText, type JsonObject, parseObject } from "../json.ts";
 import { fingerprint } from "../text.ts";
 import type { Chunks, Part } from "./parts.ts";
@@ -56,7 +56,7 @@ function headerOf(...numbers: [bodyBytes: number, manifestBytes: number, checksu
 
 /** Writes a new pack at `path`, through to the disk. */
 export async function writePack(path: string, manifest: Manifest, parts: Part[]): Promise<void> {
-  using file = Deno.openSync(path, { write: true, createNew: true, mode: 0o600 });
+  using file = openPrivate(path, { write: true, createNew: true });
   writeAll(file, headerOf(0, 0, 0));
   const files = [];
   for (const part of parts) {

@@ -4,7 +4,7 @@ import { fileChunks } from "../agents/lines.ts";
 import { isLive } from "../agents/live.ts";
 import { findAgent } from "../agents/registry.ts";
 import { messageOf, UserError } from "../errors.ts";
-import { linkTarget, makePrivateDir, readText, removePath, statOf, toText, writeAll } from "../files.ts";
+import { linkTarget, makeDir, openPrivate, readText, removePath, statOf, toText, writeAll } from "../files.ts";
 import type { Session } from "../index/sessions.ts";
 import { dirname, withTilde } from "../paths.ts";
 import { clip, oneLine } from "../text.ts";
@@ -96,9 +96,9 @@ async function isLacking(
 }
 
 async function writePart(path: string, part: Part): Promise<void> {
-  makePrivateDir(dirname(path));
+  makeDir(dirname(path));
   removePath(path);
-  using file = Deno.openSync(path, { write: true, createNew: true, mode: 0o600 });
+  using file = openPrivate(path, { write: true, createNew: true });
   for await (const chunk of part.content()) writeAll(file, chunk);
   file.syncSync();
 }

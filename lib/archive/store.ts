@@ -1,6 +1,6 @@
 // The archive's folder: one pack per session, ID.kept, and any that were set aside, ID.kept.TIME.
 import { unlessMissing } from "../errors.ts";
-import { makePrivateDir, namesIn, removePath } from "../files.ts";
+import { makeDir, namesIn, removePath } from "../files.ts";
 import type { SessionInfo } from "../index/session_info.ts";
 import { withLock } from "../lock.ts";
 import { archiveDir, fileNameOf, isWindows, withTilde } from "../paths.ts";
@@ -88,7 +88,7 @@ export function asWriter<T>(action: () => T | Promise<T>): Promise<T> {
 /** The same, with an empty folder from which files can be renamed into the archive. */
 export function withScratch<T>(action: (scratch: string) => Promise<T>): Promise<T> {
   return asWriter(() => {
-    makePrivateDir(scratchDir());
+    makeDir(scratchDir());
     return action(scratchDir());
   });
 }

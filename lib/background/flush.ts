@@ -40,7 +40,7 @@ export async function flushCrashedSessions(starting: string): Promise<void> {
   const unfinished = new Where().and("s.info ->> 'unfinished' AND NOT s.headless");
   const sessions = await query({ depth: "sessions" }, (index) => sessionsWhere(index, unfinished));
   const crashed = sessions.filter((session) => session.id !== starting && isInterrupted(session));
-  if (crashed.length === 0) return;
+  if (crashed.length === 0) return void await flushCommands(target, [], "automatic");
 
   // A crashed session stays unfinished for good, so this notes how far each was flushed.
   const path = `${historyStateDir()}/recovered.json`;

@@ -24,7 +24,7 @@ export async function runBackgroundJob([occasion, id = ""]: string[]): Promise<n
     writeAll(occasion === "--help" ? Deno.stdout : Deno.stderr, usage);
     return occasion === "--help" ? 0 : 2;
   }
-  if (occasion === "start") await attempt("flush", () => flushCrashedSessions(id));
+  if (occasion === "start" || (occasion === "keep" && !id)) await attempt("flush", () => flushCrashedSessions(id));
   let ended: Session | undefined;
   await attempt("index", async () => {
     if (occasion === "end") ended = await query({ depth: "everything" }, (index) => getSession(index, id));

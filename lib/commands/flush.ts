@@ -21,9 +21,10 @@ const REASONS: Record<keyof Skipped, string> = {
   secret: "with a secret",
   long: `over ${MAX_COMMAND_BYTES / 1024} KB`,
   typed: "typed by you",
+  own: "of xmarks itself",
   filtered: "filtered",
   empty: "empty or not text",
-  crowded: "over the agents' share (--all lifts it)",
+  crowded: "over the agents' share or the history's size (--all lifts it)",
 };
 
 export const command: Command = {
@@ -34,7 +35,7 @@ export const command: Command = {
     "Without a session, take the current one, or else the session_id of a JSON object on stdin.",
   flags: [
     { name: "session", short: "s", value: "HASH", complete: "hash", help: "the session" },
-    { name: "all", short: "a", help: "write every command, even beyond the agents' share of the file" },
+    { name: "all", short: "a", help: "write every command, at the newest end and beyond the agents' share" },
   ],
   async run(args) {
     const word = args.text("session") ?? args.allWords[0];

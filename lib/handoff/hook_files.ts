@@ -1,6 +1,17 @@
 // Puts xmarks into a folder of git hooks, and takes it out again, leaving the hooks that are there at work.
 import { unlessMissing } from "../errors.ts";
-import { isSymlink, namesIn, readBytes, readText, removePath, statOf, toBytes, toText, writeAtomic } from "../files.ts";
+import {
+  isSymlink,
+  makeDir,
+  namesIn,
+  readBytes,
+  readText,
+  removePath,
+  statOf,
+  toBytes,
+  toText,
+  writeAtomic,
+} from "../files.ts";
 import { basename, isWindows, programPath } from "../paths.ts";
 import { quotePosix } from "../quote.ts";
 import { trackedIn } from "./git.ts";
@@ -37,7 +48,7 @@ export function asideOf(folder: string): string {
 /** `tracked` are the hooks that git tracks, which were left alone. */
 export function addHooks(folder: string, isShared: boolean): { tracked: string[]; replacedEarlier: boolean } {
   removeHooks(folder);
-  Deno.mkdirSync(folder, { recursive: true });
+  makeDir(folder, 0o777);
   const tracked = HOOKS.filter(trackedIn(folder));
   let replacedEarlier = false;
   for (const hook of HOOKS.filter((name) => !tracked.includes(name))) {
@@ -93,7 +104,7 @@ function siblingLink(folder: string, name: string): string {
 /** Links to its neighbours go with it, because hooks load helpers from their own folder. */
 function moveAside(folder: string, hook: string): void {
   const aside = asideOf(folder);
-  Deno.mkdirSync(aside, { recursive: true });
+  makeDir(aside, 0o777);
   Deno.renameSync(`${folder}/${hook}`, `${aside}/${hook}`);
   for (const name of isWindows ? [] : namesIn(folder)) {
     if (HOOKS.includes(name) || name.endsWith(".sample") || namesIn(aside).includes(name)) continue;

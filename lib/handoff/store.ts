@@ -1,5 +1,5 @@
 import { messageOf, unlessMissing, UserError } from "../errors.ts";
-import { appendLine, isSymlink, makePrivateDir, readText } from "../files.ts";
+import { appendLine, isSymlink, makeDir, openPrivate, readText } from "../files.ts";
 import { withLock } from "../lock.ts";
 import { dirname } from "../paths.ts";
 import type { Repository } from "../repository.ts";
@@ -67,13 +67,13 @@ export class Store {
   }
 
   #prepare(folder: string): void {
-    Deno.mkdirSync(refuseSymlink(dirname(folder)), { recursive: true });
-    makePrivateDir(refuseSymlink(folder));
+    makeDir(refuseSymlink(dirname(folder)), 0o777);
+    makeDir(refuseSymlink(folder));
     const rules = readText(refuseSymlink(`${folder}/.gitignore`))?.split(/\r?\n/) ?? [];
     const isPrivate = rules.findLast((rule) => rule === "*" || /^!(?!\/?\.git(?:ignore|keep)$)/.test(rule)) === "*";
     if (!isPrivate) appendLine(this.pathForWriting(folder, ".gitignore"), "*");
     refuseSymlink(`${folder}/.xmarks`);
-    Deno.openSync(refuseSymlink(`${folder}/.xmarks.lock`), { write: true, create: true, mode: 0o600 }).close();
+    openPrivate(refuseSymlink(`${folder}/.xmarks.lock`), { write: true, create: true }).close();
   }
 }
 

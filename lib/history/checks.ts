@@ -1,11 +1,15 @@
 import { existingHomes } from "../agents/homes.ts";
 import { AGENTS } from "../agents/registry.ts";
 import { messageOf } from "../errors.ts";
-import { readText, statOf } from "../files.ts";
+import { linkTarget, readBytes, readText, statOf } from "../files.ts";
 import { absolute, configFile, dirname, env, homeDir, realPath, withTilde } from "../paths.ts";
 import type { Problem } from "../problem.ts";
+import { Entries } from "./entries.ts";
 import { configuredFilter } from "./filter.ts";
+import { findOwn, readLedger, stateFiles } from "./ledger.ts";
 import { type Shell, shellNote } from "./shell_note.ts";
+import { byteText } from "./shells/format.ts";
+import { SIZE_VARIABLES, sizeSetIn } from "./size.ts";
 import { findTarget, flushesByItself, NoHistory, type Target } from "./target.ts";
 
 /** A way in which a shell writes its own list over the file. */
@@ -66,7 +70,7 @@ function textOf(path: string): string {
   }
 }
 
-function targetProblems({ shell, path, options, format }: Target): Problem[] {
+function targetProblems({ shell, path, options, format, size }: Target): Problem[] {
   const rcFiles = shell === "zsh" ? [`${env("ZDOTDIR") ?? "~"}/.zshrc`] : ["~/.bashrc", "~/.bash_profile"];
   const rc = rcFiles.map((file) => textOf(absolute(file, homeDir()))).join("\n");
   const problems: Problem[] = HAZARDS.filter((hazard) =>
@@ -79,6 +83,19 @@ function targetProblems({ shell, path, options, format }: Target): Problem[] {
       fix: "add `shopt -s histappend` to ~/.bashrc",
       minor: true,
     });
+  }
+  const limit = shellNote(shell) ? size : sizeSetIn(shell, rc);
+  const bytes = readBytes(path);
+  if (limit !== undefined && bytes) {
+    const entries = new Entries(`${byteText(bytes).trimEnd()}\n`, format);
+    const typed = entries.length - findOwn(entries, readLedger(stateFiles(linkTarget(path)).ledger)).size;
+    if (typed >= limit) {
+      problems.push({
+        what: `${withTilde(path)} is full at ${limit} entries, so it has no room for agents' commands`,
+        fix: `raise ${SIZE_VARIABLES[shell].join(" and ")}; xmarks setup does that where they have their stock values`,
+        minor: true,
+      });
+    }
   }
   const used = shellNote(shell)?.path;
   const fix = `set history.path in ${withTilde(configFile())}`;

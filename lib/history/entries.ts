@@ -40,9 +40,14 @@ export class Entries {
     return [this.#bounds[place * 4], this.#bounds[place * 4 + 3]];
   }
 
-  /** The command as the file has it. Empty outside the file. */
+  /** Where the command itself starts and ends. Empty outside the file. */
+  bodyRange(place: number): [number, number] {
+    return [this.#bounds[place * 4 + 1] ?? 0, this.#bounds[place * 4 + 2] ?? 0];
+  }
+
+  /** The command as the file has it. */
   body(place: number): string {
-    return this.text.slice(this.#bounds[place * 4 + 1] ?? 0, this.#bounds[place * 4 + 2] ?? 0);
+    return this.text.slice(...this.bodyRange(place));
   }
 
   /** True also for a raw script of which bash reads only the first line as this entry. */

@@ -1,5 +1,5 @@
 import { causeOf, UserError } from "../errors.ts";
-import { linkTarget, makePrivateDir, statOf, writeAtomic } from "../files.ts";
+import { linkTarget, makeDir, openPrivate, statOf, writeAtomic } from "../files.ts";
 import type { CommandRecord } from "../index/commands.ts";
 import { withLock } from "../lock.ts";
 import { dirname } from "../paths.ts";
@@ -7,11 +7,12 @@ import { type Candidate, candidatesOf, type Skipped } from "./candidates.ts";
 import { configuredFilter, hiddenCommands } from "./filter.ts";
 import { HistoryFile } from "./history_file.ts";
 import { type Ledger, readLedger, stateFiles, writeLedger } from "./ledger.ts";
-import { countLines, type Plan, planFlush } from "./plan.ts";
-import { byteText, type Swap } from "./shells/format.ts";
+import { type Plan, planFlush } from "./plan.ts";
+import type { Swap } from "./shells/format.ts";
 import type { Target } from "./target.ts";
 
-/** `automatic` leaves out what was flushed before, even if it is gone from the file. `all` lifts the share. */
+/** `automatic` leaves out what was flushed before, even if it is gone from the file. `all` lifts the share,
+ * and writes at the newest end. */
 export type FlushMode = "automatic" | "requested" | "all";
 
 export interface FlushResult {
@@ -31,9 +32,10 @@ export async function flushCommands(target: Target, records: CommandRecord[], mo
   // A broken filter is an error here, so that the flush is made up for once it is corrected.
   configuredFilter();
   const { candidates, skipped } = candidatesOf(records, await hiddenCommands());
-  if (candidates.length === 0) return { written: 0, removed: 0, skipped };
-
   const files = stateFiles(linkTarget(target.path));
+  // Even with nothing to write, the entries that 1.0 left at the newest end are moved.
+  if (candidates.length === 0 && readLedger(files.ledger).atOldestEnd) return { written: 0, removed: 0, skipped };
+
   return await withLock(files.ledger, async () => {
     const ledger = readLedger(files.ledger);
     const done = new Set(mode === "automatic" ? ledger.flushed : []);
@@ -55,7 +57,7 @@ async function change(
   target: Target,
   ledger: Ledger,
   candidates: Candidate[],
-  liftsShare: boolean,
+  pins: boolean,
   backup: string | undefined,
 ): Promise<Plan> {
   const { path, format } = target;
@@ -63,22 +65,16 @@ async function change(
     const file = new HistoryFile(path);
     try {
       if (backup && file.bytes.length > 0) writeAtomic(backup, file.bytes);
-      const plan = planFlush(target, file.bytes, ledger, candidates, liftsShare);
-      if (plan.remainder) return await file.replace([...plan.remainder, plan.addition], swap) ? plan : undefined;
-      if (plan.written === 0) return plan;
-      file.append(plan.addition);
-      // A shell without locks may have got in first, which puts our entries further down.
-      const overtaken = countLines(byteText(file.readNew())) - countLines(byteText(plan.addition));
-      for (const record of plan.ledger.own.slice(-plan.written)) record.place += Math.max(0, overtaken);
-      return plan;
+      const plan = planFlush(target, file.bytes, ledger, candidates, pins);
+      return !plan.content || await file.replace(plan.content, swap) ? plan : undefined;
     } finally {
       file.close();
     }
   };
-  if (path === format.defaultPath()) makePrivateDir(dirname(path));
+  if (path === format.defaultPath()) makeDir(dirname(path));
   if (statOf(path)?.isFile === false) throw new Error("it is not a file");
   // Also refuses a file that the user made read-only, which a rename would not.
-  Deno.openSync(path, { append: true, create: true, mode: 0o600 }).close();
+  openPrivate(path, { append: true, create: true }).close();
   for (let nth = 0; nth < ATTEMPTS; nth++) {
     const plan = await format.guard(path, attempt);
     if (plan) return plan;

@@ -1,4 +1,4 @@
-import { concatBytes, linkTarget, readAll, removePath, statOf, writeAll } from "../files.ts";
+import { concatBytes, inheritOwner, linkTarget, readAll, removePath, statOf, writeAll } from "../files.ts";
 import { isWindows } from "../paths.ts";
 import type { Swap } from "./shells/format.ts";
 
@@ -14,7 +14,7 @@ export class HistoryFile {
     this.#path = linkTarget(path);
     this.#reader = this.#open(this.#path, { read: true });
     const buffer = new Uint8Array(this.#reader.statSync().size);
-    const [most, rest] = [buffer.subarray(0, this.#reader.readSync(buffer) ?? 0), this.readNew()];
+    const [most, rest] = [buffer.subarray(0, this.#reader.readSync(buffer) ?? 0), this.#readNew()];
     this.bytes = rest.length > 0 ? concatBytes([most, rest]) : most;
   }
 
@@ -24,7 +24,7 @@ export class HistoryFile {
     return handle;
   }
 
-  append(bytes: Uint8Array): void {
+  #append(bytes: Uint8Array): void {
     const file = this.#open(this.#path, { append: true });
     const written = file.writeSync(bytes);
     if (written === bytes.length) return;
@@ -33,8 +33,8 @@ export class HistoryFile {
     throw new Error("the disk is full");
   }
 
-  /** What was appended since the last look, by us or by a shell. */
-  readNew(): Uint8Array {
+  /** What was appended since the last look. */
+  #readNew(): Uint8Array {
     return readAll(this.#reader, Infinity);
   }
 
@@ -50,10 +50,10 @@ export class HistoryFile {
       const file = this.#open(temporary, { append: true, createNew: true, mode: 0o600 });
       writeAll(file, concatBytes(parts));
       if (!isWindows) Deno.chmodSync(temporary, before.mode! & 0o7777);
-      if (!isWindows && Deno.uid() === 0) Deno.chownSync(temporary, before.uid, before.gid);
+      inheritOwner(temporary, this.#path);
       file.syncSync();
       return await swap(temporary, async (settle) => {
-        const appended = this.readNew();
+        const appended = this.#readNew();
         const wasInMidLine = appended.length > 0 && (this.bytes.at(-1) !== 10 || appended.at(-1) !== 10);
         writeAll(file, appended);
         const now = statOf(this.#path);
@@ -61,8 +61,8 @@ export class HistoryFile {
         Deno.renameSync(temporary, this.#path);
         // A shell that opened the old file just before the rename still writes there.
         await settle();
-        const late = this.readNew();
-        if (late.length > 0) this.append(late);
+        const late = this.#readNew();
+        if (late.length > 0) this.#append(late);
         return true;
       });
     } finally {

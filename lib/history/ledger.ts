@@ -26,6 +26,8 @@ export interface Ledger {
   own: OwnEntry[];
   /** The latest runs that were dealt with, so that what the user deletes does not come back by itself. */
   flushed: number[];
+  /** False in a ledger of 1.0, which put entries at the newest end. */
+  atOldestEnd: boolean;
 }
 
 const REMEMBERED_RUNS = 20_000;
@@ -37,12 +39,17 @@ export function stateFiles(historyPath: string): { ledger: string; backup: strin
 }
 
 export function readLedger(path: string): Ledger {
-  const { own, flushed } = parseObject(readText(path) ?? "") ?? {};
-  return { own: asArray(own).filter(isObject) as unknown as OwnEntry[], flushed: asArray(flushed) as number[] };
+  const { own, flushed, atOldestEnd } = parseObject(readText(path) ?? "") ?? {};
+  const entries = asArray(own).filter(isObject) as unknown as OwnEntry[];
+  return {
+    own: entries,
+    flushed: asArray(flushed) as number[],
+    atOldestEnd: atOldestEnd === true || entries.length === 0,
+  };
 }
 
-export function writeLedger(path: string, { own, flushed }: Ledger): void {
-  writeAtomic(path, JSON.stringify({ own, flushed: [...new Set(flushed)].slice(-REMEMBERED_RUNS) }));
+export function writeLedger(path: string, { own, flushed, atOldestEnd }: Ledger): void {
+  writeAtomic(path, JSON.stringify({ own, flushed: [...new Set(flushed)].slice(-REMEMBERED_RUNS), atOldestEnd }));
 }
 
 /** The entries that are still surely ours, by place. The same text that the user typed has another time or place. */

@@ -1,17 +1,15 @@
 import { concatBytes, toBytes } from "../files.ts";
 import type { Candidate } from "./candidates.ts";
 import { cueOf, Entries } from "./entries.ts";
-import { findOwn, type Ledger, type OwnEntry, ownEntry } from "./ledger.ts";
+import { findOwn, type Ledger, ownEntry } from "./ledger.ts";
 import { withinShare } from "./share.ts";
-import { byteText } from "./shells/format.ts";
+import { byteText, type Framing, type HistoryFormat } from "./shells/format.ts";
 import type { Target } from "./target.ts";
 
 /** What one flush does to a file. */
 export interface Plan {
-  /** To go at the end of the file. */
-  addition: Uint8Array;
-  /** What stays of the file, if entries must go. */
-  remainder?: Uint8Array[];
+  /** The new content. Absent if the file stays as it is. */
+  content?: Uint8Array[];
   ledger: Ledger;
   written: number;
   removed: number;
@@ -19,7 +17,7 @@ export interface Plan {
   crowded: number;
 }
 
-export function countLines(text: string): number {
+function countLines(text: string): number {
   let lines = 0;
   for (let at = 0; (at = text.indexOf("\n", at) + 1) > 0;) lines++;
   return lines;
@@ -37,82 +35,104 @@ function findPresent(entries: Entries, forms: { body: string; candidate: Candida
   return present;
 }
 
-/** Decides what to add and remove. With `liftsShare`, everything is added and nothing removed. */
+/**
+ * Decides what to add and remove. Agents' entries go to the oldest end, which Up reaches last and the shell trims
+ * first. With `pins`, all commands go to the newest end instead, and nothing is removed.
+ */
 export function planFlush(
-  { format, options }: Target,
+  target: Target,
   bytes: Uint8Array,
   ledger: Ledger,
   candidates: Candidate[],
-  liftsShare: boolean,
+  pins: boolean,
 ): Plan {
+  const { format, options, size = Infinity } = target;
   let text = byteText(bytes);
   let closing = text === "" || text.endsWith("\n") ? "" : "\n";
   closing += format.closing?.(text.slice(-2) + closing) ?? "";
   text += closing;
   const entries = new Entries(text, format);
   const own = findOwn(entries, ledger);
-  const frame = format.framing(text);
-
-  const now = Date.now();
-  const wanted = candidates.map((candidate) => {
-    // fish hides entries from the future.
-    const time = Math.max(1, Math.floor(Math.min(candidate.used || now, now) / 1000));
-    const [head, tail] = frame(time);
-    const encoded = format.body(candidate.command, options);
-    const body = byteText(encoded);
-    const parts = [toBytes(head), encoded, toBytes(tail)];
-    return { ...candidate, time, body, parts, lines: countLines(head + body + tail), pinned: liftsShare };
-  });
-  const present = findPresent(
-    entries,
-    wanted.flatMap((candidate) => {
-      const { body, command, original } = candidate;
-      const others = format.otherBodies(command);
-      if (original !== command) others.push(format.body(original, options), ...format.otherBodies(original));
-      return [...new Set([body, ...others.map(byteText)])].map((body) => ({ body, candidate }));
-    }),
-  );
+  const present = findPresent(entries, candidates.flatMap((candidate) => formsOf(candidate, target)));
   for (const [{ used }, place] of present) {
     const record = own.get(place);
-    if (record) own.set(place, { ...record, used: Math.max(record.used, used), pinned: record.pinned || liftsShare });
+    if (record) own.set(place, { ...record, used: Math.max(record.used, used), pinned: record.pinned || pins });
   }
 
-  const absent = wanted.filter((candidate) => !present.has(candidate));
-  const held = Array.from(own, ([place, record]) => {
-    return { ...record, place, lines: countLines(text.slice(...entries.range(place))) };
+  const now = Date.now();
+  const absent = candidates.filter((candidate) => !present.has(candidate)).map((candidate) => {
+    const encoded = format.body(candidate.command, options);
+    // fish hides entries from the future.
+    const time = Math.floor(Math.min(candidate.used || now, now) / 1000);
+    return { ...candidate, encoded, time, pinned: pins };
   });
-  const userLines = held.reduce((lines, claim) => lines - claim.lines, countLines(text));
-  const movable = held.filter(({ pinned }) => !pinned);
-  const granted = withinShare([...movable, ...absent], userLines);
-  const added = liftsShare ? absent : absent.filter((claim) => granted.has(claim));
-  const makesRoom = added.length > 0 && !liftsShare;
-  const removed = new Set(makesRoom ? movable.filter((claim) => !granted.has(claim)).map(({ place }) => place) : []);
+  const movable = [...own].filter(([, { pinned }]) => !pinned)
+    .map(([place, record]) => ({ ...record, place, encoded: bytes.subarray(...entries.bodyRange(place)) }));
+  const moved = new Set(movable.map(({ place }) => place));
+  const remainder = without(bytes, movable.map(({ place }) => entries.range(place)));
+  const rest = byteText(concatBytes(remainder));
+  const frame = format.framing(rest, "oldest");
+  const lines = (encoded: Uint8Array): number => countLines(byteText(encoded) + frame(1).join(""));
 
-  // The old place of each entry that stays, by its new place.
-  const kept: number[] = [];
-  const stay: [OwnEntry, number][] = [];
-  for (let place = 0; place < entries.length; place++) {
-    if (removed.has(place)) continue;
-    if (own.has(place)) stay.push([own.get(place)!, kept.length]);
-    kept.push(place);
-  }
-  const bodyAt = (place: number): string | undefined =>
-    place < kept.length ? entries.body(kept[place]) : added[place - kept.length]?.body;
+  const claims = [...movable, ...pins ? [] : absent].map((claim) => ({ ...claim, lines: lines(claim.encoded) }));
+  const userLines = [...own.keys()].reduce(
+    (count, place) => count - countLines(text.slice(...entries.range(place))),
+    countLines(text),
+  );
+  const granted = withinShare(claims, userLines, size - entries.length + movable.length);
+  const newcomers = claims.slice(movable.length).filter((claim) => granted.has(claim));
+  // Entries are removed only to make room for new ones.
+  const staying = claims.slice(0, movable.length).filter((claim) => newcomers.length === 0 || granted.has(claim));
+  // An open zsh that shares its history takes any entry for new that is not older than the last one it has read.
+  const latestTime = earliestTime(rest, format) - 1;
+  const oldest = [...staying, ...newcomers].map((entry) => ({
+    ...entry,
+    time: Math.max(1, Math.min(entry.time, latestTime)),
+  }));
+  const newest = pins ? absent : [];
+  const added = pins ? absent : absent.filter((_, nth) => granted.has(claims[movable.length + nth]));
+
+  const kept = Array.from({ length: entries.length }, (_, place) => place).filter((place) => !moved.has(place));
+  const bodyAt = (place: number): string | undefined => {
+    const placed = oldest[place] ?? newest[place - oldest.length - kept.length];
+    return placed ? byteText(placed.encoded) : entries.body(kept[place - oldest.length] ?? -1);
+  };
+  const isInPlace = added.length === 0 &&
+    movable.every(({ place, time }, nth) => place === nth && time === oldest[nth].time);
   return {
-    addition: concatBytes([toBytes(closing), ...added.flatMap(({ parts }) => parts)]),
-    remainder: removed.size > 0 ? without(bytes, Array.from(removed, (place) => entries.range(place))) : undefined,
+    content: isInPlace ? undefined : [
+      ...framed(oldest, frame),
+      ...remainder,
+      ...newest.length > 0 ? [toBytes(closing), ...framed(newest, format.framing(rest, "newest"))] : [],
+    ],
     ledger: {
       own: [
-        ...stay.map(([record, place]) => ownEntry(record, place, bodyAt)),
-        ...added.map((record, nth) => ownEntry(record, kept.length + nth, bodyAt)),
+        ...oldest.map((entry, place) => ownEntry(entry, place, bodyAt)),
+        ...kept.flatMap((place, nth) => own.has(place) ? [ownEntry(own.get(place)!, oldest.length + nth, bodyAt)] : []),
+        ...newest.map((entry, nth) => ownEntry(entry, oldest.length + kept.length + nth, bodyAt)),
       ],
       flushed: [...ledger.flushed, ...[...present.keys(), ...added].map(({ run }) => run)],
+      atOldestEnd: true,
     },
     written: added.length,
-    removed: removed.size,
+    removed: movable.length - staying.length,
     present: present.size,
     crowded: absent.length - added.length,
   };
+}
+
+/** Every body under which a file may have the command already. */
+function formsOf(candidate: Candidate, { format, options }: Target): { body: string; candidate: Candidate }[] {
+  const bodies = [...new Set([candidate.command, candidate.original])]
+    .flatMap((command) => [format.body(command, options), ...format.otherBodies(command)]);
+  return [...new Set(bodies.map(byteText))].map((body) => ({ body, candidate }));
+}
+
+function framed(entries: { time: number; encoded: Uint8Array }[], frame: Framing): Uint8Array[] {
+  return entries.flatMap(({ time, encoded }) => {
+    const [head, tail] = frame(time);
+    return [toBytes(head), encoded, toBytes(tail)];
+  });
 }
 
 function without(bytes: Uint8Array, ranges: [number, number][]): Uint8Array[] {
@@ -123,4 +143,12 @@ function without(bytes: Uint8Array, ranges: [number, number][]): Uint8Array[] {
     from = end;
   }
   return [...parts, bytes.subarray(from)];
+}
+
+/** In seconds. Infinity for a file without times. */
+function earliestTime(text: string, { timePattern }: HistoryFormat): number {
+  return text.matchAll(new RegExp(timePattern, "gm")).reduce(
+    (earliest, [, digits]) => Math.min(earliest, Number(digits)),
+    Infinity,
+  );
 }

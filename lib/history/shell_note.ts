@@ -9,6 +9,8 @@ export interface ShellNote {
   /** Empty when the shell saves no history. */
   path: string;
   options: string[];
+  /** How many entries it loads and saves. Absent when there is no limit. */
+  size?: number;
 }
 
 export function historyStateDir(): string {
@@ -19,5 +21,7 @@ export function historyStateDir(): string {
 export function shellNote(shell: Shell): ShellNote | undefined {
   const note = env(`XMARKS_${shell.toUpperCase()}_HISTORY`) ?? readText(`${historyStateDir()}/${shell}`);
   const parts = /^([^:]*):(.*?)\n?$/s.exec(note ?? "");
-  return parts ? { options: parts[1].split(","), path: parts[2] } : undefined;
+  if (!parts) return undefined;
+  const sizes = Array.from(parts[1].matchAll(/\bsize=(\d+)/g), ([, size]) => Number(size));
+  return { options: parts[1].split(","), path: parts[2], size: sizes.length > 0 ? Math.min(...sizes) : undefined };
 }

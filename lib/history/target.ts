@@ -9,7 +9,7 @@ import { fish } from "./shells/fish.ts";
 import type { HistoryFormat } from "./shells/format.ts";
 import { zsh } from "./shells/zsh.ts";
 
-const FORMATS: Record<Shell, HistoryFormat> = { zsh, bash, fish };
+export const HISTORY_FORMATS: Record<Shell, HistoryFormat> = { zsh, bash, fish };
 
 /** The history that commands are flushed into. */
 export interface Target {
@@ -18,6 +18,8 @@ export interface Target {
   path: string;
   /** The shell's options, as far as the sourced script told them. */
   options: string[];
+  /** How many entries a new shell loads, if the sourced script told that and there is a limit. */
+  size?: number;
 }
 
 /** There is no history to write to. That is no failure unless the user asked for a flush. */
@@ -34,7 +36,7 @@ function shellNamedIn(path: string | undefined): Shell | undefined {
 /** For a SHELL such as /bin/sh, which says nothing of the shell that is really used. */
 function lastUsedShell(): Shell | undefined {
   const used = (shell: Shell): number =>
-    statOf(shellNote(shell)?.path ?? FORMATS[shell].defaultPath())?.mtime?.getTime() ?? 0;
+    statOf(shellNote(shell)?.path ?? HISTORY_FORMATS[shell].defaultPath())?.mtime?.getTime() ?? 0;
   return SHELLS.filter(used).sort((a, b) => used(b) - used(a))[0];
 }
 
@@ -49,7 +51,7 @@ export function findTarget(): Target {
   const shell = setting("history.shell") ?? shellNamedIn(ownPath) ?? earlierShell ?? lastUsedShell();
   if (!shell) throw new NoHistory(`SHELL is not zsh, bash or fish; set history.shell in ${configFile()}`);
 
-  const format = FORMATS[shell];
+  const format = HISTORY_FORMATS[shell];
   const note = shellNote(shell);
   const exported = shell === loginShell && shell !== "fish" ? env("HISTFILE") : undefined;
   const chosen = ownPath ?? (shell === earlierShell ? earlierPath : undefined) ?? note?.path ?? exported;
@@ -57,7 +59,7 @@ export function findTarget(): Target {
   if (path === "" || statOf(path)?.isCharDevice) {
     throw new NoHistory(`this ${shell} saves no history; set HISTFILE, or history.path in ${configFile()}`);
   }
-  return { shell, format, path, options: note?.options ?? [] };
+  return { shell, format, path, options: note?.options ?? [], size: note?.path === path ? note.size : undefined };
 }
 
 function expandHome(path: string): string {

@@ -1,6 +1,6 @@
 import type { DatabaseSync, StatementSync } from "node:sqlite";
 import { messageOf } from "../errors.ts";
-import { removePath } from "../files.ts";
+import { openPrivate, removePath } from "../files.ts";
 
 export type SqlValue = string | number | null;
 
@@ -35,7 +35,7 @@ export class Index {
   static create(path: string): Promise<Index> {
     removePath(`${path}-journal`);
     // SQLite would create the file readable by everyone.
-    Deno.writeFileSync(path, new Uint8Array(), { mode: 0o600 });
+    openPrivate(path, { write: true, create: true, truncate: true }).close();
     return Index.open(path);
   }
 

@@ -1,4 +1,4 @@
-import { makePrivateDir, namesIn, removePath, statOf } from "../files.ts";
+import { makeDir, namesIn, removePath, statOf } from "../files.ts";
 import { withLock } from "../lock.ts";
 import { cacheDir, indexFile } from "../paths.ts";
 import { Index, isDamage } from "./database.ts";
@@ -79,7 +79,7 @@ async function openCurrent(options: RefreshOptions, rebuild: boolean): Promise<I
       index.exec("COMMIT");
       if (found?.isCurrent) return index;
     }
-    makePrivateDir(cacheDir());
+    makeDir(cacheDir());
     return await withLock(path, async () => {
       if (!found) {
         index?.close();

@@ -1,6 +1,6 @@
 // Comparing thousands of rows with the index takes as long as the rest of a command. So a writer leaves a note in the
 // cache that says how the file went from one stamp to the next: one row changed, and is now its last line.
-import { bytesAt, readText, toBytes, toText } from "../files.ts";
+import { bytesAt, inheritOwner, readText, toBytes, toText } from "../files.ts";
 import { asText, parseObject } from "../json.ts";
 import { cacheDir, sessionsFile } from "../paths.ts";
 import { stampAt } from "../stamps.ts";
@@ -14,6 +14,7 @@ export function noteChange(before: number, row: object): void {
   const note = { before, after: stampAt(sessionsFile()), bytes: toBytes(JSON.stringify(row)).length + 1 };
   try {
     Deno.writeTextFileSync(noteFile(), JSON.stringify(note), { mode: 0o600 });
+    inheritOwner(noteFile());
   } catch {
     // Then all rows are compared.
   }

@@ -1,4 +1,4 @@
-import { makePrivateDir, statOf } from "../files.ts";
+import { makeDir, openPrivate, statOf } from "../files.ts";
 import { dataDir, realPath } from "../paths.ts";
 import { fingerprint } from "../text.ts";
 
@@ -8,8 +8,8 @@ function sightingFile(home: string): string {
 
 /** Notes that a hook fired for this agent home, as the time of an empty file. */
 export function noteSighting(home: string): void {
-  makePrivateDir(`${dataDir()}/seen`);
-  Deno.writeFileSync(sightingFile(home), new Uint8Array(), { mode: 0o600 });
+  makeDir(`${dataDir()}/seen`);
+  openPrivate(sightingFile(home), { write: true, create: true, truncate: true }).close();
 }
 
 export function lastSighting(home: string): number | undefined {

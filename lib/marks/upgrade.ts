@@ -1,5 +1,5 @@
 import { unlessMissing } from "../errors.ts";
-import { makePrivateDir, namesIn, readText, statOf, writeAtomic } from "../files.ts";
+import { makeDir, namesIn, readText, statOf, writeAtomic } from "../files.ts";
 import { asText, type JsonObject, parseObject } from "../json.ts";
 import { withLock } from "../lock.ts";
 import { dataDir, homeDir, isWindows } from "../paths.ts";
@@ -31,7 +31,7 @@ export async function upgradeEarlierFiles(): Promise<void> {
     const folder = `${homeDir()}/.agentmarks`;
     if (!statOf(dataDir()) && statOf(folder)?.isDirectory) Deno.renameSync(folder, dataDir());
     if (statOf(dataDir())?.isFile) Deno.renameSync(dataDir(), `${homeDir()}/${PARKED_MARKS}`);
-    makePrivateDir(dataDir());
+    makeDir(dataDir());
     Deno.chmodSync(dataDir(), 0o700);
     const target = `${dataDir()}/sessions.jsonl`;
     await withLock(target, () => convert(earlierFiles(), target));

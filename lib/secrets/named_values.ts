@@ -36,12 +36,12 @@ export function* namedSecrets(text: string): Generator<Span> {
     const found = AFTER_NAME.exec(text);
     // Most such words stand in a sentence.
     if (
-      !found || (found[2] === " " && !/[-_:.A-Z]|set/.test(text.slice(Math.max(0, index - 12), found.indices![2][0])))
+      !found || (found[2] === " " && !/[-_:.A-Z]|set/.test(text.slice(Math.max(0, index - 12), found.indices![2]![0])))
     ) continue;
     const [, end, sign] = found;
     const before = text.slice(Math.max(0, index - 2 * NAME_LENGTH), index);
     const name = endOf(before, /[\w.-]/) + end;
-    const span = spanOfValue(text, found.indices![3]);
+    const span = spanOfValue(text, found.indices![3]!);
     done = index + end.length;
     if (
       !isSecret(

@@ -2,9 +2,11 @@ import { requireAgent } from "../agents/registry.ts";
 import { linkTarget, namesIn, statOf } from "../files.ts";
 import { relayFolder } from "../handoff/relay_hooks.ts";
 import { turnOffEverywhere } from "../handoff/switch.ts";
+import { flushesByItself } from "../history/target.ts";
 import { realPath } from "../paths.ts";
 import type { Account } from "./accounts.ts";
 import type { Change, Planner } from "./change.ts";
+import { planLargerHistory, planStockHistory } from "./history_size.ts";
 import { type HookedAgent, planHooks } from "./hook_settings.ts";
 import { planSourceLine, planSourceLineRemoval, rcFiles, usersRcFile } from "./rc_file.ts";
 import { planSkills } from "./skill_files.ts";
@@ -44,8 +46,11 @@ export function planners(accounts: Account[], wanted: boolean, hooksOnly: boolea
   );
   const rcFile = usersRcFile();
   const shell = wanted
-    ? [() => rcFile && planSourceLine(rcFile)]
-    : Object.values(rcFiles()).map((each): Planner => () => planSourceLineRemoval(each));
+    ? [
+      () => rcFile && planSourceLine(rcFile),
+      () => rcFile && flushesByItself() ? planLargerHistory(rcFile) : undefined,
+    ]
+    : rcFiles().flatMap((each): Planner[] => [() => planSourceLineRemoval(each), () => planStockHistory(each)]);
   return [...hooks, ...skills, ...shell, ...wanted ? [] : [planRelayRemoval]];
 }
 

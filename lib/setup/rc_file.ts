@@ -1,4 +1,5 @@
-import { concatBytes, isSymlink, readBytes, removePath, statOf, toBytes, toText } from "../files.ts";
+import { isSymlink, readBytes, readText, removePath, statOf, toBytes } from "../files.ts";
+import type { Shell } from "../history/shell_note.ts";
 import {
   basename,
   dirname,
@@ -16,7 +17,10 @@ import { type Change, hasBackup, replaceForeignFile } from "./change.ts";
 /** Ends each line that setup adds, which is how uninstall finds them. */
 const MARKER = " # added by xmarks setup";
 
+const OUR_LINES = new RegExp(`^.*${MARKER}[ \\t\\r]*(?:\\n|$)`, "gm");
+
 export interface RcFile {
+  shell: Shell;
   path: string;
   /** The installed file that it should source. */
   script: string;
@@ -32,24 +36,25 @@ export function isOnPath(): boolean {
   return envPaths("PATH")?.some((folder) => realPath(folder) === realPath(binDir())) ?? false;
 }
 
-export function rcFiles(): Record<string, RcFile> {
-  const posix = (path: string): RcFile => {
+export function rcFiles(): RcFile[] {
+  const posix = (shell: Shell, path: string): RcFile => {
     const script = `${binDir()}/xmarks.sh`;
     const sourceLine = `[ ! -f ${quotePosix(script)} ] || source ${quotePosix(script)}`;
-    return { path, script, sourceLine, pathLine: `export PATH="$PATH":${quotePosix(binDir())}` };
+    return { shell, path, script, sourceLine, pathLine: `export PATH="$PATH":${quotePosix(binDir())}` };
   };
   const script = `${binDir()}/xmarks.fish`;
-  return {
+  return [
     // Terminals on macOS start login shells, which do not read .bashrc.
-    bash: posix(Deno.build.os === "darwin" ? bashLoginFile() : `${homeDir()}/.bashrc`),
-    zsh: posix(`${env("ZDOTDIR") ?? homeDir()}/.zshrc`),
-    fish: {
+    posix("bash", Deno.build.os === "darwin" ? bashLoginFile() : `${homeDir()}/.bashrc`),
+    posix("zsh", `${env("ZDOTDIR") ?? homeDir()}/.zshrc`),
+    {
+      shell: "fish",
       path: `${xdgConfigHome()}/fish/config.fish`,
       script,
       sourceLine: `not test -f ${quoteFish(script)}; or source ${quoteFish(script)}`,
       pathLine: `set -gx PATH $PATH ${quoteFish(binDir())}`,
     },
-  };
+  ];
 }
 
 /** bash reads only the first of these, so a new .bash_profile would silence the others. */
@@ -60,46 +65,44 @@ function bashLoginFile(): string {
 
 /** The rc file of the shell that SHELL names, if xmarks supports it. */
 export function usersRcFile(): RcFile | undefined {
-  return Object.entries(rcFiles()).find(([shell]) => basename(env("SHELL") ?? "-").startsWith(shell))?.[1];
+  return rcFiles().find(({ shell }) => basename(env("SHELL") ?? "-").startsWith(shell));
 }
 
-/** As bytes, because an rc file may be in any encoding. */
-function linesOf(bytes: Uint8Array): Uint8Array[] {
-  const lines = [];
-  for (let start = 0, end; start < bytes.length; start = end) {
-    lines.push(bytes.subarray(start, end = bytes.indexOf(10, start) + 1 || bytes.length));
-  }
-  return lines;
+/** One character for each byte, because an rc file may be in any encoding and must keep it. */
+export function readRc(path: string): string {
+  return Array.from(readBytes(path) ?? [], (byte) => String.fromCharCode(byte)).join("");
 }
 
-function isOurs(line: Uint8Array): boolean {
-  return toText(line).trimEnd().endsWith(MARKER);
+/** A text of ours in the form that `readRc` gives. */
+function asRcText(text: string): string {
+  return String.fromCharCode(...toBytes(text));
+}
+
+export function writeRc(path: string, text: string, purpose: "adding" | "undoing" = "adding"): void {
+  const wasOursAlone = purpose === "undoing" && text === "" && !hasBackup(path) && !isSymlink(path);
+  if (wasOursAlone) return removePath(path);
+  // A file that setup created holds nothing to back up.
+  const isUsers = readRc(path).split("\n").some((line) => line && !/# (?:added|raised) by xmarks setup/.test(line));
+  replaceForeignFile(path, Uint8Array.from(text, (char) => char.charCodeAt(0)), purpose === "adding" && isUsers);
 }
 
 export function planSourceLine({ path, script, sourceLine, pathLine }: RcFile): Change | undefined {
-  const lines = linesOf(readBytes(path) ?? new Uint8Array());
-  const isSourced = lines.map(toText).some((line) => {
+  const rc = readRc(path);
+  const isSourced = (readText(path) ?? "").split("\n").some((line) => {
     const expanded = line.replace(/["']/g, "").replace(/~|\$HOME\b|\$\{HOME\}/g, homeDir);
     return !/^\s*#/.test(line) && (line.includes(sourceLine) || expanded.includes(` ${script}`));
   });
   if (isSourced) return undefined;
-  const kept = lines.filter((line) => !isOurs(line));
   // Agents start the commands by name, and see functions only if the rc file is read that far.
   const added = [...isOnPath() ? [] : [pathLine], sourceLine].map((line) => `${line}${MARKER}\n`).join("");
-  const separator = kept.length > 0 && kept.at(-1)!.at(-1) !== 10 ? "\n" : "";
   return {
     what: `source ${withTilde(script)} from ${withTilde(path)}${isOnPath() ? "" : ", and put its folder on PATH"}`,
-    apply: () => replaceForeignFile(path, concatBytes([...kept, toBytes(separator + added)]), true),
+    apply: () => writeRc(path, rc.replace(OUR_LINES, "").replace(/(?<=[^\n])$/, "\n") + asRcText(added)),
   };
 }
 
 export function planSourceLineRemoval({ path }: RcFile): Change | undefined {
-  const lines = linesOf(readBytes(path) ?? new Uint8Array());
-  const kept = lines.filter((line) => !isOurs(line));
-  if (kept.length === lines.length) return undefined;
-  const wasOursAlone = kept.length === 0 && !hasBackup(path) && !isSymlink(path);
-  return {
-    what: `remove the xmarks lines from ${withTilde(path)}`,
-    apply: () => wasOursAlone ? removePath(path) : replaceForeignFile(path, concatBytes(kept), false),
-  };
+  const kept = readRc(path).replace(OUR_LINES, "");
+  if (kept === readRc(path)) return undefined;
+  return { what: `remove the xmarks lines from ${withTilde(path)}`, apply: () => writeRc(path, kept, "undoing") };
 }

@@ -53,7 +53,7 @@ Deno.test("whatever a history file holds, flushes keep it byte for byte and repe
     const target = { shell, format, path: "", options: [] };
     const original = random.many(random.below(8), () => [...encode(awkwardText(random)), random.below(256)]).flat();
     let bytes = new Uint8Array(original);
-    let ledger = { own: [], flushed: [] } as ReturnType<typeof planFlush>["ledger"];
+    let ledger = { own: [], flushed: [], atOldestEnd: true } as ReturnType<typeof planFlush>["ledger"];
     for (const batch of [0, 1, 2]) {
       const candidates = random.many(random.below(40), (at) => {
         const nth = batch * 100 + at;
@@ -61,12 +61,11 @@ Deno.test("whatever a history file holds, flushes keep it byte for byte and repe
         return { command, original: command, used: 1e12 + nth * 1000, lookAround: random.below(3) === 0, run: nth };
       });
       const plan = planFlush(target, bytes, ledger, candidates, false);
-      if (plan.written > 0) {
-        bytes = new Uint8Array([...plan.remainder ?? [bytes], plan.addition].flatMap((part) => [...part]));
-      }
+      if (plan.content) bytes = new Uint8Array(plan.content.flatMap((part) => [...part]));
       ledger = plan.ledger;
-      assertEquals([...bytes.subarray(0, original.length)], original, `round ${round}`);
-      assert(bytes.subarray(original.length).filter((byte) => byte === 10).length <= 252, `round ${round}`);
+      const agents = bytes.length - original.length;
+      assertEquals([...bytes.subarray(agents)], original, `round ${round}`);
+      assert(bytes.subarray(0, agents).filter((byte) => byte === 10).length <= 250, `round ${round}`);
       assertEquals(planFlush(target, bytes, ledger, candidates, false).written, 0, `round ${round}`);
     }
   }

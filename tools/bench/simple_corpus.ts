@@ -1,3 +1,4 @@
+import { Random } from "../../tests/support/random.ts";
 import type { Truth } from "./corpus.ts";
 
 const WORDS = "the to a and of fix test file add error cache build schema query café".split(" ");

@@ -1,3 +1,5 @@
+import { ROOT, type Sandbox } from "../../tests/support/sandbox.ts";
+import { Terminal } from "../../tests/support/terminal.ts";
 import { screenToSvg } from "./svg.ts";
 
 const COLUMNS = 100;

@@ -1,4 +1,6 @@
 import { DAY, HOUR, MINUTE } from "../../lib/time.ts";
+import type { Sandbox } from "../../tests/support/sandbox.ts";
+import { claudeSession, codexSession, type SessionOptions } from "../../tests/support/sessions.ts";
 
 /** Writes a week of sample sessions into the home. Their ids are fixed, so that the demo can name them. */
 export function writeSamples(box: Sandbox): void {

@@ -5,13 +5,15 @@ import type { HistoryFormat, Swap } from "./format.ts";
 
 const HEAD = "- cmd: ";
 
+const DETAIL = /^(?: {2}\w+:| {4}- )/;
+
 export const fish: HistoryFormat = {
   defaultPath: () => `${xdgDataHome()}/fish/fish_history`,
   scan(text, found) {
     for (let start = 0, end; start < text.length; start = end) {
       end = text.indexOf("\n", start) + 1;
       const bodyEnd = end - 1;
-      while (text[end] === " ") end = text.indexOf("\n", end) + 1;
+      while (DETAIL.test(text.slice(end, end + 16))) end = text.indexOf("\n", end) + 1;
       if (text.startsWith(HEAD, start)) found(start, start + HEAD.length, bodyEnd, end);
     }
   },

@@ -81,6 +81,6 @@ async function withLinkLock<T>(lock: string, action: () => Promise<T>): Promise<
   } finally {
     // After a long stall the lock may be another's, and not even a link.
     const isLink = unlessMissing(() => Deno.lstatSync(lock))?.isSymlink;
-    if (isLink && unlessMissing(() => Deno.readLinkSync(lock)) === holder) Deno.removeSync(lock);
+    unlessMissing(() => isLink && Deno.readLinkSync(lock) === holder && Deno.removeSync(lock));
   }
 }

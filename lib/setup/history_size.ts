@@ -1,0 +1,74 @@
+// A full history has no room for agents' commands, and the stock sizes fill up within weeks.
+import { readText } from "../files.ts";
+import { type Shell, shellNote } from "../history/shell_note.ts";
+import { sizeAssignment, sizeSetIn, sizesIn, STOCK_SIZES } from "../history/size.ts";
+import { HISTORY_FORMATS } from "../history/target.ts";
+import { withTilde } from "../paths.ts";
+import type { Change } from "./change.ts";
+import { type RcFile, readRc, writeRc } from "./rc_file.ts";
+
+const RAISED_SIZE = 50_000;
+/** Ends a line that setup changed or added. What the line was before follows it. */
+const MARKER = " # raised by xmarks setup from:";
+const RAISED_LINE = new RegExp(`^.*${MARKER}(.*?)(\\r?)$\\n?`, "gm");
+const SYSTEM_ZSHRC = ["/etc/zshrc", "/etc/zsh/zshrc"];
+
+/** For an rc file that sets no size. A size that a framework or the system has raised already is left alone. */
+const RAISING_LINES: Partial<Record<Shell, string>> = {
+  bash: "case ${HISTSIZE-500}:${HISTFILESIZE-500} in 500:500 | 1000:500 | 1000:1000 | 1000:2000) " +
+    `HISTSIZE=${RAISED_SIZE} HISTFILESIZE=${RAISED_SIZE} ;; esac`,
+  zsh: `(( SAVEHIST != 1000 || HISTSIZE > 2000 )) || HISTSIZE=${RAISED_SIZE} SAVEHIST=${RAISED_SIZE}`,
+};
+
+export function planLargerHistory({ shell, path }: RcFile): Change | undefined {
+  const rc = readRc(path);
+  const sizes = sizesIn(shell, rc);
+  if (!RAISING_LINES[shell] || rc.includes(MARKER) || !hasStockSize(shell, sizes)) return undefined;
+  // bash cuts the file as soon as HISTFILESIZE is assigned, so a later line would come too late.
+  const raised = sizes.length === 0
+    ? `${rc.replace(/(?<=[^\n])$/, "\n")}${RAISING_LINES[shell]}${MARKER}\n`
+    : rc.replace(/^.*[^\\\r\n]$/gm, (line) => {
+      const changed = line.replace(sizeAssignment(shell), `$1${RAISED_SIZE}`);
+      return changed === line ? line : `${changed}${MARKER} ${line}`;
+    });
+  return {
+    what: `raise ${shell}'s history from its stock size to ${RAISED_SIZE} entries in ${withTilde(path)}, ` +
+      "so that agents' commands have room",
+    apply: () => writeRc(path, raised),
+  };
+}
+
+function hasStockSize(shell: Shell, sizesInRc: number[]): boolean {
+  const isStock = (sizes: (number | undefined)[]): boolean => sizes.every((size) => STOCK_SIZES.includes(size ?? 0));
+  const note = shellNote(shell);
+  if (!isStock(sizesInRc) || (note?.options.some((option) => option.startsWith("size=")) && !isStock([note.size]))) {
+    return false;
+  }
+  // Without a setting from somewhere, zsh saves no history at all.
+  return shell === "bash" || sizesInRc.length > 0 || note?.size !== undefined ||
+    SYSTEM_ZSHRC.some((path) => sizesIn(shell, readRc(path)).length > 0);
+}
+
+/** True if the rc file has a size from setup that must stay, because the history has outgrown the earlier one. */
+export function keepsLargerHistory({ shell, path }: RcFile): boolean {
+  const rc = readRc(path);
+  if (!rc.includes(MARKER)) return false;
+  const history = readText(shellNote(shell)?.path || HISTORY_FORMATS[shell].defaultPath()) ?? "";
+  return history.split("\n").length > (sizeSetIn(shell, withStockSize(rc)) ?? Math.min(...STOCK_SIZES));
+}
+
+export function planStockHistory(rcFile: RcFile): Change | undefined {
+  const rc = readRc(rcFile.path);
+  if (!rc.includes(MARKER) || keepsLargerHistory(rcFile)) return undefined;
+  return {
+    what: `give the history its earlier size in ${withTilde(rcFile.path)}`,
+    apply: () => writeRc(rcFile.path, withStockSize(rc), "undoing"),
+  };
+}
+
+function withStockSize(rc: string): string {
+  return rc.replace(
+    RAISED_LINE,
+    (line, before, ending) => before ? before.slice(1) + ending + (line.endsWith("\n") ? "\n" : "") : "",
+  );
+}
