@@ -36,3 +36,13 @@ export function unlessMissing<T>(action: () => T): T | undefined {
     throw error;
   }
 }
+
+/** The same for a path that we may not read. */
+export function unlessForbidden<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch (error) {
+    if (error instanceof Deno.errors.PermissionDenied) return undefined;
+    throw error;
+  }
+}

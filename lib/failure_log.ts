@@ -8,6 +8,9 @@ import { takeWarnings } from "./warnings.ts";
 const MAX_LOG_BYTES = 32 * 1024;
 const MAX_MESSAGE_LENGTH = 500;
 
+/** The step of an entry that explains why a session got no summary, though nothing failed. */
+export const NO_SUMMARY: string = "no summary";
+
 export interface Failure {
   time: number;
   step: string;

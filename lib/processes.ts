@@ -1,3 +1,4 @@
+import { unlessForbidden } from "./errors.ts";
 import { readText, statOf, toText } from "./files.ts";
 import { absolute, env, isAbsolute, isWindows } from "./paths.ts";
 
@@ -53,4 +54,13 @@ export function killTree(pid: number): void {
 /** Gives a child its whole input. One that ends without reading it all is no error: its status tells why. */
 export function feedInput(child: Deno.ChildProcess, text: string): Promise<void> {
   return new Blob([text]).stream().pipeTo(child.stdin).catch(() => {});
+}
+
+/** How one of the user's processes was started: its arguments, and the names of its variables. Empty if unknown. */
+export function startOf(pid: number): { argv: string[]; variables: string[] } {
+  if (!pid || isWindows) return { argv: [], variables: [] };
+  const [argv, environment] = Deno.build.os === "linux"
+    ? ["cmdline", "environ"].map((name) => unlessForbidden(() => readText(`/proc/${pid}/${name}`))?.split("\0") ?? [])
+    : ["ww", "eww"].map((flags) => outputOf("ps", [flags, "-o", "command=", "-p", String(pid)])?.split(/\s/) ?? []);
+  return { argv, variables: environment.flatMap((entry) => /^(\w+)=./s.exec(entry)?.[1] ?? []) };
 }

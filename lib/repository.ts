@@ -1,3 +1,4 @@
+import { unlessForbidden } from "./errors.ts";
 import { namesIn, readText, statOf } from "./files.ts";
 import { absolute, basename, dirname, realPath } from "./paths.ts";
 
@@ -39,4 +40,11 @@ export function worktreesOf({ root, mainRoot, commonDir }: Repository): string[]
     return dotGit ? [dirname(absolute(dotGit, folder))] : [];
   });
   return [...new Set([mainRoot, root, ...linked])];
+}
+
+/** Each repository that one of these directories is in, once. A directory that is closed to us is passed over. */
+export function repositoriesAround(dirs: string[]): Repository[] {
+  const seen = new Map<string, Repository | undefined>();
+  const found = dirs.flatMap((dir) => unlessForbidden(() => findRepository(dir, seen)) ?? []);
+  return [...Map.groupBy(found, ({ commonDir }) => commonDir).values()].map(([first]) => first);
 }

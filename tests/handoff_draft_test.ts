@@ -143,7 +143,7 @@ for (const sample of ["bohe-draft", "bohe-branch-drafts"]) {
       }
       assertEquals(log.done, done);
     }
-    assertEquals(await box.ok(["sh", "-c", "cat shop/docs/session-log/*.draft.md"]), "");
+    assertEquals(await box.ok(["sh", "-c", "cat .xmarks/logs/*/*.draft.md"]), "");
   });
 }
 

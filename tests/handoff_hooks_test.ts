@@ -93,10 +93,11 @@ test("--global records every repository, whose own hooks still run, also after r
   await globally(box);
   await globally(box);
   await repo.commit("One");
-  assertEquals(repo.stubs().map((stub) => stub.slice(8)).at(-1), "One");
+  assertStringIncludes(await repo.log("draft"), "] One <!--");
+  assertEquals((await repo.run(["git", "config", "core.hooksPath"])).code, 1);
   await other.log("init", "--remove");
   await other.commit("Opted out");
-  assert(!box.exists("blog/docs"));
+  assertEquals(other.stubs(), []);
 
   await other.log("init");
   script(box, "shop/.git/hooks/pre-commit", "#!/bin/sh\nexit 1\n");
@@ -110,34 +111,22 @@ test("--global records every repository, whose own hooks still run, also after r
   assertEquals(other.stubs().at(-1), `${sha} Still on`);
 });
 
-test("--global keeps a relative global hooks path working, and restores it", async (box) => {
-  const repo = await Repo.create(box);
-  await repo.git("config", "--global", "core.hooksPath", ".hooks");
-  script(box, "shop/.hooks/commit-msg", '#!/bin/sh\necho Checked >"$1"\n');
-  await globally(box);
-  await globally(box);
-  const sha = await repo.commit("One");
-  assertEquals(repo.stubs().at(-1), `${sha} Checked`);
-  script(box, ".xmarks/git-hooks/pre-push", "#!/bin/sh\n# Another tool's\n");
-  await globally(box, "--remove");
-  assertEquals(await repo.git("config", "--global", "--list"), "core.hookspath=.hooks");
-  assertEquals(await box.ok(["ls", ".xmarks/git-hooks"]), "pre-push\n");
-});
-
-test("under --global a push still updates a clean worktree and spares a dirty one", async (box) => {
-  const server = await Repo.create(box);
-  await server.git("config", "receive.denyCurrentBranch", "updateInstead");
-  await globally(box);
-  await server.git("clone", "-q", ".", "../clone");
-  const clone = new Repo(box, box.path("clone"));
-  await clone.commit("Pushed");
-  await clone.git("push", "-q");
-  const file = `shop/f${Repo.authored}`;
-  assertEquals([box.read(file), await server.git("status", "--porcelain")], ["Pushed", ""]);
-  box.write(file, "unsaved work");
-  await clone.commit("Refused");
-  assertEquals([(await clone.run(["git", "push"])).code, box.read(file)], [1, "unsaved work"]);
-});
+for (const argv of [["setup", "--yes"], ["uninstall", "--yes"], ["log", "init", "--global"], ["hook"]]) {
+  test(`${argv[0]} gives back the global hooks path that 1.0 took, and deletes only its hooks`, async (box) => {
+    box.write(
+      ".gitconfig",
+      `[core]\nhooksPath = ${box.home}/.xmarks/git-hooks\n[xmarks]\nreplacedHooksPath = .hooks\n`,
+    );
+    const relay = "#!/bin/sh\n# Written by xmarks log init --global. Runs the hook that git would run without it.\n";
+    script(box, ".xmarks/git-hooks/pre-commit", relay);
+    script(box, ".xmarks/git-hooks/pre-push", "#!/bin/sh\n# Another tool's\n");
+    if (argv[0] !== "hook") await box.ok(["xmarks", ...argv]);
+    else await box.hook({ session_id: "a", cwd: box.home, hook_event_name: "SessionStart" });
+    await box.settled();
+    assertEquals(await box.ok(["git", "config", "--global", "--get-regexp", "hookspath"]), "core.hookspath .hooks\n");
+    assertEquals(await box.ok(["ls", ".xmarks/git-hooks"]), "pre-push\n");
+  });
+}
 
 test("the earlier tool's hook line is replaced, and a shared hook serves only those who are on", async (box) => {
   const { user_lines_to_keep } = fixtureJson("legacy/bohe-hook/expected.json");
@@ -165,8 +154,8 @@ test("the earlier tool's hook line is replaced, and a shared hook serves only th
 
 test("a commit succeeds in silence when xmarks is gone or cannot write", async (box) => {
   const repo = await Repo.on(box);
-  box.remove("shop/docs");
-  box.write("shop/docs", "a file");
+  box.remove(".xmarks/logs");
+  box.write(".xmarks/logs", "a file");
   await repo.commit("No folder");
   const hook = "shop/.git/hooks/post-commit";
   box.write(hook, box.read(hook).replaceAll(BIN, `${box.root}/removed`));

@@ -82,15 +82,17 @@ test("no log is written for a session that only read, that wrote its own, or who
 test("logs and drafts that a clone ships are never injected or written to", async (box) => {
   const origin = await Repo.create(box, "origin");
   const date = new Date().toISOString().slice(0, 10);
-  box.write(origin.path(`main-00007-${date}.md`), "---\ntldr: PLANTED\n---\n<todos>- [ ] PLANTED</todos>\n");
-  for (const name of ["main", "session"]) box.write(origin.path(`${name}.draft.md`), "## [10:00] PLANTED\n- PLANTED\n");
+  box.write(origin.inRepo(`main-00007-${date}.md`), "---\ntldr: PLANTED\n---\n<todos>- [ ] PLANTED</todos>\n");
+  for (const name of ["main", "session"]) {
+    box.write(origin.inRepo(`${name}.draft.md`), "## [10:00] PLANTED\n- PLANTED\n");
+  }
   await origin.git("add", "-A");
   await origin.commit("Ship logs");
   await origin.git("clone", "-q", ".", "../shop");
   const repo = new Repo(box, box.path("shop"));
   assertEquals(await repo.injected(), "");
 
-  await repo.log("init");
+  await repo.log("init", "--in-repo");
   await repo.commit("Mine");
   assertMatch((await repo.run(["xmarks", "log", "note", "private"])).stderr, /git tracks .*main.draft.md/);
   assertStringIncludes(await repo.log("brief", "--tracked"), "PLANTED");
@@ -109,12 +111,14 @@ test("logs in a submodule count as tracked, and a shipped .gitignore cannot make
   await docs.commit("Ship");
   await repo.git("-c", "protocol.file.allow=always", "submodule", "add", docs.dir, "docs");
   await repo.git("config", "xmarks.log", "true");
+  await repo.git("config", "xmarks.logInRepo", "true");
   assertEquals(await repo.injected(), "");
   assertMatch((await repo.run(["xmarks", "log", "note", "private"])).stderr, /git tracks .*\.gitignore/);
 });
 
 test("nothing is read or written through a symlink", async (box) => {
-  const repo = await Repo.on(box);
+  const repo = await Repo.create(box);
+  await repo.log("init", "--in-repo");
   const [log, secret] = ["main-00001-2026-01-01.md", "<todos>OUTSIDE</todos>\n"];
   const links = ["main.draft.md", log, ".gitignore", ".xmarks.lock", ".xmarks"].map((name) => [
     `docs/session-log/${name}`,

@@ -252,7 +252,7 @@ for (const sample of ["zsh", "bash", "fish", "search"] as const) {
     if (sample !== "zsh") return;
     await flush(box, { hash: "b7e0f1" });
     // zsh cannot hand the entry that agent-history garbled to a script, but it can list it.
-    assertMatch(await box.ok(["zsh", "-fic", "fc -R .zsh_history; fc -l 1"]), /\n +6 {2}npm test\n/);
+    assertMatch(await box.ok(["zsh", "-fic", "fc -R .zsh_history; fc -l 1"]), /^ +1 {2}npm test\n/);
     assertStringIncludes(await flush(box, { hash: "a1b2c3" }), "skipped 5 already there");
     assertStringIncludes(await box.ok(["xmarks", "tail", "-s", "no-session-2026-05-19"]), "git status");
   });

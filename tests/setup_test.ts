@@ -124,13 +124,6 @@ test("doctor names each problem with its fix, and passes after setup", async (bo
   assertMatch(after.stdout, /summary failed 1 time.*credit is too low[^]*config\.jsonc: "keep" must be/);
 });
 
-test("uninstall gives git its hooks path back", async (box) => {
-  await box.ok(["xmarks", "log", "init", "--global"]);
-  await box.ok(["git", "config", "--global", "core.hooksPath"]);
-  await box.ok(UNINSTALL);
-  assertEquals((await box.run(["git", "config", "--global", "core.hooksPath"])).code, 1);
-});
-
 test("uninstall reaches an account that only a variable named during setup", async (box) => {
   const env = { CLAUDE_CONFIG_DIR: box.mkdir("account") };
   box.mkdir(".codex");

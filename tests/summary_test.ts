@@ -89,3 +89,50 @@ test("the model is not told the commands that history.filter hides", async (box)
   await end(box, claudeSession(box).prompt("work").bash("vault kv get db").bash("make"));
   assertEquals(box.read("excerpts").match(/^Ran .*/gm), ["Ran (exit 0): make"]);
 });
+
+const notes = async (box: Sandbox) =>
+  (await box.run(["xmarks", "doctor"])).stdout.match(/^note: .*no summary.*/m)?.[0] ?? "";
+
+for (const settings of [{ apiKeyHelper: "echo WORK" }, { env: { ANTHROPIC_BASE_URL: "http://127.0.0.1:9" } }]) {
+  test(`a project that sets ${Object.keys(settings)} is never summarized through the user's own account`, async (box) => {
+    fakeClaude(box, answer("leaked"));
+    box.write("shop/.claude/settings.local.json", JSON.stringify(settings));
+    const session = claudeSession(box, { dir: "shop" }).prompt("the merger");
+    await end(box, session);
+    assertMatch(await notes(box), /shop\/.claude\/settings.local.json chooses its own/);
+    box.remove("shop");
+    assertEquals([(await box.run(["xmarks", "summarize", session.hash])).code, calls(box)], [1, []]);
+  });
+}
+
+test("a project's other settings stop no summary, and a shell with another key makes none", async (box) => {
+  fakeClaude(box, answer("Good title"));
+  box.write("project/.claude/settings.json", JSON.stringify({ env: { ANTHROPIC_MODEL: "opus", CI: "1" } }));
+  const session = claudeSession(box).prompt("work");
+  const env = { ANTHROPIC_API_KEY: "the work key" };
+  await end(box, session, { env });
+  assertMatch((await box.run(["xmarks", "summarize", session.hash])).stderr, /another server or key/);
+  await box.ok(["xmarks", "summarize", session.hash], { env });
+  assertEquals([calls(box).length, box.read(".xmarks/sessions.jsonl").includes("work key")], [2, false]);
+});
+
+test("a log-in that only the client had makes no call, and doctor says why in a note", async (box) => {
+  fakeClaude(box, answer("leaked"));
+  const starts: [string[], object, RegExp][] = [
+    [[], { CLAUDE_CODE_OAUTH_TOKEN: "of the team" }, /CLAUDE_CODE_OAUTH_TOKEN/],
+    [["--settings", '{"apiKeyHelper": "echo WORK"}'], {}, /--settings/],
+  ];
+  for (const [flags, env, cause] of starts) {
+    const session = claudeSession(box).prompt("work");
+    const client = "env -u CLAUDE_CODE_OAUTH_TOKEN CLAUDE_PID=$$ xmarks-hook; true";
+    const stdin = JSON.stringify(session.payload("UserPromptSubmit", { prompt: "work" }));
+    await box.ok(["sh", "-c", client, "claude", ...flags], { stdin, env: { ...env } });
+    await end(box, session);
+    assertMatch(await notes(box), cause);
+  }
+  assertEquals(calls(box), []);
+
+  fakeClaude(box, `echo '{"is_error":true,"result":"Not logged in · Please run /login"}'; exit 1`);
+  await end(box, claudeSession(box).prompt("work"));
+  assertMatch(await notes(box), /3 sessions got no summary.*no log-in/);
+});

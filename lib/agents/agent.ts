@@ -1,3 +1,4 @@
+import { UserError } from "../errors.ts";
 import type { JsonObject } from "../json.ts";
 import type { HookDialect } from "./hook_event.ts";
 import type { Source } from "./source.ts";
@@ -95,6 +96,8 @@ export interface Retention {
   days: number;
   /** Shorter than the agent's default, or set by an administrator: someone wants sessions to expire. */
   deliberate: boolean;
+  /** The agent keeps only so many sessions, so any of them may expire at any time. */
+  byCount?: boolean;
 }
 
 export interface Question {
@@ -104,9 +107,22 @@ export interface Question {
   schema: JsonObject;
 }
 
+/** Where a session's requests go: to which server, and with whose credentials. */
+export interface Route {
+  /** The same for two processes whose variables and settings choose the same. It reveals no key. */
+  fingerprint: number;
+  /** Why a call of ours could not go the same way, if that is so. */
+  obstacle?: string;
+}
+
 export interface Asking {
+  /** The route of a call from this process. In a hook, it also looks at how the session itself was started. */
+  route(session: Pick<SessionRef, "home" | "dir">, inHook: boolean): Route;
   /** The program reads the text to work on from stdin. */
   command(session: SessionRef, question: Question): Launch;
   /** Throws if the program's output reports a failure or holds no answer. */
   answer(stdout: string): JsonObject;
 }
+
+/** A model call that could not go where the session's own requests went. Nothing is broken. */
+export class CallNotMade extends UserError {}

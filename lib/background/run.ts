@@ -1,9 +1,11 @@
+import { CallNotMade } from "../agents/agent.ts";
 import { query } from "../catalog.ts";
 import { usesModelSummaries } from "../config.ts";
 import { OCCASIONS } from "../detach.ts";
-import { attempt } from "../failure_log.ts";
+import { attempt, logFailure, NO_SUMMARY } from "../failure_log.ts";
 import { writeAll } from "../files.ts";
 import { pendingLog } from "../handoff/pending_log.ts";
+import { gatherLogs, hasRelayHooks, removeRelayHooks } from "../handoff/upgrade.ts";
 import { getSession, type Session } from "../index/sessions.ts";
 import type { JsonObject } from "../json.ts";
 import { isDeleted } from "../marks/deletions.ts";
@@ -25,11 +27,13 @@ export async function runBackgroundJob([occasion, id = ""]: string[]): Promise<n
     return occasion === "--help" ? 0 : 2;
   }
   if (occasion === "start" || (occasion === "keep" && !id)) await attempt("flush", () => flushCrashedSessions(id));
+  await attempt("git", () => hasRelayHooks() && removeRelayHooks());
   let ended: Session | undefined;
   await attempt("index", async () => {
     if (occasion === "end") ended = await query({ depth: "everything" }, (index) => getSession(index, id));
   });
   if (ended) {
+    await attempt("log", () => gatherLogs([ended!.dir ?? "/"]));
     await attempt("end", () => completeRow(ended!));
     await attempt("flush", () => flushEndedSession(ended!));
   }
@@ -57,7 +61,14 @@ function describe(session: Session): Promise<void> {
     let answer: JsonObject | undefined;
     await attempt("log", async () => log = await query({ depth: "ids" }, (index) => pendingLog(index, session)));
     if (usesModelSummaries() && canSummarize(session) && !session.headless && !hasCurrentSummary(session)) {
-      await attempt("summary", async () => answer = await summarize(session, log));
+      await attempt("summary", async () => {
+        try {
+          answer = await summarize(session, log);
+        } catch (error) {
+          if (!(error instanceof CallNotMade)) throw error;
+          logFailure(NO_SUMMARY, error);
+        }
+      });
     }
     if (!isDeleted(session.id)) await attempt("log", () => log?.write(answer));
   });

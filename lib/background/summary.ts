@@ -1,3 +1,4 @@
+import { type Asking, CallNotMade } from "../agents/agent.ts";
 import { findAgent } from "../agents/registry.ts";
 import { query } from "../catalog.ts";
 import { setting } from "../config.ts";
@@ -48,11 +49,13 @@ export function withSummarySlot<T>({ id }: Session, action: () => Promise<T>): P
  * undefined if the session was deleted meanwhile. On any failure it throws and the row keeps its text.
  */
 export async function summarize(session: Session, log?: PendingLog): Promise<JsonObject | undefined> {
+  const asking = findAgent(session.tool)!.asking!;
+  requireOwnRoute(asking, session);
   const hides = await hiddenCommands();
   const text = await query({ depth: "ids" }, (index) => excerpt(index, session.id, EXCERPT_LENGTH, hides));
   if (!/^User: /m.test(text)) throw new UserError(`${session.hash} has no conversation to summarize`);
   const properties = { ...FIELDS, ...log?.properties };
-  const answer = await askModel(findAgent(session.tool)!.asking!, session, {
+  const answer = await askModel(asking, session, {
     instructions: [INSTRUCTIONS, log?.instructions].filter(Boolean).join("\n\n"),
     model: setting("summary.model") ?? "haiku",
     schema: { type: "object", properties, required: Object.keys(properties), additionalProperties: false },
@@ -71,4 +74,16 @@ export async function summarize(session: Session, log?: PendingLog): Promise<Jso
     summarized_until: session.updated,
   }));
   return row && { ...answer, summary: row.summary, detail: row.detail };
+}
+
+/** Throws unless a call from this process goes where the session's own requests went. */
+function requireOwnRoute(asking: Asking, session: Session): void {
+  const row = readRow(session.id);
+  const { fingerprint, obstacle = asText(row?.route_obstacle) } = asking.route({
+    ...session,
+    dir: session.recordedDir ?? session.dir,
+  }, false);
+  if (obstacle) throw new CallNotMade(obstacle);
+  if ((row?.route ?? fingerprint) === fingerprint) return;
+  throw new CallNotMade("the session's variables chose another server or key than this shell's do");
 }

@@ -34,11 +34,11 @@ type Part = [heading: string, items: string[]];
 
 /** Where the work on a branch stands. Undefined if nothing is known. It writes nothing. */
 export function brief(index: Index, draft: Draft, { askers, withTracked }: BriefOptions): string | undefined {
-  const { store, branch } = draft;
-  const logs = logFiles(store, branch.name).filter((file) => withTracked || !store.isTracked(file))
+  const { folders, branch } = draft;
+  const logs = logFiles(folders.files(), branch.name).filter((file) => withTracked || !folders.isTracked(file))
     .slice(-LOGS_READ).map(readLog);
   const last = logs.at(-1);
-  const stubs = draft.stubs(enrich(index, store.repository, draft.stubs())).reverse();
+  const stubs = draft.stubs(enrich(index, folders.repository, draft.stubs())).reverse();
   const ofLast = (name: keyof Log["sections"]): string[] => standing(last?.sections[name] ?? []);
   const parts: Part[] = [
     ["Open to-dos", ofLast("todos")],
@@ -80,16 +80,16 @@ function decisionsOf(logs: Log[]): string[] {
 }
 
 /** What was pulled or merged in since the log, and so has no stub. */
-function commitsFromElsewhere({ store, branch }: Draft, stubs: Stub[], last: Log | undefined): string[] {
+function commitsFromElsewhere({ folders, branch }: Draft, stubs: Stub[], last: Log | undefined): string[] {
   if (!last?.head) return [];
-  return commitsOf(store.repository, "-50", "--first-parent", `${last.head}..${branch.ref}`)
+  return commitsOf(folders.repository, "-50", "--first-parent", `${last.head}..${branch.ref}`)
     .filter(({ sha, authored }) => authored > last.time && !stubs.some((stub) => stub.sha && sha.startsWith(stub.sha)))
     .map(({ subject, short }) => `${subject} (${short})`);
 }
 
 /** This worktree's sessions on this branch that the last log does not cover, newest first. */
-function sessionsSince(index: Index, { store, branch }: Draft, last: Log | undefined): Session[] {
-  const { root } = store.repository;
+function sessionsSince(index: Index, { folders, branch }: Draft, last: Log | undefined): Session[] {
+  const { root } = folders.repository;
   const query = { dirs: [root], since: last?.time, hideHeadless: last !== undefined, limit: 50 };
   return listSessions(index, query).reverse().filter(({ id, dir = root, branch: its }) => {
     const isOnBranch = !its || its === "HEAD" || branchNamed(its).name === branch.name;

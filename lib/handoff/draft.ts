@@ -1,46 +1,46 @@
 import { appendLine, readText, writeAtomic } from "../files.ts";
 import type { Repository } from "../repository.ts";
 import { formatDraft, keyOf, parseDraft, type Stub } from "./draft_format.ts";
+import { IN_REPO_FOLDER, LogFolders, readStored, type StoredFile } from "./folders.ts";
 import { listOf } from "./front_matter.ts";
 import { type Branch, currentBranch, filesOfCommit } from "./git.ts";
+import { type LogSettings, logSettingsIn } from "./git_settings.ts";
 import { ownLogs } from "./logs.ts";
+import { branchOfDraft, draftName, isDraftName } from "./names.ts";
 import { type FreshCommit, type Mark, reconcile } from "./reconcile.ts";
-import { type Settings, settingsIn } from "./settings.ts";
-import { LOG_FOLDER, readStored, Store, type StoredFile } from "./store.ts";
 
-const DRAFT_ENDING = ".draft.md";
 /** The earlier tool's last release kept all branches in this one. */
-const SHARED_DRAFT = `session${DRAFT_ENDING}`;
+const SHARED_DRAFT = draftName("session");
 /** How many logs are asked which stubs they hold, in case a crash or a sandbox kept those from being cleared. */
 const LOGS_ASKED = 5;
 
 /** What transcripts add to stubs, by their keys. */
 export type Enrichments = Map<string, Pick<Stub, "session" | "bullets">>;
 
-export function draftFiles(store: Store): StoredFile[] {
-  return store.files().filter(({ name }) => name.endsWith(DRAFT_ENDING));
+export function draftFiles(folders: LogFolders): StoredFile[] {
+  return folders.files().filter(({ name }) => isDraftName(name));
 }
 
 export function readDraft(file: StoredFile): Stub[] {
-  return parseDraft(readStored(file), file.name === SHARED_DRAFT ? "" : file.name.slice(0, -DRAFT_ENDING.length));
+  return parseDraft(readStored(file), file.name === SHARED_DRAFT ? "" : branchOfDraft(file.name));
 }
 
-export function currentDraft(repository: Repository, settings: Settings = settingsIn(repository.root)): Draft {
-  return new Draft(new Store(repository), currentBranch(repository), settings);
+export function currentDraft(repository: Repository, settings: LogSettings = logSettingsIn(repository.root)): Draft {
+  return new Draft(new LogFolders(repository, settings.inRepo), currentBranch(repository), settings);
 }
 
 /** What has happened on a branch since its last log. */
 export class Draft {
   readonly #name: string;
 
-  constructor(readonly store: Store, readonly branch: Branch, readonly settings: Settings) {
-    this.#name = branch.name + DRAFT_ENDING;
+  constructor(readonly folders: LogFolders, readonly branch: Branch, readonly settings: LogSettings) {
+    this.#name = draftName(branch.name);
   }
 
   /** The stored stubs, brought up to date with git. It writes nothing. */
   stubs(enrichments?: Enrichments, fresh?: FreshCommit): Stub[] {
-    const { store, branch } = this;
-    const logs = ownLogs(store, branch.name, LOGS_ASKED);
+    const { folders, branch } = this;
+    const logs = ownLogs(folders, branch.name, LOGS_ASKED);
     const folded = new Set(logs.flatMap(({ fields }) => listOf(fields.get("stubs"))));
     const stored = new Map<string, Stub>();
     for (const stub of this.#files().flatMap(readDraft).filter((stub) => this.#owns(stub))) {
@@ -50,7 +50,7 @@ export class Draft {
     const last = logs.at(-1);
     const mark: Mark | undefined = last?.head ? last : last ? { time: last.time + 1000 } : this.settings.since;
     const unused = [...stored.values()].filter((stub) => !folded.has(keyOf(stub)));
-    return reconcile(store.repository, branch, unused, mark, fresh)
+    return reconcile(folders.repository, branch, unused, mark, fresh)
       .filter((stub) => !folded.has(keyOf(stub)) && (stored.has(keyOf(stub)) || !this.#onlyCommitsLogs(stub)))
       .map((stub) => {
         const { session = stub.session, bullets = [] } = enrichments?.get(keyOf(stub)) ?? {};
@@ -62,11 +62,9 @@ export class Draft {
   save(folder: string, stubs: Stub[]): void {
     const files = this.#files();
     const target = files.find((file) => file.folder === folder && file.name === this.#name);
-    if (target || stubs.length > 0) this.#rewrite(this.store.pathForWriting(folder, this.#name), target, stubs);
-    // A folder that comes before the chosen one cannot be written.
-    const writable = this.store.folders.slice(this.store.folders.indexOf(folder));
+    if (target || stubs.length > 0) this.#rewrite(this.folders.pathForWriting(folder, this.#name), target, stubs);
     for (const file of files) {
-      if (file === target || !writable.includes(file.folder)) continue;
+      if (file === target || file.folder !== folder) continue;
       if (readDraft(file).some((stub) => this.#owns(stub))) this.#rewrite(file.path, file, []);
     }
   }
@@ -82,7 +80,7 @@ export class Draft {
 
   #files(): StoredFile[] {
     return [...new Set([SHARED_DRAFT, this.#name])].flatMap((name) =>
-      draftFiles(this.store).filter((file) => file.name === name && !this.store.isTracked(file))
+      draftFiles(this.folders).filter((file) => file.name === name && !this.folders.isTracked(file))
     );
   }
 
@@ -92,8 +90,8 @@ export class Draft {
   }
 
   #onlyCommitsLogs({ sha }: Stub): boolean {
-    if (!sha || !this.store.files().some((file) => this.store.isTracked(file))) return false;
-    const paths = filesOfCommit(this.store.repository, sha);
-    return paths.length > 0 && paths.every((path) => path.startsWith(`${LOG_FOLDER}/`));
+    if (!sha || !this.folders.files().some((file) => this.folders.isTracked(file))) return false;
+    const paths = filesOfCommit(this.folders.repository, sha);
+    return paths.length > 0 && paths.every((path) => path.startsWith(`${IN_REPO_FOLDER}/`));
   }
 }

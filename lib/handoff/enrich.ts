@@ -7,9 +7,9 @@ import { type Repository, worktreesOf } from "../repository.ts";
 import { MINUTE } from "../time.ts";
 import type { Enrichments } from "./draft.ts";
 import { bulletsOf, keyOf, labelled, type Stub } from "./draft_format.ts";
+import { IN_REPO_FOLDER } from "./folders.ts";
 import { filesOfCommit } from "./git.ts";
 import { plainText, shortText } from "./plain_text.ts";
-import { LOG_FOLDER } from "./store.ts";
 
 const PROMPT_LENGTH = 200;
 const FILES_NAMED = 20;
@@ -70,6 +70,6 @@ export function editedFiles(repository: Repository, steps: Step[]): string[] {
   const paths = new Set(steps.filter(({ kind }) => kind === "edit").map(({ text }) => text));
   return [...paths].map(realPath).flatMap((path) => {
     const root = roots.find((root) => isWithin(path, root));
-    return root && !isWithin(path, `${root}/${LOG_FOLDER}`) ? path.slice(root.length + 1) : [];
+    return root && !isWithin(path, `${root}/${IN_REPO_FOLDER}`) ? path.slice(root.length + 1) : [];
   });
 }

@@ -2,7 +2,7 @@ import { exportedIds } from "../agents/registry.ts";
 import { startDetached } from "../detach.ts";
 import { workingDir } from "../paths.ts";
 import { currentDraft } from "./draft.ts";
-import { turnedOnAt } from "./settings.ts";
+import { turnedOnAt } from "./git_settings.ts";
 
 /** A commit that cannot get the lock in this time is filled in later. */
 const WAIT_SECONDS = 1;
@@ -18,8 +18,8 @@ export async function onGitHook([hook]: string[]): Promise<void> {
   const [session, other] = exportedIds();
   const fresh = hook === "post-commit" ? { session: other ? undefined : session } : undefined;
   // A pull alone is no reason to create the folder.
-  if (!fresh && draft.store.files().length === 0 && draft.stubs().length === 0) return;
-  await draft.store.change((folder) => draft.save(folder, draft.stubs(undefined, fresh)), WAIT_SECONDS);
+  if (!fresh && draft.folders.files().length === 0 && draft.stubs().length === 0) return;
+  await draft.folders.change((folder) => draft.save(folder, draft.stubs(undefined, fresh)), WAIT_SECONDS);
   if (!fresh?.session) return;
   // Reading the transcript takes longer than a commit may wait.
   startDetached("xmarks", ["log", "draft"]);

@@ -26,11 +26,10 @@ const SHELL_SCRIPT = /^#!.*\b(?:ba|da|k|z)?sh(?: [^\r\n]*)?\n/;
 const OUR_HEADER = "#!/bin/sh\n# Written by xmarks log init.\n";
 
 /** The line that calls xmarks. It cannot fail, prints nothing and leaves stdin alone. */
-export function hookLine(hook: string, isShared: boolean): string {
+function hookLine(hook: string, isShared: boolean): string {
   const program = quotePosix(programPath("xmarks-hook"));
   const reasonsToSkip = [
     `[ ! -x ${program} ]`,
-    '[ -n "${XMARKS_LOG_CALLED-}" ]',
     // A rebase is handled once, at its end, and an amend by post-commit.
     hook === "post-commit" && '[ -d "${GIT_DIR:-.git}/rebase-merge" ]',
     hook === "post-rewrite" && '[ "${1-}" = amend ]',

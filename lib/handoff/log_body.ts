@@ -120,6 +120,13 @@ function strike(body: string, section: Section, text: string): string {
   return body.slice(0, start) + lines.join("\n") + body.slice(end);
 }
 
+/** The body without the items that `goes` picks. */
+export function withoutItems(body: string, goes: (text: string) => boolean): string {
+  return body.split("\n").filter((line) => !BULLET.test(line) || !goes(itemOf(line.replace(BULLET, "")).text)).join(
+    "\n",
+  );
+}
+
 /** The texts that still stand. A later item closes or reopens an earlier one with the same text. */
 export function standing(items: Item[]): string[] {
   const latest = new Map(items.map((item) => [comparable(item.text), item]));

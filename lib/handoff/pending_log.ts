@@ -8,14 +8,14 @@ import type { Repository } from "../repository.ts";
 import { MINUTE } from "../time.ts";
 import { Draft, draftFiles, readDraft } from "./draft.ts";
 import { editedFiles, enrich } from "./enrich.ts";
+import { LogFolders } from "./folders.ts";
 import { askGit, type Branch, branchNamed, currentBranch } from "./git.ts";
+import { turnedOnAt } from "./git_settings.ts";
 import { standing } from "./log_body.ts";
 import { type ListName, type LogInput, STAGES } from "./log_input.ts";
 import { ownLogs } from "./logs.ts";
-import { shortText } from "./plain_text.ts";
-import { turnedOnAt } from "./settings.ts";
-import { Store } from "./store.ts";
-import { bringHome, PENDING_SECTIONS, writeLog } from "./write_log.ts";
+import { PENDING_SECTIONS, shortText } from "./plain_text.ts";
+import { writeLog } from "./write_log.ts";
 
 /** A handoff log that an ended session still owes. */
 export interface PendingLog {
@@ -45,10 +45,10 @@ export function pendingLog(index: Index, session: Session): PendingLog | undefin
   const turnedOn = session.dir ? turnedOnAt(realPath(session.dir)) : undefined;
   if (!turnedOn) return undefined;
   const { repository, settings } = turnedOn;
-  const store = new Store(repository);
-  const branch = branchOf(session, store);
-  const draft = new Draft(store, branch, settings);
-  const logs = ownLogs(store, branch.name, LOGS_ASKED);
+  const folders = new LogFolders(repository, settings.inRepo);
+  const branch = branchOf(session, folders);
+  const draft = new Draft(folders, branch, settings);
+  const logs = ownLogs(folders, branch.name, LOGS_ASKED);
   const last = logs.at(-1);
 
   const logged = logs.findLast(({ sessions }) => sessions.includes(session.id))?.time ?? 0;
@@ -63,12 +63,7 @@ export function pendingLog(index: Index, session: Session): PendingLog | undefin
   const ranCommands = steps.some(({ kind }) => kind === "command");
   const touched = ranCommands ? changedFiles(repository, steps[0].time, steps.at(-1)!.time) : [];
   const files = [...new Set([...editedFiles(repository, steps), ...touched])];
-  if (stubs.length + files.length === 0) {
-    const isStranded = logs.some(({ folder }) => folder !== store.folders[0]);
-    return isStranded
-      ? { instructions: "", properties: {}, write: () => store.change(() => bringHome(store)) }
-      : undefined;
-  }
+  if (stubs.length + files.length === 0) return undefined;
 
   const pending = PENDING_SECTIONS.flatMap((name) => standing(last?.sections[name] ?? [])).slice(0, ITEMS_KEPT);
   const said = (kind: string): string[] =>
@@ -109,14 +104,14 @@ export function pendingLog(index: Index, session: Session): PendingLog | undefin
 }
 
 /** The branch that the session ended on, unless all of its stubs are on another that is not merged into that. */
-function branchOf({ id, dir, branch }: Session, store: Store): Branch {
+function branchOf({ id, dir, branch }: Session, folders: LogFolders): Branch {
   // The session's worktree may have been removed as it ended.
-  const last = !statOf(dir!) && branch ? branchNamed(branch) : currentBranch(store.repository);
-  const stubs = draftFiles(store).filter((file) => !store.isTracked(file)).flatMap(readDraft)
+  const last = !statOf(dir!) && branch ? branchNamed(branch) : currentBranch(folders.repository);
+  const stubs = draftFiles(folders).filter((file) => !folders.isTracked(file)).flatMap(readDraft)
     .filter(({ session }) => session === id).sort((a, b) => (a.time ?? 0) - (b.time ?? 0));
   if (stubs.length === 0 || stubs.some((stub) => stub.branch === last.name)) return last;
   const listing = ["for-each-ref", `--no-merged=${last.ref}`, "--format=%(refname:lstrip=2)", "refs/heads"];
-  const unmerged = askGit(store.repository.root, ...listing)?.split("\n").map(branchNamed);
+  const unmerged = askGit(folders.repository.root, ...listing)?.split("\n").map(branchNamed);
   return unmerged?.find(({ name }) => name === stubs.at(-1)!.branch) ?? last;
 }
 

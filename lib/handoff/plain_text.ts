@@ -1,8 +1,10 @@
-import { maskSecrets } from "../secrets/mask.ts";
+import { maskedStart, maskSecrets } from "../secrets/mask.ts";
 import { clip, oneLine } from "../text.ts";
 
 export const SECTIONS = ["done", "decisions", "pivots", "open", "blockers", "todos", "files"] as const;
 export type Section = typeof SECTIONS[number];
+/** The sections whose items wait for someone, and so outlive their log. */
+export const PENDING_SECTIONS = ["open", "blockers", "todos"] as const;
 
 // deno-lint-ignore no-control-regex
 const INVISIBLE = /\x1b\[[\d;]*m|[\0-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]/g;
@@ -15,6 +17,6 @@ export function plainText(text: string): string {
 
 /** The same, cut after masking so that no part of a secret is left. */
 export function shortText(text: string, length: number): string {
-  const plain = plainText(clip(text, length + 20_000));
+  const plain = plainText(maskedStart(text, length));
   return plain.length > length ? `${clip(plain, length - 1)}…` : plain;
 }

@@ -1,3 +1,4 @@
+import { unlessForbidden } from "../errors.ts";
 import { statOf } from "../files.ts";
 import type { Index } from "../index/database.ts";
 import { type Filter, Where, whereSession } from "../index/filter.ts";
@@ -5,15 +6,16 @@ import type { Hit } from "../index/search.ts";
 import { type Session, sessionsById, sessionsWhere } from "../index/sessions.ts";
 import { isWithin } from "../paths.ts";
 import type { Pattern } from "../pattern.ts";
-import { findRepository, type Repository } from "../repository.ts";
+import { repositoriesAround } from "../repository.ts";
 import { maskSecrets } from "../secrets/mask.ts";
 import { parseDate } from "../time.ts";
+import { shownLogs } from "./authors.ts";
 import { draftFiles, readDraft } from "./draft.ts";
+import { LogFolders } from "./folders.ts";
 import { listOf } from "./front_matter.ts";
 import { branchNamed } from "./git.ts";
 import { FRONT_LISTS } from "./log_input.ts";
-import { allLogs, type Log } from "./logs.ts";
-import { Store } from "./store.ts";
+import type { Log } from "./logs.ts";
 
 /** A log, or one stub of a draft, that matches. Nothing in it is masked. */
 export interface LogMatch {
@@ -27,15 +29,15 @@ export interface LogMatch {
 }
 
 /** Oldest first. All words must occur in one log, or in one stub. */
-export function searchStore(store: Store, pattern: Pattern): LogMatch[] {
-  const logs = allLogs(store).map((log): LogMatch => {
+export function searchFolders(folders: LogFolders, pattern: Pattern): LogMatch[] {
+  const logs = shownLogs(folders, new Set()).map((log): LogMatch => {
     const { path, branch, tldr, fields, sessions } = log;
     const lists = [...FRONT_LISTS, "earlier_tldr"].flatMap((name) => listOf(fields.get(name)));
     const body = log.body.replace(/^# Session .*|^### Update .*|<\/?[a-z]+>|^- (?:\[.\] )?/gm, "");
     const time = log.head ? log.time : parseDate(log.date) ?? log.time;
     return { path, branch, time, title: tldr, text: [tldr, ...lists, body].join("\n"), sessions, log };
   });
-  const stubs = draftFiles(store).flatMap((file) =>
+  const stubs = draftFiles(folders).flatMap((file) =>
     readDraft(file).map(({ branch, time, subject, bullets, session }): LogMatch => ({
       path: file.path,
       branch,
@@ -62,14 +64,8 @@ export interface LogHit extends Hit {
  */
 export function searchLogs(index: Index, pattern: Pattern, filter: Filter, here?: string): LogHit[] {
   const dirs = index.json<string[]>("SELECT json_group_array(DISTINCT dir) FROM sessions WHERE dir LIKE '%/%'");
-  const repositories = new Map<string, Repository>();
-  const seen = new Map<string, Repository | undefined>();
-  for (const dir of [...here ? [here] : [], ...filter.dirs ?? [], ...dirs]) {
-    const repository = unlessForbidden(() => findRepository(dir, seen));
-    if (repository && !repositories.has(repository.mainRoot)) repositories.set(repository.mainRoot, repository);
-  }
-  const matches = [...repositories.values()].flatMap((repository) =>
-    unlessForbidden(() => searchStore(new Store(repository), pattern))
+  const matches = repositoriesAround([...here ? [here] : [], ...filter.dirs ?? [], ...dirs]).flatMap((repository) =>
+    unlessForbidden(() => searchFolders(new LogFolders(repository), pattern))
       ?.map((match) => ({ ...match, dir: repository.mainRoot })) ?? []
   ).filter(({ time }) => time >= (filter.since ?? 0) && time <= (filter.until ?? Infinity));
 
@@ -89,14 +85,4 @@ function standIn({ path, dir, branch, time, title }: LogMatch & { dir: string },
     (filter.branch === undefined || branchNamed(filter.branch).name === branch);
   const unknown = { hash: "-", tool: "log", home: "", starred: false, headless: false, kept: false };
   return passes ? { ...unknown, id: path, dir, branch, updated: time, title: maskSecrets(title) } : undefined;
-}
-
-/** One closed directory among many must not end the search. */
-function unlessForbidden<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch (error) {
-    if (error instanceof Deno.errors.PermissionDenied) return undefined;
-    throw error;
-  }
 }

@@ -2,36 +2,41 @@
 import { appendLine, readText, removePath, statOf, writeAtomic } from "../files.ts";
 import { absolute, isAbsolute, isWithin, realPath, withTilde } from "../paths.ts";
 import { type Repository, worktreesOf } from "../repository.ts";
-import { askGit, runGit, tipOf, trackedIn, worktreeAround } from "./git.ts";
+import { IN_REPO_FOLDER, LogFolders } from "./folders.ts";
+import { askGit, runGit, tipOf, worktreeAround } from "./git.ts";
+import {
+  HOOKS_PATH_KEY,
+  IN_REPO_KEY,
+  logSettingsIn,
+  NO_REPOSITORY,
+  ON_KEY,
+  SINCE_KEY,
+  unsetKeys,
+} from "./git_settings.ts";
 import { addHooks, asideOf, HOOKS, removeHooks } from "./hook_files.ts";
-import { relayFolder, removeRelays, writeRelays } from "./relay_hooks.ts";
-import { ON_KEY, settingsIn, SINCE_KEY } from "./settings.ts";
-import { Store } from "./store.ts";
+import { hasRelayHooks, removeRelayHooks } from "./upgrade.ts";
 
-const HOOKS_PATH_KEY = "core.hooksPath";
-/** The global hooks path as it was typed, and the one that was in force, before the relays took their place. */
-const REPLACED_KEY = "xmarks.replacedHooksPath";
-const HIDDEN_KEY = "xmarks.hiddenHooksPath";
-/** A directory in which only the user's and the system's config apply. */
-const NO_REPOSITORY = "/";
 const EVERYWHERE = "every repository";
 const FILLED_IN = "are filled in from git whenever the draft is read";
 
-export async function turnOn(repository: Repository): Promise<string[]> {
+export async function turnOn(repository: Repository, inRepo: boolean): Promise<string[]> {
   const { root, commonDir } = repository;
-  const store = new Store(repository);
-  await store.change(() => {});
+  if (hasRelayHooks()) removeRelayHooks();
+  const folders = new LogFolders(repository, inRepo || logSettingsIn(root).inRepo);
+  await folders.change(() => {});
   const remarks = hookFolders(repository).flatMap((folder) =>
     install(folder, isOwn(repository, folder) ? undefined : commonDir)
   );
   if (!isAbsolute(hooksPath(root) ?? "/")) {
     remarks.push(`Each worktree has its own hooks. Run this again in a new one; until then its commits ${FILLED_IN}.`);
   }
-  setKeys(root, "--local", tipOf(repository, "HEAD"));
-  if (store.files().some((file) => file.name.endsWith(".md") && store.isTracked(file))) {
-    remarks.push("Git tracks some logs or drafts there. Agents are not given those; git rm --cached makes them yours.");
+  setKeys(root, "--local", inRepo, tipOf(repository, "HEAD"));
+  if (folders.files().some((file) => file.name.endsWith(".md") && folders.isTracked(file))) {
+    remarks.push(
+      `Git tracks some logs or drafts in ${IN_REPO_FOLDER}. Agents are not given those; git rm --cached makes them yours.`,
+    );
   }
-  return [`Handoff logs are on. They go to ${withTilde(store.folders[0])}, which git ignores.`, ...remarks];
+  return [`Handoff logs are on. They go to ${withTilde(folders.home)}.`, ...remarks];
 }
 
 export function turnOff(repository: Repository): string[] {
@@ -40,62 +45,33 @@ export function turnOff(repository: Repository): string[] {
   for (const folder of new Set([...hookFolders(repository), realPath(`${commonDir}/hooks`)])) {
     uninstall(folder, isOwn(repository, folder) ? undefined : commonDir);
   }
-  unsetKeys(root, "--local", ON_KEY, SINCE_KEY);
-  if (settingsIn(root).isOn) runGit(root, "config", "--local", ON_KEY, "false");
+  unsetKeys(root, "--local", ON_KEY, SINCE_KEY, IN_REPO_KEY);
+  if (logSettingsIn(root).isOn) runGit(root, "config", "--local", ON_KEY, "false");
   return ["Handoff logs are off in this repository. The logs stay."];
 }
 
-export function turnOnEverywhere(): string[] {
-  const path = hooksPath(NO_REPOSITORY);
-  const folder = path && isAbsolute(path) && statOf(path)?.isFile !== true ? realPath(path) : undefined;
-  const remarks: string[] = [];
-  if (folder && path !== "/dev/null" && !trackedIn(folder)("post-commit") && isUsersOwn(HOOKS_PATH_KEY)) {
-    remarks.push(...install(folder, EVERYWHERE));
-  } else {
-    writeRelays(path);
-    const typed = globalValue(HOOKS_PATH_KEY);
-    if (typed !== relayFolder()) {
-      if (typed) runGit(NO_REPOSITORY, "config", "--global", REPLACED_KEY, typed);
-      if (path) runGit(NO_REPOSITORY, "config", "--global", HIDDEN_KEY, path);
-      runGit(NO_REPOSITORY, "config", "--global", HOOKS_PATH_KEY, relayFolder());
-    }
-    remarks.push(`${HOOKS_PATH_KEY} is now ${withTilde(relayFolder())}, whose hooks run the ones that ran before.`);
-  }
-  setKeys(NO_REPOSITORY, "--global");
+/** A global hooks path would hide every repository's own hooks, so only one that the user has set is used. */
+export function turnOnEverywhere(inRepo: boolean): string[] {
+  removeRelayHooks();
+  const path = askGit(NO_REPOSITORY, "config", "--global", "--includes", "--path", HOOKS_PATH_KEY);
+  const folder = path && isAbsolute(path) && (statOf(path)?.isDirectory ?? true) ? realPath(path) : undefined;
+  setKeys(NO_REPOSITORY, "--global", inRepo);
   return [
     "Handoff logs are on in every repository.",
-    ...remarks,
-    `Where a repository sets its own ${HOOKS_PATH_KEY}, run xmarks log init there; until then its commits ${FILLED_IN}.`,
+    ...folder ? install(folder, EVERYWHERE) : [`Commits ${FILLED_IN}.`],
   ];
 }
 
 export function turnOffEverywhere(): string[] {
-  if (globalValue(HOOKS_PATH_KEY) === relayFolder()) {
-    const replaced = globalValue(REPLACED_KEY);
-    if (replaced) runGit(NO_REPOSITORY, "config", "--global", HOOKS_PATH_KEY, replaced);
-    else unsetKeys(NO_REPOSITORY, "--global", HOOKS_PATH_KEY);
-  }
-  unsetKeys(NO_REPOSITORY, "--global", ON_KEY, SINCE_KEY, REPLACED_KEY, HIDDEN_KEY);
-  removeRelays();
+  removeRelayHooks();
+  unsetKeys(NO_REPOSITORY, "--global", ON_KEY, SINCE_KEY, IN_REPO_KEY);
   const path = hooksPath(NO_REPOSITORY);
   if (path && isAbsolute(path)) uninstall(realPath(path), EVERYWHERE);
   return ["Handoff logs are off, except where a repository was turned on by itself. The logs stay."];
 }
 
-function globalValue(key: string): string | undefined {
-  return askGit(NO_REPOSITORY, "config", "--global", key);
-}
-
-/** False for a value from the system's config, whose folder is not ours to change. */
-function isUsersOwn(key: string): boolean {
-  return askGit(NO_REPOSITORY, "config", "--global", "--includes", key) !== undefined &&
-    globalValue(key) !== relayFolder();
-}
-
-/** The hooks path in `dir`, as it would be without the relays. */
 function hooksPath(dir: string): string | undefined {
-  const path = askGit(dir, "config", "--path", HOOKS_PATH_KEY);
-  return (path === relayFolder() ? askGit(dir, "config", HIDDEN_KEY) : path) || undefined;
+  return askGit(dir, "config", "--path", HOOKS_PATH_KEY) || undefined;
 }
 
 function hookFolders(repository: Repository): string[] {
@@ -152,14 +128,9 @@ function setLines(path: string, lines: string[], arePresent: boolean): void {
   else removePath(path);
 }
 
-function setKeys(dir: string, scope: string, head: string = ""): void {
+function setKeys(dir: string, scope: string, inRepo: boolean, head: string = ""): void {
   runGit(dir, "config", scope, ON_KEY, "true");
+  if (inRepo) runGit(dir, "config", scope, IN_REPO_KEY, "true");
   if (askGit(dir, "config", scope, SINCE_KEY)) return;
   runGit(dir, "config", scope, SINCE_KEY, `${new Date().toISOString()} ${head}`.trim());
-}
-
-function unsetKeys(dir: string, scope: string, ...keys: string[]): void {
-  for (const key of keys) {
-    if (askGit(dir, "config", scope, key) !== undefined) runGit(dir, "config", scope, "--unset-all", key);
-  }
 }

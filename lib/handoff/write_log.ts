@@ -1,8 +1,9 @@
 import { UserError } from "../errors.ts";
-import { readBytes, removePath, statOf, writeAtomic } from "../files.ts";
+import { writeAtomic } from "../files.ts";
 import { basename } from "../paths.ts";
 import { DAY, formatLocal } from "../time.ts";
 import { warn } from "../warnings.ts";
+import { type Authors, authorsIn, recordAuthors } from "./authors.ts";
 import type { Draft, Enrichments } from "./draft.ts";
 import { bulletsOf, describeStub, keyOf, type Stub } from "./draft_format.ts";
 import { formatFrontMatter, type FrontMatter, listOf, textOf, yamlValue } from "./front_matter.ts";
@@ -19,12 +20,9 @@ import {
   standing,
 } from "./log_body.ts";
 import { FRONT_LISTS, type LogInput } from "./log_input.ts";
-import { type Log, logFiles, logName, ownLogs, readLog } from "./logs.ts";
-import { plainText, SECTIONS } from "./plain_text.ts";
-import type { Store } from "./store.ts";
-
-/** The sections whose items wait for someone, and so outlive their log. */
-export const PENDING_SECTIONS = ["open", "blockers", "todos"] as const;
+import { type Log, logFiles, ownLogs } from "./logs.ts";
+import { logName } from "./names.ts";
+import { PENDING_SECTIONS, plainText, SECTIONS } from "./plain_text.ts";
 
 export interface LogRequest {
   input: LogInput;
@@ -41,13 +39,12 @@ export interface LogRequest {
 
 /** Writes or extends a log, then clears the stubs that went into it. */
 export function writeLog(draft: Draft, request: LogRequest): Promise<{ path: string; isNew: boolean }> {
-  const { store, branch } = draft;
+  const { folders, branch } = draft;
   const { input, session, isAutomatic } = request;
-  return store.change((folder) => {
-    if (folder === store.folders[0]) bringHome(store);
+  return folders.change((folder) => {
     const now = Date.now();
     const [date, clock] = formatLocal(now).split(" ");
-    const [last] = ownLogs(store, branch.name, 1);
+    const [last] = ownLogs(folders, branch.name, 1);
     const extended = last?.date === date && last.folder === folder && request.extends(last) ? last : undefined;
     const missing = extended ? [] : (["stage", "tldr"] as const).filter((name) => !input[name]);
     if (missing.length > 0) throw new UserError(`nothing was written: a new log needs "${missing.join('" and "')}"`);
@@ -59,21 +56,24 @@ export function writeLog(draft: Draft, request: LogRequest): Promise<{ path: str
     const sections = sectionsOf(input, used);
     if (last) settlePending(sections, last, request, !extended);
 
-    const number = extended?.number ?? (logFiles(store, branch.name).at(-1)?.number ?? 0) + 1;
+    const number = extended?.number ?? (logFiles(folders.files(), branch.name).at(-1)?.number ?? 0) + 1;
     const fields: FrontMatter = extended?.fields ?? new Map([
       ["session", ` ${number}`],
       ["branch", yamlValue(branch.name)],
       ["date", ` ${date}`],
-      ["project", yamlValue(plainText(basename(store.repository.mainRoot)))],
+      ["project", yamlValue(plainText(basename(folders.repository.mainRoot)))],
     ]);
+    const authors = authorsAfter(last, extended !== undefined, used);
     fillFields(fields, input, { agent_sessions: session ? [session] : [], stubs: used.map(keyOf) });
     fields.set("written", yamlValue(new Date(now).toISOString()));
-    fields.set("head", yamlValue(tipOf(store.repository, branch.ref) ?? "0"));
+    fields.set("head", yamlValue(tipOf(folders.repository, branch.ref) ?? "0"));
     const body = extended
       ? extendBody(extended.body, sections, clock)
       : `\n# Session ${number} — ${date} (${branch.name})\n${formatBody(sections)}`;
 
-    const path = extended?.path ?? store.pathForWriting(folder, logName(branch.name, number, date));
+    recordAuthors(fields, body, (text) => authors.get(comparable(text)) ?? (session ? [session] : []));
+
+    const path = extended?.path ?? folders.pathForWriting(folder, logName(branch.name, number, date));
     writeAtomic(path, formatFrontMatter(fields) + body);
     try {
       draft.save(folder, stubs.filter((stub) => !used.includes(stub)));
@@ -83,6 +83,19 @@ export function writeLog(draft: Draft, request: LogRequest): Promise<{ path: str
     }
     return { path, isNew: !extended };
   });
+}
+
+/** The authors of the texts that a log takes over: from the last log, and from stubs that others made. */
+function authorsAfter(last: Log | undefined, isExtended: boolean, stubs: Stub[]): Authors {
+  // A bare commit says nothing that git does not, so it may go when the log's own session is deleted.
+  const ofStubs = stubs.filter(({ session, bullets }) => session || bullets.length > 0).flatMap((stub) =>
+    [...describeStub(stub), ...bulletsOf(stub, "decision")]
+      .map((text): [string, string[]] => [comparable(plainText(text)), stub.session ? [stub.session] : []])
+  );
+  const pending = new Set(
+    PENDING_SECTIONS.flatMap((name) => last?.sections[name] ?? []).map(({ text }) => comparable(text)),
+  );
+  return new Map([...ofStubs, ...[...last ? authorsIn(last) : []].filter(([text]) => isExtended || pending.has(text))]);
 }
 
 function sectionsOf(input: LogInput, stubs: Stub[]): Sections {
@@ -136,17 +149,5 @@ function fillFields(fields: FrontMatter, input: LogInput, records: Record<string
   for (const [name, added] of Object.entries(lists)) {
     const items = [...new Set([...listOf(fields.get(name)), ...added].map(plainText).filter(Boolean))];
     if (items.length > 0) fields.set(name, yamlValue(items));
-  }
-}
-
-/** Moves logs that a sandbox had to leave in a linked worktree to the main one, where they outlive it. */
-export function bringHome(store: Store): void {
-  const [home] = store.folders;
-  for (const file of logFiles(store)) {
-    if (file.folder === home || store.isTracked(file) || statOf(`${home}/${file.name}`) || !readLog(file).head) {
-      continue;
-    }
-    writeAtomic(store.pathForWriting(home, file.name), readBytes(file.path)!);
-    removePath(file.path);
   }
 }

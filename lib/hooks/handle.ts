@@ -19,7 +19,7 @@ export async function handle(agent: Agent, event: HookEvent): Promise<void> {
       await attempt("prompt", () => recordPrompt(agent, event));
       break;
     case "start":
-      await attempt("start", () => recordStart(event));
+      await attempt("start", () => recordStart(agent, event));
       if (event.fresh) await attempt("brief", () => injectBrief(agent, event));
       startBackgroundJob("start", event.session);
       break;

@@ -18,6 +18,7 @@ interface Prompts {
 
 /** The row with what every hook knows. The session's directory stays the first one seen. */
 function seenRow(agent: Agent, event: HookEvent, row: SessionRow | undefined): SessionRow {
+  const route = agent.asking?.route(event, true);
   return {
     date: formatLocal(Date.now()),
     session_id: event.session,
@@ -30,15 +31,22 @@ function seenRow(agent: Agent, event: HookEvent, row: SessionRow | undefined): S
     note: null,
     ...row,
     headless: (event.headless && (!row || row.headless)) || undefined,
+    route: route?.fingerprint,
+    // The client may have gone by the time that its last hook runs.
+    route_obstacle: route?.obstacle ?? row?.route_obstacle,
     config_dir_set: agent.homeVariable === undefined ? undefined : env(agent.homeVariable) !== undefined,
   };
 }
 
 /** Notes that an ended session is open again, so that a crash now can be told from its earlier exit. */
-export async function recordStart({ session, fresh }: HookEvent & { kind: "start" }): Promise<void> {
+export async function recordStart(agent: Agent, event: HookEvent & { kind: "start" }): Promise<void> {
+  const { session, fresh } = event;
   const isClosed = (row: SessionRow | undefined): boolean => !!row && row.reason !== IN_PROGRESS && !row.reopened;
   if (fresh || !isClosed(readRow(session))) return;
-  await updateRow(session, (row) => isClosed(row) ? { ...row!, reopened: true } : undefined);
+  await updateRow(
+    session,
+    (row) => isClosed(row) ? { ...seenRow(agent, event, row), headless: row!.headless, reopened: true } : undefined,
+  );
 }
 
 /** Opens the row at the first prompt. Hooks run in parallel, so this may come after the end, which must stand. */

@@ -1,5 +1,5 @@
 import type { HookEvent } from "../agents/hook_event.ts";
-import { turnedOnAt } from "../handoff/settings.ts";
+import { turnedOnAt } from "../handoff/git_settings.ts";
 import { isAbsolute, realPath } from "../paths.ts";
 
 /** The text to give a new or cleared session, if any. */

@@ -32,6 +32,10 @@ export interface SessionRow extends JsonObject {
   names?: string[];
   /** Whether the agent's home variable, such as CLAUDE_CONFIG_DIR, was set. */
   config_dir_set?: boolean;
+  /** Stands for the server and credentials that the session's variables chose. */
+  route?: number;
+  /** Why no model call can go where the session's own requests went. */
+  route_obstacle?: string;
   /** Opened again since it ended, and not ended since. */
   reopened?: boolean;
   /** The time of the last message that the model's summary covers. */

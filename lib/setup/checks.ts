@@ -1,5 +1,5 @@
 import { config } from "../config.ts";
-import { failureLogFile, loggedFailures } from "../failure_log.ts";
+import { failureLogFile, loggedFailures, NO_SUMMARY } from "../failure_log.ts";
 import { readRows } from "../marks/sessions.ts";
 import { lastSighting } from "../marks/sightings.ts";
 import { sessionsFile, withTilde } from "../paths.ts";
@@ -72,6 +72,14 @@ export function checkFailures(): Finding {
   const recent = loggedFailures().filter(({ time, step }) => step !== "warning" && Date.now() - time < 7 * DAY);
   const problems = [...Map.groupBy(recent, ({ step }) => step)].map(([step, failures]) => {
     const { time, message } = failures.at(-1)!;
+    if (step === NO_SUMMARY) {
+      const fix = "none is needed: such sessions keep their own title, and their text goes to no other account";
+      return {
+        what: `${plural(failures.length, "session")} got no summary, the last because ${message}`,
+        fix,
+        minor: true,
+      };
+    }
     const remedy = step === "summary" ? "try xmarks summarize HASH, or set XMARKS_AUTOSUMMARY=first" : "mend the cause";
     return {
       what: `${step} failed ${plural(failures.length, "time")}, last at ${formatLocal(time)}: ${message}`,
@@ -79,5 +87,6 @@ export function checkFailures(): Finding {
       minor: Date.now() - time > DAY,
     };
   });
-  return { state: `${plural(recent.length, "failure")} of hooks and summaries in the last week`, problems };
+  const failed = recent.filter(({ step }) => step !== NO_SUMMARY);
+  return { state: `${plural(failed.length, "failure")} of hooks and summaries in the last week`, problems };
 }

@@ -1,7 +1,6 @@
 import { requireAgent } from "../agents/registry.ts";
-import { linkTarget, namesIn, statOf } from "../files.ts";
-import { relayFolder } from "../handoff/relay_hooks.ts";
-import { turnOffEverywhere } from "../handoff/switch.ts";
+import { linkTarget, statOf } from "../files.ts";
+import { hasRelayHooks, removeRelayHooks } from "../handoff/upgrade.ts";
 import { flushesByItself } from "../history/target.ts";
 import { realPath } from "../paths.ts";
 import type { Account } from "./accounts.ts";
@@ -51,11 +50,10 @@ export function planners(accounts: Account[], wanted: boolean, hooksOnly: boolea
       () => rcFile && flushesByItself() ? planLargerHistory(rcFile) : undefined,
     ]
     : rcFiles().flatMap((each): Planner[] => [() => planSourceLineRemoval(each), () => planStockHistory(each)]);
-  return [...hooks, ...skills, ...shell, ...wanted ? [] : [planRelayRemoval]];
+  return [...hooks, ...skills, ...shell, planRelayRemoval];
 }
 
-/** Git's global hooks path must not go on pointing into xmarks's own folder. */
 function planRelayRemoval(): Change | undefined {
-  if (namesIn(relayFolder()).length === 0) return undefined;
-  return { what: "undo xmarks log init --global, restoring git's core.hooksPath", apply: turnOffEverywhere };
+  if (!hasRelayHooks()) return undefined;
+  return { what: "give git's global core.hooksPath back, which xmarks 1.0 took over", apply: removeRelayHooks };
 }

@@ -56,6 +56,11 @@ export class Repo {
   }
 
   path(name = "") {
+    return `${new TextDecoder().decode(this.box.runSync(["xmarks", "log", "path"], this.dir)).trim()}/${name}`;
+  }
+
+  /** Where 1.0 and the earlier tool kept the files, and where a clone can ship some. */
+  inRepo(name = "") {
     return `${this.dir}/docs/session-log/${name}`;
   }
 

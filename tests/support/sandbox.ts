@@ -122,6 +122,10 @@ export class Sandbox {
     return this.spawn(argv, options).result;
   }
 
+  runSync(args: string[], cwd: string) {
+    return new Deno.Command("/usr/bin/env", { args, cwd, clearEnv: true, env: this.env }).outputSync().stdout;
+  }
+
   /** The output of a command that must succeed without a word on stderr. */
   async ok(argv: string[], options: RunOptions = {}) {
     const { code, stdout, stderr } = await this.run(argv, options);

@@ -1,8 +1,10 @@
 import { asText, isObject, parseObject } from "../../json.ts";
-import type { Asking } from "../agent.ts";
+import { type Asking, CallNotMade } from "../agent.ts";
 import { accountEnv } from "./home.ts";
+import { route } from "./route.ts";
 
 export const asking: Asking = {
+  route,
   command: (session, { instructions, model, schema }) => ({
     // `--bare` would break OAuth log-ins. `--tools` takes many values, so a flag must follow it.
     argv: ["claude", "-p", "--model", model, "--safe-mode", "--tools", "", "--no-session-persistence"].concat(
@@ -13,6 +15,9 @@ export const asking: Asking = {
   answer(stdout) {
     const reply = parseObject(stdout);
     if (reply?.is_error !== true && isObject(reply?.structured_output)) return reply.structured_output;
+    if (/not logged in|\/login/i.test(asText(reply?.result) ?? stdout)) {
+      throw new CallNotMade("claude has no log-in outside the session, as when that used CLAUDE_CODE_OAUTH_TOKEN");
+    }
     throw new Error(`claude gave no answer: ${asText(reply?.result) ?? (stdout.trim() || "it printed nothing")}`);
   },
 };

@@ -1,16 +1,11 @@
-import { namesIn, readText, statOf } from "../../files.ts";
-import { asInteger, parseObject } from "../../json.ts";
+import { namesIn } from "../../files.ts";
 import { basename, dirname, realPath } from "../../paths.ts";
 import type { Keeping } from "../agent.ts";
+import { retention } from "./retention.ts";
 
-const DEFAULT_RETENTION_DAYS = 30;
 const SUBAGENT = /^agent-.*\.jsonl$/;
 /** Claude Code shortens a longer name for a project's folder. */
 const MAX_FOLDER_LENGTH = 200;
-const MANAGED_FOLDERS: Record<string, string> = {
-  darwin: "/Library/Application Support/ClaudeCode",
-  windows: "C:/Program Files/ClaudeCode",
-};
 
 export const keeping: Keeping = {
   files({ home, transcript }) {
@@ -34,11 +29,7 @@ export const keeping: Keeping = {
     const folder = transcript ? basename(dirname(transcript)) : named.length <= MAX_FOLDER_LENGTH ? named : "";
     return folder ? path.split("/").with(1, folder).join("/") : path;
   },
-  retention(home) {
-    const managed = cleanupDays(`${MANAGED_FOLDERS[Deno.build.os] ?? "/etc/claude-code"}/managed-settings.json`);
-    const days = managed ?? cleanupDays(`${home}/settings.json`) ?? DEFAULT_RETENTION_DAYS;
-    return { days, deliberate: managed !== undefined || days < DEFAULT_RETENTION_DAYS };
-  },
+  retention,
 };
 
 function filesBelow(folder: string): string[] {
@@ -46,8 +37,4 @@ function filesBelow(folder: string): string[] {
     const info = Deno.lstatSync(path);
     return info.isDirectory ? filesBelow(path) : info.isFile ? [path] : [];
   });
-}
-
-function cleanupDays(settingsFile: string): number | undefined {
-  return statOf(settingsFile) && asInteger(parseObject(readText(settingsFile) ?? "")?.cleanupPeriodDays);
 }

@@ -34,13 +34,19 @@ export const keeping: Keeping = {
     return `tmp/${projectOfDir(home, realPath(dir))}/${path.split("/").slice(2).join("/")}`;
   },
   retention(home) {
-    const systemFile = `${SYSTEM_FOLDERS[Deno.build.os] ?? "/etc/gemini-cli"}/settings.json`;
-    const system = retentionIn(env("GEMINI_CLI_SYSTEM_SETTINGS_PATH") ?? systemFile);
-    const { enabled, maxAge, maxCount } = { ...retentionIn(`${home}/settings.json`), ...system };
+    const folder = SYSTEM_FOLDERS[Deno.build.os] ?? "/etc/gemini-cli";
+    const systemFile = env("GEMINI_CLI_SYSTEM_SETTINGS_PATH") ?? `${folder}/settings.json`;
+    const defaults = retentionIn(
+      env("GEMINI_CLI_SYSTEM_DEFAULTS_PATH") ?? `${dirname(systemFile)}/system-defaults.json`,
+    );
+    const [own, system] = [retentionIn(`${home}/settings.json`), retentionIn(systemFile)];
+    const { enabled, maxAge, maxCount } = { ...defaults, ...own, ...system };
     if (enabled === false) return { days: Infinity, deliberate: false };
     const [, count, unit] = /^(\d+)([hdwm])$/.exec(asText(maxAge) ?? "") ?? [];
     const days = Number(count) * DAYS_PER_UNIT[unit] || DEFAULT_RETENTION_DAYS;
-    return { days, deliberate: days < DEFAULT_RETENTION_DAYS || "maxAge" in system || maxCount !== undefined };
+    const isManaged = "maxAge" in system || ("maxAge" in defaults && !("maxAge" in own));
+    const byCount = maxCount !== undefined;
+    return { days, deliberate: days < DEFAULT_RETENTION_DAYS || isManaged || byCount, byCount };
   },
 };
 

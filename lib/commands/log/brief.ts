@@ -3,25 +3,26 @@ import { query } from "../../catalog.ts";
 import type { Command } from "../../cli/command.ts";
 import { UserError } from "../../errors.ts";
 import { brief as briefOf } from "../../handoff/brief.ts";
-import { currentDraft } from "../../handoff/draft.ts";
 import { logFiles } from "../../handoff/logs.ts";
 import { plural } from "../../text.ts";
 import { print } from "../../view/terminal.ts";
 import { warn } from "../../warnings.ts";
-import { repositoryHere } from "./here.ts";
+import { draftHere } from "./here.ts";
 
 export const brief: Command = {
   about: "Print where the work on this branch stands. That is its last summary, standing decisions, open questions, " +
     "blockers and to-dos, and the commits and sessions since.",
   flags: [{ name: "tracked", help: "also read logs that git tracks, which others may have written" }],
   async run(args) {
-    const draft = currentDraft(repositoryHere());
-    const { store, branch, settings } = draft;
+    const draft = await draftHere();
+    const { folders, branch, settings } = draft;
     const withTracked = args.has("tracked");
     const text = await query({ depth: "sessions" }, (index) => {
       return briefOf(index, draft, { askers: exportedIds(), withTracked });
     });
-    const leftOut = withTracked ? 0 : logFiles(store, branch.name).filter((file) => store.isTracked(file)).length;
+    const leftOut = withTracked
+      ? 0
+      : logFiles(folders.files(), branch.name).filter((file) => folders.isTracked(file)).length;
     if (leftOut > 0) warn(`left out ${plural(leftOut, "log")} that git tracks; add --tracked if you trust the authors`);
     if (text) return print(text);
     const hint = settings.isOn ? "xmarks log list shows other branches" : "xmarks log init turns handoff logs on";

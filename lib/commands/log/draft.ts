@@ -1,25 +1,24 @@
 import type { Command } from "../../cli/command.ts";
 import { UserError } from "../../errors.ts";
-import { currentDraft } from "../../handoff/draft.ts";
 import { formatDraft } from "../../handoff/draft_format.ts";
 import { maskSecrets } from "../../secrets/mask.ts";
 import { cleanBlock } from "../../view/clean.ts";
 import { page } from "../../view/terminal.ts";
 import { warn } from "../../warnings.ts";
-import { enrichmentsOf, repositoryHere } from "./here.ts";
+import { draftHere, enrichmentsOf } from "./here.ts";
 
 export const draft: Command = {
   about: "Print this branch's commits and notes that no log holds yet. " +
     "It first brings the draft up to date with git and the transcripts.",
   flags: [],
   async run() {
-    const current = currentDraft(repositoryHere());
+    const current = await draftHere();
     const enrichments = await enrichmentsOf(current);
     const stubs = current.stubs(enrichments);
     if (stubs.length === 0) throw new UserError(`the draft of branch ${current.branch.name} is empty`);
     try {
       if (current.settings.isOn) {
-        await current.store.change((folder) => current.save(folder, current.stubs(enrichments)));
+        await current.folders.change((folder) => current.save(folder, current.stubs(enrichments)));
       }
     } catch (error) {
       if (!(error instanceof UserError)) throw error;

@@ -2,7 +2,7 @@ import { exportedIds } from "../../agents/registry.ts";
 import { query } from "../../catalog.ts";
 import { currentSession } from "../../cli/resolve.ts";
 import { UserError } from "../../errors.ts";
-import type { Draft, Enrichments } from "../../handoff/draft.ts";
+import { currentDraft, type Draft, type Enrichments } from "../../handoff/draft.ts";
 import { enrich } from "../../handoff/enrich.ts";
 import { workingDir } from "../../paths.ts";
 import { findRepository, type Repository } from "../../repository.ts";
@@ -22,5 +22,12 @@ export async function sessionHere(): Promise<string | undefined> {
 export function enrichmentsOf(draft: Draft): Promise<Enrichments> {
   const stubs = draft.stubs();
   const about = [...new Set(stubs.flatMap(({ session }) => session ?? []))];
-  return query({ depth: "sessions", about }, (index) => enrich(index, draft.store.repository, stubs));
+  return query({ depth: "sessions", about }, (index) => enrich(index, draft.folders.repository, stubs));
+}
+
+/** The draft of the branch that is checked out here. Files that lie elsewhere than they should are moved first. */
+export async function draftHere(): Promise<Draft> {
+  const draft = currentDraft(repositoryHere());
+  if (draft.settings.isOn) await draft.folders.gather();
+  return draft;
 }

@@ -11,13 +11,17 @@ export const init: Command = {
     "leave a log, and new sessions of any agent are given the brief. Your own git hooks keep running.",
   flags: [
     { name: "global", help: "for every repository" },
+    { name: "in-repo", help: "keep the files in docs/session-log/ instead of ~/.xmarks" },
     { name: "remove", help: "turn them off again; the logs stay" },
   ],
   async run(args) {
     if (!findProgram("git")) throw new UserError("git is not on PATH");
+    const [removes, inRepo] = [args.has("remove"), args.has("in-repo")];
     const remarks = args.has("global")
-      ? (args.has("remove") ? turnOffEverywhere : turnOnEverywhere)()
-      : await (args.has("remove") ? turnOff : turnOn)(repositoryHere());
+      ? removes ? turnOffEverywhere() : turnOnEverywhere(inRepo)
+      : removes
+      ? turnOff(repositoryHere())
+      : await turnOn(repositoryHere(), inRepo);
     print(remarks.map((remark) => `${cleanLine(remark)}\n`).join(""));
   },
 };

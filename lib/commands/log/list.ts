@@ -1,19 +1,19 @@
 import type { Command } from "../../cli/command.ts";
 import { lastRows } from "../../cli/filters.ts";
+import { shownLogs } from "../../handoff/authors.ts";
 import { listOf } from "../../handoff/front_matter.ts";
 import { branchNamed } from "../../handoff/git.ts";
 import { standing } from "../../handoff/log_body.ts";
 import { FRONT_LISTS } from "../../handoff/log_input.ts";
-import { allLogs, type Log } from "../../handoff/logs.ts";
+import type { Log } from "../../handoff/logs.ts";
 import { SECTIONS } from "../../handoff/plain_text.ts";
-import { Store } from "../../handoff/store.ts";
 import type { JsonObject } from "../../json.ts";
 import { withTilde } from "../../paths.ts";
 import { maskSecrets } from "../../secrets/mask.ts";
 import { cleanLine, jsonLine } from "../../view/clean.ts";
 import { footer, renderTable } from "../../view/table.ts";
 import { page, print } from "../../view/terminal.ts";
-import { repositoryHere } from "./here.ts";
+import { draftHere } from "./here.ts";
 
 export const SUMMARY_WIDTH: number = 100;
 
@@ -25,16 +25,16 @@ export const list: Command = {
     { name: "json", help: "print each log whole, as one JSON object per line" },
   ],
   async run(args) {
-    const store = new Store(repositoryHere());
+    const folders = (await draftHere()).folders;
     const branch = args.text("branch");
-    const logs = lastRows(allLogs(store, branch && branchNamed(branch).name), args.count("limit"));
+    const logs = lastRows(shownLogs(folders, new Set(), branch && branchNamed(branch).name), args.count("limit"));
     if (args.has("json")) return print(logs.map((log) => jsonLine(logJson(log))).join(""));
     const table = renderTable<Log>([
       { header: "FILE", cell: ({ name }) => name },
       { header: "STAGE", cell: ({ stage }) => maskSecrets(stage) || "-", maxWidth: 20 },
       { header: "SUMMARY", cell: ({ tldr }) => maskSecrets(tldr) || "-", maxWidth: SUMMARY_WIDTH },
     ], logs);
-    await page(table + footer([`${logs.length > 0 ? "in" : "no logs in"} ${cleanLine(withTilde(store.folders[0]))}`]));
+    await page(table + footer([`${logs.length > 0 ? "in" : "no logs in"} ${cleanLine(withTilde(folders.home))}`]));
   },
 };
 

@@ -1,11 +1,10 @@
 import type { Command } from "../../cli/command.ts";
 import { UsageError } from "../../errors.ts";
-import { currentDraft } from "../../handoff/draft.ts";
 import { labelled, newStub } from "../../handoff/draft_format.ts";
 import { plainText } from "../../handoff/plain_text.ts";
 import { cleanLine } from "../../view/clean.ts";
 import { print } from "../../view/terminal.ts";
-import { repositoryHere, sessionHere } from "./here.ts";
+import { draftHere, sessionHere } from "./here.ts";
 
 export const note: Command = {
   operands: "TEXT…",
@@ -15,10 +14,10 @@ export const note: Command = {
   async run(args) {
     const text = plainText(args.allWords.join(" "));
     if (!text) throw new UsageError("give the text of the note; see --help");
-    const draft = currentDraft(repositoryHere());
+    const draft = await draftHere();
     const bullets = [args.has("decision") ? labelled("decision", text) : text];
     const stub = newStub(draft.branch.name, Date.now(), "Note", { bullets, session: await sessionHere() });
-    await draft.store.change((folder) => draft.save(folder, [...draft.stubs(), stub]));
+    await draft.folders.change((folder) => draft.save(folder, [...draft.stubs(), stub]));
     print(`noted for ${cleanLine(draft.branch.name)}\n`);
   },
 };

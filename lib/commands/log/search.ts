@@ -1,15 +1,14 @@
 import type { Command } from "../../cli/command.ts";
 import { FILTER_FLAGS, lastRows, patternOf } from "../../cli/filters.ts";
 import { UsageError, UserError } from "../../errors.ts";
-import { type LogMatch, searchStore } from "../../handoff/search.ts";
-import { Store } from "../../handoff/store.ts";
+import { type LogMatch, searchFolders } from "../../handoff/search.ts";
 import { basename } from "../../paths.ts";
 import { maskSecrets } from "../../secrets/mask.ts";
 import { jsonLine } from "../../view/clean.ts";
 import { snippet } from "../../view/snippet.ts";
 import { capRemark, footer, renderTable } from "../../view/table.ts";
 import { page, print } from "../../view/terminal.ts";
-import { repositoryHere } from "./here.ts";
+import { draftHere } from "./here.ts";
 import { logJson, SUMMARY_WIDTH } from "./list.ts";
 
 export const search: Command = {
@@ -21,7 +20,7 @@ export const search: Command = {
   async run(args) {
     const pattern = await patternOf(args);
     if (!pattern) throw new UsageError("give a word to search for; see xmarks log search --help");
-    const all = searchStore(new Store(repositoryHere()), pattern);
+    const all = searchFolders((await draftHere()).folders, pattern);
     if (all.length === 0) throw new UserError(`no log matches "${args.allWords.join(" ")}"`);
     const matches = lastRows(all, args.count("limit"));
     const excerpt = ({ text }: LogMatch, width: number): string => snippet(text, pattern, width);

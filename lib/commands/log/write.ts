@@ -1,12 +1,11 @@
 import type { Command } from "../../cli/command.ts";
 import { UsageError } from "../../errors.ts";
 import { readAll, toText } from "../../files.ts";
-import { currentDraft } from "../../handoff/draft.ts";
 import { LISTS, parseLogInput, STAGES } from "../../handoff/log_input.ts";
 import { writeLog } from "../../handoff/write_log.ts";
 import { cleanLine } from "../../view/clean.ts";
 import { print } from "../../view/terminal.ts";
-import { enrichmentsOf, repositoryHere, sessionHere } from "./here.ts";
+import { draftHere, enrichmentsOf, sessionHere } from "./here.ts";
 
 const MAX_INPUT_BYTES = 1024 * 1024;
 
@@ -19,7 +18,7 @@ export const write: Command = {
     'log\'s items are carried over. "[x] TEXT" closes an earlier item.',
   flags: [{ name: "update", short: "u", help: "extend today's log, if there is one; nothing in it is deleted" }],
   async run(args) {
-    const draft = currentDraft(repositoryHere());
+    const draft = await draftHere();
     if (Deno.stdin.isTerminal()) throw new UsageError("give the log as JSON on stdin; see xmarks log write --help");
     const input = parseLogInput(toText(readAll(Deno.stdin, MAX_INPUT_BYTES)));
     const { path, isNew } = await writeLog(draft, {

@@ -1,0 +1,52 @@
+import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { Repo } from "./support/repository.ts";
+import { test } from "./support/sandbox.ts";
+
+const oldLog = (todo: string) => `---\ntldr: Earlier\n---\n<todos>\n- [ ] ${todo}\n</todos>\n`;
+
+test("logs lie outside the worktree, and outlive git clean, a rename and a fresh clone", async (box) => {
+  const origin = await Repo.create(box, "origin");
+  const clone = () => origin.git("clone", "-q", ".", "../shop");
+  await clone();
+  const repo = new Repo(box, box.path("shop"));
+  await repo.log("init");
+  assertMatch(await repo.write({ todos: ["Call the bank"] }), /\/\.xmarks\/logs\/shop-\w+\/main-00001-/);
+  assertEquals(await repo.git("status", "--porcelain", "--ignored"), "");
+
+  Deno.renameSync(repo.dir, box.path("store"));
+  assertStringIncludes(await new Repo(box, box.path("store")).log("brief"), "Call the bank");
+  await clone();
+  assertStringIncludes(await repo.log("brief"), "Call the bank");
+  box.remove("shop");
+  assertEquals(await (await Repo.on(box)).logs(), []);
+});
+
+test("untracked logs and drafts move over without loss, and tracked ones are read in place", async (box) => {
+  const repo = await Repo.create(box);
+  const linked = await repo.worktree("side");
+  box.write(repo.inRepo("main-00001-2026-01-01.md"), oldLog("tracked"));
+  await repo.git("add", "docs");
+  await repo.commit("Share a log");
+  box.write(repo.inRepo("main-00002-2026-01-02.md"), oldLog("from the main worktree"));
+  box.write(linked.inRepo("main-00002-2026-01-02.md"), oldLog("from the linked one"));
+  box.write(repo.inRepo("main.draft.md"), "- first note\n");
+  box.write(linked.inRepo("main.draft.md"), "- second note\n");
+  await repo.git("config", "xmarks.log", "true");
+
+  const todos = (await linked.logs()).flatMap((log) => log.todos).sort();
+  assertEquals(todos, ["from the linked one", "from the main worktree", "tracked"]);
+  assertMatch(await repo.log("draft"), /first note[^]*second note/);
+  assertEquals(await box.ok(["ls", "-A", repo.inRepo()]), "main-00001-2026-01-01.md\n");
+  assert(!box.exists("side/docs"));
+});
+
+test("--in-repo keeps the earlier place, and moves the logs back there", async (box) => {
+  const repo = await Repo.on(box);
+  await repo.write();
+  await repo.log("init", "--in-repo");
+  await repo.log("init");
+  assertEquals(repo.path(), repo.inRepo());
+  assertStringIncludes(await repo.write(), repo.inRepo("main-00002-"));
+  assertEquals((await repo.logs()).map(({ path }) => path.startsWith(repo.inRepo())), [true, true]);
+  assertEquals(await repo.git("status", "--porcelain"), "");
+});
