@@ -1,4 +1,4 @@
-import { runBackgroundJob } from "./lib/background/run.ts";
 import { runProgram } from "./lib/entry.ts";
+import { runBackgroundJob } from "./lib/hooks/job.ts";
 
 await runProgram(runBackgroundJob);

@@ -1,7 +1,7 @@
 import { main } from "./lib/cli/main.ts";
 import { findCommand } from "./lib/cli/table.ts";
+import { ownName } from "./lib/core/paths.ts";
 import { runProgram } from "./lib/entry.ts";
-import { ownName } from "./lib/paths.ts";
 
 await runProgram((args) => {
   const name = ownName();

@@ -1,7 +1,7 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
-import { type Manifest, writePack } from "../lib/archive/pack.ts";
-import { concatBytes, toBytes } from "../lib/files.ts";
-import { fingerprint } from "../lib/text.ts";
+import { type Manifest, writePack } from "../lib/marks/kept/pack.ts";
+import { concatBytes, toBytes } from "../lib/core/files.ts";
+import { fingerprint } from "../lib/core/text.ts";
 import { bytesOf, fakeAgents, filesIn, noise, otherMachine } from "./support/archive.ts";
 import { type Sandbox, test } from "./support/sandbox.ts";
 import { claudeSession, codexSession } from "./support/sessions.ts";

@@ -1,6 +1,6 @@
 import { assert, assertEquals } from "@std/assert";
 import { dirname } from "@std/path";
-import { SETTINGS } from "../lib/config.ts";
+import { SETTINGS } from "../lib/core/settings.ts";
 import { ROOT, test } from "./support/sandbox.ts";
 import { claudeSession, codexSession } from "./support/sessions.ts";
 

@@ -2,7 +2,7 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { copySync } from "@std/fs/copy";
 import { walkSync } from "@std/fs/walk";
-import { VERSION } from "../lib/version.ts";
+import { VERSION } from "../lib/core/version.ts";
 import { copyCheckout, IS_COMPILED, OFFLINE_BUILD } from "./support/checkout.ts";
 import { ROOT, type Sandbox, test } from "./support/sandbox.ts";
 import { claudeSession } from "./support/sessions.ts";

@@ -1,6 +1,6 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { copySync } from "@std/fs/copy";
-import { VERSION } from "../lib/version.ts";
+import { VERSION } from "../lib/core/version.ts";
 import { ROOT, type Sandbox, test, TOOLS, waitFor } from "./support/sandbox.ts";
 import { claudeSession } from "./support/sessions.ts";
 

@@ -1,6 +1,6 @@
 import { assert, assertEquals } from "@std/assert";
-import { secretPatterns } from "../lib/secrets/patterns.ts";
-import { hasSecret, MASK, maskSecrets } from "../lib/secrets/mask.ts";
+import { secretPatterns } from "../lib/core/secrets/patterns.ts";
+import { hasSecret, MASK, maskSecrets } from "../lib/core/secrets/mask.ts";
 import { fixtureJson } from "./support/sandbox.ts";
 
 Deno.test("each pattern masks its own example, and masking twice changes nothing", () => {

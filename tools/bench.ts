@@ -1,6 +1,6 @@
 // Times the installed commands on synthetic homes, and prints Markdown. docs/performance.md has the method.
 import { Args } from "../lib/cli/args.ts";
-import { statOf } from "../lib/files.ts";
+import { statOf } from "../lib/core/files.ts";
 import { prepareCases } from "./bench/cases.ts";
 import { checkAnswers, makeCorpus } from "./bench/corpus.ts";
 import { type Case, peakMegabytes, ROOT, timeCases } from "./bench/timer.ts";

@@ -1,5 +1,5 @@
 // Builds a release for this machine:  build.ts FOLDER
-import { isWindows } from "../lib/paths.ts";
+import { isWindows } from "../lib/core/paths.ts";
 import { addQuickStarts } from "./quick_starts.ts";
 import { bundleRelease, compileRelease, reportFailure } from "./release.ts";
 

@@ -1,5 +1,5 @@
 // Shows the installed commands on sample sessions, in a temporary home. `--svg` also redraws docs/demo.svg.
-import { bold, dim, print, tell } from "../lib/view/terminal.ts";
+import { bold, dim, print, tell } from "../lib/cli/view/terminal.ts";
 import { ROOT, Sandbox } from "../tests/support/sandbox.ts";
 import { writePicture } from "./demo/picture.ts";
 import { writeSamples } from "./demo/samples.ts";

@@ -1,8 +1,8 @@
 // Builds an archive for each target:  dist.ts FOLDER [TARGET…]
-import { UserError } from "../lib/errors.ts";
-import { removePath } from "../lib/files.ts";
-import { env } from "../lib/paths.ts";
-import { VERSION } from "../lib/version.ts";
+import { UserError } from "../lib/core/errors.ts";
+import { removePath } from "../lib/core/files.ts";
+import { env } from "../lib/core/paths.ts";
+import { VERSION } from "../lib/core/version.ts";
 import { bundleRelease, compileRelease, reportFailure, runTool } from "./release.ts";
 
 const TARGETS = [

@@ -1,6 +1,6 @@
 import { claude } from "../lib/agents/claude/mod.ts";
-import { skills } from "../lib/handoff/skills.ts";
-import { VERSION } from "../lib/version.ts";
+import { VERSION } from "../lib/core/version.ts";
+import { skills } from "../lib/setup/skills.ts";
 
 const ABOUT = {
   name: "xmarks",

@@ -1,8 +1,8 @@
 // `deno run` takes longer the larger its script is, even for code that never runs. So where the programs are installed
 // as bundles, each command that people wait for also gets a bundle of its own, which the launcher picks.
+import { agentNames } from "../lib/cli/commands/complete.ts";
 import { type CommandEntry, COMMANDS, titleOf } from "../lib/cli/table.ts";
-import { agentNames } from "../lib/commands/complete.ts";
-import { namesIn, removePath } from "../lib/files.ts";
+import { namesIn, removePath } from "../lib/core/files.ts";
 import { bundle } from "./release.ts";
 
 const LIB = new URL("../lib", import.meta.url).href;

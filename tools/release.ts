@@ -1,7 +1,7 @@
 // A release is a folder that install.sh or install.ps1 can install from. Paths are relative to the repository.
 import { COMMANDS } from "../lib/cli/table.ts";
-import { messageOf, UserError } from "../lib/errors.ts";
-import { removePath, toText } from "../lib/files.ts";
+import { messageOf, UserError } from "../lib/core/errors.ts";
+import { removePath, toText } from "../lib/core/files.ts";
 
 const ENTRY_POINTS = { "xmarks": "xmarks.ts", "xmarks-hook": "hooks.ts", "xmarks-summarize": "summarize.ts" };
 const V8_FLAGS = [

@@ -1,5 +1,5 @@
-import { removePath } from "../lib/files.ts";
-import { dirname } from "../lib/paths.ts";
+import { removePath } from "../lib/core/files.ts";
+import { dirname } from "../lib/core/paths.ts";
 import { PLUGIN_FOLDERS, pluginFiles } from "./plugin_files.ts";
 
 for (const folder of PLUGIN_FOLDERS) removePath(folder);

@@ -1,5 +1,5 @@
-import { UserError } from "../errors.ts";
-import type { JsonObject } from "../json.ts";
+import { UserError } from "../core/errors.ts";
+import type { JsonObject } from "../core/json.ts";
 import type { HookDialect } from "./hook_event.ts";
 import type { Source } from "./source.ts";
 

@@ -1,4 +1,4 @@
-import { UserError } from "../errors.ts";
+import { UserError } from "../core/errors.ts";
 import type { Agent } from "./agent.ts";
 import { antigravity } from "./antigravity/mod.ts";
 import { claude } from "./claude/mod.ts";

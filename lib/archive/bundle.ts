@@ -1,8 +1,8 @@
 // A bundle is packs, one after another, and a last line that tells a whole bundle from one that was cut off.
-import { UserError } from "../errors.ts";
-import { bytesAt, makeDir, toText, writeAll } from "../files.ts";
-import { dataDir } from "../paths.ts";
-import { Damage, type Pack, PACK_START, readPack } from "./pack.ts";
+import { UserError } from "../core/errors.ts";
+import { bytesAt, makeDir, toText, writeAll } from "../core/files.ts";
+import { dataDir } from "../core/paths.ts";
+import { Damage, type Pack, PACK_START, readPack } from "../marks/kept/pack.ts";
 import { belongsTo, keepingOf } from "./parts.ts";
 
 export const BUNDLE_END: string = "xmarks-end\n";

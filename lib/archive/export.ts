@@ -1,10 +1,10 @@
-import { UserError } from "../errors.ts";
-import { homeDir } from "../paths.ts";
+import { UserError } from "../core/errors.ts";
+import { homeDir } from "../core/paths.ts";
+import { copyFile, openCopy, withScratch } from "../marks/kept/folder.ts";
+import { rangeOf, readPack, writePack } from "../marks/kept/pack.ts";
 import { BUNDLE_END, Limits } from "./bundle.ts";
 import { gather } from "./gather.ts";
-import { rangeOf, readPack, writePack } from "./pack.ts";
 import { type Keepable, presentFiles } from "./present.ts";
-import { copyFile, openCopy, withScratch } from "./store.ts";
 
 /** Passes a bundle of these sessions to `write`, piece by piece. */
 export async function exportSessions(sessions: Keepable[], write: (data: Uint8Array | string) => void): Promise<void> {

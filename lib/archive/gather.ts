@@ -1,10 +1,10 @@
-import type { Session } from "../index/sessions.ts";
-import { withTilde } from "../paths.ts";
-import { warn } from "../warnings.ts";
-import { Damage, damageIn, type Manifest } from "./pack.ts";
+import { withTilde } from "../core/paths.ts";
+import { warn } from "../core/warnings.ts";
+import type { Session } from "../index/query/sessions.ts";
+import { copyFile, damageReport, inspect } from "../marks/kept/folder.ts";
+import { Damage, damageIn, type Manifest } from "../marks/kept/pack.ts";
 import { byPath, compare, keepingOf, onlyGrows, type Part, placeOf } from "./parts.ts";
 import type { Keepable, Present } from "./present.ts";
-import { copyFile, damageReport, inspect } from "./store.ts";
 
 /** The best that there is of a session, from the agent's files and the kept copy together. */
 export interface Gathered {

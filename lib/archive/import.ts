@@ -1,20 +1,20 @@
-import { accountOf, existingHomes } from "../agents/homes.ts";
 import { requireAgent } from "../agents/registry.ts";
-import { UserError } from "../errors.ts";
-import { readBytes, statOf, writeAtomic } from "../files.ts";
+import { accountOf, existingHomes } from "../agents/shared/homes.ts";
+import { UserError } from "../core/errors.ts";
+import { readBytes, statOf, writeAtomic } from "../core/files.ts";
+import { asText } from "../core/json.ts";
+import { absolute, homeDir, isAbsolute, isWithin, sessionsFile, withTilde } from "../core/paths.ts";
+import { maskSecrets } from "../core/secrets/mask.ts";
+import { clip } from "../core/text.ts";
 import { rowFor } from "../index/session_row.ts";
-import { asText } from "../json.ts";
 import { isDeleted, setDeleted } from "../marks/deletions.ts";
 import { replaceRows } from "../marks/jsonl_file.ts";
-import { mergeRows, type SessionRow, withSessionsLock } from "../marks/sessions.ts";
-import { absolute, homeDir, isAbsolute, isWithin, sessionsFile, withTilde } from "../paths.ts";
-import { maskSecrets } from "../secrets/mask.ts";
-import { clip } from "../text.ts";
+import { commit, copyFile, openCopy, setAside, withScratch } from "../marks/kept/folder.ts";
+import { damageIn, type Manifest, type Pack, writePack } from "../marks/kept/pack.ts";
+import { mergeRows, type SessionRow, withSessionsLock } from "../marks/rows.ts";
 import { gather, pathAmong } from "./gather.ts";
-import { damageIn, type Manifest, type Pack, writePack } from "./pack.ts";
 import { byPath, compare, keepingOf } from "./parts.ts";
 import { type Keepable, presentFiles } from "./present.ts";
-import { commit, copyFile, openCopy, setAside, withScratch } from "./store.ts";
 
 /** `extended`: the bundle continues a session that is here. `known`: it adds nothing to the conversation. */
 export type Arrival = "new" | "extended" | "known";

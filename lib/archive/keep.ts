@@ -1,12 +1,21 @@
-import { removePath } from "../files.ts";
+import { removePath } from "../core/files.ts";
+import { withTilde } from "../core/paths.ts";
+import { warn } from "../core/warnings.ts";
 import { isDeleted } from "../marks/deletions.ts";
-import { withTilde } from "../paths.ts";
-import { warn } from "../warnings.ts";
+import {
+  asWriter,
+  commit,
+  copyFile,
+  inspect,
+  isSealed,
+  openCopy,
+  setAside,
+  withScratch,
+} from "../marks/kept/folder.ts";
+import { Damage, writePack } from "../marks/kept/pack.ts";
 import { gather, pathAmong } from "./gather.ts";
-import { Damage, writePack } from "./pack.ts";
 import { byPath, compare, keepingOf, onlyGrows } from "./parts.ts";
 import { type Keepable, type Present, presentFiles } from "./present.ts";
-import { asWriter, commit, copyFile, inspect, isSealed, openCopy, setAside, withScratch } from "./store.ts";
 
 /** Brings a session's copy up to date, unless its files have more than `maxBytes`. */
 export async function keepSession(

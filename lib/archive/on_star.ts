@@ -1,6 +1,6 @@
-import { startBackgroundJob } from "../detach.ts";
-import { messageOf } from "../errors.ts";
-import { warn } from "../warnings.ts";
+import { startBackgroundJob } from "../core/detach.ts";
+import { messageOf } from "../core/errors.ts";
+import { warn } from "../core/warnings.ts";
 import { dropSpareCopy, keepSession } from "./keep.ts";
 import { isNearExpiry, keepMode } from "./policy.ts";
 import type { Keepable } from "./present.ts";

@@ -1,6 +1,6 @@
 import type { Keeping, SessionRef } from "../agents/agent.ts";
 import { findAgent } from "../agents/registry.ts";
-import { UserError } from "../errors.ts";
+import { UserError } from "../core/errors.ts";
 
 export type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 

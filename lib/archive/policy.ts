@@ -1,9 +1,9 @@
 import type { Retention } from "../agents/agent.ts";
 import { findAgent } from "../agents/registry.ts";
-import { isUnclear, setting } from "../config.ts";
-import { statOf } from "../files.ts";
-import type { SessionInfo } from "../index/session_info.ts";
-import { DAY } from "../time.ts";
+import { statOf } from "../core/files.ts";
+import { isUnclear, setting } from "../core/settings.ts";
+import { DAY } from "../core/time.ts";
+import type { SessionInfo } from "../index/refresh/describe.ts";
 
 const IDLE_DAYS = 14;
 

@@ -1,9 +1,9 @@
-import { fileChunks } from "../agents/lines.ts";
-import { statOf, toBytes } from "../files.ts";
-import type { Index } from "../index/database.ts";
-import type { Session } from "../index/sessions.ts";
-import { isWithin } from "../paths.ts";
-import { fingerprint } from "../text.ts";
+import { fileChunks } from "../agents/shared/lines.ts";
+import { statOf, toBytes } from "../core/files.ts";
+import { isWithin } from "../core/paths.ts";
+import { fingerprint } from "../core/text.ts";
+import type { Index } from "../index/db/database.ts";
+import type { Session } from "../index/query/sessions.ts";
 import { belongsTo, keepingOf, type Part } from "./parts.ts";
 
 /** A session with all that the archive needs from the index. */

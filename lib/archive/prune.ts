@@ -1,10 +1,10 @@
-import { namesIn, readText, removePath, statOf, writeAtomic } from "../files.ts";
-import type { Session } from "../index/sessions.ts";
-import { asInteger, type JsonObject, parseObject } from "../json.ts";
-import { readRows, withSessionsLock } from "../marks/sessions.ts";
-import { archiveDir, sessionsFile } from "../paths.ts";
-import { Damage } from "./pack.ts";
-import { asWriter, copyFile, copyFiles, inspect, isOnlyCopy, openCopy, withAsides } from "./store.ts";
+import { namesIn, readText, removePath, statOf, writeAtomic } from "../core/files.ts";
+import { asInteger, type JsonObject, parseObject } from "../core/json.ts";
+import { archiveDir, sessionsFile } from "../core/paths.ts";
+import type { Session } from "../index/query/sessions.ts";
+import { asWriter, copyFile, copyFiles, inspect, isOnlyCopy, openCopy, withAsides } from "../marks/kept/folder.ts";
+import { Damage } from "../marks/kept/pack.ts";
+import { readRows, withSessionsLock } from "../marks/rows.ts";
 
 export interface OldCopy {
   path: string;

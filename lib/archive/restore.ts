@@ -1,18 +1,18 @@
 import type { Keeping } from "../agents/agent.ts";
-import { commandOf } from "../agents/launch.ts";
-import { fileChunks } from "../agents/lines.ts";
 import { isLive } from "../agents/live.ts";
 import { findAgent } from "../agents/registry.ts";
-import { messageOf, UserError } from "../errors.ts";
-import { linkTarget, makeDir, openPrivate, readText, removePath, statOf, toText, writeAll } from "../files.ts";
-import type { Session } from "../index/sessions.ts";
-import { dirname, withTilde } from "../paths.ts";
-import { clip, oneLine } from "../text.ts";
-import { warn } from "../warnings.ts";
-import { Damage, readPack } from "./pack.ts";
+import { commandOf } from "../agents/shared/launch.ts";
+import { fileChunks } from "../agents/shared/lines.ts";
+import { messageOf, UserError } from "../core/errors.ts";
+import { linkTarget, makeDir, openPrivate, readText, removePath, statOf, toText, writeAll } from "../core/files.ts";
+import { dirname, withTilde } from "../core/paths.ts";
+import { clip, oneLine } from "../core/text.ts";
+import { warn } from "../core/warnings.ts";
+import type { Session } from "../index/query/sessions.ts";
+import { asWriter, copyFile, damageReport, withScratch } from "../marks/kept/folder.ts";
+import { Damage, readPack } from "../marks/kept/pack.ts";
 import { belongsTo, compare, keepingOf, onlyGrows, type Part, placeOf } from "./parts.ts";
 import { type Keepable, presentFiles } from "./present.ts";
-import { asWriter, copyFile, damageReport, withScratch } from "./store.ts";
 
 export interface Restored {
   /** A transcript of the session that is now in place. */

@@ -1,4 +1,4 @@
-import { UsageError } from "../errors.ts";
+import { UsageError } from "../core/errors.ts";
 import type { Flag } from "./command.ts";
 
 export const HELP_FLAG: Flag = { name: "help", short: "h", help: "show this help" };

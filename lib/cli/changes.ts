@@ -1,9 +1,9 @@
 import { applyAll, plan, type Planner } from "../setup/change.ts";
-import { cleanLine } from "../view/clean.ts";
-import { confirm, print, tell, terminalWidth } from "../view/terminal.ts";
-import { wrap } from "../view/width.ts";
 import type { Args } from "./args.ts";
 import type { Flag } from "./command.ts";
+import { cleanLine } from "./view/clean.ts";
+import { confirm, print, tell, terminalWidth } from "./view/terminal.ts";
+import { wrap } from "./view/width.ts";
 
 export const CHANGE_FLAGS: Flag[] = [
   { name: "yes", short: "y", help: "do not ask" },

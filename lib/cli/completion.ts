@@ -1,11 +1,11 @@
 // What the shells offer at a press of Tab. It knows commands only as data, so that it can run without their code.
-import type { Index } from "../index/database.ts";
-import type { Need } from "../index/freshness.ts";
+import { clip } from "../core/text.ts";
+import type { Index } from "../index/db/database.ts";
+import type { Need } from "../index/refresh/survey.ts";
 import { CAPTION_LENGTH, captionedHashes } from "../index/titles.ts";
-import { clip } from "../text.ts";
-import { cleanLine } from "../view/clean.ts";
 import { type Args, findFlag, HELP_FLAG } from "./args.ts";
 import { type Completion, type Flag, type Grammar, selectSubcommand } from "./command.ts";
+import { cleanLine } from "./view/clean.ts";
 
 export type Candidate = [word: string, description?: string];
 type Choices = Candidate[] | "hash" | "dir" | "file" | "agent";

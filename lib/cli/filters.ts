@@ -1,16 +1,16 @@
 import { requireAgent } from "../agents/registry.ts";
-import { UsageError } from "../errors.ts";
-import type { Index } from "../index/database.ts";
-import type { Filter } from "../index/filter.ts";
-import { homesInUse } from "../index/sessions.ts";
-import { absolute, realPath, workingDir } from "../paths.ts";
-import { literalPattern, type Pattern, regexPattern } from "../pattern.ts";
-import { findRepository, worktreesOf } from "../repository.ts";
-import { parseMoment } from "../time.ts";
-import { sessionAccount } from "../view/session_view.ts";
+import { UsageError } from "../core/errors.ts";
+import { absolute, realPath, workingDir } from "../core/paths.ts";
+import { literalPattern, type Pattern, regexPattern } from "../core/pattern.ts";
+import { findRepository, worktreesOf } from "../core/repository.ts";
+import { parseMoment } from "../core/time.ts";
+import type { Index } from "../index/db/database.ts";
+import { homesInUse } from "../index/query/sessions.ts";
+import type { Filter } from "../index/query/where.ts";
 import type { Args } from "./args.ts";
 import type { Flag } from "./command.ts";
 import { resolveSession } from "./resolve.ts";
+import { sessionAccount } from "./view/session_view.ts";
 
 /** The flags that `xl`, `xf`, `xj` and `xr` share. */
 export const FILTER_FLAGS: Flag[] = [

@@ -1,8 +1,8 @@
-import { terminalWidth } from "../view/terminal.ts";
-import { wrap } from "../view/width.ts";
 import { HELP_FLAG } from "./args.ts";
 import type { Command } from "./command.ts";
 import type { CommandEntry } from "./table.ts";
+import { terminalWidth } from "./view/terminal.ts";
+import { wrap } from "./view/width.ts";
 
 const HELP_WIDTH = 100;
 

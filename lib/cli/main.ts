@@ -1,6 +1,6 @@
-import { print, tell } from "../view/terminal.ts";
 import { printVersion, runCommand } from "./run_command.ts";
 import { COMMANDS, findCommand, titleOf } from "./table.ts";
+import { print, tell } from "./view/terminal.ts";
 
 /** Runs one command line and returns its exit code. */
 export async function main([word = "--help", ...argv]: string[]): Promise<number> {

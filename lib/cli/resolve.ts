@@ -1,12 +1,12 @@
 import type { Agent } from "../agents/agent.ts";
 import { AGENTS } from "../agents/registry.ts";
-import { query } from "../catalog.ts";
-import { UserError } from "../errors.ts";
-import type { Index } from "../index/database.ts";
-import { getSession, type Session, sessionsNamed } from "../index/sessions.ts";
-import { withTilde } from "../paths.ts";
-import { cleanLine } from "../view/clean.ts";
-import { truncate } from "../view/width.ts";
+import { UserError } from "../core/errors.ts";
+import { withTilde } from "../core/paths.ts";
+import type { Index } from "../index/db/database.ts";
+import { getSession, type Session, sessionsNamed } from "../index/query/sessions.ts";
+import { query } from "../store/store.ts";
+import { cleanLine } from "./view/clean.ts";
+import { truncate } from "./view/width.ts";
 
 const CANDIDATES_SHOWN = 20;
 

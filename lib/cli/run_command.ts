@@ -1,9 +1,9 @@
-import { messageOf, UsageError, UserError } from "../errors.ts";
-import { VERSION } from "../version.ts";
-import { print, tell } from "../view/terminal.ts";
-import { takeWarnings } from "../warnings.ts";
+import { messageOf, UsageError, UserError } from "../core/errors.ts";
+import { VERSION } from "../core/version.ts";
+import { takeWarnings } from "../core/warnings.ts";
 import { Args } from "./args.ts";
 import { type Command, selectSubcommand } from "./command.ts";
+import { print, tell } from "./view/terminal.ts";
 
 export function printVersion(): void {
   print(`xmarks ${VERSION}\n`);

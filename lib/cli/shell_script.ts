@@ -1,6 +1,6 @@
 import type { Launch } from "../agents/agent.ts";
-import { quoteFish, quotePosix, quotePowerShell, quoteSpelledOut } from "../quote.ts";
-import { CONTROL } from "../text.ts";
+import { quoteFish, quotePosix, quotePowerShell, quoteSpelledOut } from "../core/quote.ts";
+import { CONTROL } from "../core/text.ts";
 
 /** What `xg` asks of the calling shell. A child process could do neither: change its directory, or share its jobs. */
 export interface Handover {

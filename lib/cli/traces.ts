@@ -1,13 +1,13 @@
 // The flags of `xl` that choose sessions by what they left behind.
-import { isInterrupted } from "../agents/interrupted.ts";
-import { UsageError, UserError } from "../errors.ts";
-import { type Commit, sessionsThatCommitted, sessionsThatEdited } from "../index/authorship.ts";
-import type { Index } from "../index/database.ts";
-import type { Filter } from "../index/filter.ts";
-import { listSessions } from "../index/sessions.ts";
-import { absolute, basename, dirname, join, realPath, workingDir } from "../paths.ts";
-import { findProgram, outputOf } from "../processes.ts";
-import { findRepository, worktreesOf } from "../repository.ts";
+import { UsageError, UserError } from "../core/errors.ts";
+import { absolute, basename, dirname, join, realPath, workingDir } from "../core/paths.ts";
+import { findProgram, outputOf } from "../core/processes.ts";
+import { findRepository, worktreesOf } from "../core/repository.ts";
+import type { Index } from "../index/db/database.ts";
+import { type Commit, sessionsThatCommitted, sessionsThatEdited } from "../index/query/authorship.ts";
+import { listSessions } from "../index/query/sessions.ts";
+import type { Filter } from "../index/query/where.ts";
+import { isInterrupted } from "../store/open_sessions.ts";
 import type { Args } from "./args.ts";
 import { dirsHere } from "./filters.ts";
 

@@ -1,6 +1,6 @@
 // Whose words a log holds. It mixes its own session's with notes of the user's and with open items of earlier
 // sessions, and when a session is deleted, only that session's words may go.
-import { fingerprint } from "../text.ts";
+import { fingerprint } from "../core/text.ts";
 import { LogFolders } from "./folders.ts";
 import { type FrontMatter, listOf, textOf, yamlValue } from "./front_matter.ts";
 import { comparable, parseBody, type Sections, withoutItems } from "./log_body.ts";

@@ -1,5 +1,5 @@
-import { appendLine, readText, writeAtomic } from "../files.ts";
-import type { Repository } from "../repository.ts";
+import { appendLine, readText, writeAtomic } from "../core/files.ts";
+import type { Repository } from "../core/repository.ts";
 import { formatDraft, keyOf, parseDraft, type Stub } from "./draft_format.ts";
 import { IN_REPO_FOLDER, LogFolders, readStored, type StoredFile } from "./folders.ts";
 import { listOf } from "./front_matter.ts";

@@ -1,5 +1,5 @@
-import { fingerprint } from "../text.ts";
-import { formatLocal } from "../time.ts";
+import { fingerprint } from "../core/text.ts";
+import { formatLocal } from "../core/time.ts";
 
 /** One block of a draft: a commit, or without `sha`, a note. */
 export interface Stub {

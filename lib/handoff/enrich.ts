@@ -1,10 +1,10 @@
 import { mayCommit } from "../agents/events.ts";
-import { conversation, type Step } from "../index/conversation.ts";
-import type { Index } from "../index/database.ts";
-import { getSession, listSessions } from "../index/sessions.ts";
-import { isWithin, realPath } from "../paths.ts";
-import { type Repository, worktreesOf } from "../repository.ts";
-import { MINUTE } from "../time.ts";
+import { isWithin, realPath } from "../core/paths.ts";
+import { type Repository, worktreesOf } from "../core/repository.ts";
+import { MINUTE } from "../core/time.ts";
+import type { Index } from "../index/db/database.ts";
+import { conversation, type Step } from "../index/query/conversation.ts";
+import { getSession, listSessions } from "../index/query/sessions.ts";
 import type { Enrichments } from "./draft.ts";
 import { bulletsOf, keyOf, labelled, type Stub } from "./draft_format.ts";
 import { IN_REPO_FOLDER } from "./folders.ts";

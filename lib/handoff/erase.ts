@@ -1,5 +1,5 @@
-import { namesIn, removePath, writeAtomic } from "../files.ts";
-import { repositoriesAround } from "../repository.ts";
+import { namesIn, removePath, writeAtomic } from "../core/files.ts";
+import { repositoriesAround } from "../core/repository.ts";
 import { withoutSessions } from "./authors.ts";
 import { readDraft } from "./draft.ts";
 import { formatDraft } from "./draft_format.ts";

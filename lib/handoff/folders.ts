@@ -1,4 +1,4 @@
-import { messageOf, unlessMissing, UserError } from "../errors.ts";
+import { messageOf, unlessMissing, UserError } from "../core/errors.ts";
 import {
   appendLine,
   isSymlink,
@@ -11,10 +11,10 @@ import {
   statOf,
   toText,
   writeAtomic,
-} from "../files.ts";
-import { withLock } from "../lock.ts";
-import { basename, dirname } from "../paths.ts";
-import { type Repository, worktreesOf } from "../repository.ts";
+} from "../core/files.ts";
+import { withLock } from "../core/lock.ts";
+import { basename, dirname } from "../core/paths.ts";
+import { type Repository, worktreesOf } from "../core/repository.ts";
 import { trackedIn } from "./git.ts";
 import { folderNameOf, isDraftName, logName, logsDir, parseLogName, rememberFolderName } from "./names.ts";
 

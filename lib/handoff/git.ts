@@ -1,9 +1,9 @@
-import { UserError } from "../errors.ts";
-import { readText, statOf, toBytes, toText } from "../files.ts";
-import { isWithin } from "../paths.ts";
-import { outputOf } from "../processes.ts";
-import { findRepository, type Repository } from "../repository.ts";
-import { clip, fingerprint } from "../text.ts";
+import { UserError } from "../core/errors.ts";
+import { readText, statOf, toBytes, toText } from "../core/files.ts";
+import { isWithin } from "../core/paths.ts";
+import { outputOf } from "../core/processes.ts";
+import { findRepository, type Repository } from "../core/repository.ts";
+import { clip, fingerprint } from "../core/text.ts";
 
 export interface Branch {
   /** As file names have it: with dashes for slashes, and `detached` for no branch. */

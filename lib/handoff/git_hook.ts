@@ -1,6 +1,6 @@
 import { exportedIds } from "../agents/registry.ts";
-import { startDetached } from "../detach.ts";
-import { workingDir } from "../paths.ts";
+import { startDetached } from "../core/detach.ts";
+import { workingDir } from "../core/paths.ts";
 import { currentDraft } from "./draft.ts";
 import { turnedOnAt } from "./git_settings.ts";
 

@@ -1,4 +1,4 @@
-import { findRepository, type Repository } from "../repository.ts";
+import { findRepository, type Repository } from "../core/repository.ts";
 import { askGit, runGit } from "./git.ts";
 import type { Mark } from "./reconcile.ts";
 

@@ -1,5 +1,5 @@
 // Puts xmarks into a folder of git hooks, and takes it out again, leaving the hooks that are there at work.
-import { unlessMissing } from "../errors.ts";
+import { unlessMissing } from "../core/errors.ts";
 import {
   isSymlink,
   makeDir,
@@ -11,9 +11,9 @@ import {
   toBytes,
   toText,
   writeAtomic,
-} from "../files.ts";
-import { basename, isWindows, programPath } from "../paths.ts";
-import { quotePosix } from "../quote.ts";
+} from "../core/files.ts";
+import { basename, isWindows, programPath } from "../core/paths.ts";
+import { quotePosix } from "../core/quote.ts";
 import { trackedIn } from "./git.ts";
 
 /** Git runs post-commit for neither a merge nor the end of a rebase. */

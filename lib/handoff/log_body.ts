@@ -1,4 +1,4 @@
-import { fold } from "../text.ts";
+import { fold } from "../core/text.ts";
 import { type Section, SECTIONS } from "./plain_text.ts";
 
 export interface Item {

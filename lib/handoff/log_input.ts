@@ -1,5 +1,5 @@
-import { messageOf, UserError } from "../errors.ts";
-import { isObject } from "../json.ts";
+import { messageOf, UserError } from "../core/errors.ts";
+import { isObject } from "../core/json.ts";
 import { plainText, SECTIONS } from "./plain_text.ts";
 
 export const STAGES = ["planning", "design", "implementation", "verification", "done"] as const;

@@ -1,4 +1,4 @@
-import { statOf } from "../files.ts";
+import { statOf } from "../core/files.ts";
 import { type LogFolders, readStored, type StoredFile } from "./folders.ts";
 import { type FrontMatter, listOf, splitFrontMatter, textOf } from "./front_matter.ts";
 import { parseBody, type Sections } from "./log_body.ts";

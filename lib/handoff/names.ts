@@ -1,8 +1,8 @@
 // The names of a repository's folder under ~/.xmarks/logs, and of the files in it.
-import { appendLine, readText, statOf } from "../files.ts";
-import { basename, dataDir } from "../paths.ts";
-import type { Repository } from "../repository.ts";
-import { clip, fingerprint } from "../text.ts";
+import { appendLine, readText, statOf } from "../core/files.ts";
+import { basename, dataDir } from "../core/paths.ts";
+import type { Repository } from "../core/repository.ts";
+import { clip, fingerprint } from "../core/text.ts";
 
 const DRAFT_ENDING = ".draft.md";
 const LOG_NAME = /^(.+)-(\d{1,9})-(\d{4}-\d\d-\d\d)\.md$/s;

@@ -1,5 +1,5 @@
-import { maskedStart, maskSecrets } from "../secrets/mask.ts";
-import { clip, oneLine } from "../text.ts";
+import { maskedStart, maskSecrets } from "../core/secrets/mask.ts";
+import { clip, oneLine } from "../core/text.ts";
 
 export const SECTIONS = ["done", "decisions", "pivots", "open", "blockers", "todos", "files"] as const;
 export type Section = typeof SECTIONS[number];

@@ -1,5 +1,5 @@
 // Git's reflog tells which commits were made on a branch in this clone, whether or not a hook saw them.
-import type { Repository } from "../repository.ts";
+import type { Repository } from "../core/repository.ts";
 import { bulletsOf, newStub, type Stub } from "./draft_format.ts";
 import { type Branch, type Commit, commitsOf } from "./git.ts";
 import { plainText } from "./plain_text.ts";

@@ -1,7 +1,7 @@
 // Turns handoff logs on and off. Each function returns what the user should know about it.
-import { appendLine, readText, removePath, statOf, writeAtomic } from "../files.ts";
-import { absolute, isAbsolute, isWithin, realPath, withTilde } from "../paths.ts";
-import { type Repository, worktreesOf } from "../repository.ts";
+import { appendLine, readText, removePath, statOf, writeAtomic } from "../core/files.ts";
+import { absolute, isAbsolute, isWithin, realPath, withTilde } from "../core/paths.ts";
+import { type Repository, worktreesOf } from "../core/repository.ts";
 import { IN_REPO_FOLDER, LogFolders } from "./folders.ts";
 import { askGit, runGit, tipOf, worktreeAround } from "./git.ts";
 import {

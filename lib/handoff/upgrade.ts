@@ -1,8 +1,8 @@
 // Undoes what 1.0 did by default: its global hooks path hid the hooks of Git LFS, and its logs lay in the worktree.
-import { unlessForbidden } from "../errors.ts";
-import { namesIn, readText, removePath } from "../files.ts";
-import { dataDir } from "../paths.ts";
-import { repositoriesAround } from "../repository.ts";
+import { unlessForbidden } from "../core/errors.ts";
+import { namesIn, readText, removePath } from "../core/files.ts";
+import { dataDir } from "../core/paths.ts";
+import { repositoriesAround } from "../core/repository.ts";
 import { filesIn, LogFolders } from "./folders.ts";
 import { runGit } from "./git.ts";
 import { globalValue, HOOKS_PATH_KEY, logSettingsIn, NO_REPOSITORY, unsetKeys } from "./git_settings.ts";

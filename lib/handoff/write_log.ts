@@ -1,8 +1,8 @@
-import { UserError } from "../errors.ts";
-import { writeAtomic } from "../files.ts";
-import { basename } from "../paths.ts";
-import { DAY, formatLocal } from "../time.ts";
-import { warn } from "../warnings.ts";
+import { UserError } from "../core/errors.ts";
+import { writeAtomic } from "../core/files.ts";
+import { basename } from "../core/paths.ts";
+import { DAY, formatLocal } from "../core/time.ts";
+import { warn } from "../core/warnings.ts";
 import { type Authors, authorsIn, recordAuthors } from "./authors.ts";
 import type { Draft, Enrichments } from "./draft.ts";
 import { bulletsOf, describeStub, keyOf, type Stub } from "./draft_format.ts";

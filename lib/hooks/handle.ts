@@ -1,11 +1,11 @@
 import type { Agent } from "../agents/agent.ts";
 import type { HookEvent } from "../agents/hook_event.ts";
-import { startBackgroundJob } from "../detach.ts";
-import { attempt } from "../failure_log.ts";
-import { writeAll } from "../files.ts";
-import { auditCommand } from "../history/audit_log.ts";
-import { noteSighting } from "../marks/sightings.ts";
-import { upgradeEarlierFiles } from "../marks/upgrade.ts";
+import { startBackgroundJob } from "../core/detach.ts";
+import { attempt } from "../core/failure_log.ts";
+import { writeAll } from "../core/files.ts";
+import { upgradeEarlierFiles } from "../legacy/earlier_xmarks.ts";
+import { auditCommand } from "../marks/audit_log.ts";
+import { noteSighting } from "../marks/hook_times.ts";
 import { recordJob } from "./record_job.ts";
 import { recordEnd, recordPrompt, recordStart } from "./record_session.ts";
 

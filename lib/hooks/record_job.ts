@@ -1,9 +1,9 @@
 import type { Agent } from "../agents/agent.ts";
 import type { HookEvent } from "../agents/hook_event.ts";
-import { isFiltered } from "../history/filter.ts";
+import { maskSecrets } from "../core/secrets/mask.ts";
+import { formatLocal, formatSeconds } from "../core/time.ts";
 import { appendJob } from "../marks/jobs.ts";
-import { maskSecrets } from "../secrets/mask.ts";
-import { formatLocal, formatSeconds } from "../time.ts";
+import { isFiltered } from "../store/command_filter.ts";
 
 /** Adds a command that went into the background to jobs.jsonl. */
 export async function recordJob(agent: Agent, event: HookEvent & { kind: "command" }): Promise<void> {

@@ -1,10 +1,10 @@
 import type { Agent } from "../agents/agent.ts";
 import type { HookEvent } from "../agents/hook_event.ts";
 import { newReading } from "../agents/source.ts";
-import { statOf } from "../files.ts";
-import { IN_PROGRESS, promptSummary, readRow, type SessionRow, updateRow } from "../marks/sessions.ts";
-import { env } from "../paths.ts";
-import { formatLocal } from "../time.ts";
+import { statOf } from "../core/files.ts";
+import { env } from "../core/paths.ts";
+import { formatLocal } from "../core/time.ts";
+import { IN_PROGRESS, promptSummary, readRow, type SessionRow, updateRow } from "../marks/rows.ts";
 
 /** A larger transcript could outlast the hook's time; the background job counts its prompts instead. */
 const COUNTED_AT_ONCE_BYTES = 8 * 1024 * 1024;
@@ -92,7 +92,10 @@ async function promptsOf(agent: Agent, { session, transcript, home }: HookEvent)
   if (!forkedFrom && !replacesFrom) return { count, first, dir };
 
   // Which prompts are a fork's own, or survive a rewind, shows only beside the other files.
-  const [{ query }, { getSession }] = await Promise.all([import("../catalog.ts"), import("../index/sessions.ts")]);
+  const [{ query }, { getSession }] = await Promise.all([
+    import("../store/store.ts"),
+    import("../index/query/sessions.ts"),
+  ]);
   const known = await query({ depth: "ids", about: [session] }, (index) => getSession(index, session));
   return known?.transcript ? { count: known.prompts, first: known.firstPrompt, dir } : { count, first, dir };
 }

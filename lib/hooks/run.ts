@@ -1,10 +1,10 @@
 import { agentOfHook } from "../agents/hook_agent.ts";
-import { attempt } from "../failure_log.ts";
-import { readAll, toText, writeAll } from "../files.ts";
-import { auditCommand } from "../history/audit_log.ts";
-import { parseObject } from "../json.ts";
-import { env } from "../paths.ts";
-import { VERSION } from "../version.ts";
+import { attempt } from "../core/failure_log.ts";
+import { readAll, toText, writeAll } from "../core/files.ts";
+import { parseObject } from "../core/json.ts";
+import { env } from "../core/paths.ts";
+import { VERSION } from "../core/version.ts";
+import { auditCommand } from "../marks/audit_log.ts";
 
 const MAX_PAYLOAD_BYTES = 64 * 1024 * 1024;
 

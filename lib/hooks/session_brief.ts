@@ -1,13 +1,13 @@
 import type { HookEvent } from "../agents/hook_event.ts";
+import { isAbsolute, realPath } from "../core/paths.ts";
 import { turnedOnAt } from "../handoff/git_settings.ts";
-import { isAbsolute, realPath } from "../paths.ts";
 
 /** The text to give a new or cleared session, if any. */
 export async function briefForNewSession({ dir, session }: HookEvent): Promise<string | undefined> {
   const turnedOn = isAbsolute(dir) ? turnedOnAt(realPath(dir)) : undefined;
   if (!turnedOn) return undefined;
   const [{ query }, { brief }, { currentDraft }] = await Promise.all([
-    import("../catalog.ts"),
+    import("../store/store.ts"),
     import("../handoff/brief.ts"),
     import("../handoff/draft.ts"),
   ]);

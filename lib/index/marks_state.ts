@@ -1,7 +1,7 @@
-import { sessionsFile } from "../paths.ts";
-import { plural } from "../text.ts";
-import { warn } from "../warnings.ts";
-import type { Index } from "./database.ts";
+import { sessionsFile } from "../core/paths.ts";
+import { plural } from "../core/text.ts";
+import { warn } from "../core/warnings.ts";
+import type { Index } from "./db/database.ts";
 
 /** What the index remembers of sessions.jsonl and the list of deleted sessions. */
 export interface MarksState {

@@ -1,10 +1,10 @@
 // Which folders the index follows, and what its rows mean, depends on the surroundings of the command that refreshed
 // it. Checking that those are the same is far quicker than asking every agent for its homes again.
-import { siblingNames } from "../agents/homes.ts";
-import { config } from "../config.ts";
-import { CWD_GONE, env, workingDirIfAny } from "../paths.ts";
-import { zoneOffsets } from "../time.ts";
-import type { Index } from "./database.ts";
+import { siblingNames } from "../agents/shared/homes.ts";
+import { CWD_GONE, env, workingDirIfAny } from "../core/paths.ts";
+import { config } from "../core/settings.ts";
+import { zoneOffsets } from "../core/time.ts";
+import type { Index } from "./db/database.ts";
 
 function surroundings(variables: string[]): string {
   const dir = variables.includes(CWD_GONE) && workingDirIfAny();

@@ -1,9 +1,9 @@
 import { requireAgent } from "../agents/registry.ts";
-import { Changes } from "./changes.ts";
-import { Index } from "./database.ts";
-import { ingestFile } from "./ingest.ts";
-import { EVENT_TABLES, SCHEMA } from "./schema.ts";
-import { claim, type Order, type Report } from "./second_reader.ts";
+import { Index } from "./db/database.ts";
+import { EVENT_TABLES, SCHEMA } from "./db/schema.ts";
+import { Changes } from "./refresh/changes.ts";
+import { ingestFile } from "./refresh/read_file.ts";
+import { claim, type Order, type Report } from "./refresh/second_thread.ts";
 
 interface ThreadScope {
   onmessage(message: MessageEvent<Order>): void;

@@ -1,6 +1,6 @@
-import type { SessionRow } from "../marks/sessions.ts";
-import { formatLocal } from "../time.ts";
-import type { SessionInfo } from "./session_info.ts";
+import { formatLocal } from "../core/time.ts";
+import type { SessionRow } from "../marks/rows.ts";
+import type { SessionInfo } from "./refresh/describe.ts";
 
 /** A first row for a session that has none. It lists the session even when the transcript is gone. */
 export function rowFor({ id, updated, dir, home, tool, firstPrompt, prompts, headless }: SessionInfo): SessionRow {

@@ -1,8 +1,8 @@
-import { indexFile } from "../paths.ts";
-import { Index } from "./database.ts";
-import { type Need, staleEntries } from "./freshness.ts";
+import { indexFile } from "../core/paths.ts";
+import { Index } from "./db/database.ts";
+import { hasOurSchema } from "./db/schema.ts";
 import { premisesHold } from "./premises.ts";
-import { hasOurSchema } from "./schema.ts";
+import { type Need, staleEntries } from "./refresh/survey.ts";
 
 /** What a look at the disk found, as of one state of the index. */
 export interface Survey {

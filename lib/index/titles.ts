@@ -1,7 +1,7 @@
-import { usesModelSummaries } from "../config.ts";
-import { clip } from "../text.ts";
-import { type Index, storable } from "./database.ts";
-import type { SessionInfo } from "./session_info.ts";
+import { usesModelSummaries } from "../core/settings.ts";
+import { clip } from "../core/text.ts";
+import { type Index, storable } from "./db/database.ts";
+import type { SessionInfo } from "./refresh/describe.ts";
 
 /** The most that completion shows beside a word. */
 export const CAPTION_LENGTH: number = 70;

@@ -1,5 +1,5 @@
-import { readText, writeAtomic } from "../files.ts";
-import { deletedFile, fileNameOf } from "../paths.ts";
+import { readText, writeAtomic } from "../core/files.ts";
+import { deletedFile, fileNameOf } from "../core/paths.ts";
 
 /** The ids that `xd` removed. The file has one per line, percent-encoded. */
 export function deletedIds(): string[] {

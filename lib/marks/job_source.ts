@@ -1,8 +1,8 @@
-import { readRecords } from "../agents/records.ts";
+import { readRecords } from "../agents/shared/records.ts";
 import type { Source } from "../agents/source.ts";
-import { asText, asTime } from "../json.ts";
-import { jobsFile } from "../paths.ts";
-import { parseDate } from "../time.ts";
+import { asText, asTime } from "../core/json.ts";
+import { jobsFile } from "../core/paths.ts";
+import { parseDate } from "../core/time.ts";
 
 /** jobs.jsonl as events for the index. */
 export const jobSource: Source = {

@@ -1,6 +1,6 @@
-import { appendLine } from "../files.ts";
-import { withLock } from "../lock.ts";
-import { jobsFile } from "../paths.ts";
+import { appendLine } from "../core/files.ts";
+import { withLock } from "../core/lock.ts";
+import { jobsFile } from "../core/paths.ts";
 import { isDeleted } from "./deletions.ts";
 import { replaceRows } from "./jsonl_file.ts";
 

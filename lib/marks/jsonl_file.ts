@@ -1,6 +1,6 @@
-import { messageOf, UserError } from "../errors.ts";
-import { appendLine, readBytes, statOf, toBytes, toText, writeAtomic } from "../files.ts";
-import { type JsonObject, parseObject } from "../json.ts";
+import { messageOf, UserError } from "../core/errors.ts";
+import { appendLine, readBytes, statOf, toBytes, toText, writeAtomic } from "../core/files.ts";
+import { type JsonObject, parseObject } from "../core/json.ts";
 
 /**
  * Takes one session's rows out of a JSON-lines file and appends what `replace` makes of them; undefined changes

@@ -1,9 +1,9 @@
 // Comparing thousands of rows with the index takes as long as the rest of a command. So a writer leaves a note in the
 // cache that says how the file went from one stamp to the next: one row changed, and is now its last line.
-import { bytesAt, inheritOwner, readText, toBytes, toText } from "../files.ts";
-import { asText, parseObject } from "../json.ts";
-import { cacheDir, sessionsFile } from "../paths.ts";
-import { stampAt } from "../stamps.ts";
+import { bytesAt, inheritOwner, readText, toBytes, toText } from "../core/files.ts";
+import { asText, parseObject } from "../core/json.ts";
+import { cacheDir, sessionsFile } from "../core/paths.ts";
+import { stampAt } from "../core/stamps.ts";
 
 function noteFile(): string {
   return `${cacheDir()}/last-change`;

@@ -1,11 +1,11 @@
 import type { Agent } from "../agents/agent.ts";
-import { distinctFolders, existingHomes, possibleHomes } from "../agents/homes.ts";
 import { AGENTS } from "../agents/registry.ts";
-import { readText, writeAtomic } from "../files.ts";
-import { asText, parseObject } from "../json.ts";
-import { withLock } from "../lock.ts";
-import { readRows } from "../marks/sessions.ts";
-import { dataDir } from "../paths.ts";
+import { distinctFolders, existingHomes, possibleHomes } from "../agents/shared/homes.ts";
+import { readText, writeAtomic } from "../core/files.ts";
+import { asText, parseObject } from "../core/json.ts";
+import { withLock } from "../core/lock.ts";
+import { dataDir } from "../core/paths.ts";
+import { readRows } from "../marks/rows.ts";
 
 export interface Account {
   agent: Agent;

@@ -1,7 +1,7 @@
-import { messageOf, UserError } from "../errors.ts";
-import { linkTarget, readBytes, statOf, writeAtomic } from "../files.ts";
-import { withLock } from "../lock.ts";
-import { dataDir } from "../paths.ts";
+import { messageOf, UserError } from "../core/errors.ts";
+import { linkTarget, readBytes, statOf, writeAtomic } from "../core/files.ts";
+import { withLock } from "../core/lock.ts";
+import { dataDir } from "../core/paths.ts";
 
 /** One thing that setup or uninstall would do. */
 export interface Change {

@@ -1,9 +1,9 @@
 // A full history has no room for agents' commands, and the stock sizes fill up within weeks.
-import { readText } from "../files.ts";
-import { type Shell, shellNote } from "../history/shell_note.ts";
-import { sizeAssignment, sizeSetIn, sizesIn, STOCK_SIZES } from "../history/size.ts";
-import { HISTORY_FORMATS } from "../history/target.ts";
-import { withTilde } from "../paths.ts";
+import { readText } from "../core/files.ts";
+import { withTilde } from "../core/paths.ts";
+import { type Shell, shellNote } from "../shell_history/shell_note.ts";
+import { sizeAssignment, sizeSetIn, sizesIn, STOCK_SIZES } from "../shell_history/size.ts";
+import { HISTORY_FORMATS } from "../shell_history/target.ts";
 import type { Change } from "./change.ts";
 import { type RcFile, readRc, writeRc } from "./rc_file.ts";
 

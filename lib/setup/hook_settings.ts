@@ -1,11 +1,11 @@
 import { parse as parseJsonc } from "@std/jsonc/parse";
 import type { Agent } from "../agents/agent.ts";
 import type { HookDialect } from "../agents/hook_event.ts";
-import { messageOf, UserError } from "../errors.ts";
-import { isSymlink, readBytes, removePath } from "../files.ts";
-import { asArray, asObject, asText, isObject, type JsonObject, parseObject } from "../json.ts";
-import { programPath, withTilde } from "../paths.ts";
-import { quotePosix } from "../quote.ts";
+import { messageOf, UserError } from "../core/errors.ts";
+import { isSymlink, readBytes, removePath } from "../core/files.ts";
+import { asArray, asObject, asText, isObject, type JsonObject, parseObject } from "../core/json.ts";
+import { programPath, withTilde } from "../core/paths.ts";
+import { quotePosix } from "../core/quote.ts";
 import { type Change, hasBackup, replaceForeignFile } from "./change.ts";
 import { JsonEditor, type JsonPath } from "./json_editor.ts";
 

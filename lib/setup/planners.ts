@@ -1,8 +1,8 @@
 import { requireAgent } from "../agents/registry.ts";
-import { linkTarget, statOf } from "../files.ts";
+import { linkTarget, statOf } from "../core/files.ts";
+import { realPath } from "../core/paths.ts";
 import { hasRelayHooks, removeRelayHooks } from "../handoff/upgrade.ts";
-import { flushesByItself } from "../history/target.ts";
-import { realPath } from "../paths.ts";
+import { flushesByItself } from "../shell_history/target.ts";
 import type { Account } from "./accounts.ts";
 import type { Change, Planner } from "./change.ts";
 import { planLargerHistory, planStockHistory } from "./history_size.ts";

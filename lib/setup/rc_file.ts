@@ -1,5 +1,4 @@
-import { isSymlink, readBytes, readText, removePath, statOf, toBytes } from "../files.ts";
-import type { Shell } from "../history/shell_note.ts";
+import { isSymlink, readBytes, readText, removePath, statOf, toBytes } from "../core/files.ts";
 import {
   basename,
   dirname,
@@ -10,8 +9,9 @@ import {
   realPath,
   withTilde,
   xdgConfigHome,
-} from "../paths.ts";
-import { quoteFish, quotePosix } from "../quote.ts";
+} from "../core/paths.ts";
+import { quoteFish, quotePosix } from "../core/quote.ts";
+import type { Shell } from "../shell_history/shell_note.ts";
 import { type Change, hasBackup, replaceForeignFile } from "./change.ts";
 
 /** Ends each line that setup adds, which is how uninstall finds them. */

@@ -1,9 +1,9 @@
-import { namesIn, readText, removePath, writeAtomic } from "../files.ts";
-import { skills } from "../handoff/skills.ts";
-import { programPath, withTilde } from "../paths.ts";
-import { quotePosix } from "../quote.ts";
+import { namesIn, readText, removePath, writeAtomic } from "../core/files.ts";
+import { programPath, withTilde } from "../core/paths.ts";
+import { quotePosix } from "../core/quote.ts";
 import type { Change } from "./change.ts";
 import { isOnPath } from "./rc_file.ts";
+import { skills } from "./skills.ts";
 
 /** Installs the skills in one folder, or with `wanted` false, removes them. */
 export function planSkills(folder: string, wanted: boolean): Change | undefined {

@@ -1,5 +1,5 @@
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
-import { killTree } from "../../lib/processes.ts";
+import { killTree } from "../../lib/core/processes.ts";
 import { bytesOf, copyOf, fakeAgents, filesIn, keepPass, noise, otherMachine } from "../support/archive.ts";
 import { type Sandbox, test, waitFor } from "../support/sandbox.ts";
 import { claudeSession, codexSession } from "../support/sessions.ts";

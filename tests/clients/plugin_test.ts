@@ -1,5 +1,5 @@
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
-import { skills } from "../../lib/handoff/skills.ts";
+import { skills } from "../../lib/setup/skills.ts";
 import { copyCheckout, OFFLINE_BUILD } from "../support/checkout.ts";
 import { BIN, parseLines, type Sandbox, test, waitFor } from "../support/sandbox.ts";
 import { Terminal } from "../support/terminal.ts";

@@ -1,6 +1,6 @@
 import { assert, assertEquals } from "@std/assert";
 import { Args } from "../../lib/cli/args.ts";
-import { UsageError } from "../../lib/errors.ts";
+import { UsageError } from "../../lib/core/errors.ts";
 import { fuzz } from "../support/fuzz.ts";
 
 const FLAGS = [{ name: "long", short: "l" }, { name: "limit", short: "n", value: "N" }];

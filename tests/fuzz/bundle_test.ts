@@ -1,9 +1,9 @@
 import { assert, assertEquals } from "@std/assert";
 import { BUNDLE_END, readBundle } from "../../lib/archive/bundle.ts";
-import { writePack } from "../../lib/archive/pack.ts";
+import { writePack } from "../../lib/marks/kept/pack.ts";
 import { compare } from "../../lib/archive/parts.ts";
-import { UserError } from "../../lib/errors.ts";
-import { concatBytes, toBytes } from "../../lib/files.ts";
+import { UserError } from "../../lib/core/errors.ts";
+import { concatBytes, toBytes } from "../../lib/core/files.ts";
 import { Random } from "../support/random.ts";
 import { test } from "../support/sandbox.ts";
 

@@ -1,10 +1,10 @@
 import { assert, assertEquals, assertInstanceOf } from "@std/assert";
-import { UserError } from "../../lib/errors.ts";
-import { filterRegex } from "../../lib/history/filter_regex.ts";
-import { planFlush } from "../../lib/history/plan.ts";
-import { bash } from "../../lib/history/shells/bash.ts";
-import { fish } from "../../lib/history/shells/fish.ts";
-import { zsh } from "../../lib/history/shells/zsh.ts";
+import { UserError } from "../../lib/core/errors.ts";
+import { filterRegex } from "../../lib/legacy/go_regex.ts";
+import { planFlush } from "../../lib/shell_history/plan.ts";
+import { bash } from "../../lib/shell_history/shells/bash.ts";
+import { fish } from "../../lib/shell_history/shells/fish.ts";
+import { zsh } from "../../lib/shell_history/shells/zsh.ts";
 import { awkwardCommand, awkwardText, flush, recalled, sessionWith, SHELLS, useShell } from "../support/history.ts";
 import { Random } from "../support/random.ts";
 import { OLD_TOOLS, type Sandbox, test } from "../support/sandbox.ts";

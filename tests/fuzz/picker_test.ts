@@ -1,8 +1,8 @@
 import { assert, assertEquals } from "@std/assert";
 import { stripAnsiCode } from "@std/fmt/colors";
-import { parseSearch, toggleHere } from "../../lib/picker/search.ts";
-import { highlight } from "../../lib/view/highlight.ts";
-import { forTerminal } from "../../lib/view/terminal.ts";
+import { parseSearch, toggleHere } from "../../lib/cli/picker/search.ts";
+import { highlight } from "../../lib/cli/view/highlight.ts";
+import { forTerminal } from "../../lib/cli/view/terminal.ts";
 import { Random } from "../support/random.ts";
 
 const PIECES = [

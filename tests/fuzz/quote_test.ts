@@ -1,5 +1,5 @@
 import { assertEquals } from "@std/assert";
-import { quoteFish, quotePosix, quotePowerShell } from "../../lib/quote.ts";
+import { quoteFish, quotePosix, quotePowerShell } from "../../lib/core/quote.ts";
 import { POWERSHELL } from "../support/powershell.ts";
 import { Random } from "../support/random.ts";
 import { test } from "../support/sandbox.ts";

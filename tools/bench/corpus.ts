@@ -1,6 +1,6 @@
 import { walkSync } from "@std/fs/walk";
-import { statOf } from "../../lib/files.ts";
-import { env } from "../../lib/paths.ts";
+import { statOf } from "../../lib/core/files.ts";
+import { env } from "../../lib/core/paths.ts";
 import { writeSimpleCorpus } from "./simple_corpus.ts";
 import { inHome, ROOT } from "./timer.ts";
 

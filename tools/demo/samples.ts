@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE } from "../../lib/time.ts";
+import { DAY, HOUR, MINUTE } from "../../lib/core/time.ts";
 import type { Sandbox } from "../../tests/support/sandbox.ts";
 import { claudeSession, codexSession, type SessionOptions } from "../../tests/support/sessions.ts";
 

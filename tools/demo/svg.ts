@@ -1,4 +1,4 @@
-import { displayWidth } from "../../lib/view/width.ts";
+import { displayWidth } from "../../lib/cli/view/width.ts";
 
 const CELL = { width: 8.4, height: 19, baseline: 14 };
 const MARGIN = 18;

@@ -1,6 +1,6 @@
-import { UserError } from "../../errors.ts";
-import { namesIn, statOf } from "../../files.ts";
-import { dirname, env, homeDir } from "../../paths.ts";
+import { UserError } from "../../core/errors.ts";
+import { namesIn, statOf } from "../../core/files.ts";
+import { dirname, env, homeDir } from "../../core/paths.ts";
 import type { Agent } from "../agent.ts";
 import type { Entry } from "../source.ts";
 

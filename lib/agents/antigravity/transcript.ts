@@ -1,6 +1,6 @@
-import { asArray, asObject, asText, asTime, type JsonObject, parseObject } from "../../json.ts";
-import { portable } from "../../paths.ts";
-import { readRecords } from "../records.ts";
+import { asArray, asObject, asText, asTime, type JsonObject, parseObject } from "../../core/json.ts";
+import { portable } from "../../core/paths.ts";
+import { readRecords } from "../shared/records.ts";
 import type { Reading } from "../source.ts";
 
 const EDIT_TOOLS = new Set<unknown>(["write_to_file", "replace_file_content", "multi_replace_file_content"]);

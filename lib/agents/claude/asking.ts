@@ -1,4 +1,4 @@
-import { asText, isObject, parseObject } from "../../json.ts";
+import { asText, isObject, parseObject } from "../../core/json.ts";
 import { type Asking, CallNotMade } from "../agent.ts";
 import { accountEnv } from "./home.ts";
 import { route } from "./route.ts";

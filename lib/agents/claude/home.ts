@@ -1,6 +1,6 @@
-import { homeDir, realPath } from "../../paths.ts";
+import { homeDir, realPath } from "../../core/paths.ts";
 import type { Launch, SessionRef } from "../agent.ts";
-import { homeFromEnv } from "../homes.ts";
+import { homeFromEnv } from "../shared/homes.ts";
 
 export const HOME_VARIABLE: string = "CLAUDE_CONFIG_DIR";
 

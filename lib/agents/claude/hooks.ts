@@ -1,5 +1,5 @@
-import { asObject, asText, type JsonObject } from "../../json.ts";
-import { env, portable } from "../../paths.ts";
+import { asObject, asText, type JsonObject } from "../../core/json.ts";
+import { env, portable } from "../../core/paths.ts";
 import { additionalContext, type HookCommand, type HookDialect, nestedHooks } from "../hook_event.ts";
 import { activeHome } from "./home.ts";
 import { hooksDisabledBy } from "./settings.ts";

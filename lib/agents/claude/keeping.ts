@@ -1,5 +1,5 @@
-import { namesIn } from "../../files.ts";
-import { basename, dirname, realPath } from "../../paths.ts";
+import { namesIn } from "../../core/files.ts";
+import { basename, dirname, realPath } from "../../core/paths.ts";
 import type { Keeping } from "../agent.ts";
 import { retention } from "./retention.ts";
 

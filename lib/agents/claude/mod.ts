@@ -1,10 +1,10 @@
-import { setting } from "../../config.ts";
-import { namesIn, readText } from "../../files.ts";
-import { asInteger, asText, parseObject } from "../../json.ts";
-import { env } from "../../paths.ts";
-import { isRunning } from "../../processes.ts";
+import { namesIn, readText } from "../../core/files.ts";
+import { asInteger, asText, parseObject } from "../../core/json.ts";
+import { env } from "../../core/paths.ts";
+import { isRunning } from "../../core/processes.ts";
+import { setting } from "../../core/settings.ts";
 import type { Agent } from "../agent.ts";
-import { chosenHomes, siblingHomes } from "../homes.ts";
+import { chosenHomes, siblingHomes } from "../shared/homes.ts";
 import type { Entry } from "../source.ts";
 import { asking } from "./asking.ts";
 import { accountEnv, activeHome, defaultHome, HOME_VARIABLE } from "./home.ts";

@@ -1,10 +1,10 @@
-import { unlessForbidden } from "../../errors.ts";
-import { namesIn, statOf } from "../../files.ts";
-import { asInteger, type JsonObject, parseObject } from "../../json.ts";
-import { env } from "../../paths.ts";
-import { outputOf } from "../../processes.ts";
+import { unlessForbidden } from "../../core/errors.ts";
+import { namesIn, statOf } from "../../core/files.ts";
+import { asInteger, type JsonObject, parseObject } from "../../core/json.ts";
+import { env } from "../../core/paths.ts";
+import { outputOf } from "../../core/processes.ts";
 import type { Retention } from "../agent.ts";
-import { sideObject } from "../side_files.ts";
+import { sideObject } from "../shared/side_files.ts";
 
 const DEFAULT_DAYS = 30;
 const PREFERENCES = "com.anthropic.claudecode.plist";

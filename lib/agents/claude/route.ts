@@ -1,12 +1,12 @@
 // A summary is asked for from an empty directory, so only the user's own settings and our variables apply to it.
 // Whatever else chose the session's server or credentials would send the text to another account.
-import { asObject, type JsonObject, parseObject } from "../../json.ts";
-import { absolute, env, realPath, withTilde } from "../../paths.ts";
-import { startOf } from "../../processes.ts";
-import { findRepository } from "../../repository.ts";
-import { fingerprint } from "../../text.ts";
+import { asObject, type JsonObject, parseObject } from "../../core/json.ts";
+import { absolute, env, realPath, withTilde } from "../../core/paths.ts";
+import { startOf } from "../../core/processes.ts";
+import { findRepository } from "../../core/repository.ts";
+import { fingerprint } from "../../core/text.ts";
 import type { Route, SessionRef } from "../agent.ts";
-import { sideObject, sideText } from "../side_files.ts";
+import { sideObject, sideText } from "../shared/side_files.ts";
 
 const ROUTING_VARIABLE =
   /^(?:ANTHROPIC_(?!.*MODEL|BETAS)|CLAUDE_CODE_(?:USE_(?:BEDROCK|VERTEX|FOUNDRY|MANTLE|ANTHROPIC)|OAUTH_|CLIENT_(?:CERT|KEY)|API_KEY_FILE))/;

@@ -1,5 +1,5 @@
-import { asObject, type JsonObject } from "../../json.ts";
-import { sideObject } from "../side_files.ts";
+import { asObject, type JsonObject } from "../../core/json.ts";
+import { sideObject } from "../shared/side_files.ts";
 
 function settingsOf(home: string): JsonObject {
   return sideObject(`${home}/settings.json`);

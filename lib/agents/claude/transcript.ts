@@ -1,8 +1,8 @@
-import { asArray, asObject, asText, asTime, type JsonObject } from "../../json.ts";
-import { absolute, portable } from "../../paths.ts";
+import { asArray, asObject, asText, asTime, type JsonObject } from "../../core/json.ts";
+import { absolute, portable } from "../../core/paths.ts";
 import { type CommandResult, commitsIn, exited, mayCommit } from "../events.ts";
-import type { Line } from "../line.ts";
-import { readRecords, type RecordHandler } from "../records.ts";
+import type { Line } from "../shared/line.ts";
+import { readRecords, type RecordHandler } from "../shared/records.ts";
 import type { Reading } from "../source.ts";
 import { ADDED_BLOCK, classifyUserText, tagText } from "./user_text.ts";
 

@@ -1,5 +1,5 @@
-import { asInteger, asObject, asText, type JsonObject, parseObject } from "../../json.ts";
-import { absolute } from "../../paths.ts";
+import { asInteger, asObject, asText, type JsonObject, parseObject } from "../../core/json.ts";
+import { absolute } from "../../core/paths.ts";
 import { type Actor, type CommandResult, commitsIn, exited, mayCommit } from "../events.ts";
 import type { Reading } from "../source.ts";
 import { commandText, parseCallOutput, patchedFiles, scriptedCalls, type ShellCall } from "./tool_calls.ts";

@@ -1,5 +1,5 @@
-import { asObject, asText } from "../../json.ts";
-import { portable } from "../../paths.ts";
+import { asObject, asText } from "../../core/json.ts";
+import { portable } from "../../core/paths.ts";
 import { additionalContext, type HookDialect, nestedHooks } from "../hook_event.ts";
 import { typedText } from "./typed_text.ts";
 

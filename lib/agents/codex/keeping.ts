@@ -1,9 +1,9 @@
-import { statOf, toText } from "../../files.ts";
-import { asObject, asText, parseObject } from "../../json.ts";
-import { basename } from "../../paths.ts";
+import { statOf, toText } from "../../core/files.ts";
+import { asObject, asText, parseObject } from "../../core/json.ts";
+import { basename } from "../../core/paths.ts";
 import type { Keeping } from "../agent.ts";
-import { fileChunks } from "../lines.ts";
-import { zstdChunks } from "../zstd.ts";
+import { fileChunks } from "../shared/lines.ts";
+import { zstdChunks } from "../shared/zstd.ts";
 import { allRollouts, parseRolloutName, ROLLOUT_FOLDERS } from "./layout.ts";
 
 export const keeping: Keeping = {

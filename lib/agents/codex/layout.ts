@@ -1,4 +1,4 @@
-import { namesIn } from "../../files.ts";
+import { namesIn } from "../../core/files.ts";
 import type { Entry } from "../source.ts";
 
 export const ROLLOUT_FOLDERS: string[] = ["sessions", "archived_sessions"];

@@ -1,4 +1,4 @@
-import { namesIn, readText } from "../../files.ts";
+import { namesIn, readText } from "../../core/files.ts";
 
 /** Codex holds a lock for each thread that is open. A killed client leaves the file, but not the lock. */
 export function liveSessions(home: string): string[] {

@@ -1,7 +1,7 @@
-import { setting } from "../../config.ts";
-import { env, homeDir } from "../../paths.ts";
+import { env, homeDir } from "../../core/paths.ts";
+import { setting } from "../../core/settings.ts";
 import type { Agent } from "../agent.ts";
-import { chosenHomes, homeFromEnv, siblingHomes } from "../homes.ts";
+import { chosenHomes, homeFromEnv, siblingHomes } from "../shared/homes.ts";
 import type { Entry } from "../source.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";

@@ -1,5 +1,5 @@
-import { asText } from "../../json.ts";
-import { readRecords } from "../records.ts";
+import { asText } from "../../core/json.ts";
+import { readRecords } from "../shared/records.ts";
 import type { Reading } from "../source.ts";
 
 /** session_index.jsonl does not say who chose a name. The first is generated, so a later one is the user's. */

@@ -1,10 +1,19 @@
-import { asArray, asInteger, asObject, asText, asTime, isObject, type JsonObject, parseObject } from "../../json.ts";
-import { portable } from "../../paths.ts";
+import {
+  asArray,
+  asInteger,
+  asObject,
+  asText,
+  asTime,
+  isObject,
+  type JsonObject,
+  parseObject,
+} from "../../core/json.ts";
+import { portable } from "../../core/paths.ts";
 import { mayCommit } from "../events.ts";
-import type { Line } from "../line.ts";
-import { readRecords, type RecordHandler } from "../records.ts";
+import type { Line } from "../shared/line.ts";
+import { readRecords, type RecordHandler } from "../shared/records.ts";
+import { zstdChunks } from "../shared/zstd.ts";
 import type { Reading } from "../source.ts";
-import { zstdChunks } from "../zstd.ts";
 import { CommandTracker, type Place } from "./commands.ts";
 import { typedText } from "./typed_text.ts";
 

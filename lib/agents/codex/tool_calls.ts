@@ -1,6 +1,6 @@
-import { asArray, asInteger, asObject, asText, type JsonObject, parseObject } from "../../json.ts";
-import { basename } from "../../paths.ts";
-import { quotePosix } from "../../quote.ts";
+import { asArray, asInteger, asObject, asText, type JsonObject, parseObject } from "../../core/json.ts";
+import { basename } from "../../core/paths.ts";
+import { quotePosix } from "../../core/quote.ts";
 
 export interface ShellCall {
   command: string;

@@ -1,5 +1,5 @@
-import { homeDir } from "../../paths.ts";
-import { homeFromEnv } from "../homes.ts";
+import { homeDir } from "../../core/paths.ts";
+import { homeFromEnv } from "../shared/homes.ts";
 
 export const HOME_VARIABLE: string = "COPILOT_HOME";
 /** Holds a folder for each session, named by its id. */

@@ -1,6 +1,6 @@
-import { statOf } from "../../files.ts";
-import { asObject, asText, type JsonObject, parseObject } from "../../json.ts";
-import { portable } from "../../paths.ts";
+import { statOf } from "../../core/files.ts";
+import { asObject, asText, type JsonObject, parseObject } from "../../core/json.ts";
+import { portable } from "../../core/paths.ts";
 import type { HookCommand, HookDialect } from "../hook_event.ts";
 import { activeHome, EVENTS, SESSIONS } from "./home.ts";
 import { SHELL_TOOLS, shellReport } from "./shell.ts";

@@ -1,4 +1,4 @@
-import { namesIn } from "../../files.ts";
+import { namesIn } from "../../core/files.ts";
 import type { Keeping } from "../agent.ts";
 import { EVENTS, SESSIONS, WORKSPACE } from "./home.ts";
 

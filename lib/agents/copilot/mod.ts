@@ -1,8 +1,8 @@
-import { namesIn } from "../../files.ts";
-import { env } from "../../paths.ts";
-import { isRunning } from "../../processes.ts";
+import { namesIn } from "../../core/files.ts";
+import { env } from "../../core/paths.ts";
+import { isRunning } from "../../core/processes.ts";
 import type { Agent } from "../agent.ts";
-import { siblingHomes } from "../homes.ts";
+import { siblingHomes } from "../shared/homes.ts";
 import type { Entry } from "../source.ts";
 import { activeHome, defaultHome, EVENTS, HOME_VARIABLE, SESSIONS, WORKSPACE } from "./home.ts";
 import { hooks } from "./hooks.ts";

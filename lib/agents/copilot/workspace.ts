@@ -1,9 +1,9 @@
 import { parse } from "@std/yaml/parse";
-import { asObject, asText, asTime } from "../../json.ts";
-import { portable } from "../../paths.ts";
-import { oneLine } from "../../text.ts";
+import { asObject, asText, asTime } from "../../core/json.ts";
+import { portable } from "../../core/paths.ts";
+import { oneLine } from "../../core/text.ts";
 import type { Facts } from "../events.ts";
-import { sideText } from "../side_files.ts";
+import { sideText } from "../shared/side_files.ts";
 
 /** Adds what workspace.yaml says. Until a title is generated, it holds the start of the first prompt in its place. */
 export function readWorkspace(path: string, facts: Facts, firstPrompt: string): void {

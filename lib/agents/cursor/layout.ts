@@ -1,12 +1,12 @@
 // Transcripts are `projects/SLUG/agent-transcripts/ID/ID.jsonl`, earlier without the inner folder. The CLI resumes from
 // `chats/MD5/ID/store.db`, with meta.json beside it. Both SLUG and MD5 are made from the directory.
-import { namesIn, statOf } from "../../files.ts";
-import { asText, type JsonObject } from "../../json.ts";
-import { basename, env, homeDir, portable, realPath, xdgConfigHome } from "../../paths.ts";
+import { namesIn, statOf } from "../../core/files.ts";
+import { asText, type JsonObject } from "../../core/json.ts";
+import { basename, env, homeDir, portable, realPath, xdgConfigHome } from "../../core/paths.ts";
 import type { SessionRef } from "../agent.ts";
-import { digestOf } from "../digest.ts";
-import { homeFromEnv } from "../homes.ts";
-import { sideObject } from "../side_files.ts";
+import { digestOf } from "../shared/digest.ts";
+import { homeFromEnv } from "../shared/homes.ts";
+import { sideObject } from "../shared/side_files.ts";
 import type { Entry } from "../source.ts";
 
 export const HOME_VARIABLE: string = "CURSOR_CONFIG_DIR";

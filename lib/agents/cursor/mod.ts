@@ -1,5 +1,5 @@
-import { UserError } from "../../errors.ts";
-import { env, withTilde } from "../../paths.ts";
+import { UserError } from "../../core/errors.ts";
+import { env, withTilde } from "../../core/paths.ts";
 import type { Agent } from "../agent.ts";
 import { activeHome, defaultHome, HOME_VARIABLE, homeWithChat, listFolder } from "./layout.ts";
 

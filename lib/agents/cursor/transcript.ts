@@ -1,8 +1,8 @@
-import { statOf } from "../../files.ts";
-import { asArray, asObject, asText, asTime, type JsonObject } from "../../json.ts";
-import { absolute, basename, dirname, portable } from "../../paths.ts";
-import { readRecords } from "../records.ts";
-import { sideObject } from "../side_files.ts";
+import { statOf } from "../../core/files.ts";
+import { asArray, asObject, asText, asTime, type JsonObject } from "../../core/json.ts";
+import { absolute, basename, dirname, portable } from "../../core/paths.ts";
+import { readRecords } from "../shared/records.ts";
+import { sideObject } from "../shared/side_files.ts";
 import type { Reading } from "../source.ts";
 import { dirOfProject, metaOf } from "./layout.ts";
 

@@ -1,5 +1,5 @@
-import { asObject, asText, type JsonObject } from "../../json.ts";
-import { portable } from "../../paths.ts";
+import { asObject, asText, type JsonObject } from "../../core/json.ts";
+import { portable } from "../../core/paths.ts";
 import { additionalContext, type HookCommand, type HookDialect, nestedHooks } from "../hook_event.ts";
 import { cwdOf, resultOf, SHELL_TOOL, textsOf, typedText } from "./text.ts";
 

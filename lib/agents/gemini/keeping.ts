@@ -1,9 +1,9 @@
 import { parse } from "@std/jsonc/parse";
-import { namesIn, statOf } from "../../files.ts";
-import { asObject, asText, type JsonObject } from "../../json.ts";
-import { dirname, env, realPath } from "../../paths.ts";
+import { namesIn, statOf } from "../../core/files.ts";
+import { asObject, asText, type JsonObject } from "../../core/json.ts";
+import { dirname, env, realPath } from "../../core/paths.ts";
 import type { Keeping } from "../agent.ts";
-import { sideText } from "../side_files.ts";
+import { sideText } from "../shared/side_files.ts";
 import { isNameOf, parsePath, projectOfDir } from "./layout.ts";
 
 const DEFAULT_RETENTION_DAYS = 30;

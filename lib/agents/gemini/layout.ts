@@ -1,11 +1,11 @@
 // Transcripts are `tmp/PROJECT/chats/session-TIME-ID8.jsonl`, with subagents in `chats/ID/`. They do not name their
 // directory. PROJECT is a short name with a marker file; older releases used the directory's SHA-256.
-import { namesIn } from "../../files.ts";
-import { asObject } from "../../json.ts";
-import { basename, dirname, portable } from "../../paths.ts";
-import { fingerprint } from "../../text.ts";
-import { digestOf } from "../digest.ts";
-import { sideObject, sideText } from "../side_files.ts";
+import { namesIn } from "../../core/files.ts";
+import { asObject } from "../../core/json.ts";
+import { basename, dirname, portable } from "../../core/paths.ts";
+import { fingerprint } from "../../core/text.ts";
+import { digestOf } from "../shared/digest.ts";
+import { sideObject, sideText } from "../shared/side_files.ts";
 import type { Entry } from "../source.ts";
 
 const MAIN_NAME = /^session-.*\.jsonl?$/s;

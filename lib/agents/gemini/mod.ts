@@ -1,6 +1,6 @@
-import { dirname, homeDir } from "../../paths.ts";
+import { dirname, homeDir } from "../../core/paths.ts";
 import type { Agent } from "../agent.ts";
-import { homeFromEnv } from "../homes.ts";
+import { homeFromEnv } from "../shared/homes.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { listFolder } from "./layout.ts";

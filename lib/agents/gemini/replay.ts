@@ -1,5 +1,5 @@
 // A transcript is a log of edits to a list of messages. Replaying it gives what was said and not taken back.
-import { asArray, asObject, asText, asTime, type JsonObject } from "../../json.ts";
+import { asArray, asObject, asText, asTime, type JsonObject } from "../../core/json.ts";
 import { textsOf } from "./text.ts";
 
 export interface Turn {

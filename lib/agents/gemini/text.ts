@@ -1,5 +1,5 @@
-import { asArray, asObject, asText, type JsonObject } from "../../json.ts";
-import { absolute } from "../../paths.ts";
+import { asArray, asObject, asText, type JsonObject } from "../../core/json.ts";
+import { absolute } from "../../core/paths.ts";
 import { type CommandResult, exited } from "../events.ts";
 
 export const SHELL_TOOL: string = "run_shell_command";

@@ -1,8 +1,8 @@
-import { asArray, asObject, asText, asTime, type JsonObject } from "../../json.ts";
-import { absolute, isAbsolute } from "../../paths.ts";
-import { readDocument } from "../document.ts";
+import { asArray, asObject, asText, asTime, type JsonObject } from "../../core/json.ts";
+import { absolute, isAbsolute } from "../../core/paths.ts";
 import { type CommandResult, commitsIn, mayCommit } from "../events.ts";
-import { readRecords } from "../records.ts";
+import { readDocument } from "../shared/document.ts";
+import { readRecords } from "../shared/records.ts";
 import type { Reading } from "../source.ts";
 import { dirOfProject, dirWithHash, parsePath } from "./layout.ts";
 import { Replay, type Turn } from "./replay.ts";

@@ -1,10 +1,10 @@
 // opencode's database also holds credentials. Only the tables session, message and part are ever read.
 import type { DatabaseSync } from "node:sqlite";
-import { messageOf } from "../../errors.ts";
-import { statOf } from "../../files.ts";
-import { asText, type JsonObject, parseObject } from "../../json.ts";
-import { realPath } from "../../paths.ts";
-import { fingerprint } from "../../text.ts";
+import { messageOf } from "../../core/errors.ts";
+import { statOf } from "../../core/files.ts";
+import { asText, type JsonObject, parseObject } from "../../core/json.ts";
+import { realPath } from "../../core/paths.ts";
+import { fingerprint } from "../../core/text.ts";
 import type { Entry } from "../source.ts";
 import { transcriptName } from "./layout.ts";
 

@@ -1,6 +1,6 @@
-import { namesIn } from "../../files.ts";
-import { asArray, asObject, type JsonObject, parseObject } from "../../json.ts";
-import { absolute, dirname, env, homeDir, xdgConfigHome, xdgDataHome } from "../../paths.ts";
+import { namesIn } from "../../core/files.ts";
+import { asArray, asObject, type JsonObject, parseObject } from "../../core/json.ts";
+import { absolute, dirname, env, homeDir, xdgConfigHome, xdgDataHome } from "../../core/paths.ts";
 import type { Agent, Launch, SessionRef } from "../agent.ts";
 import type { Entry } from "../source.ts";
 import { databaseOf, transcriptName } from "./layout.ts";

@@ -1,7 +1,7 @@
-import { asArray, asInteger, asObject, asText, type JsonObject } from "../../json.ts";
-import { absolute, portable } from "../../paths.ts";
-import { readDocument } from "../document.ts";
+import { asArray, asInteger, asObject, asText, type JsonObject } from "../../core/json.ts";
+import { absolute, portable } from "../../core/paths.ts";
 import { type Actor, type CommandResult, commitsIn, exited, mayCommit } from "../events.ts";
+import { readDocument } from "../shared/document.ts";
 import type { Reading } from "../source.ts";
 import { exportSession } from "./database.ts";
 import { databaseOf } from "./layout.ts";

@@ -1,0 +1,65 @@
+import { toText } from "../../core/files.ts";
+import { type JsonObject, parseObject } from "../../core/json.ts";
+import type { Reading } from "../source.ts";
+import type { Line } from "./line.ts";
+import { fileChunks, LineSplitter } from "./lines.ts";
+
+export interface RecordHandler {
+  /** Deals with a line without parsing it. True only for shapes it is sure of. */
+  shortcut?(line: Line): boolean;
+  record(record: JsonObject): void;
+}
+
+/** Passes each JSON line of a file to `handler`, and advances `reading.offset` past what is complete. */
+export async function readRecords(reading: Reading, handler: RecordHandler): Promise<void> {
+  const splitter = new LineSplitter((line) => {
+    if (line === null) return void reading.skipped++;
+    if (handler.shortcut?.(line)) return;
+    const text = line.text();
+    const record = parseObject(text);
+    if (record) return handler.record(record);
+    const { records, torn } = salvage(text);
+    if (torn) reading.skipped++;
+    for (const found of records) handler.record(found);
+  });
+  if (reading.content) {
+    for await (const chunk of reading.content) splitter.push(chunk);
+  } else for (const chunk of fileChunks(reading.entry.path, reading.offset)) splitter.push(chunk);
+
+  // A last line without a newline counts once it is whole.
+  const rest = splitter.rest();
+  const last = rest.length > 0 ? parseObject(toText(rest)) : undefined;
+  if (last) handler.record(last);
+  // A stream cannot be entered in the middle.
+  if (!reading.content) reading.offset += splitter.consumed + (last ? rest.length : 0);
+}
+
+/** A writer that died in mid-line leaves the next record glued to the stump. This finds the whole ones, from the end. */
+function salvage(text: string): { records: JsonObject[]; torn: boolean } {
+  const records: JsonObject[] = [];
+  let rest = text.trimEnd();
+  while (rest.endsWith("}")) {
+    const start = startOfLastObject(rest);
+    const record = start < 0 ? undefined : parseObject(rest.slice(start));
+    if (!record) break;
+    records.push(record);
+    rest = rest.slice(0, start).trimEnd();
+  }
+  return { records: records.reverse(), torn: rest !== "" };
+}
+
+function startOfLastObject(text: string): number {
+  let depth = 0;
+  let inString = false;
+  for (let at = text.length - 1; at >= 0; at--) {
+    const char = text[at];
+    if (char === '"') {
+      let slashes = 0;
+      while (text[at - slashes - 1] === "\\") slashes++;
+      if (slashes % 2 === 0) inString = !inString;
+    } else if (inString) continue;
+    else if (char === "}") depth++;
+    else if (char === "{" && --depth === 0) return at;
+  }
+  return -1;
+}

@@ -1,0 +1,113 @@
+import { UsageError, UserError } from "../../core/errors.ts";
+import { workingDirIfAny } from "../../core/paths.ts";
+import type { Pattern } from "../../core/pattern.ts";
+import type { LogHit } from "../../handoff/search.ts";
+import { fetchTexts, type Hit, mergeHits, search } from "../../index/query/search.ts";
+import { type Session, type SessionLabel, sessionsById } from "../../index/query/sessions.ts";
+import type { Hides } from "../../store/command_filter.ts";
+import { query } from "../../store/store.ts";
+import type { Args } from "../args.ts";
+import type { Command } from "../command.ts";
+import { FILTER_FLAGS, filterOf, lastRows, patternOf } from "../filters.ts";
+import { formatTime } from "../view/age.ts";
+import { jsonLine } from "../view/clean.ts";
+import { highlight } from "../view/highlight.ts";
+import { ageColumn, agentColumn, dirColumn, hashColumn, sessionJson, textWidth } from "../view/session_view.ts";
+import { snippet } from "../view/snippet.ts";
+import { capRemark, footer, renderTable } from "../view/table.ts";
+import { page, print } from "../view/terminal.ts";
+
+const PLACES = ["prompts", "replies", "commands", "notes", "logs"] as const;
+type Place = typeof PLACES[number];
+
+const JSON_MATCH_WIDTH = 200;
+
+export const command: Command = {
+  operands: "WORD…",
+  maxWords: Infinity,
+  about: "Search the prompts that you typed. Every word must occur in one message; quote a phrase to keep it " +
+    "together. Case and Unicode form do not matter. Each session appears once, with its earliest hit.",
+  flags: [
+    {
+      name: "in",
+      value: "PLACES",
+      complete: PLACES,
+      help: `where to search, separated by commas: ${PLACES.join(", ")}`,
+    },
+    { name: "all", short: "a", help: "search everywhere" },
+    ...FILTER_FLAGS,
+  ],
+  async run(args) {
+    const pattern = await patternOf(args);
+    if (!pattern) throw new UsageError("give a word to search for; see --help");
+    const places = placesOf(args);
+    const limit = args.count("limit");
+    const depth = places.includes("replies") || places.includes("commands") ? "everything" : "sessions";
+    const hides = places.includes("commands") && await (await import("../../store/command_filter.ts")).hiddenCommands();
+    const logs = places.includes("logs") ? await import("../../handoff/search.ts") : undefined;
+    const here = logs && workingDirIfAny();
+    const { hits, total, sessions } = await query({ depth }, (index) => {
+      const filter = filterOf(args, index);
+      const all = mergeHits(places.flatMap((place) => {
+        if (place === "logs") return logs!.searchLogs(index, pattern, filter, here);
+        return search(index, place === "commands" && hides ? unlessHidden(pattern, hides) : pattern, place, filter);
+      }));
+      const hits = lastRows(all, limit);
+      fetchTexts(index, hits);
+      const sessions = args.has("json") ? sessionsById(index, hits.map(({ session }) => session.id)) : undefined;
+      return { hits, total: all.length, sessions };
+    });
+
+    const hint = args.has("all") ? "" : ` in ${places.join(", ")}; -a searches everywhere`;
+    if (total === 0) throw new UserError(`nothing matches "${args.allWords.join(" ")}"${hint}`);
+    if (args.has("reverse")) hits.reverse();
+    if (sessions) return print(hits.map((hit) => hitJson(hit, sessions, pattern)).join(""));
+    await page(
+      hitTable(hits, pattern) + footer([capRemark(hits.length, total)]),
+    );
+  },
+};
+
+function placesOf(args: Args): Place[] {
+  if (args.has("all")) return [...PLACES];
+  return [...new Set((args.text("in") ?? "prompts").split(","))].map((word) => {
+    const place = PLACES.find((known) => known === word.trim());
+    if (!place) throw new UsageError(`--in takes ${PLACES.join(", ")}, not "${word}"`);
+    return place;
+  });
+}
+
+function unlessHidden({ test, locate }: Pattern, hides: Hides): Pattern {
+  return {
+    locate,
+    test(commands): boolean[] {
+      const hidden = hides(commands);
+      return test(commands).map((matches, at) => matches && !hidden[at]);
+    },
+  };
+}
+
+function hitJson(hit: Hit | LogHit, sessions: Map<string, Session>, pattern: Pattern): string {
+  const { text, count, time } = hit;
+  const { session, log } = "log" in hit ? hit : { session: sessions.get(hit.session.id)!, log: undefined };
+  const match = snippet(text, pattern, JSON_MATCH_WIDTH);
+  const row = Object.assign(sessionJson(session), { match, matches: count, matched_at: formatTime(time), log });
+  // A log whose session is unknown stands in for it.
+  return jsonLine(session.id === log ? { ...row, session_id: null, hash: null, tool: null, account: null } : row);
+}
+
+function hitTable(hits: Hit[], pattern: Pattern): string {
+  const sessionOf = ({ session }: Hit): SessionLabel => session;
+  const match = ({ text, count }: Hit, width: number): string => {
+    const more = count > 1 ? ` (+${count - 1} more)` : "";
+    return snippet(text, pattern, Math.max(width - more.length, Math.ceil(width / 2))) + more;
+  };
+  const paint = (text: string): string => highlight(text, pattern.words ?? []);
+  return renderTable<Hit>([
+    hashColumn(sessionOf),
+    ...hits.some(({ session }) => session.tool !== hits[0].session.tool) ? [agentColumn(sessionOf)] : [],
+    dirColumn(({ session }: Hit) => session.dir),
+    { header: "MATCH", cell: match, maxWidth: textWidth(), paint },
+    ageColumn(({ time }: Hit) => time),
+  ], hits);
+}

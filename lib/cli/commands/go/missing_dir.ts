@@ -1,0 +1,65 @@
+import { namesIn, statOf } from "../../../core/files.ts";
+import { basename, dirname, homeDir, isWithin, workingDirIfAny } from "../../../core/paths.ts";
+import { quotePosix } from "../../../core/quote.ts";
+import { findRepository, worktreesOf } from "../../../core/repository.ts";
+import type { Index } from "../../../index/db/database.ts";
+import { conversation } from "../../../index/query/conversation.ts";
+import { listSessions, type Session } from "../../../index/query/sessions.ts";
+import { query } from "../../../store/store.ts";
+import { cleanLine } from "../../view/clean.ts";
+
+const SUGGESTIONS = 3;
+const EDITS_CHECKED = 20;
+
+/** Why a session whose directory is gone cannot be resumed, and the commands that would resume it elsewhere. */
+export async function missingDirMessage({ id, hash, dir, transcript, kept }: Session): Promise<string> {
+  const missing = `the directory of ${hash} is gone: ${cleanLine(dir ?? "(not recorded)")}`;
+  if (!transcript && !kept) return `${missing}; its transcript is gone too, so it cannot be resumed`;
+  const likely = dir ? await query({ depth: "ids" }, (index) => likelyDirs(index, id, dir)) : [];
+  if (likely.length === 0) return `${missing}\nto resume it elsewhere: xg ${hash} --dir PATH`;
+  const commands = likely.map((place) => `\n  ${cleanLine(`xg ${quotePosix(hash)} --dir ${quotePosix(place)}`)}`);
+  return `${missing}\nit may have moved; to resume it there:${commands.join("")}`;
+}
+
+/** Where a session whose directory is gone has likely moved, best first. */
+function likelyDirs(index: Index, id: string, gone: string): string[] {
+  let lost = gone;
+  while (!statOf(dirname(lost)) && dirname(lost) !== lost) lost = dirname(lost);
+  const parent = dirname(lost);
+  const known = [...new Set([workingDirIfAny(), ...listSessions(index).reverse().map(({ dir }) => dir)])]
+    .filter((dir): dir is string => isFolder(dir));
+  const repositories = known.flatMap((dir) => findRepository(dir) ?? []);
+  const nearby = [...foldersIn(parent), ...foldersIn(homeDir())];
+  const places = [...known, ...repositories.map(({ root }) => root), ...nearby];
+
+  // It may have been the lost folder, or the session's own below it, that moved.
+  const tails = [...new Set([gone.slice(parent.length).replace(/^\//, ""), basename(gone)])];
+  const sameName = tails.flatMap((tail) =>
+    [...places.map(dirname), ...places].map((place) => `${place.replace(/\/$/, "")}/${tail}`)
+  );
+  const listing = repositories.filter((each) => worktreesOf(each).some((worktree) => isWithin(gone, worktree)));
+  // Worktrees lie inside their repository, or beside it under a longer name.
+  const beside = foldersIn(parent).filter((folder) => lost.startsWith(folder) && statOf(`${folder}/.git`));
+  const checkouts = [...listing.map(({ mainRoot }) => mainRoot), findRepository(parent)?.root, ...beside];
+
+  const edited = conversation(index, id, { kinds: ["edit"], last: EDITS_CHECKED })
+    .filter(({ text }) => isWithin(text, gone)).map(({ text }) => text.slice(gone.length));
+  const editsIn = (dir: string): number => edited.filter((path) => statOf(dir + path)).length;
+  const renamed = places.filter((dir) => editsIn(dir) > edited.length / 2);
+  return [...new Set([...sameName, ...checkouts, ...renamed])].filter((dir): dir is string => isFolder(dir))
+    .sort((a, b) => editsIn(b) - editsIn(a)).slice(0, SUGGESTIONS);
+}
+
+function isFolder(path: string | undefined): boolean {
+  return statOf(path ?? "")?.isDirectory === true;
+}
+
+function foldersIn(folder: string): string[] {
+  try {
+    return namesIn(folder).filter((name) => !name.startsWith(".")).map((name) => `${folder.replace(/\/$/, "")}/${name}`)
+      .filter(isFolder);
+  } catch {
+    // A folder that cannot be listed suggests nothing.
+    return [];
+  }
+}

@@ -1,0 +1,29 @@
+import { UserError } from "../../../core/errors.ts";
+import { maskSecrets } from "../../../core/secrets/mask.ts";
+import { warn } from "../../../core/warnings.ts";
+import { formatDraft } from "../../../handoff/draft_format.ts";
+import type { Command } from "../../command.ts";
+import { cleanBlock } from "../../view/clean.ts";
+import { page } from "../../view/terminal.ts";
+import { draftHere, enrichmentsOf } from "./here.ts";
+
+export const draft: Command = {
+  about: "Print this branch's commits and notes that no log holds yet. " +
+    "It first brings the draft up to date with git and the transcripts.",
+  flags: [],
+  async run() {
+    const current = await draftHere();
+    const enrichments = await enrichmentsOf(current);
+    const stubs = current.stubs(enrichments);
+    if (stubs.length === 0) throw new UserError(`the draft of branch ${current.branch.name} is empty`);
+    try {
+      if (current.settings.isOn) {
+        await current.folders.change((folder) => current.save(folder, current.stubs(enrichments)));
+      }
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      warn(error.message);
+    }
+    await page(cleanBlock(maskSecrets(formatDraft(stubs))));
+  },
+};

@@ -1,0 +1,46 @@
+import { oldCopies, type OldCopy, removeCopies } from "../../archive/prune.ts";
+import { UsageError } from "../../core/errors.ts";
+import { plural } from "../../core/text.ts";
+import { parseMoment } from "../../core/time.ts";
+import { listSessions } from "../../index/query/sessions.ts";
+import { query } from "../../store/store.ts";
+import type { Command } from "../command.ts";
+import { sessionTable } from "../view/session_view.ts";
+import { formatSize } from "../view/size.ts";
+import { confirm, print } from "../view/terminal.ts";
+
+export const command: Command = {
+  about: "Free space by removing the kept copies of unstarred sessions whose last message is older than AGE. " +
+    "Starred sessions and the agents' own transcripts are never touched.",
+  flags: [
+    { name: "older-than", value: "AGE", help: "such as 90d, 6mo, 1y or 2026-07-20" },
+    { name: "dry-run", help: "list the sessions and remove nothing" },
+    { name: "yes", short: "y", help: "do not ask" },
+  ],
+  async run(args) {
+    const age = args.text("older-than");
+    const time = parseMoment(age ?? "")?.first;
+    if (time === undefined) {
+      throw new UsageError(`give an age such as --older-than 90d, 6mo or 2026-07-20${age ? `, not "${age}"` : ""}`);
+    }
+    const copies = oldCopies(await query({ depth: "sessions" }, (index) => listSessions(index)), time);
+    if (copies.length === 0) return print("no kept copy of an unstarred session is that old\n");
+    if (args.has("dry-run")) {
+      const sessions = copies.flatMap(({ session }) => session ?? []).sort((a, b) => a.updated! - b.updated!);
+      return print(`${sessionTable(sessions)}would remove ${summary(copies)}\n`);
+    }
+    if (Deno.stdin.isTerminal() && !args.has("yes") && !confirm(`remove ${summary(copies)}?`)) {
+      print("aborted\n");
+      return 1;
+    }
+    print(`removed ${summary(await removeCopies(copies))}\n`);
+    // Their text leaves the index now, not with the next command.
+    await query({ depth: "ids" }, () => {});
+  },
+};
+
+function summary(copies: OldCopy[]): string {
+  const size = formatSize(copies.reduce((sum, { bytes }) => sum + bytes, 0));
+  const last = copies.filter(({ isLast }) => isLast).length;
+  return `${plural(copies.length, "kept session")} (${size}${last > 0 ? `; ${last} with no other copy` : ""})`;
+}

@@ -1,0 +1,31 @@
+import { exportedIds } from "../../agents/registry.ts";
+import { withTilde, workingDir } from "../../core/paths.ts";
+import { listSessions } from "../../index/query/sessions.ts";
+import { query } from "../../store/store.ts";
+import type { Command } from "../command.ts";
+import { currentSession } from "../resolve.ts";
+import { cleanLine } from "../view/clean.ts";
+import { print, terminalWidth } from "../view/terminal.ts";
+import { truncate } from "../view/width.ts";
+
+export const command: Command = {
+  about: "Say whether this session is starred, or outside one, any session of exactly this directory. " +
+    "Exits 0 for yes and 1 for no.",
+  flags: [],
+  async run() {
+    const inside = exportedIds();
+    const starred = await query({ depth: inside.length > 0 ? "ids" : "sessions", about: inside }, (index) => {
+      const current = currentSession(index);
+      if (current) return current.session?.starred ? [current.session] : [];
+      return listSessions(index, { starred: true, dirs: [workingDir()] }).filter(({ dir }) => dir === workingDir());
+    });
+    const place = inside.length > 0 ? undefined : withTilde(workingDir());
+    const yes = place ? `starred in ${place}:` : "this session is starred:";
+    const no = place ? `no starred sessions in ${place}` : "this session is not starred";
+    const rows = starred.map(({ hash, title }) =>
+      `  ${hash}  (${truncate(cleanLine(title ?? "-"), terminalWidth() - hash.length - 6)})`
+    );
+    print([starred.length > 0 ? yes : no, ...rows].map((line) => `${cleanLine(line)}\n`).join(""));
+    return starred.length > 0 ? 0 : 1;
+  },
+};

@@ -1,0 +1,22 @@
+import { CONTROL } from "../../core/text.ts";
+
+const UNSAFE = new RegExp(CONTROL, "g");
+
+/** Text that a terminal can only show. Newlines and tabs stay; other controls become their symbol, such as ␛. */
+export function cleanBlock(text: string): string {
+  return text.replaceAll("\r\n", "\n").replace(UNSAFE, (char) => {
+    const code = char.charCodeAt(0);
+    return code < 0x20 ? String.fromCharCode(0x2400 + code) : "\ufffd";
+  });
+}
+
+/** The same on one line. */
+export function cleanLine(text: string): string {
+  return cleanBlock(text.replace(/[\t\n\r]\s*/g, " "));
+}
+
+/** One line of `--json` output, with every character that `cleanBlock` would replace escaped instead. */
+export function jsonLine(value: unknown): string {
+  const escape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return `${JSON.stringify(value).replace(UNSAFE, escape)}\n`;
+}

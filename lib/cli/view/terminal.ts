@@ -1,0 +1,97 @@
+import { bold, cyan, dim, green, inverse, red, setColorEnabled, yellow } from "@std/fmt/colors";
+import { toText, writeAll } from "../../core/files.ts";
+import { env, isWindows } from "../../core/paths.ts";
+import { feedInput, findProgram } from "../../core/processes.ts";
+import { cleanBlock } from "./clean.ts";
+
+export { bold, cyan, dim, green, inverse, red, yellow };
+
+let onTerminal: boolean;
+setOnTerminal(Deno.stdout.isTerminal());
+
+function setOnTerminal(value: boolean): void {
+  onTerminal = value;
+  setColorEnabled(onTerminal && !env("NO_COLOR") && env("TERM") !== "dumb");
+}
+
+/** Renders with a terminal's colours and size, for text that reaches one by way of stderr or fzf. */
+export function forTerminal<T>(render: () => T): T {
+  const before = onTerminal;
+  setOnTerminal(true);
+  try {
+    return render();
+  } finally {
+    setOnTerminal(before);
+  }
+}
+
+/** Infinite when the output goes to a pipe or file. */
+export function terminalSize(): { columns: number; rows: number } {
+  try {
+    const size = onTerminal ? Deno.consoleSize() : undefined;
+    if (size?.columns) return size;
+  } catch {
+    // A terminal that tells no size is treated like a pipe.
+  }
+  return { columns: Infinity, rows: Infinity };
+}
+
+/** Infinity when the output goes to a pipe or file. */
+export function terminalWidth(): number {
+  return terminalSize().columns;
+}
+
+/** Writes to stdout. A reader that has left, such as `head`, ends the program quietly. */
+export function print(text: string | Uint8Array): void {
+  try {
+    writeAll(Deno.stdout, text);
+  } catch (error) {
+    if (error instanceof Deno.errors.BrokenPipe) Deno.exit(0);
+    throw error;
+  }
+}
+
+/** Writes a message to stderr, made safe for a terminal. */
+export function tell(message: string): void {
+  try {
+    writeAll(Deno.stderr, `${cleanBlock(message)}\n`);
+  } catch {
+    // There is nowhere left to report this.
+  }
+}
+
+/** Prints, on a terminal through PAGER or else `less -FRX`. */
+export async function page(text: string): Promise<void> {
+  const pager = onTerminal ? Deno.env.get("PAGER") ?? defaultPager(text) : "";
+  if (pager === "" || pager === "cat") return print(text);
+  const child = new Deno.Command(isWindows ? "cmd" : "/bin/sh", {
+    args: [isWindows ? "/c" : "-c", pager],
+    env: { LESS: env("LESS") ?? "FRX" },
+    stdin: "piped",
+  }).spawn();
+  // Ctrl+C belongs to the pager; dying before it would leave the terminal in its mode.
+  Deno.addSignalListener("SIGINT", () => {});
+  await feedInput(child, text);
+  const notFound = 127;
+  if ((await child.status).code === notFound) print(text);
+}
+
+function defaultPager(text: string): string {
+  const { rows } = terminalSize();
+  return text.split("\n", Math.min(rows + 1, 10_000)).length > rows && findProgram("less") ? "less -FRX" : "";
+}
+
+/** Asks on stdout and reads the answer from stdin, which may be a pipe. */
+export function confirm(question: string): boolean {
+  print(`${question} [y/N] `);
+  const answer = readLine();
+  if (!Deno.stdin.isTerminal()) print("\n");
+  return /^y(es)?$/i.test(answer.trim());
+}
+
+/** One line from stdin, and nothing beyond it. */
+export function readLine(): string {
+  const bytes = [];
+  for (const byte = new Uint8Array(1); Deno.stdin.readSync(byte) && byte[0] !== 10;) bytes.push(byte[0]);
+  return toText(Uint8Array.from(bytes));
+}

@@ -1,0 +1,70 @@
+import { isAscii } from "../../core/text.ts";
+
+const ELLIPSIS = "...";
+
+// `Intl.Segmenter` would cost 8 ms to load. These cover what terminals draw as one glyph, a wide one, and none.
+const SOURCES = {
+  glyph: String.raw`\p{RI}\p{RI}|\P{M}(?:[\p{M}\p{EMod}\u1160-\u11ff\u{e0020}-\u{e007f}]|\u200d\p{ExtPict})*|\p{M}+`,
+  wide: String.raw`^[\p{EPres}\u1100-\u115f\u2329\u232a\u2e80-\u303e\u3041-\ua4cf\ua960-\ua97f\uac00-\ud7a3` +
+    String.raw`\uf900-\ufaff\ufe10-\ufe19\ufe30-\ufe6f\uff00-\uff60\uffe0-\uffe6\u{16fe0}-\u{1b2ff}` +
+    String.raw`\u{1f200}-\u{1f2ff}\u{20000}-\u{3fffd}]|\ufe0f`,
+  invisible: String.raw`^[\p{M}\u200b-\u200f\u2060-\u2064\ufeff]`,
+};
+const compiled: Partial<Record<keyof typeof SOURCES, RegExp>> = {};
+
+/** Compiled at first use: Unicode properties take a millisecond, and most output is ASCII. */
+function regex(name: keyof typeof SOURCES): RegExp {
+  return compiled[name] ??= new RegExp(SOURCES[name], name === "glyph" ? "gu" : "u");
+}
+
+function glyphsOf(text: string): string[] {
+  return text.match(regex("glyph")) ?? [];
+}
+
+function glyphWidth(glyph: string): number {
+  if (glyph.length === 1 && glyph < "\u0300") return 1;
+  return regex("invisible").test(glyph) ? 0 : regex("wide").test(glyph) ? 2 : 1;
+}
+
+/** The number of terminal columns that a line takes. */
+export function displayWidth(text: string): number {
+  return isAscii(text) ? text.length : glyphsOf(text).reduce((width, glyph) => width + glyphWidth(glyph), 0);
+}
+
+/** The longest start of the text that fits. */
+function startThatFits(text: string, width: number): string {
+  if (width === Infinity) return text;
+  if (isAscii(text.slice(0, width + 1))) return text.slice(0, Math.max(0, width));
+  let length = 0;
+  for (const [glyph] of text.matchAll(regex("glyph"))) {
+    if ((width -= glyphWidth(glyph)) < 0) break;
+    length += glyph.length;
+  }
+  return text.slice(0, length);
+}
+
+/** The text within `width` columns, ending in `...` if it was cut. */
+export function truncate(text: string, width: number): string {
+  if (startThatFits(text, width).length === text.length) return text;
+  return startThatFits(text, width - ELLIPSIS.length) + ELLIPSIS.slice(0, width);
+}
+
+/** The text in exactly `width` columns. */
+export function fitTo(text: string, width: number): string {
+  const cut = truncate(text, width);
+  return cut + " ".repeat(width - displayWidth(cut));
+}
+
+/** Lines of at most `width` columns, broken at spaces where possible. */
+export function wrap(text: string, width: number): string[] {
+  return text.replaceAll("\t", "    ").split("\n").flatMap((rest) => {
+    const lines = [];
+    for (let line; (line = startThatFits(rest, Math.max(2, width))).length < rest.length;) {
+      const space = rest.lastIndexOf(" ", line.length);
+      const end = space > 0 && rest.slice(0, space).trim() ? space : line.length;
+      lines.push(rest.slice(0, end));
+      rest = rest.slice(rest[end] === " " ? end + 1 : end);
+    }
+    return [...lines, rest];
+  });
+}

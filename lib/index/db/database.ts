@@ -1,0 +1,117 @@
+import type { DatabaseSync, StatementSync } from "node:sqlite";
+import { messageOf } from "../../core/errors.ts";
+import { openPrivate, removePath } from "../../core/files.ts";
+
+export type SqlValue = string | number | null;
+
+// No sync: what a power cut damages is rebuilt. No WAL: it would hold erased text, and fails on NFS.
+// Large pages and a small cache make a scan three times faster, because it reuses the same memory.
+const SETTINGS = `PRAGMA busy_timeout = 30000; PRAGMA page_size = 16384; PRAGMA cache_size = 16;
+  PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY`;
+
+/** A connection to the index, with its statements prepared once. */
+export class Index {
+  readonly #database: DatabaseSync;
+  readonly #statements = new Map<string, StatementSync>();
+  readonly #temporary: string[] = [];
+
+  private constructor(database: DatabaseSync, readonly isInMemory: boolean) {
+    this.#database = database;
+  }
+
+  /** Loads SQLite on demand, because hooks rarely need it. */
+  static async open(path: string, readOnly: boolean = false): Promise<Index> {
+    const index = new Index(new (await import("node:sqlite")).DatabaseSync(path, { readOnly }), path === ":memory:");
+    try {
+      index.exec(SETTINGS);
+    } catch (error) {
+      index.close();
+      throw error;
+    }
+    return index;
+  }
+
+  /** Opens a file that is emptied first. */
+  static create(path: string): Promise<Index> {
+    removePath(`${path}-journal`);
+    // SQLite would create the file readable by everyone.
+    openPrivate(path, { write: true, create: true, truncate: true }).close();
+    return Index.open(path);
+  }
+
+  exec(sql: string): void {
+    this.#database.exec(sql);
+  }
+
+  #prepared(sql: string): StatementSync {
+    let statement = this.#statements.get(sql);
+    if (!statement) this.#statements.set(sql, statement = this.#database.prepare(sql));
+    return statement;
+  }
+
+  /** Returns the number of changed rows. */
+  run(sql: string, ...values: SqlValue[]): number {
+    return Number(this.#prepared(sql).run(...values).changes);
+  }
+
+  all<Row>(sql: string, ...values: SqlValue[]): Row[] {
+    return this.#prepared(sql).all(...values) as Row[];
+  }
+
+  get<Row>(sql: string, ...values: SqlValue[]): Row | undefined {
+    return this.all<Row>(sql, ...values)[0];
+  }
+
+  /** The first column of the first row. */
+  value<T>(sql: string, ...values: SqlValue[]): T | undefined {
+    return Object.values(this.get<Record<string, T>>(sql, ...values) ?? {})[0] ?? undefined;
+  }
+
+  /** The same, parsed as JSON. For many rows, one `json_group_array` is several times faster than `all`. */
+  json<T>(sql: string, ...values: SqlValue[]): T {
+    return JSON.parse(this.value<string>(sql, ...values) ?? "null");
+  }
+
+  /** Before a query that jumps around in a table this many times. */
+  expectLookups(count: number): void {
+    if (count > 100) this.exec("PRAGMA cache_size = 256");
+  }
+
+  meta(name: string): string | undefined {
+    return this.value("SELECT value FROM meta WHERE name = ?", name);
+  }
+
+  setMeta(name: string, value: string): void {
+    this.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", name, value);
+  }
+
+  /** A table's columns, without those that are computed. */
+  storedColumns(table: string): string[] {
+    return this.json("SELECT json_group_array(name) FROM pragma_table_info(?, 'main')", table);
+  }
+
+  /** For attached databases, which cannot be let go of during a transaction. */
+  removeAtClose(...paths: string[]): void {
+    this.#temporary.push(...paths);
+  }
+
+  close(): void {
+    this.#database.close();
+    this.#temporary.splice(0).forEach(removePath);
+  }
+}
+
+/** SQLite cuts text at a NUL. */
+export function storable(text: string): string {
+  return text.includes("\0") ? text.replaceAll("\0", "\u2400") : text;
+}
+
+export function isSqliteError(error: unknown): boolean {
+  return (error as { code?: string })?.code === "ERR_SQLITE_ERROR";
+}
+
+/** True when the error shows that the index itself is damaged, rather than out of reach. */
+export function isDamage(error: unknown): boolean {
+  return error instanceof SyntaxError ||
+    (isSqliteError(error) && !/readonly|disk is full|disk I\/O|unable to open|is locked/.test(messageOf(error)));
+}

@@ -1,0 +1,134 @@
+import type { Actor, CommandStatus } from "../../agents/events.ts";
+import type { Pattern } from "../../core/pattern.ts";
+import type { Index, SqlValue } from "../db/database.ts";
+import {
+  eventsOfFile,
+  FILE_OF_EVENT,
+  type Filter,
+  IS_OWN,
+  Where,
+  whereSession,
+  whereText,
+  whereTime,
+} from "./where.ts";
+
+/** A command from a transcript, or from a log if no transcript has it. */
+export interface CommandRecord {
+  session: string;
+  /** The agent's id for the call; may be empty. */
+  call: string;
+  time: number;
+  /** As the source has it: a transcript's is not masked. */
+  command: string;
+  cwd: string | null;
+  by: Actor;
+  background: number;
+  /** `running` means only that no end was recorded. */
+  status: CommandStatus;
+  exitCode: number | null;
+  output: string | null;
+}
+
+export interface CommandQuery extends Filter {
+  pattern?: Pattern;
+  /** Only background jobs. */
+  jobs?: boolean;
+  outcome?: "ok" | "failed";
+  /** For each text, whether to leave the command out. */
+  hides?: (texts: string[]) => boolean[];
+  /** Only the newest run of each text. */
+  unique?: boolean;
+  /** Only the newest this many. */
+  limit?: number;
+}
+
+const SAMPLED_SESSIONS = 16;
+const SESSION_OF_COMMAND = "coalesce(e.session, f.session)";
+
+function fromWhere(index: Index, query: CommandQuery): { sql: string; where: Where } {
+  const where = new Where();
+  if (query.pattern) whereText(where, index, "commands", query.pattern);
+  whereTime(where.and(`${IS_OWN} AND e.status <> 'refused'`), query, "e.time");
+  if (query.jobs) where.and("e.background");
+  if (query.outcome) where.and(query.outcome === "ok" ? "e.status = 'completed'" : "e.status IN ('failed', 'killed')");
+  if (query.ids) {
+    // Spares the scan of all other sessions' commands.
+    const ids = JSON.stringify(query.ids);
+    where.and(
+      `e.id IN (SELECT id FROM commands WHERE session IN (SELECT value FROM json_each(?)) UNION ALL
+         SELECT e.id FROM files f ${eventsOfFile("commands")}
+         WHERE f.session IN (SELECT value FROM json_each(?)))`,
+      ids,
+      ids,
+    );
+  }
+  const ofSession = whereSession(new Where(), query, ["s.dir", "e.cwd"]);
+  const isNarrowed = String(ofSession) !== "1";
+  const sessions = isNarrowed ? `CROSS JOIN sessions s ON s.id = ${SESSION_OF_COMMAND}` : "";
+  where.and(String(ofSession), ...ofSession.values);
+  return { sql: `FROM commands e ${isNarrowed ? FILE_OF_EVENT : ""} ${sessions} WHERE ${where}`, where };
+}
+
+const NEWEST_FIRST = "ORDER BY e.time DESC, e.id DESC";
+
+/** The ids of all that the query finds without its limit, newest first. */
+function siftedIds(index: Index, query: CommandQuery): number[] {
+  const { sql, where } = fromWhere(index, query);
+  const [ids, texts] = index.json<[number[], string[]]>(
+    `SELECT json_array(json_group_array(id), json_group_array(text)) FROM (SELECT e.id, e.text ${sql} ${NEWEST_FIRST})`,
+    ...where.values,
+  );
+  const hidden = query.hides?.(texts);
+  const seen = new Set<string>();
+  return ids.filter((_, at) => !hidden?.[at] && (!query.unique || (!seen.has(texts[at]) && seen.add(texts[at]))));
+}
+
+/** A time that the newest `limit` matches have reached, if the latest sessions alone have that many. */
+function newEnough(index: Index, query: CommandQuery, limit: number): number {
+  if (query.ids || !query.pattern?.words) return -Infinity;
+  const ids = index.json<string[]>(
+    `SELECT json_group_array(id) FROM (SELECT id FROM sessions WHERE listed = 1 ORDER BY updated DESC LIMIT ?)`,
+    SAMPLED_SESSIONS,
+  );
+  const { sql, where } = fromWhere(index, { ...query, ids });
+  return index.value(`SELECT e.time ${sql} ${NEWEST_FIRST} LIMIT 1 OFFSET ?`, ...where.values, limit - 1) ?? -Infinity;
+}
+
+function recordsOf(index: Index, chosen: string, ...values: SqlValue[]): CommandRecord[] {
+  return index.json<CommandRecord[]>(
+    `SELECT json_group_array(json_object('session', ${SESSION_OF_COMMAND}, 'call', e.call, 'time', e.time,
+       'command', e.text, 'cwd', e.cwd, 'by', e.actor, 'background', e.background, 'status', e.status,
+       'exitCode', e.exit_code, 'output', e.output))
+     FROM (${chosen}) chosen CROSS JOIN commands e ON e.id = chosen.id ${FILE_OF_EVENT}`,
+    ...values,
+  ).reverse();
+}
+
+/** The commands within the limit, oldest first, and how many there are without it. */
+export function findCommands(index: Index, query: CommandQuery): { records: CommandRecord[]; total: number } {
+  if (query.hides || query.unique) {
+    const ids = siftedIds(index, query);
+    const chosen = JSON.stringify(ids.slice(0, query.limit));
+    return { records: recordsOf(index, "SELECT value id FROM json_each(?)", chosen), total: ids.length };
+  }
+  const { sql, where } = fromWhere(index, query);
+  if (query.pattern && query.limit !== undefined) {
+    // One scan counts the matches and collects those that may be shown.
+    const { total, found } = index.get<{ total: number; found: string }>(
+      `SELECT count(*) total, json_group_array(json_array(e.id, e.time)) FILTER (WHERE e.time >= ?) found ${sql}`,
+      newEnough(index, query, query.limit),
+      ...where.values,
+    )!;
+    const chosen =
+      `SELECT id FROM (SELECT value ->> 0 id, value ->> 1 time FROM json_each(?)) e ${NEWEST_FIRST} LIMIT ?`;
+    return { records: recordsOf(index, chosen, found, query.limit), total };
+  }
+  const records = recordsOf(index, `SELECT e.id ${sql} ${NEWEST_FIRST} LIMIT ?`, ...where.values, query.limit ?? -1);
+  const isCut = records.length === query.limit;
+  return { records, total: isCut ? index.value<number>(`SELECT count(*) ${sql}`, ...where.values)! : records.length };
+}
+
+/** Oldest first. */
+export function listCommands(index: Index, query: CommandQuery): CommandRecord[] {
+  return findCommands(index, query).records;
+}

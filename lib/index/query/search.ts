@@ -1,0 +1,99 @@
+import type { Pattern } from "../../core/pattern.ts";
+import type { Index } from "../db/database.ts";
+import { IDS_PER_FILE } from "../db/schema.ts";
+import { textsAbout } from "../titles.ts";
+import { type SessionLabel, sessionsWhere } from "./sessions.ts";
+import { eventsOfFile, type Filter, IS_OWN, Where, whereSession, whereText, whereTime } from "./where.ts";
+
+export type SearchedTable = "prompts" | "replies" | "commands";
+
+/** One session's matches. */
+export interface Hit {
+  session: SessionLabel;
+  count: number;
+  /** When the earliest match was written. */
+  time: number;
+  /** The whole text of the earliest match, not masked. Empty until `fetchTexts` if the hit has a `row`. */
+  text: string;
+  row?: { table: SearchedTable; id: number };
+}
+
+/** One place's hits, in no order; a session may have several. `notes` are notes, names and summaries. */
+export function search(index: Index, pattern: Pattern, place: SearchedTable | "notes", filter: Filter): Hit[] {
+  return place === "notes" ? searchNotes(index, pattern, filter) : searchTable(index, pattern, place, filter);
+}
+
+/** Joins the hits of one session, and sorts by time. */
+export function mergeHits(hits: Hit[]): Hit[] {
+  const bySession = new Map<string, Hit>();
+  for (const hit of hits.sort((a, b) => a.time - b.time || (a.session.id < b.session.id ? -1 : 1))) {
+    const earlier = bySession.get(hit.session.id);
+    if (earlier) earlier.count += hit.count;
+    else bySession.set(hit.session.id, hit);
+  }
+  return [...bySession.values()];
+}
+
+/** A query for each file's earliest match and number of matches. A log has a row for each of its sessions. */
+function matchesByFile(table: SearchedTable, where: Where): string {
+  const earliest = "SELECT e.id, min(e.time) time, count(*) count";
+  // Going file by file spares a sort and a second look at the text. In the larger tables, its jumps cost more.
+  if (table === "prompts") {
+    return `${earliest}, e.text, f.session owner
+      FROM files f INDEXED BY files_sessions ${eventsOfFile(table)} WHERE ${where} GROUP BY f.id`;
+  }
+  const loggedFor = table === "commands" ? "e.session" : "NULL";
+  return `${earliest}, '' text, coalesce(${loggedFor},
+      (SELECT session FROM files INDEXED BY files_sessions WHERE id = e.id / ${IDS_PER_FILE})) owner
+    FROM ${table} e WHERE ${where} GROUP BY e.id / ${IDS_PER_FILE}, ${loggedFor}`;
+}
+
+function searchTable(index: Index, pattern: Pattern, table: SearchedTable, filter: Filter): Hit[] {
+  const where = whereTime(whereText(new Where(), index, table, pattern).and(IS_OWN), filter, "e.time");
+  if (table === "commands") where.and("e.status <> 'refused'");
+  const wanted = whereSession(new Where(), filter);
+  const rows = index.all<{ facts: string; text: string }>(
+    `SELECT json_array(hit.id, time, count, s.id, s.hash, s.starred, s.tool, s.dir) facts, text
+     FROM (${matchesByFile(table, where)}) hit CROSS JOIN sessions s INDEXED BY sessions_labels ON s.id = owner
+     WHERE ${wanted}`,
+    ...where.values,
+    ...wanted.values,
+  );
+  // Unpacking by index is several times faster than by pattern.
+  return rows.map(({ facts, text }) => {
+    const row = JSON.parse(facts);
+    const session = { id: row[3], hash: row[4], starred: row[5] === 1, tool: row[6], dir: row[7] ?? undefined };
+    return { session, count: row[2], time: row[1], text, row: text ? undefined : { table, id: row[0] } };
+  });
+}
+
+/** Fills in the text of the hits that will be shown. Most others lose to an earlier one, or to a limit. */
+export function fetchTexts(index: Index, hits: Hit[]): void {
+  for (const [table, group] of Map.groupBy(hits, ({ row }) => row?.table)) {
+    if (!table) continue;
+    group.sort((a, b) => a.row!.id - b.row!.id);
+    // Long texts are quicker to get as rows than as JSON.
+    const rows = index.all<{ text: string }>(
+      `SELECT text FROM json_each(?) chosen CROSS JOIN ${table} e ON e.id = chosen.value`,
+      JSON.stringify(group.map(({ row }) => row!.id)),
+    );
+    group.forEach((hit, at) => hit.text = rows[at].text);
+  }
+}
+
+function searchNotes(index: Index, pattern: Pattern, filter: Filter): Hit[] {
+  const where = whereTime(whereSession(new Where().and("+s.listed = 1"), filter), filter, "s.updated");
+  for (const word of pattern.words ?? []) where.and("instr(s.labels, ?)", word);
+  const candidates = sessionsWhere(index, where).flatMap((session) => {
+    // Without a transcript, the row's first prompt is all that is left of what was said.
+    const firstPrompt = session.transcript || session.kept ? undefined : session.firstPrompt;
+    return textsAbout({ ...session, firstPrompt }).map((text) => ({
+      session,
+      count: 1,
+      time: session.updated ?? 0,
+      text,
+    }));
+  });
+  const matches = pattern.test(candidates.map(({ text }) => text));
+  return candidates.filter((_, at) => matches[at]);
+}

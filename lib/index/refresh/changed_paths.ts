@@ -1,0 +1,38 @@
+// Checking every transcript is most of a command's time. `Deno.statSync` spends half of it on building its result,
+// so on Linux the system is asked directly. Whatever this does not confirm is checked the ordinary way.
+import { toText } from "../../core/files.ts";
+import { MISSING, stampAt, stampFrom } from "../../core/stamps.ts";
+
+const AT_FDCWD = -100;
+const ROOT = Uint8Array.of(0x2f, 0);
+const STATX_BASIC_STATS = 0x7ff;
+const STATX = { parameters: ["i32", "usize", "i32", "u32", "pointer"], result: "i32", optional: true } as const;
+/** Places in `struct statx`, in 32-bit words. They are the same on every architecture. */
+const [INODE, SIZE, CHANGED, MODIFIED] = [8, 10, 24, 28];
+
+/** The positions of the paths that no longer have their stamp. Each path in `paths` ends with NUL. */
+export function changedPaths(paths: Uint8Array<ArrayBuffer>, stamps: number[]): number[] {
+  const libc = Deno.build.os === "linux" ? Deno.dlopen("libc.so.6", { statx: STATX }) : undefined;
+  const found = new Uint32Array(64);
+  // Addresses, which are cheaper to pass than a view of each path.
+  const addressOf = (bytes: BufferSource): bigint => Deno.UnsafePointer.value(Deno.UnsafePointer.of(bytes));
+  const [base, result] = [addressOf(paths), Deno.UnsafePointer.of(found)];
+  // Where a sandbox refuses the call, every path would seem to be missing.
+  const works = libc?.symbols.statx?.(AT_FDCWD, addressOf(ROOT), 0, STATX_BASIC_STATS, result) === 0;
+  const statx = works ? libc!.symbols.statx : undefined;
+  const changed = [];
+  for (let at = 0, start = 0; at < stamps.length; at++) {
+    const end = paths.indexOf(0, start);
+    const stamp = statx &&
+      (statx(AT_FDCWD, base + BigInt(start), 0, STATX_BASIC_STATS, result) !== 0 ? MISSING : stampFrom(
+        found[MODIFIED] * 1000 + Math.floor(found[MODIFIED + 2] / 1e6),
+        found[CHANGED] * 1000,
+        found[SIZE] + found[SIZE + 1] * 2 ** 32,
+        found[INODE],
+      ));
+    if (stamp !== stamps[at] && stampAt(toText(paths.subarray(start, end))) !== stamps[at]) changed.push(at);
+    start = end + 1;
+  }
+  libc?.close();
+  return changed;
+}

@@ -1,0 +1,67 @@
+import { findAgent, requireAgent } from "../../agents/registry.ts";
+import type { Entry, Reading, Source } from "../../agents/source.ts";
+import { absolute, archiveDir, dirname, homeDir } from "../../core/paths.ts";
+import { stampAt } from "../../core/stamps.ts";
+import { warn } from "../../core/warnings.ts";
+import { copyFiles, damageReport, openCopy } from "./folder.ts";
+import { Damage, readPack } from "./pack.ts";
+
+/**
+ * The archive as the index sees it: each pack is a folder of transcripts. Packs change only by being renamed into the
+ * archive, so all of them carry a `version`, and a command checks nothing but the archive's own folder.
+ */
+export const keptSource: Source = {
+  name: "kept",
+  roots: () => [{ path: archiveDir(), kind: "folder" }],
+  list: ({ path, version }) =>
+    version === undefined
+      ? copyFiles().map((copy) => ({ path: copy, kind: "folder", version: String(stampAt(copy)) }))
+      : transcriptsIn(path, version),
+  read: readKeptTranscript,
+};
+
+function transcriptsIn(copy: string, version: string): Entry[] {
+  using file = openCopy(copy);
+  if (!file) return [];
+  try {
+    const { manifest: { id, tool, home: storedHome }, parts } = readPack(file);
+    const home = absolute(storedHome, homeDir());
+    return parts.flatMap(({ path, ancestor, born }, nth): Entry[] => {
+      if (ancestor || !findAgent(tool)?.keeping?.isTranscript(path)) return [];
+      const keptFor = { tool, home, path: `${home}/${path}`, born };
+      return [{ path: `${copy}/${nth}`, kind: "file", session: id, version, keptFor }];
+    });
+  } catch (error) {
+    report(copy, error);
+    return [];
+  }
+}
+
+async function readKeptTranscript(reading: Reading): Promise<void> {
+  const { path, session, keptFor } = reading.entry;
+  const { tool, home, path: original } = keptFor!;
+  const { facts } = reading;
+  using file = Deno.openSync(dirname(path));
+  try {
+    const { manifest, parts } = readPack(file);
+    const part = parts.find((part) => `${home}/${part.path}` === original);
+    const content = ReadableStream.from(part?.content() ?? []);
+    const inner: Reading = { ...reading, entry: { path: original, kind: "file", session }, home, content };
+    await requireAgent(tool).read(inner);
+    reading.skipped = inner.skipped;
+    facts.dir ??= manifest.dir;
+    facts.name ??= manifest.name;
+    facts.title ??= manifest.title;
+  } catch (error) {
+    // What could be read stays listed, so that the user can find the session and learn its fate.
+    report(dirname(path), error);
+  } finally {
+    // An imported transcript must not speak for another session.
+    facts.session = session;
+  }
+}
+
+function report(copy: string, error: unknown): void {
+  if (!(error instanceof Damage)) throw error;
+  warn(damageReport(copy, error));
+}

@@ -1,0 +1,77 @@
+import { toBytes } from "../core/files.ts";
+import { hasSecret, MASK } from "../core/secrets/mask.ts";
+import { fingerprint } from "../core/text.ts";
+import type { CommandRecord } from "../index/query/commands.ts";
+import type { Hides } from "../store/command_filter.ts";
+import { isLookAround } from "./look_around.ts";
+
+export const MAX_COMMAND_BYTES: number = 2048;
+
+/** Why commands were not written, and how many for each reason. */
+export type Skipped = Record<
+  "present" | "secret" | "long" | "typed" | "own" | "filtered" | "empty" | "crowded",
+  number
+>;
+
+/** A command that may enter history, however often it ran. */
+export interface Candidate {
+  command: string;
+  /** As the agent gave it, which is how agent-history wrote it. */
+  original: string;
+  /** When it last ran. */
+  used: number;
+  lookAround: boolean;
+  /** Stands for that run. */
+  run: number;
+}
+
+/** Without the blank edges that shells drop, and that do not change what it does. */
+function trimmed(command: string): string {
+  const text = command.replace(/^[ \t\n]+/, "");
+  const short = text.replace(/\n+$/, "");
+  return short.endsWith("\\") ? text : short;
+}
+
+/** Agents run xmarks to look things up and to write logs. Those commands hold text from other sessions. */
+function runsXmarks(command: string): boolean {
+  const start = String
+    .raw`(?:^|[;&|({\n\x60]|\b(?:then|do|else|if) )\s*(?:(?:\w+=\S*|command|env|exec|time|sudo|nice|timeout \S+) +)*`;
+  const folder = String.raw`(?:["']?[^\s"';&|]*["']?/|"[^"\n]*/|'[^'\n]*/)?`;
+  return new RegExp(String.raw`${start}${folder}(?:xmarks(?:-hook|-summarize)?|x[lfgsqdjr])["']?(?![^\s;&|)\x60])`)
+    .test(command);
+}
+
+function objection({ command, by }: CommandRecord): keyof Skipped | undefined {
+  if (by === "user") return "typed";
+  if (command.length > MAX_COMMAND_BYTES || toBytes(command).length > MAX_COMMAND_BYTES) return "long";
+  if (runsXmarks(command)) return "own";
+  // The log has secrets masked already.
+  if (command.includes(MASK) || hasSecret(command)) return "secret";
+  // The index shows NUL as ␀, and no shell can run that.
+  if (command.trim() === "" || command.includes("\u2400")) return "empty";
+}
+
+/** Oldest first, as `records` are. */
+export function candidatesOf(records: CommandRecord[], hides?: Hides): { candidates: Candidate[]; skipped: Skipped } {
+  const skipped: Skipped = { present: 0, secret: 0, long: 0, typed: 0, own: 0, filtered: 0, empty: 0, crowded: 0 };
+  const hidden = hides?.(records.map(({ command }) => command));
+  const latest = new Map<string, Candidate>();
+  for (const [at, record] of records.entries()) {
+    const reason = hidden?.[at] ? "filtered" : objection(record);
+    if (reason) {
+      skipped[reason]++;
+      continue;
+    }
+    const command = trimmed(record.command);
+    if (latest.delete(command)) skipped.present++;
+    const run = fingerprint(`${record.time} ${command}`);
+    latest.set(command, {
+      command,
+      original: record.command,
+      used: record.time,
+      lookAround: isLookAround(command),
+      run,
+    });
+  }
+  return { candidates: [...latest.values()], skipped };
+}

@@ -1,0 +1,127 @@
+import { AGENTS } from "../agents/registry.ts";
+import { existingHomes } from "../agents/shared/homes.ts";
+import { messageOf } from "../core/errors.ts";
+import { linkTarget, readBytes, readText, statOf } from "../core/files.ts";
+import { absolute, configFile, dirname, env, homeDir, realPath, withTilde } from "../core/paths.ts";
+import type { Problem } from "../core/problem.ts";
+import { configuredFilter } from "../store/command_filter.ts";
+import { Entries } from "./entries.ts";
+import { findOwn, readLedger, stateFiles } from "./ledger.ts";
+import { type Shell, shellNote } from "./shell_note.ts";
+import { byteText } from "./shells/format.ts";
+import { SIZE_VARIABLES, sizeSetIn } from "./size.ts";
+import { findTarget, flushesByItself, NoHistory, type Target } from "./target.ts";
+
+/** A way in which a shell writes its own list over the file. */
+interface Hazard {
+  shell: Shell;
+  /** Its name in what the sourced script saw. */
+  option?: string;
+  /** How it looks in an rc file, and what makes it harmless there. */
+  inRc: RegExp;
+  unless?: RegExp;
+  what: string;
+  fix: string;
+}
+
+const HAZARDS: Hazard[] = [
+  {
+    shell: "bash",
+    option: "overwrites",
+    inRc: /^[^#\n]*(?:PROMPT_COMMAND|trap)[^#\n]*history +-w|^\s*history +-w/m,
+    unless: /history +-n[^]{0,40}history +-w/,
+    what: "bash runs `history -w`, which overwrites flushed commands",
+    fix: "use `history -a` instead",
+  },
+  {
+    shell: "zsh",
+    option: "overwrites",
+    inRc: /^\s*(?:unsetopt[^#\n]* |setopt[^#\n]* no_?)append_?history/im,
+    unless: /^\s*setopt[^#\n]* (?:inc_?append|share)_?history/im,
+    what: "zsh has NO_APPEND_HISTORY, so each shell overwrites flushed commands when it exits",
+    fix: "add `setopt APPEND_HISTORY` to .zshrc",
+  },
+  {
+    shell: "zsh",
+    inRc: /^(?!\s*alias)[^#\n]*\bfc +-W *(?:$|[;}'"#])/m,
+    what: "zsh runs `fc -W`, which overwrites flushed commands",
+    fix: "use `fc -AI` instead",
+  },
+];
+
+/** What `xmarks doctor` reports about shell history. */
+export function historyProblems(): Problem[] {
+  const problems = earlierPlugins();
+  try {
+    configuredFilter();
+    if (flushesByItself()) problems.push(...targetProblems(findTarget()));
+  } catch (error) {
+    const [, what, fix = "correct the setting"] = /^(.*?)(?:; ([^;]*))?$/s.exec(messageOf(error))!;
+    problems.push({ what: `no commands reach your shell history: ${what}`, fix, minor: error instanceof NoHistory });
+  }
+  return problems;
+}
+
+function textOf(path: string): string {
+  try {
+    return readText(path) ?? "";
+  } catch {
+    return "";
+  }
+}
+
+function targetProblems({ shell, path, options, format, size }: Target): Problem[] {
+  const rcFiles = shell === "zsh" ? [`${env("ZDOTDIR") ?? "~"}/.zshrc`] : ["~/.bashrc", "~/.bash_profile"];
+  const rc = rcFiles.map((file) => textOf(absolute(file, homeDir()))).join("\n");
+  const problems: Problem[] = HAZARDS.filter((hazard) =>
+    hazard.shell === shell &&
+    (options.includes(hazard.option ?? "-") || (hazard.inRc.test(rc) && !hazard.unless?.test(rc)))
+  ).map(({ what, fix }) => ({ what, fix }));
+  if (shell === "bash" && options.includes("no-append")) {
+    problems.push({
+      what: "bash has histappend off, so a shell that ran more than HISTSIZE commands overwrites flushed ones",
+      fix: "add `shopt -s histappend` to ~/.bashrc",
+      minor: true,
+    });
+  }
+  const limit = shellNote(shell) ? size : sizeSetIn(shell, rc);
+  const bytes = readBytes(path);
+  if (limit !== undefined && bytes) {
+    const entries = new Entries(`${byteText(bytes).trimEnd()}\n`, format);
+    const typed = entries.length - findOwn(entries, readLedger(stateFiles(linkTarget(path)).ledger)).size;
+    if (typed >= limit) {
+      problems.push({
+        what: `${withTilde(path)} is full at ${limit} entries, so it has no room for agents' commands`,
+        fix: `raise ${SIZE_VARIABLES[shell].join(" and ")}; xmarks setup does that where they have their stock values`,
+        minor: true,
+      });
+    }
+  }
+  const used = shellNote(shell)?.path;
+  const fix = `set history.path in ${withTilde(configFile())}`;
+  if (used && realPath(used) !== realPath(path)) {
+    problems.push({
+      what: `commands go to ${withTilde(path)}, but ${shell} reads ${withTilde(used)}`,
+      fix,
+      minor: true,
+    });
+  }
+  if (path !== format.defaultPath() && !statOf(dirname(path))) {
+    problems.push({ what: `the folder of the history file ${withTilde(path)} does not exist`, fix });
+  }
+  return problems;
+}
+
+function earlierPlugins(): Problem[] {
+  const files = AGENTS.flatMap((agent) =>
+    existingHomes(agent).flatMap((home) => agent.hooks?.settingsFile(home) ?? [])
+  );
+  return files.flatMap((file) => {
+    const [found, plugin] =
+      /"(agent-history@[\w.-]+)"\s*:\s*true|agent-history\\?"? +(?:run|flush)\b/.exec(textOf(file)) ?? [];
+    return !found ? [] : {
+      what: `agent-history is still installed (${withTilde(file)}); it writes duplicates and secrets to your history`,
+      fix: plugin ? `claude plugin uninstall ${plugin}` : "remove its hooks from that file",
+    };
+  });
+}

@@ -1,0 +1,83 @@
+import { causeOf, UserError } from "../core/errors.ts";
+import { linkTarget, makeDir, openPrivate, statOf, writeAtomic } from "../core/files.ts";
+import { withLock } from "../core/lock.ts";
+import { dirname } from "../core/paths.ts";
+import type { CommandRecord } from "../index/query/commands.ts";
+import { configuredFilter, hiddenCommands } from "../store/command_filter.ts";
+import { type Candidate, candidatesOf, type Skipped } from "./candidates.ts";
+import { HistoryFile } from "./history_file.ts";
+import { type Ledger, readLedger, stateFiles, writeLedger } from "./ledger.ts";
+import { type Plan, planFlush } from "./plan.ts";
+import type { Swap } from "./shells/format.ts";
+import type { Target } from "./target.ts";
+
+/** `automatic` leaves out what was flushed before, even if it is gone from the file. `all` lifts the share,
+ * and writes at the newest end. */
+export type FlushMode = "automatic" | "requested" | "all";
+
+export interface FlushResult {
+  written: number;
+  /** Older entries of ours that made room. */
+  removed: number;
+  skipped: Skipped;
+  /** The copy of the file, if this flush made it. */
+  backup?: string;
+}
+
+/** How often a shell may rewrite the file under our hands before we give up. */
+const ATTEMPTS = 20;
+
+/** Puts commands, given oldest first, into the history. */
+export async function flushCommands(target: Target, records: CommandRecord[], mode: FlushMode): Promise<FlushResult> {
+  // A broken filter is an error here, so that the flush is made up for once it is corrected.
+  configuredFilter();
+  const { candidates, skipped } = candidatesOf(records, await hiddenCommands());
+  const files = stateFiles(linkTarget(target.path));
+  // Even with nothing to write, the entries that 1.0 left at the newest end are moved.
+  if (candidates.length === 0 && readLedger(files.ledger).atOldestEnd) return { written: 0, removed: 0, skipped };
+
+  return await withLock(files.ledger, async () => {
+    const ledger = readLedger(files.ledger);
+    const done = new Set(mode === "automatic" ? ledger.flushed : []);
+    const due = candidates.filter(({ run }) => !done.has(run));
+    const backup = statOf(files.ledger) || statOf(files.backup) ? undefined : files.backup;
+    const plan = await change(target, ledger, due, mode === "all", backup).catch((error) => {
+      if (error instanceof UserError) throw error;
+      throw new UserError(`cannot write ${target.path}: ${causeOf(error)}`);
+    });
+    // Were this first, a crash could leave the ledger claiming what is not ours.
+    writeLedger(files.ledger, plan.ledger);
+    skipped.present += plan.present + candidates.length - due.length;
+    skipped.crowded += plan.crowded;
+    return { written: plan.written, removed: plan.removed, skipped, backup: backup && statOf(backup) && backup };
+  });
+}
+
+async function change(
+  target: Target,
+  ledger: Ledger,
+  candidates: Candidate[],
+  pins: boolean,
+  backup: string | undefined,
+): Promise<Plan> {
+  const { path, format } = target;
+  const attempt = async (swap: Swap): Promise<Plan | undefined> => {
+    const file = new HistoryFile(path);
+    try {
+      if (backup && file.bytes.length > 0) writeAtomic(backup, file.bytes);
+      const plan = planFlush(target, file.bytes, ledger, candidates, pins);
+      return !plan.content || await file.replace(plan.content, swap) ? plan : undefined;
+    } finally {
+      file.close();
+    }
+  };
+  if (path === format.defaultPath()) makeDir(dirname(path));
+  if (statOf(path)?.isFile === false) throw new Error("it is not a file");
+  // Also refuses a file that the user made read-only, which a rename would not.
+  openPrivate(path, { append: true, create: true }).close();
+  for (let nth = 0; nth < ATTEMPTS; nth++) {
+    const plan = await format.guard(path, attempt);
+    if (plan) return plan;
+  }
+  throw new Error("a shell keeps rewriting it");
+}

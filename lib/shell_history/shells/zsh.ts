@@ -1,0 +1,86 @@
+import { unlessMissing } from "../../core/errors.ts";
+import { toBytes } from "../../core/files.ts";
+import { absolute, env, homeDir } from "../../core/paths.ts";
+import { watchingWriters, withRecordLock } from "../libc.ts";
+import { asEval, expandsHistory, hasComment } from "../replay.ts";
+import { pollForLock, untilCurrent } from "../waiting.ts";
+import type { HistoryFormat, Swap } from "./format.ts";
+
+const META = 0x83;
+const LAST_SPECIAL = 0xa2;
+/** zsh breaks a lock of this age too. */
+const STALE_MILLISECONDS = 10_000;
+
+export const zsh: HistoryFormat = {
+  defaultPath: () => `${absolute(env("ZDOTDIR") ?? homeDir(), homeDir())}/.zsh_history`,
+  scan(text, found) {
+    // Without a time, zsh escapes a leading colon.
+    const head = /: *\d+:\d+;|\\(?=:)/y;
+    for (let start = 0, end; start < text.length; start = end) {
+      end = start;
+      do end = text.indexOf("\n", end) + 1; while (text[end - 2] === "\\" && end < text.length);
+      head.lastIndex = start;
+      found(start, head.test(text) ? head.lastIndex : start, end - 1, end);
+    }
+  },
+  timePattern: /^: *(\d+):\d+;/,
+  body(command, options) {
+    const isMisread = expandsHistory(command) || (options.includes("no-comments") && hasComment(command));
+    return encode(isMisread ? asEval(command) : command);
+  },
+  otherBodies: (command) => [
+    encode(command),
+    toBytes(command.replaceAll("\n", "\\\n")),
+    ...hasComment(command) ? [encode(asEval(command))] : [],
+  ],
+  framing: () => (time) => [`: ${time}:0;`, "\n"],
+  closing: (text) => text.endsWith("\\\n") ? "\n" : "",
+  // Which of the two locks a shell heeds depends on HIST_FCNTL_LOCK.
+  guard: (path, action) =>
+    untilCurrent(
+      path,
+      (isCurrent) =>
+        withRecordLock(path, (unlock) =>
+          withLinkLock(`${path}.LOCK`, async () =>
+            isCurrent() && { result: await withSwap(path, unlock, action) })),
+    ),
+};
+
+/** zsh goes ahead once it has the `fcntl` lock, even on a replaced file. So the new one stays locked until those are done. */
+function withSwap<T>(path: string, unlockOld: () => void, action: (swap: Swap) => Promise<T>): Promise<T> {
+  return watchingWriters(
+    path,
+    (writersDone) =>
+      action((replacement, step) => withRecordLock(replacement, () => step(() => (unlockOld(), writersDone())))),
+  );
+}
+
+function encode(command: string): Uint8Array {
+  // The reader drops one space after a final backslash, which would otherwise continue the entry.
+  const bytes = toBytes(command.replaceAll("\n", "\\\n") + (/\\ *$/.test(command) ? " " : ""));
+  const isSpecial = (byte: number): boolean => byte >= META && byte <= LAST_SPECIAL;
+  if (!bytes.some(isSpecial)) return bytes;
+  return new Uint8Array(Array.from(bytes).flatMap((byte) => isSpecial(byte) ? [META, byte ^ 0x20] : byte));
+}
+
+async function withLinkLock<T>(lock: string, action: () => Promise<T>): Promise<T> {
+  const holder = `/pid-${Deno.pid}/host-${Deno.hostname()}`;
+  await pollForLock(lock, () => {
+    const made = unlessMissing(() => Deno.lstatSync(lock))?.mtime?.getTime();
+    if (made && Math.abs(Date.now() - made) > STALE_MILLISECONDS) unlessMissing(() => Deno.removeSync(lock));
+    try {
+      Deno.symlinkSync(holder, lock);
+      return true;
+    } catch (error) {
+      if (error instanceof Deno.errors.AlreadyExists) return false;
+      throw error;
+    }
+  });
+  try {
+    return await action();
+  } finally {
+    // After a long stall the lock may be another's, and not even a link.
+    const isLink = unlessMissing(() => Deno.lstatSync(lock))?.isSymlink;
+    unlessMissing(() => isLink && Deno.readLinkSync(lock) === holder && Deno.removeSync(lock));
+  }
+}

@@ -1,0 +1,67 @@
+import { UserError } from "../core/errors.ts";
+import { statOf } from "../core/files.ts";
+import { absolute, basename, configFile, env, homeDir, portable } from "../core/paths.ts";
+import { isUnclear, setting } from "../core/settings.ts";
+import { earlierSetting } from "../legacy/agent_history.ts";
+import { type Shell, shellNote, SHELLS } from "./shell_note.ts";
+import { bash } from "./shells/bash.ts";
+import { fish } from "./shells/fish.ts";
+import type { HistoryFormat } from "./shells/format.ts";
+import { zsh } from "./shells/zsh.ts";
+
+export const HISTORY_FORMATS: Record<Shell, HistoryFormat> = { zsh, bash, fish };
+
+/** The history that commands are flushed into. */
+export interface Target {
+  shell: Shell;
+  format: HistoryFormat;
+  path: string;
+  /** The shell's options, as far as the sourced script told them. */
+  options: string[];
+  /** How many entries a new shell loads, if the sourced script told that and there is a limit. */
+  size?: number;
+}
+
+/** There is no history to write to. That is no failure unless the user asked for a flush. */
+export class NoHistory extends UserError {}
+
+export function flushesByItself(): boolean {
+  return setting("history.flush") !== "off" && !isUnclear("history.flush");
+}
+
+function shellNamedIn(path: string | undefined): Shell | undefined {
+  return path ? SHELLS.find((shell) => basename(portable(path)).includes(shell)) : undefined;
+}
+
+/** For a SHELL such as /bin/sh, which says nothing of the shell that is really used. */
+function lastUsedShell(): Shell | undefined {
+  const used = (shell: Shell): number =>
+    statOf(shellNote(shell)?.path ?? HISTORY_FORMATS[shell].defaultPath())?.mtime?.getTime() ?? 0;
+  return SHELLS.filter(used).sort((a, b) => used(b) - used(a))[0];
+}
+
+export function findTarget(): Target {
+  for (const key of ["history.shell", "history.path"] as const) {
+    if (isUnclear(key)) throw new UserError(`${key} cannot be read; correct ${configFile()}`);
+  }
+  const ownPath = setting("history.path") || undefined;
+  const loginShell = shellNamedIn(env("SHELL"));
+  const earlierPath = earlierSetting("history_path");
+  const earlierShell = shellNamedIn(earlierSetting("shell")) ?? shellNamedIn(earlierPath) ?? loginShell;
+  const shell = setting("history.shell") ?? shellNamedIn(ownPath) ?? earlierShell ?? lastUsedShell();
+  if (!shell) throw new NoHistory(`SHELL is not zsh, bash or fish; set history.shell in ${configFile()}`);
+
+  const format = HISTORY_FORMATS[shell];
+  const note = shellNote(shell);
+  const exported = shell === loginShell && shell !== "fish" ? env("HISTFILE") : undefined;
+  const chosen = ownPath ?? (shell === earlierShell ? earlierPath : undefined) ?? note?.path ?? exported;
+  const path = chosen === undefined ? format.defaultPath() : chosen && absolute(expandHome(chosen), homeDir());
+  if (path === "" || statOf(path)?.isCharDevice) {
+    throw new NoHistory(`this ${shell} saves no history; set HISTFILE, or history.path in ${configFile()}`);
+  }
+  return { shell, format, path, options: note?.options ?? [], size: note?.path === path ? note.size : undefined };
+}
+
+function expandHome(path: string): string {
+  return path.replace(/^\$(?:HOME|\{HOME\})(?=\/)/, "~");
+}

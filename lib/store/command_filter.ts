@@ -1,0 +1,44 @@
+import { messageOf, UserError } from "../core/errors.ts";
+import { readText } from "../core/files.ts";
+import { configFile } from "../core/paths.ts";
+import { timeLimiter } from "../core/pattern.ts";
+import { config, isUnclear, setting } from "../core/settings.ts";
+import { warn } from "../core/warnings.ts";
+import { earlierSetting } from "../legacy/agent_history.ts";
+import { filterRegex } from "../legacy/go_regex.ts";
+
+/** For each command, whether `history.filter` hides it. */
+export type Hides = (commands: string[]) => boolean[];
+
+const FILTER_MILLISECONDS = 3000;
+
+/** The user's filter, if there is one. Throws if a mistake in the settings may be hiding it. */
+export function configuredFilter(): RegExp | undefined {
+  if (isUnclear("history.filter") && (!config().unreadable || readText(configFile())?.includes("filter"))) {
+    throw new UserError(`history.filter cannot be read; correct ${configFile()}`);
+  }
+  const source = setting("history.filter") ?? earlierSetting("filter");
+  return source ? filterRegex(source) : undefined;
+}
+
+/** Undefined when there is no filter. One that cannot be read hides everything, with a warning. */
+export async function hiddenCommands(): Promise<Hides | undefined> {
+  let regex: RegExp | undefined;
+  try {
+    regex = configuredFilter();
+  } catch (error) {
+    warn(`all commands are hidden: ${messageOf(error)}`);
+    return (commands) => commands.map(() => true);
+  }
+  if (!regex) return undefined;
+  const hides: Hides = (commands) => commands.map((command) => regex.test(command));
+  // The limiter doubles a hook's time, and only repeated groups or several repeats can run away.
+  if (!/\)[*+{]|[*+{][^]*[*+{]/.test(regex.source)) return hides;
+  const withinTime = await timeLimiter(FILTER_MILLISECONDS, "history.filter takes too long; simplify it");
+  return (commands) => withinTime(() => hides(commands));
+}
+
+/** Whether `history.filter` hides this command. */
+export async function isFiltered(command: string): Promise<boolean> {
+  return (await hiddenCommands())?.([command])[0] ?? false;
+}

@@ -1,0 +1,37 @@
+import { maskedStart } from "../core/secrets/mask.ts";
+import { clip } from "../core/text.ts";
+import type { Index } from "../index/db/database.ts";
+import { conversation, type Step, type StepQuery } from "../index/query/conversation.ts";
+
+const STEP_LENGTH = 900;
+const STEPS_FROM_START = 12;
+const STEPS_FROM_END = 60;
+const GAP = "[…]";
+
+/** The start and the end of a conversation as masked text for a model, in at most `maxLength` characters. */
+export function excerpt(index: Index, session: string, maxLength: number, hides: StepQuery["hides"]): string {
+  const start = fitting(conversation(index, session, { first: STEPS_FROM_START, hides }), maxLength / 3);
+  const latest = conversation(index, session, { last: STEPS_FROM_END, hides }).reverse();
+  const overlap = latest.findIndex(({ id }) => start.has(id));
+  const room = maxLength - [...start.values()].join("\n").length - GAP.length - 2;
+  const end = fitting(overlap < 0 ? latest : latest.slice(0, overlap), room);
+  return [...start.values(), ...end.size === overlap ? [] : [GAP], ...[...end.values()].reverse()].join("\n");
+}
+
+function fitting(steps: Step[], room: number): Map<number, string> {
+  const lines = new Map<number, string>();
+  for (const step of steps) {
+    const line = describe(step);
+    if ((room -= line.length + 1) < 0) break;
+    lines.set(step.id, line);
+  }
+  return lines;
+}
+
+function describe({ kind, text, exitCode }: Step): string {
+  const label =
+    { prompt: "User", reply: "Agent", edit: "Edited", command: `Ran (exit ${exitCode ?? "unknown"})` }[kind];
+  const masked = maskedStart(text, STEP_LENGTH);
+  const length = kind === "command" ? STEP_LENGTH / 4 : STEP_LENGTH;
+  return `${label}: ${masked.length > length ? `${clip(masked, length)} ${GAP}` : masked}`;
+}
