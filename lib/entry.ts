@@ -1,22 +1,21 @@
-import { allowReaderThreads, isReaderThread } from "./index/thread_name.ts";
+import { isDebugging, noteStep, timeReport } from "./core/debug.ts";
+import { writeAll } from "./core/files.ts";
+import { READER_THREAD, serveReadings } from "./index/refresh/second_thread.ts";
 
-/** Runs one of the three programs and exits with its code. A thread that reads transcripts starts here too. */
+/** Runs one of the three programs and exits with its code. The second thread of a first index starts here too. */
 export async function runProgram(main: (args: string[]) => Promise<number>): Promise<void> {
-  if (isReaderThread()) {
-    return (await import("./index/reader_thread.ts")).serveReadings();
-  }
-  allowReaderThreads();
+  if ((globalThis as { name?: string }).name === READER_THREAD) return serveReadings();
   restoreVariables();
-  // No stack trace is ever shown, and each look at a missing file would record one.
-  Error.stackTraceLimit = 0;
-  // Leaves the top level. To place an error thrown below it, V8 would parse the whole bundle again: 7 ms.
+  // Each look at a missing file would record a stack trace.
+  Error.stackTraceLimit = isDebugging() ? 30 : 0;
+  // Leaves the top level. To place an error thrown below it, V8 would parse the whole script again: 7 ms.
   await Promise.resolve();
+  noteStep("starting Deno and loading xmarks");
   Deno.exitCode = await main(Deno.args);
-  // Deno saves its cache of compiled code on a turn of the event loop. Without that, every start takes far longer.
-  // The installer asks for the version, and an ordinary end is sure to give the turn. A system call mostly does.
-  if (Deno.args.at(-1) === "--version" && !Deno.args.includes("--")) return;
-  await Deno.lstat("/");
-  Deno.exit();
+  noteStep("the rest");
+  if (isDebugging()) writeAll(Deno.stderr, timeReport());
+  // The installer asks for the version so that Deno saves its compiled code, which takes an ordinary end.
+  if (Deno.args.at(-1) !== "--version" || Deno.args.includes("--")) Deno.exit();
 }
 
 /** The launchers change these for Deno's own start. Agents, pagers and git must get the user's values. */

@@ -70,16 +70,9 @@ launcher() {
   printf '  export NODE_OPTIONS= TMPDIR=%s\n' "$(quoted "$lib/cache")"
   case $1 in xmarks-summarize) start='exec nice' ;; *) start='exec' ;; esac
   if [ -f "$build/programs/deno" ]; then
-    # Most of a hook's pieces, or of a command's own bundle, does run. So it pays to have all compiled in Deno's cache.
-    case $1 in xmarks-hook) echo "  bundle=$1 compiling=no-lazy" ;; *) echo "  bundle=$1 compiling=lazy" ;; esac
-    [ "$1" != xmarks ] || while read -r command words; do
-      echo "  case \${1:-} in $words) bundle=xmarks-$command compiling=no-lazy ;; esac"
-    done <"$build/quick-starts"
-    # In one cache, the two ways of compiling would keep replacing each other's copies of Deno's own modules.
-    printf '  XMARKS_BIN=%s DENO_DIR=%s/$compiling \\\n' "$(quoted "$bin")" "$(quoted "$lib/cache")"
-    printf '    DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1 %s %s run -qA --unstable-lazy-dynamic-imports \\\n' "$start" "$(quoted "$lib/deno")"
-    printf '    --v8-flags=%s,--$compiling --no-config --no-lock --no-npm --no-remote \\\n' "$(cat "$build/v8-flags")"
-    printf '    %s/"$bundle.mjs" "$@"\n}\n' "$(quoted "$lib")"
+    printf '  XMARKS_BIN=%s DENO_DIR=%s DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1 \\\n' "$(quoted "$bin")" "$(quoted "$lib/cache")"
+    printf '    %s %s run -qA --no-config --no-lock --no-npm --no-remote \\\n' "$start" "$(quoted "$lib/deno")"
+    printf '    --v8-flags=%s %s "$@"\n}\n' "$(cat "$build/v8-flags")" "$(quoted "$lib/$1.mjs")"
   else
     printf '  XMARKS_BIN=%s %s %s "$@"\n}\n' "$(quoted "$bin")" "$start" "$(quoted "$lib/$1")"
   fi
@@ -116,13 +109,6 @@ fill_cache() {
   rm -rf "$lib/cache" 2>/dev/null || true
   mkdir -p "$lib/cache"
   for name in xmarks xmarks-hook xmarks-summarize; do "$bin/$name" --version >/dev/null; done
-  [ -f "$build/programs/deno" ] || return 0
-  while read -r command _; do "$bin/xmarks" "$command" --version >/dev/null; done <"$build/quick-starts"
-  # Deno leaves all that in SQLite's log, and would read the whole log again at each start.
-  DENO_DIR=$lib/cache/lazy DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1 "$lib/deno" eval -q --no-config --no-lock --no-npm '
-    const { DatabaseSync } = await import("node:sqlite");
-    for (const log of Deno.args) new DatabaseSync(log.slice(0, -4)).exec("PRAGMA wal_checkpoint(TRUNCATE)");
-  ' "$lib"/cache/*/*-wal 2>/dev/null || true
 }
 
 install() {
@@ -178,7 +164,6 @@ install() {
   done
 
   fill_cache
-  # Last, because a hook that started before this may still load one of its pieces.
   remove_programs "$build/programs"
   echo "installed $("$bin/xmarks" --version) in $bin"
   case :$PATH: in *:"$bin":*) ;; *) echo "$bin is not on your PATH" ;; esac
@@ -186,7 +171,7 @@ install() {
 
 uninstall() {
   # Hooks that name a missing program would show an error in every session.
-  ! is_ours "$bin/xmarks" || "$bin/xmarks" uninstall --yes
+  ! is_ours "$bin/xmarks" || XMARKS_REMOVES_PROGRAMS=1 "$bin/xmarks" uninstall --yes
   for file in "$bin"/x* "$bin"/agentmarks-*; do
     ! is_ours "$file" || rm "$file"
   done

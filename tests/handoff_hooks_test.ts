@@ -1,4 +1,4 @@
-import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { Repo } from "./support/repository.ts";
 import { BIN, fixtureJson, FIXTURES, type Sandbox, test } from "./support/sandbox.ts";
 

@@ -1,7 +1,6 @@
 // Builds a release for this machine:  build.ts FOLDER
 import { isWindows } from "../lib/core/paths.ts";
-import { addQuickStarts } from "./quick_starts.ts";
-import { bundleRelease, compileRelease, reportFailure } from "./release.ts";
+import { bundleRelease, compileRelease, NoRuntime, reportFailure } from "./release.ts";
 
 function addDeno(path: string): void {
   try {
@@ -11,16 +10,15 @@ function addDeno(path: string): void {
   }
 }
 
-await reportFailure(async () => {
+await reportFailure(() => {
   const [folder] = Deno.args;
   bundleRelease(folder);
   try {
     compileRelease(folder, Deno.build.target);
   } catch (error) {
-    // The bundles need launchers, which are shell scripts.
-    if (isWindows) throw error;
-    console.error("deno compile cannot get its runtime here; building bundles that run on a private copy of Deno");
+    // Scripts need launchers, which are written for a POSIX shell.
+    if (isWindows || !(error instanceof NoRuntime)) throw error;
+    console.error("deno compile cannot get its runtime here; building scripts that run on a private copy of Deno");
     addDeno(`${folder}/programs/deno`);
-    await addQuickStarts(folder);
   }
 });

@@ -22,16 +22,23 @@ export function runTool(program: string, args: string[], cwd?: string): void {
   if (!success) throw new UserError(toText(stderr).trim());
 }
 
-export function bundle(entry: string, ...output: string[]): void {
-  runTool(Deno.execPath(), ["bundle", "--quiet", "--minify", ...output, entry]);
+/** `deno compile` could not download the runtime that it puts into each executable. */
+export class NoRuntime extends UserError {}
+
+/**
+ * Joins a program's files into one script. It is not minified: the minifier drops a `using` whose variable is read
+ * once, which leaks its file, and stack traces need the names.
+ */
+function bundle(entry: string, output: string): void {
+  runTool(Deno.execPath(), ["bundle", "--quiet", "--output", output, entry]);
 }
 
-/** Fills `folder` with the shells' files and one bundle for each program. */
+/** Fills `folder` with the shells' files and one script for each program. */
 export function bundleRelease(folder: string): void {
   removePath(`${folder}/programs`);
   Deno.mkdirSync(`${folder}/programs`, { recursive: true });
   for (const [name, entry] of Object.entries(ENTRY_POINTS)) {
-    bundle(entry, "--output", `${folder}/programs/${name}.mjs`);
+    bundle(entry, `${folder}/programs/${name}.mjs`);
   }
   const shortNames = COMMANDS.flatMap(({ short }) => short ?? []);
   Deno.writeTextFileSync(`${folder}/short-names`, `${shortNames.join("\n")}\n`);
@@ -42,7 +49,7 @@ export function bundleRelease(folder: string): void {
   }
 }
 
-/** Turns the bundles into executables. Compiling the source instead would load a hundred modules at each start. */
+/** Turns the scripts into executables. Compiling the source instead would load a hundred modules at each start. */
 export function compileRelease(folder: string, target: string): void {
   const programs = Object.keys(ENTRY_POINTS).map((name) => `${folder}/programs/${name}`);
   const flags = ["--quiet", "--no-config", "--no-check", "--allow-all", `--v8-flags=${V8_FLAGS}`, "--target", target];
@@ -50,9 +57,11 @@ export function compileRelease(folder: string, target: string): void {
     for (const path of programs) runTool(Deno.execPath(), ["compile", ...flags, "--output", path, `${path}.mjs`]);
   } catch (error) {
     for (const path of programs) removePath(path);
-    throw new UserError(
-      `deno compile failed for ${target}; it has to download its runtime, denort\n${messageOf(error)}`,
-    );
+    const cause = messageOf(error);
+    if (!/denort-\S+\.zip|Could not find denort/.test(cause)) {
+      throw new UserError(`deno compile failed for ${target}\n${cause}`);
+    }
+    throw new NoRuntime(`deno compile failed for ${target}; it has to download its runtime, denort\n${cause}`);
   }
   for (const path of programs) Deno.removeSync(`${path}.mjs`);
 }

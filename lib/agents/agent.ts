@@ -1,20 +1,8 @@
 import { UserError } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
+import type { Session } from "../core/session.ts";
 import type { HookDialect } from "./hook_event.ts";
 import type { Source } from "./source.ts";
-
-/** What an agent needs to know of a session to find, keep or resume it. */
-export interface SessionRef {
-  id: string;
-  home: string;
-  dir?: string;
-  /** The newest transcript of the main conversation. */
-  transcript?: string;
-  /** Whether the agent's home variable was set, if a hook or `xs` saw it. */
-  homeWasSet?: boolean;
-  /** The user chose `dir` in place of the directory that the agent recorded. */
-  moved?: boolean;
-}
 
 /** A program to run in the user's shell. A variable whose value is null must be unset. */
 export interface Launch {
@@ -24,32 +12,43 @@ export interface Launch {
   before?: string[];
 }
 
+/** Where an agent keeps its files. `~` stands for the user's home directory. */
+export interface HomeRules {
+  /** The home when no variable selects another. */
+  usual: string;
+  /** The first of these that is set selects a home: the folder that it names, or the one `below` that. */
+  variables?: { name: string; below?: string }[];
+  /** While a variable selects a home, the usual one and its further accounts are not shown. */
+  variableHidesUsual?: boolean;
+  /** Folders such as `~/.claude-work` beside the usual home are further accounts if they hold this. */
+  accountMarker?: string;
+  /** A further account is named after the folder above its home, because every home has the same name. */
+  accountIsParent?: boolean;
+  /** The home that the agent uses inside its own sandbox. It is read, but setup leaves it alone. */
+  sandbox?: string;
+  /** A variable of ours, written like PATH, that lists the only homes to read. */
+  listVariable?: string;
+}
+
 /** Everything that is particular to one coding agent. Code outside `lib/agents/` knows agents only through this. */
 export interface Agent extends Source {
   /** The product's name, for messages. */
   label: string;
   /** Ids that begin with a clock differ at their end. */
   hashFrom: "start" | "end";
-  /** The variable that selects the home, for agents that have one. */
-  homeVariable?: string;
-  /** The home used when nothing selects another. */
-  defaultHome(): string;
-  /** The home of an agent that was started with this process's environment. */
-  activeHome(): string;
-  /** The variable names the home's parent, so the parent's name tells accounts apart. */
-  hasFixedHomeName?: boolean;
-  /** The homes to read, whether or not they exist. `known` are those named by stored rows. */
-  homes(known: string[]): string[];
+  homes: HomeRules;
   /** Files in a home that change whenever the user types into any session. */
   activityFiles?(home: string): string[];
-  /** The session that started this process, if the agent exports its id. */
-  currentSession?(): string | undefined;
-  /** The sessions that are open right now, if the agent leaves a sign of that. */
-  liveSessions?(home: string): string[];
-  /** Takes the place of `liveSessions` for an agent that leaves the sign beside each transcript. */
-  isOpen?(session: SessionRef): boolean;
+  /** The variables in which the agent tells its commands the id of their session. */
+  sessionVariables?: string[];
+  /** For an agent that has none of those: a variable that only shows that a command runs inside it. */
+  presenceVariable?: string;
+  /** The ids of the sessions that are open right now, if the agent leaves a sign of that. */
+  openSessions?(home: string): string[];
+  /** Takes the place of `openSessions` for an agent that leaves the sign beside each transcript. */
+  isOpen?(session: Session): boolean;
   /** Throws a `UserError` if this session cannot be resumed safely. */
-  resume(session: SessionRef, flags: string[]): Launch;
+  resume(session: Session, flags: string[]): Launch;
   /** Opens a new interactive session with a first prompt. */
   start?(prompt: string, flags: string[]): Launch;
   /** The folder in which the agent finds the user's skills. */
@@ -73,23 +72,28 @@ export interface KeptFiles {
 /** How to save a session and bring it back. */
 export interface Keeping {
   /** `transcripts` are those of the main conversation, as the index knows them. */
-  files(session: SessionRef & { transcripts: string[] }): KeptFiles | Promise<KeptFiles>;
+  files(session: Session, transcripts: string[]): KeptFiles | Promise<KeptFiles>;
   /** True for the files that hold conversation: the agent's reader gets these from a kept copy. */
   isTranscript(path: string): boolean;
   /** For a file that the agent has compressed: the path and bytes of its plain form, which is what is kept. */
   unpack?(home: string, path: string): { path: string; content(): AsyncIterable<Uint8Array> } | undefined;
   /** False for any relative path that cannot be part of this session, such as a settings file in a bundle. */
   accepts(path: string, sessionId: string): boolean;
+  /**
+   * For an export: gives a function that is shown each line of a transcript with its masked form, and returns the
+   * line to write, if any. Without it, the masked line is written.
+   */
+  lineMender?(): (line: string, masked: string) => string | undefined;
   /** How long the agent keeps an idle session. Absent for agents that never delete. */
   retention?(home: string): Retention;
   /** For agents that keep sessions in a database: `files` then names a file that is not on disk, and this is its text. */
-  dump?(session: SessionRef): Promise<string>;
+  dump?(session: Session): Promise<string>;
   /** A dump as the texts that `load` takes, in order. */
   pieces?(dump: string): string[];
   /** Puts one of these, now in `file`, back into the database. */
-  load?(session: SessionRef, file: string): Launch;
+  load?(session: Session, file: string): Launch;
   /** Where a kept file must go for the session to resume in `session.dir`, if that depends on the directory. */
-  place?(path: string, session: SessionRef): string;
+  place?(path: string, session: Session): string;
 }
 
 export interface Retention {
@@ -117,9 +121,9 @@ export interface Route {
 
 export interface Asking {
   /** The route of a call from this process. In a hook, it also looks at how the session itself was started. */
-  route(session: Pick<SessionRef, "home" | "dir">, inHook: boolean): Route;
+  route(session: Pick<Session, "home" | "dir">, inHook: boolean): Route;
   /** The program reads the text to work on from stdin. */
-  command(session: SessionRef, question: Question): Launch;
+  command(session: Session, question: Question): Launch;
   /** Throws if the program's output reports a failure or holds no answer. */
   answer(stdout: string): JsonObject;
 }

@@ -1,3 +1,5 @@
+import type { SessionName } from "../core/session.ts";
+
 /** What every transcript is turned into. Times are milliseconds since the epoch. */
 export type SessionEvent = Message | CommandRun | Outcome | Edit | Label;
 
@@ -38,8 +40,8 @@ export interface CommandRun extends Happening, CommandResult {
   command: string;
   cwd?: string;
   by: Actor;
-  /** Set by logs, which are not transcripts and may hold many sessions. */
-  logged?: { session: string; tool: string; home?: string };
+  /** Set for a command that a hook reported. Such a file is no transcript, and may speak of many sessions. */
+  reportedFor?: SessionName;
 }
 
 /** Later news of a command in the same source. Fields that are left out keep their value. */
@@ -80,7 +82,7 @@ export interface Facts {
   began?: number;
   /** Other sessions from which this transcript has records or history. */
   forkedFrom?: string[];
-  /** The session's transcripts whose paths sort earlier are abandoned from this position on. */
+  /** The session's transcripts whose paths sort earlier are undone from this position on. */
   replacesFrom?: number;
 }
 

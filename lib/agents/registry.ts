@@ -1,5 +1,7 @@
 import { UserError } from "../core/errors.ts";
-import type { Agent } from "./agent.ts";
+import { env } from "../core/paths.ts";
+import type { Session } from "../core/session.ts";
+import type { Agent, Retention } from "./agent.ts";
 import { antigravity } from "./antigravity/mod.ts";
 import { claude } from "./claude/mod.ts";
 import { codex } from "./codex/mod.ts";
@@ -20,7 +22,20 @@ export function requireAgent(name: string): Agent {
   throw new UserError(`"${name}" is not a known agent; use one of ${AGENTS.map((known) => known.name).join(", ")}`, 2);
 }
 
-/** The ids that agents above this process have exported. */
-export function exportedIds(): string[] {
-  return AGENTS.flatMap((agent) => agent.currentSession?.() ?? []);
+/** The agents that this process runs inside, each with the id of its session if it tells that. */
+export function surroundingAgents(): { agent: Agent; id?: string }[] {
+  return AGENTS.flatMap((agent) => {
+    const id = agent.sessionVariables?.map(env).find(Boolean);
+    return id || (agent.presenceVariable && env(agent.presenceVariable)) ? [{ agent, id }] : [];
+  });
+}
+
+/** The ids of the sessions that this process runs inside. */
+export function surroundingIds(): string[] {
+  return surroundingAgents().flatMap(({ id }) => id ?? []);
+}
+
+/** How long the agent keeps an idle session in this home. */
+export function retentionOf({ tool, home }: Pick<Session, "tool" | "home">): Retention {
+  return findAgent(tool)?.keeping?.retention?.(home) ?? { days: Infinity, deliberate: false };
 }

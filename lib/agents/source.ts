@@ -33,21 +33,39 @@ export interface Reading {
   state: Record<string, unknown>;
   /** Lines that were too long or not JSON. */
   skipped: number;
+  /** Grows with each record that an unused session would not have. See `HAS_CONTENT`. */
+  substance: number;
   emit(event: SessionEvent): void;
+  warn(message: string): void;
 }
 
-/** Where the index gets events from: an agent, a log, or the archive. */
+/** A transcript with this much substance and no event is in a format that its reader does not know. */
+export const HAS_CONTENT: number = 20;
+
+/** Where the index gets events from: an agent, what the hooks recorded, or the archive. */
 export interface Source {
   /** For an agent, the `tool` of its sessions. */
   name: string;
+  /** Raise this when `list` or `read` gives something else for the same files. Only this source is then read again. */
+  version: number;
   /** Where to start looking. They need not exist. */
   roots(home: string): Entry[];
-  list(folder: Entry, home: string): Promise<Entry[]> | Entry[];
+  list(folder: Entry, home: string, warn: (message: string) => void): Promise<Entry[]> | Entry[];
   /** Throws if the file cannot be read to its end. */
   read(reading: Reading): Promise<void> | void;
 }
 
 /** A first pass over a file. */
 export function newReading(entry: Entry, home: string, emit: (event: SessionEvent) => void): Reading {
-  return { entry, home, offset: 0, facts: { session: entry.session }, state: {}, skipped: 0, emit };
+  return {
+    entry,
+    home,
+    offset: 0,
+    facts: { session: entry.session },
+    state: {},
+    skipped: 0,
+    substance: 0,
+    emit,
+    warn() {},
+  };
 }

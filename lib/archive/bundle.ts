@@ -2,6 +2,7 @@
 import { UserError } from "../core/errors.ts";
 import { bytesAt, makeDir, toText, writeAll } from "../core/files.ts";
 import { dataDir } from "../core/paths.ts";
+import { sessionKey } from "../core/session.ts";
 import { Damage, type Pack, PACK_START, readPack } from "../marks/kept/pack.ts";
 import { belongsTo, keepingOf } from "./parts.ts";
 
@@ -58,8 +59,8 @@ export function readBundle(file: Deno.FsFile): Pack[] {
     const pack = readPack(file, offset);
     limits.add(pack);
     checkNames(pack);
-    if (packs.has(pack.manifest.id)) throw new Damage(`it holds ${pack.manifest.id} twice`);
-    packs.set(pack.manifest.id, pack);
+    if (packs.has(sessionKey(pack.manifest))) throw new Damage(`it holds ${pack.manifest.id} twice`);
+    packs.set(sessionKey(pack.manifest), pack);
     offset = pack.end;
   }
   return [...packs.values()];

@@ -1,34 +1,50 @@
 import { UserError } from "../core/errors.ts";
 import { homeDir } from "../core/paths.ts";
-import { copyFile, openCopy, withScratch } from "../marks/kept/folder.ts";
+import { maskSecrets } from "../core/secrets/mask.ts";
+import type { Session } from "../core/session.ts";
+import { copyFile, damageReport, openCopy, withScratch } from "../marks/kept/folder.ts";
 import { rangeOf, readPack, writePack } from "../marks/kept/pack.ts";
+import { Store } from "../store/store.ts";
 import { BUNDLE_END, Limits } from "./bundle.ts";
 import { gather } from "./gather.ts";
-import { type Keepable, presentFiles } from "./present.ts";
+import { maskedPart } from "./masked_parts.ts";
+import { keepingOf } from "./parts.ts";
+import { presentFiles } from "./present.ts";
 
-/** Passes a bundle of these sessions to `write`, piece by piece. */
-export async function exportSessions(sessions: Keepable[], write: (data: Uint8Array | string) => void): Promise<void> {
+/** Passes a bundle of these sessions to `write`, piece by piece. Returns how many different secrets were masked. */
+export async function exportSessions(
+  store: Store,
+  sessions: Session[],
+  isExact: boolean,
+  write: (data: Uint8Array | string) => void,
+): Promise<number> {
   const limits = new Limits();
+  const secrets = new Set<string>();
   for (const session of sessions) {
-    using file = await packed(session);
+    using file = await packed(store, session, isExact ? undefined : secrets);
     const pack = readPack(file);
     limits.add(pack);
     for (const chunk of rangeOf(file, 0, pack.end)) write(chunk);
   }
   write(BUNDLE_END);
+  return secrets.size;
 }
 
 /** The file stays readable once its name is gone, so a slow reader does not hold up the archive. */
-function packed(session: Keepable): Promise<Deno.FsFile> {
+async function packed(store: Store, session: Session, secrets: Set<string> | undefined): Promise<Deno.FsFile> {
+  const present = await presentFiles(store, session);
   return withScratch(async (scratch) => {
-    using copy = openCopy(copyFile(session.id));
-    const { manifest, parts, damage } = await gather(session, await presentFiles(session), copy);
+    using copy = openCopy(copyFile(session));
+    const { manifest, parts, damage } = await gather(session, present, copy);
+    if (damage) store.warn(damageReport(copyFile(session), damage));
     if (parts.length === 0 || (damage && !session.transcript)) {
       throw new UserError(`cannot export ${session.hash}: its transcript is gone, and there is no sound copy`);
     }
-    const { starred, note, modelSummary, detail, moved } = session;
+    const { starred, modelSummary, detail, moved } = session;
+    const [note, name] = [session.note, session.name].map((typed) => typed && secrets ? maskSecrets(typed) : typed);
     const carried = { homeDir: homeDir(), starred, note, modelSummary, detail, moved };
-    await writePack(`${scratch}/pack`, { ...manifest, carried }, parts);
+    const sent = secrets ? parts.map((part) => maskedPart(part, keepingOf(session.tool), secrets)) : parts;
+    await writePack(`${scratch}/pack`, { ...manifest, name, carried }, sent);
     return Deno.openSync(`${scratch}/pack`);
   });
 }

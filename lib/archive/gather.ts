@@ -1,17 +1,21 @@
+import { retentionOf } from "../agents/registry.ts";
+import { statOf } from "../core/files.ts";
 import { withTilde } from "../core/paths.ts";
-import { warn } from "../core/warnings.ts";
-import type { Session } from "../index/query/sessions.ts";
-import { copyFile, damageReport, inspect } from "../marks/kept/folder.ts";
-import { Damage, damageIn, type Manifest } from "../marks/kept/pack.ts";
-import { byPath, compare, keepingOf, onlyGrows, type Part, placeOf } from "./parts.ts";
-import type { Keepable, Present } from "./present.ts";
+import type { Session } from "../core/session.ts";
+import { DAY } from "../core/time.ts";
+import { inspect } from "../marks/kept/folder.ts";
+import { Damage, damageIn, type Manifest, type Part } from "../marks/kept/pack.ts";
+import { byPath, compare, keepingOf, onlyGrows, placeOf } from "./parts.ts";
+import type { Present } from "./present.ts";
 
 /** The best that there is of a session, from the agent's files and the kept copy together. */
 export interface Gathered {
   manifest: Manifest;
   parts: Part[];
-  /** The kept copy holds something that `parts` do not. */
-  leavesOut: boolean;
+  /** The kept copy holds something that `parts` do not, which must be saved in this way. */
+  leftOut?: "superseded" | "set aside";
+  /** The kept copy came from an import and continues the agent's files, which the next `xg` completes. */
+  isAhead: boolean;
   damage?: Damage;
 }
 
@@ -23,20 +27,32 @@ export function pathAmong(parts: Map<string, Part>, path: string, session: Sessi
   return keeping.unpack?.(session.home, placed)?.path ?? placed;
 }
 
+/** True if a kept file that the agent lacks should stay, because the user cannot have deleted it on purpose. */
+export function outlivesAgents(kept: Part, manifest: Manifest, session: Session): boolean {
+  if (!session.transcript || kept.ancestor || manifest.signature === undefined) return true;
+  const { days, byCount } = retentionOf(session);
+  return byCount || Date.now() >= Math.min(kept.born ?? 0, manifest.updated) + days * DAY;
+}
+
+/** True if the copy was imported after the agent's file last changed. Only then may it be ahead of that file. */
+export function isImportedSince(copy: Deno.FsFile, manifest: Manifest, file: string): boolean {
+  const info = statOf(file);
+  const changed = Math.max(info?.mtime?.getTime() ?? 0, info?.ctime?.getTime() ?? 0);
+  return manifest.signature === undefined && changed <= (copy.statSync().mtime?.getTime() ?? 0);
+}
+
 /**
- * A kept file stays when the agent has deleted it or cut it short, or has changed it without any newer message.
+ * The agent's present files win over kept ones, because the user may have cut a secret out of them.
  * The parts can be read for as long as `copy` is open.
  */
-export async function gather(session: Keepable, present: Present, copy: Deno.FsFile | undefined): Promise<Gathered> {
+export async function gather(session: Session, present: Present, copy: Deno.FsFile | undefined): Promise<Gathered> {
   const { id, tool, home, dir, name, agentTitle: title, updated = 0 } = session;
   const keeping = keepingOf(tool);
   const parts = byPath(present.parts);
   const found = copy && inspect(copy);
   const earlier = found instanceof Damage ? undefined : found;
   let damage = found instanceof Damage ? found : undefined;
-  let leavesOut = false;
-  // Without a prompt, `updated` is only the time of a file, which may hold nothing readable.
-  const hasMovedOn = !earlier || (session.started !== undefined && updated > earlier.manifest.updated);
+  let [losesText, isAhead] = [false, false];
 
   for (const kept of earlier?.parts ?? []) {
     const path = pathAmong(parts, kept.path, session);
@@ -44,13 +60,21 @@ export async function gather(session: Keepable, present: Present, copy: Deno.FsF
     if (now && !onlyGrows(keeping, path)) continue;
     const flaw = await damageIn(kept);
     damage ??= flaw;
-    if (flaw) continue;
-    const relation = now ? await compare(now.content(), kept.content()) : "shorter";
-    if (relation === "shorter" || (relation === "different" && !hasMovedOn)) parts.set(path, { ...kept, path });
-    else if (relation === "different") leavesOut = true;
+    const relation = !flaw && now && await compare(now.content(), kept.content());
+    if (flaw || relation === "same" || relation === "longer") continue;
+    const continues = relation === "shorter" && isImportedSince(copy!, earlier!.manifest, `${home}/${path}`);
+    isAhead ||= continues;
+    if (now ? continues : outlivesAgents(kept, earlier!.manifest, session)) parts.set(path, { ...kept, path });
+    else losesText = true;
   }
-  if (damage) warn(damageReport(copyFile(id), damage));
-  const latest = hasMovedOn ? updated : earlier.manifest.updated;
-  const manifest = { id, tool, home: withTilde(home), updated: Math.floor(latest), dir, name, title };
-  return { manifest, parts: [...parts.values()], leavesOut: leavesOut || damage !== undefined, damage };
+  // What an import brought, or what 1.0 held on to, may be a conversation that the agent never had.
+  const wasAgents = !earlier || earlier.manifest.followsAgent || earlier.manifest.spare;
+  const latest = isAhead || !session.transcript ? earlier?.manifest.updated ?? updated : updated;
+  return {
+    manifest: { id, tool, home: withTilde(home), updated: Math.floor(latest), dir, name, title },
+    parts: [...parts.values()],
+    leftOut: losesText || damage ? wasAgents ? "superseded" : "set aside" : undefined,
+    isAhead,
+    damage,
+  };
 }

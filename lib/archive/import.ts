@@ -1,20 +1,23 @@
+import type { Keeping } from "../agents/agent.ts";
 import { requireAgent } from "../agents/registry.ts";
-import { accountOf, existingHomes } from "../agents/shared/homes.ts";
+import { accountOf, activeHome, distinctFolders, homesInScope } from "../agents/shared/homes.ts";
 import { UserError } from "../core/errors.ts";
 import { readBytes, statOf, writeAtomic } from "../core/files.ts";
 import { asText } from "../core/json.ts";
 import { absolute, homeDir, isAbsolute, isWithin, sessionsFile, withTilde } from "../core/paths.ts";
 import { maskSecrets } from "../core/secrets/mask.ts";
+import { type Session, sessionKey } from "../core/session.ts";
 import { clip } from "../core/text.ts";
-import { rowFor } from "../index/session_row.ts";
 import { isDeleted, setDeleted } from "../marks/deletions.ts";
 import { replaceRows } from "../marks/jsonl_file.ts";
-import { commit, copyFile, openCopy, setAside, withScratch } from "../marks/kept/folder.ts";
-import { damageIn, type Manifest, type Pack, writePack } from "../marks/kept/pack.ts";
-import { mergeRows, type SessionRow, withSessionsLock } from "../marks/rows.ts";
+import { commit, copyFile, openCopy, saveEarlierCopy, withScratch } from "../marks/kept/folder.ts";
+import { damageIn, type Manifest, type Pack, type Part, writePack } from "../marks/kept/pack.ts";
+import { mergeRows, rowFor, type SessionRow, withNote, withRowsLock } from "../marks/rows.ts";
+import { Store } from "../store/store.ts";
 import { gather, pathAmong } from "./gather.ts";
+import { maskedPart } from "./masked_parts.ts";
 import { byPath, compare, keepingOf } from "./parts.ts";
-import { type Keepable, presentFiles } from "./present.ts";
+import { presentFiles } from "./present.ts";
 
 /** `extended`: the bundle continues a session that is here. `known`: it adds nothing to the conversation. */
 export type Arrival = "new" | "extended" | "known";
@@ -23,48 +26,57 @@ const MAX_TEXT_LENGTH = 10_000;
 
 /**
  * Adds a bundle's sessions to the archive, and their stars and notes to sessions.jsonl: all of them or none.
- * The agents' own files are not touched. `local` has those of the sessions that are known here.
+ * The agents' own files are not touched. The result is in the order of `packs`.
  */
-export function importSessions(
-  packs: Pack[],
-  local: Map<string, Keepable>,
-  revive: boolean,
-): Promise<Map<string, Arrival>> {
+export async function importSessions(store: Store, packs: Pack[], revive: boolean): Promise<Arrival[]> {
+  const keys = packs.map(({ manifest }) => sessionKey(manifest));
+  const known = [
+    ...await store.sessions({ keys, withUnlisted: true }, "everything"),
+    ...await store.sessions({ keys, withUnlisted: true, removed: true }),
+  ];
+  // A session that only a hook tells of has nothing to merge with.
+  const local = keys.map((key) =>
+    known.find((each) => sessionKey(each) === key && (each.transcript || each.kept || each.prompts))
+  );
   return withScratch(async (scratch) => {
-    const arrivals = new Map<string, Arrival>();
-    const staged = (id: string): string => `${scratch}/${id}.pack`;
-    for (const pack of packs) {
-      const { id } = pack.manifest;
-      if (!revive && isDeleted(id)) throw new UserError(`${id} was deleted here with xd; --revive brings it back`);
-      const session = local.get(id);
-      if (!session) await writePack(staged(id), localManifest(pack.manifest), pack.parts);
-      arrivals.set(id, session ? await stageMerged(staged(id), pack, session) : "new");
+    const arrivals: Arrival[] = [];
+    for (const [nth, pack] of packs.entries()) {
+      const [{ manifest }, session] = [pack, local[nth]];
+      if (!revive && (isDeleted(manifest) || session?.removedAt)) {
+        throw new UserError(`${manifest.id} was deleted here; --revive brings it back`);
+      }
+      if (!session) await writePack(`${scratch}/${nth}`, localManifest(store, manifest), pack.parts);
+      arrivals.push(session ? await stageMerged(store, `${scratch}/${nth}`, pack, session) : "new");
     }
     // A copy that the index does not know is unreadable, or came from another import a moment ago.
-    for (const id of arrivals.keys()) if (!local.has(id) && statOf(copyFile(id))) setAside(id);
-    await withSessionsLock(() => {
+    for (const [nth, { manifest }] of packs.entries()) {
+      if (!local[nth] && statOf(copyFile(manifest))) saveEarlierCopy(copyFile(manifest), false);
+    }
+    await withRowsLock(() => {
       const rows = `${scratch}/rows`;
       writeAtomic(rows, readBytes(sessionsFile()) ?? "");
-      for (const { manifest } of packs) {
-        replaceRows(rows, manifest.id, (stored) => [mergedRow(manifest, mergeRows(stored), local.get(manifest.id))]);
-      }
+      packs.forEach(({ manifest }, nth) =>
+        replaceRows(rows, manifest, (stored) => [mergedRow(store, manifest, mergeRows(stored), local[nth])])
+      );
       // Up to this write nothing has changed, and the renames after it need no space.
       writeAtomic(sessionsFile(), readBytes(rows)!);
-      for (const [id, arrival] of arrivals) if (arrival !== "known") commit(staged(id), id);
-      for (const id of revive ? arrivals.keys() : []) setDeleted(id, false);
+      for (const [nth, { manifest }] of packs.entries()) {
+        if (arrivals[nth] !== "known") commit(`${scratch}/${nth}`, copyFile(manifest));
+        if (revive) setDeleted(manifest, false);
+      }
     });
+    store.outdate();
     return arrivals;
   });
 }
 
 /** Packs the longer of each file, and refuses a conversation that went another way here. */
-async function stageMerged(staged: string, incoming: Pack, session: Keepable): Promise<Arrival> {
-  const { id, tool, home, hash } = session;
+async function stageMerged(store: Store, staged: string, incoming: Pack, session: Session): Promise<Arrival> {
+  const { tool, home, hash } = session;
   const conflict = new UserError(`${hash} is here already, with a different conversation; both stay as they are`);
-  if (incoming.manifest.tool !== tool) throw conflict;
   const keeping = keepingOf(tool);
-  using copy = openCopy(copyFile(id));
-  const here = await gather(session, await presentFiles(session), copy);
+  using copy = openCopy(copyFile(session));
+  const here = await gather(session, await presentFiles(store, session), copy);
   const parts = byPath(here.parts);
   const transcript = session.transcript ?? (here.parts[0] && `${home}/${here.parts[0].path}`);
   let isExtended = false;
@@ -74,31 +86,52 @@ async function stageMerged(staged: string, incoming: Pack, session: Keepable): P
     const path = pathAmong(parts, part.path, { ...session, transcript });
     const own = parts.get(path);
     if (own && !keeping.isTranscript(path)) continue;
-    const relation = own ? await compare(part.content(), own.content()) : "longer";
-    if (relation === "different") throw conflict;
-    if (relation !== "longer") continue;
-    parts.set(path, { ...part, path });
+    const longer = own ? await continuation(own, part, keeping) : part;
+    if (longer === "different") throw conflict;
+    if (!longer) continue;
+    parts.set(path, { ...longer, path });
     isExtended = true;
   }
   if (!isExtended) return "known";
-  if (here.leavesOut && !here.damage) throw conflict;
+  if (here.leftOut && !here.damage) throw conflict;
   const { name = incoming.manifest.name, title = incoming.manifest.title } = here.manifest;
   const updated = Math.max(here.parts.length > 0 ? here.manifest.updated : 0, incoming.manifest.updated);
   await writePack(staged, { ...here.manifest, name, title, updated }, [...parts.values()]);
   return here.parts.length > 0 ? "extended" : "new";
 }
 
+/** Our file followed by what the incoming one adds, or undefined if it adds nothing. Either of them may be masked. */
+async function continuation(own: Part, incoming: Part, keeping: Keeping): Promise<Part | "different" | undefined> {
+  const relation = await compare(incoming.content(), own.content());
+  if (relation !== "different") return relation === "longer" ? incoming : undefined;
+  const [ownMasked, incomingMasked] = [own, incoming].map((part) => maskedPart(part, keeping));
+  const maskedRelation = await compare(incomingMasked.content(), ownMasked.content());
+  if (maskedRelation !== "longer") return maskedRelation === "different" ? "different" : undefined;
+  async function* content(): AsyncGenerator<Uint8Array> {
+    let known = 0;
+    for await (const chunk of ownMasked.content()) known += chunk.length;
+    yield* own.content();
+    for await (const chunk of incomingMasked.content()) {
+      yield chunk.subarray(Math.max(0, known));
+      known -= chunk.length;
+    }
+  }
+  return { ...incoming, content };
+}
+
 /** The manifest for this machine. The bundle never chooses a home: it gets the account of its name, or the active one. */
-function localManifest({ id, tool, home, updated, dir, name, title, carried }: Manifest): Manifest {
+function localManifest(store: Store, { id, tool, home, updated, dir, name, title, carried }: Manifest): Manifest {
   const agent = requireAgent(tool);
-  const wanted = accountOf(agent, absolute(home, homeDir()));
-  const account = existingHomes(agent).find((each) => accountOf(agent, each) === wanted);
+  const wanted = accountOf(agent.homes, absolute(home, homeDir()));
+  const account = distinctFolders(homesInScope(agent, store.settings, [])).find((each) =>
+    accountOf(agent.homes, each) === wanted
+  );
   const theirs = asText(carried?.homeDir);
   const mapped = dir && theirs && theirs !== "/" && isWithin(dir, theirs) ? homeDir() + dir.slice(theirs.length) : dir;
   return {
     id,
     tool,
-    home: withTilde(account ?? agent.activeHome()),
+    home: withTilde(account ?? activeHome(agent.homes)),
     updated: Math.min(Math.max(updated, 0), Date.now()),
     dir: mapped && isAbsolute(mapped) ? absolute(mapped) : undefined,
     name: carriedText(name),
@@ -111,26 +144,22 @@ function carriedText(value: unknown): string | undefined {
 }
 
 /** What is stored here stands; the bundle adds a star, a note or a summary where there is none. */
-function mergedRow(incoming: Manifest, stored: SessionRow | undefined, session: Keepable | undefined): SessionRow {
+function mergedRow(
+  store: Store,
+  incoming: Manifest,
+  stored: SessionRow | undefined,
+  session: Session | undefined,
+): SessionRow {
   const { starred, note, modelSummary, detail, moved } = incoming.carried ?? {};
-  const { id, tool, home, dir, updated } = localManifest(incoming);
-  const arrived = {
-    id,
-    tool,
-    home: absolute(home, homeDir()),
-    dir,
-    updated,
-    starred: false,
-    headless: false,
-    kept: true,
-  };
-  const row = stored ?? rowFor(session ?? arrived);
+  const { id, tool, home, dir, updated } = localManifest(store, incoming);
+  const row = stored ?? rowFor(session ?? { id, tool, hash: id, home: absolute(home, homeDir()), dir, updated });
   const [summary, details] = [modelSummary, detail].map((text) => maskSecrets(carriedText(text) ?? "") || undefined);
   return {
-    ...row,
+    // If there is a note here, the bundle's joins the earlier ones.
+    ...withNote(withNote(row, carriedText(note) ?? null), asText(row.note) ?? carriedText(note) ?? null),
     ...!session && (moved === true || dir !== incoming.dir) && { moved_to: dir },
     ...summary && !row.summary_source && { summary, summary_source: "model", detail: details },
-    starred: row.starred === true || starred === true,
-    note: asText(row.note) ?? carriedText(note) ?? null,
+    // Only a star rescues a session whose transcript was deleted.
+    starred: row.starred === true || starred === true || session?.removedAt !== undefined,
   };
 }

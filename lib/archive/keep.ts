@@ -1,62 +1,76 @@
 import { removePath } from "../core/files.ts";
 import { withTilde } from "../core/paths.ts";
-import { warn } from "../core/warnings.ts";
+import type { Session } from "../core/session.ts";
 import { isDeleted } from "../marks/deletions.ts";
 import {
   asWriter,
   commit,
   copyFile,
+  damageReport,
   inspect,
   isSealed,
   openCopy,
-  setAside,
+  saveEarlierCopy,
+  setStarMark,
   withScratch,
 } from "../marks/kept/folder.ts";
 import { Damage, writePack } from "../marks/kept/pack.ts";
+import { Store } from "../store/store.ts";
 import { gather, pathAmong } from "./gather.ts";
 import { byPath, compare, keepingOf, onlyGrows } from "./parts.ts";
-import { type Keepable, type Present, presentFiles } from "./present.ts";
+import { type Present, presentFiles } from "./present.ts";
 
 /** Brings a session's copy up to date, unless its files have more than `maxBytes`. */
 export async function keepSession(
-  session: Keepable,
+  store: Store,
+  session: Session,
   maxBytes: number = Infinity,
 ): Promise<"unchanged" | "kept" | "too large"> {
-  const { id } = session;
-  const present = await presentFiles(session);
-  if (present.parts.length === 0 || isCurrent(id, present)) return "unchanged";
+  if (session.starred) setStarMark(session, true);
+  const present = await presentFiles(store, session);
+  if (present.parts.length === 0 || isCurrent(session, present)) return "unchanged";
   if (present.bytes > maxBytes) return "too large";
   return withScratch(async (scratch) => {
-    if (isDeleted(id) || isCurrent(id, present)) return "unchanged";
-    using copy = openCopy(copyFile(id));
-    const { manifest, parts, leavesOut } = await gather(session, present, copy);
+    if (isDeleted(session) || isCurrent(session, present)) return "unchanged";
+    const path = copyFile(session);
+    using copy = openCopy(path);
+    const { manifest, parts, leftOut, isAhead, damage } = await gather(session, present, copy);
+    if (isAhead) return "unchanged";
+    if (damage) store.warn(damageReport(path, damage));
     // Some file systems store only even seconds.
     const sealed = Math.floor(Date.now() / 2000) * 2 - 2;
     const spare = parts.every((part) => present.parts.includes(part));
-    await writePack(`${scratch}/pack`, { ...manifest, signature: present.signature, spare, sealed }, parts);
-    if (leavesOut) warn(`the earlier copy of ${session.hash} differs, and stays as ${withTilde(setAside(id))}`);
-    commit(`${scratch}/pack`, id);
+    await writePack(
+      `${scratch}/pack`,
+      { ...manifest, signature: present.signature, followsAgent: true, spare, sealed },
+      parts,
+    );
+    const earlier = leftOut && saveEarlierCopy(path, leftOut === "superseded");
+    if (leftOut === "set aside") {
+      store.warn(`the earlier copy of ${session.hash} differs, and stays as ${withTilde(earlier!)}`);
+    }
+    commit(`${scratch}/pack`, path);
     return "kept";
   });
 }
 
 /** A copy that anything wrote to since it was sealed is not trusted while the original is still there. */
-function isCurrent(id: string, { signature }: Present): boolean {
-  using file = openCopy(copyFile(id));
+function isCurrent(session: Session, { signature }: Present): boolean {
+  using file = openCopy(copyFile(session));
   const pack = file && inspect(file);
   if (!pack || pack instanceof Damage) return false;
   return pack.manifest.signature === signature && isSealed(file, pack);
 }
 
 /** Removes the session's copy if the agent still has every byte of it. */
-export function dropSpareCopy(session: Keepable): Promise<void> {
+export function dropSpareCopy(store: Store, session: Session): Promise<void> {
   return asWriter(async () => {
-    using file = openCopy(copyFile(session.id));
+    using file = openCopy(copyFile(session));
     const pack = file && inspect(file);
     if (!pack || pack instanceof Damage) return;
-    const present = await presentFiles(session);
+    const present = await presentFiles(store, session);
     const parts = byPath(present.parts);
-    const isUnchanged = pack.manifest.spare && isCurrent(session.id, present);
+    const isUnchanged = pack.manifest.spare && isCurrent(session, present);
     for (const kept of isUnchanged ? [] : pack.parts) {
       const path = pathAmong(parts, kept.path, session);
       const now = parts.get(path);
@@ -64,6 +78,6 @@ export function dropSpareCopy(session: Keepable): Promise<void> {
       if (!onlyGrows(keepingOf(session.tool), path)) continue;
       if (!["same", "longer"].includes(await compare(now.content(), kept.content()))) return;
     }
-    removePath(copyFile(session.id));
+    removePath(copyFile(session));
   });
 }

@@ -1,32 +1,38 @@
 import { messageOf } from "../core/errors.ts";
 import { logFailure } from "../core/failure_log.ts";
-import { setting } from "../core/settings.ts";
-import { listSessions } from "../index/query/sessions.ts";
-import { query } from "../store/store.ts";
+import { type Session, sessionKey, type SessionName } from "../core/session.ts";
+import { DAY } from "../core/time.ts";
+import { Store } from "../store/store.ts";
 import { keepSession } from "./keep.ts";
-import { idleSince, isDue } from "./policy.ts";
-import { keepable } from "./present.ts";
+import { KeepPolicy } from "./policy.ts";
 import { prunedTest } from "./prune.ts";
 
-/** Keeps starred sessions, then the others that are due, nearest to expiry first. `only` names a single session. */
-export async function keepDueSessions(only: string = ""): Promise<void> {
-  if (setting("keep") === "none") return;
+/** Keeps starred sessions, then the others that are due, nearest to expiry first. `ended` are those that just closed. */
+export async function keepDueSessions(store: Store, ended: SessionName[], only?: string): Promise<void> {
+  if (store.settings.get("keep") === "none") return;
+  const policy = new KeepPolicy(store.settings);
   const wasPruned = prunedTest();
-  const due = await query({ depth: "everything" }, (index) =>
-    listSessions(index, only ? { ids: [only] } : {})
-      .filter((session) => isDue(session) && (session.starred || session.kept || !wasPruned(session)))
-      .map((session) => ({ ...keepable(index, session), since: idleSince(session) })));
-  due.sort((a, b) => Number(b.starred) - Number(a.starred) || a.since - b.since);
+  const first = new Set(ended.map(sessionKey));
+  // A session in use would be compressed again at every other one's start and end. Its own end keeps it.
+  const isInUse = (session: Session): boolean =>
+    !first.has(sessionKey(session)) && Date.now() - (session.updated ?? 0) < DAY && store.open.has(session);
+  const due = (await store.sessions({ withUnlisted: true, keys: only ? [only] : undefined }, "everything"))
+    .filter((session) =>
+      policy.isDue(session) && (session.starred || !(isInUse(session) || (!session.kept && wasPruned(session))))
+    );
+  const rank = (session: Session): number => first.has(sessionKey(session)) ? 0 : session.starred ? 1 : 2;
 
   let isChanged = false;
-  for (const session of due) {
+  for (const session of due.sort((a, b) => rank(a) - rank(b) || a.idleSince! - b.idleSince!)) {
     try {
-      if (await keepSession(session) === "kept") isChanged = true;
+      if (await keepSession(store, session) === "kept") isChanged = true;
     } catch (error) {
       logFailure("keep", `cannot keep ${session.hash}: ${messageOf(error)}`);
       if (/no space left|not enough space|quota exceeded/i.test(messageOf(error))) break;
     }
   }
+  if (!isChanged) return;
   // Otherwise the user's next command would have to look at the new copies.
-  if (isChanged) await query({ depth: "ids" }, () => {});
+  store.outdate();
+  await store.homes();
 }

@@ -1,20 +1,8 @@
-import type { Keeping, SessionRef } from "../agents/agent.ts";
+import type { Keeping } from "../agents/agent.ts";
 import { findAgent } from "../agents/registry.ts";
 import { UserError } from "../core/errors.ts";
-
-export type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
-
-/** One file of a session, wherever its bytes are: on disk, in a kept copy or in a bundle. */
-export interface Part {
-  /** Relative to the agent's home. */
-  path: string;
-  /** It belongs to a session that this one was forked from. */
-  ancestor?: boolean;
-  /** When the file was created, which tells a fork from its parent. */
-  born?: number;
-  /** Throws, at the latest after the last chunk, if the bytes are damaged. */
-  content(): Chunks;
-}
+import type { Session } from "../core/session.ts";
+import type { Chunks, Part } from "../marks/kept/pack.ts";
 
 export function byPath(parts: Part[]): Map<string, Part> {
   return new Map(parts.map((part) => [part.path, part]));
@@ -38,7 +26,7 @@ export function onlyGrows(keeping: Keeping, path: string): boolean {
 }
 
 /** Where a kept file is, or would go, in the session's home as that is now. */
-export function placeOf(keeping: Keeping, path: string, session: SessionRef): string {
+export function placeOf(keeping: Keeping, path: string, session: Session): string {
   return keeping.place?.(path, session) ?? path;
 }
 

@@ -1,48 +1,69 @@
-import type { Retention } from "../agents/agent.ts";
-import { findAgent } from "../agents/registry.ts";
-import { statOf } from "../core/files.ts";
-import { isUnclear, setting } from "../core/settings.ts";
+import type { Agent, Retention } from "../agents/agent.ts";
+import { findAgent, retentionOf } from "../agents/registry.ts";
+import { sideText } from "../agents/shared/side_files.ts";
+import type { Session } from "../core/session.ts";
+import { Settings } from "../core/settings.ts";
 import { DAY } from "../core/time.ts";
-import type { SessionInfo } from "../index/refresh/describe.ts";
+import { Store } from "../store/store.ts";
 
-const IDLE_DAYS = 14;
+/** A session is kept when it ends, or where expiry is further off than this, once that is this near. */
+const AHEAD_DAYS = 90;
+const SOON_DAYS = 7;
 
-const retentions = new Map<string, Retention | undefined>();
+type Account = Pick<Session, "tool" | "home">;
 
-function retentionOf(tool: string, home: string): Retention | undefined {
-  const key = `${tool} ${home}`;
-  if (!retentions.has(key)) retentions.set(key, findAgent(tool)?.keeping?.retention?.(home));
-  return retentions.get(key);
+/** Decides which sessions get a kept copy. It reads each home's retention once. */
+export class KeepPolicy {
+  readonly #retentions = new Map<string, Retention>();
+
+  constructor(private readonly settings: Settings) {}
+
+  /** How many days the agent keeps an idle session. */
+  retentionDays(account: Account): number {
+    return this.#retention(account).days;
+  }
+
+  /** Which sessions of this home are kept. Where someone wants sessions to expire, only a star overrules that. */
+  mode(account: Account): "all" | "starred" | "none" {
+    if (!findAgent(account.tool)?.keeping) return "none";
+    return this.settings.get("keep") ??
+      (this.settings.isUnclear("keep") || this.#retention(account).deliberate ? "starred" : "all");
+  }
+
+  /** Whether the session should have a copy even without a star. */
+  keepsUnstarred(session: Session): boolean {
+    const { headless, prompts, unreadable, idleSince = Infinity } = session;
+    return !headless && Boolean(prompts || unreadable) && this.mode(session) === "all" &&
+      idleSince + (this.retentionDays(session) - AHEAD_DAYS) * DAY <= Date.now();
+  }
+
+  /** Whether the session's copy should be made, or brought up to date, now. */
+  isDue(session: Session): boolean {
+    const mode = session.transcript ? this.mode(session) : "none";
+    return session.starred ? mode !== "none" : mode === "all" && (session.kept || this.keepsUnstarred(session));
+  }
+
+  #retention(account: Account): Retention {
+    const key = `${account.tool} ${account.home}`;
+    return this.#retentions.get(key) ?? this.#retentions.set(key, retentionOf(account)).get(key)!;
+  }
 }
 
-/** Which sessions of this home are kept. Where someone wants sessions to expire, only a star overrules that. */
-export function keepMode(tool: string, home: string): "all" | "starred" | "none" {
-  if (!findAgent(tool)?.keeping) return "none";
-  return setting("keep") ?? (isUnclear("keep") || retentionOf(tool, home)?.deliberate ? "starred" : "all");
+/** How many sessions the agents may delete within a week, in homes where no hook would keep them. */
+export function countExpiringSoon(store: Store): Promise<number> {
+  const policy = new KeepPolicy(store.settings);
+  return store.countUnkept((account) => {
+    const agent = findAgent(account.tool);
+    if (!agent?.keeping?.retention || hasOurHooks(agent, account.home) || policy.mode(account) !== "all") {
+      return undefined;
+    }
+    const days = policy.retentionDays(account);
+    return days === Infinity ? undefined : Date.now() - (days - SOON_DAYS) * DAY;
+  });
 }
 
-/** After how many idle days an unstarred session is kept. Undefined if the agent never deletes one. */
-export function idleDays(tool: string, home: string): number | undefined {
-  const days = retentionOf(tool, home)?.days ?? Infinity;
-  return days === Infinity ? undefined : Math.min(IDLE_DAYS, days / 2);
-}
-
-/** Agents expire a session by its file's time or by its last message, so the earlier one counts. */
-export function idleSince({ transcript, updated = Date.now() }: SessionInfo): number {
-  return Math.min(updated, statOf(transcript ?? "")?.mtime?.getTime() ?? updated);
-}
-
-/** Whether the session should have a copy even without a star. */
-export function isNearExpiry(session: SessionInfo): boolean {
-  const { tool, home, headless, prompts } = session;
-  const days = idleDays(tool, home);
-  if (headless || !prompts || days === undefined || keepMode(tool, home) !== "all") return false;
-  return Date.now() - idleSince(session) >= days * DAY;
-}
-
-/** Whether the session's copy should be made, or brought up to date, now. */
-export function isDue(session: SessionInfo): boolean {
-  const mode = session.transcript ? keepMode(session.tool, session.home) : "none";
-  if (session.starred) return mode !== "none";
-  return mode === "all" && (session.kept || isNearExpiry(session));
+function hasOurHooks({ hooks, hasPlugin }: Agent, home: string): boolean {
+  const isRegistered = hooks !== undefined &&
+    (sideText(hooks.settingsFile(home)).includes("xmarks-hook") || hasPlugin?.(home));
+  return Boolean(isRegistered) && !hooks?.disabledBy?.(home);
 }

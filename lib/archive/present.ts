@@ -1,18 +1,10 @@
 import { fileChunks } from "../agents/shared/lines.ts";
 import { statOf, toBytes } from "../core/files.ts";
-import { isWithin } from "../core/paths.ts";
+import type { Session } from "../core/session.ts";
 import { fingerprint } from "../core/text.ts";
-import type { Index } from "../index/db/database.ts";
-import type { Session } from "../index/query/sessions.ts";
-import { belongsTo, keepingOf, type Part } from "./parts.ts";
-
-/** A session with all that the archive needs from the index. */
-export interface Keepable extends Session {
-  /** Of the main conversation. */
-  transcripts: string[];
-  /** Only their content tells whose subagents some files hold, and the index has read it. */
-  subagentFiles: string[];
-}
+import type { Part } from "../marks/kept/pack.ts";
+import { Store } from "../store/store.ts";
+import { belongsTo, keepingOf } from "./parts.ts";
 
 /** What the agent has of a session right now. */
 export interface Present {
@@ -23,20 +15,12 @@ export interface Present {
   signature: number;
 }
 
-export function keepable(index: Index, session: Session): Keepable {
-  const filesAs = (role: string): string[] =>
-    index.json<string[]>(
-      "SELECT json_group_array(path) FROM files WHERE session = ? AND role = ? AND NOT kept",
-      session.id,
-      role,
-    ).filter((path) => isWithin(path, session.home)).sort();
-  return { ...session, transcripts: filesAs("main"), subagentFiles: filesAs("subagent") };
-}
-
-export async function presentFiles(session: Keepable): Promise<Present> {
-  const { id, tool, home, transcript, subagentFiles } = session;
+export async function presentFiles(store: Store, session: Session): Promise<Present> {
+  const { id, tool, home, transcript } = session;
+  // Only their content tells whose subagents some files hold, and the index has read it.
+  const { main, subagents: subagentFiles } = await store.exactTranscripts(session);
   const keeping = keepingOf(tool);
-  const { own, ancestors = [] } = transcript ? await keeping.files(session) : { own: [] };
+  const { own, ancestors = [] } = transcript ? await keeping.files(session, main) : { own: [] };
   const parts: Part[] = [];
   const state: unknown[] = [session.updated, session.name, session.agentTitle];
   let bytes = 0;

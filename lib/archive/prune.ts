@@ -1,14 +1,25 @@
-import { namesIn, readText, removePath, statOf, writeAtomic } from "../core/files.ts";
+import { AGENTS } from "../agents/registry.ts";
+import { readText, removePath, statOf, writeAtomic } from "../core/files.ts";
 import { asInteger, type JsonObject, parseObject } from "../core/json.ts";
-import { archiveDir, sessionsFile } from "../core/paths.ts";
-import type { Session } from "../index/query/sessions.ts";
-import { asWriter, copyFile, copyFiles, inspect, isOnlyCopy, openCopy, withAsides } from "../marks/kept/folder.ts";
-import { Damage } from "../marks/kept/pack.ts";
-import { readRows, withSessionsLock } from "../marks/rows.ts";
+import { archiveDir, basename, fileNameOf, sessionsFile } from "../core/paths.ts";
+import { GRACE_DAYS, nameOfKey, type Session, sessionKey } from "../core/session.ts";
+import { DAY } from "../core/time.ts";
+import {
+  asWriter,
+  copyFiles,
+  earlierCopies,
+  isOnlyCopy,
+  isStarredElsewhere,
+  manifestAt,
+  withEarlierCopies,
+} from "../marks/kept/folder.ts";
+import type { Manifest } from "../marks/kept/pack.ts";
+import { readRows, withRowsLock } from "../marks/rows.ts";
 
 export interface OldCopy {
   path: string;
   /** Absent if the copy is too damaged to tell. */
+  manifest?: Manifest;
   session?: Session;
   bytes: number;
   /** It has messages that are nowhere else. */
@@ -17,41 +28,46 @@ export interface OldCopy {
 
 /** The copies of unstarred sessions whose last message came before `time`. */
 export function oldCopies(sessions: Session[], time: number): OldCopy[] {
-  const byCopy = new Map(sessions.map((session) => [copyFile(session.id), session]));
+  const byKey = new Map(sessions.map((session) => [sessionKey(session), session]));
   const isStarred = starTest();
-  const names = asideNames();
-  const found: OldCopy[] = [];
-  // What was set aside may have outlived its copy.
-  const paths = new Set([...copyFiles(), ...names.map((name) => `${archiveDir()}/${name.replace(/\.\d+$/, "")}`)]);
-  for (const path of [...paths].filter((path) => !isStarred(path))) {
-    const files = withAsides(path, names).filter(statOf);
-    using file = openCopy(files.at(-1) ?? path);
-    if (!file) continue;
-    const pack = inspect(file);
-    const session = byCopy.get(path);
-    const packed = pack instanceof Damage ? file.statSync().mtime?.getTime() ?? 0 : pack.manifest.updated;
-    if (Math.max(packed, session?.updated ?? 0) >= time) continue;
+  const earlier = earlierCopies();
+  // An earlier copy may have outlived the one that took its place.
+  return [...new Set([...copyFiles(), ...earlier.map(({ of }) => of)])].flatMap((path) => {
+    const files = withEarlierCopies(path, earlier).filter(statOf);
+    const manifest = manifestAt(files.at(-1) ?? path);
+    const session = manifest
+      ? byKey.get(sessionKey(manifest))
+      : sessions.find(({ id }) => basename(path) === `${fileNameOf(id)}.kept`);
+    const packed = manifest?.updated ?? statOf(files.at(-1) ?? path)?.mtime?.getTime() ?? Infinity;
+    if (Math.max(packed, session?.updated ?? 0) >= time || isStarred(path, manifest)) return [];
     const bytes = files.reduce((sum, each) => sum + (statOf(each)?.size ?? 0), 0);
-    found.push({ path, session, bytes, isLast: !session || isOnlyCopy(session) || files[0] !== path });
-  }
-  return found;
+    return { path, manifest, session, bytes, isLast: !session || isOnlyCopy(session) || files[0] !== path };
+  });
 }
 
 /** Removes those that still have no star, and returns them. */
 export function removeCopies(copies: OldCopy[]): Promise<OldCopy[]> {
   return asWriter(() =>
-    withSessionsLock(() => {
+    withRowsLock(() => {
       const isStarred = starTest();
-      const names = asideNames();
-      const removed = copies.filter(({ path }) => !isStarred(path));
+      const earlier = earlierCopies();
+      const removed = copies.filter(({ path, manifest }) => !isStarred(path, manifest));
       // Removing comes first, since the disk may be too full for anything else.
-      for (const { path } of removed) withAsides(path, names).forEach(removePath);
+      for (const { path } of removed) withEarlierCopies(path, earlier).forEach(removePath);
       const pruned = prunedSessions();
       for (const { session } of removed) if (session?.transcript) pruned[session.id] = session.updated;
       writeAtomic(prunedFile(), `${JSON.stringify(pruned)}\n`);
       return removed;
     })
   );
+}
+
+/** Erases the copies that a transcript superseded long enough ago. */
+export async function eraseSupersededCopies(): Promise<void> {
+  const outdated = earlierCopies().filter(({ isSuperseded, time }) =>
+    isSuperseded && Date.now() - time >= GRACE_DAYS * DAY
+  );
+  if (outdated.length > 0) await asWriter(() => outdated.forEach(({ path }) => removePath(path)));
 }
 
 /** A test for sessions that must not be kept again, because they were pruned and nothing was said in them since. */
@@ -68,16 +84,21 @@ function prunedSessions(): JsonObject {
   return parseObject(readText(prunedFile()) ?? "") ?? {};
 }
 
-function asideNames(): string[] {
-  return namesIn(archiveDir()).filter((name) => /\.kept\.\d+$/.test(name));
-}
-
-/** A line of sessions.jsonl that cannot be read may hold a star, so a session that it mentions counts as starred. */
-function starTest(): (copy: string) => boolean {
+/** Whatever may be starred counts as starred. */
+function starTest(): (copy: string, manifest: Manifest | undefined) => boolean {
   const { rows, unreadable } = readRows();
-  const lines = (readText(sessionsFile()) ?? "").split("\n");
-  const words = unreadable.flatMap((number) => lines[number - 1]?.replaceAll("\0", "").match(/[\w.-]+/g) ?? []);
-  const starred = [...rows].flatMap(([id, row]) => JSON.parse(row).starred === true ? [id] : []);
-  const copies = new Set([...starred, ...words].map(copyFile));
-  return (copy) => copies.has(copy);
+  const text = readText(sessionsFile());
+  // A line that cannot be read may hold a star.
+  const words = unreadable.flatMap((number) =>
+    text?.split("\n")[number - 1]?.replaceAll("\0", "").match(/[\w.-]+/g) ?? []
+  );
+  const starred = [...rows].flatMap(([key, row]) => JSON.parse(row).starred === true ? [nameOfKey(key).id] : []);
+  const names = new Set([...starred, ...words].map(fileNameOf));
+  return (copy, manifest) => {
+    const id = basename(copy).replace(/(?:@\w+)?\.kept$/, "");
+    // 1.0 marked no copy as starred, so without any rows nothing tells.
+    const isUnmarked = text === undefined && !manifest?.followsAgent;
+    return names.has(id) || isUnmarked ||
+      (manifest ? [manifest] : AGENTS.map(({ name }) => ({ tool: name, id }))).some(isStarredElsewhere);
+  };
 }

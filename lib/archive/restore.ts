@@ -1,18 +1,19 @@
 import type { Keeping } from "../agents/agent.ts";
-import { isLive } from "../agents/live.ts";
 import { findAgent } from "../agents/registry.ts";
 import { commandOf } from "../agents/shared/launch.ts";
 import { fileChunks } from "../agents/shared/lines.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 import { linkTarget, makeDir, openPrivate, readText, removePath, statOf, toText, writeAll } from "../core/files.ts";
 import { dirname, withTilde } from "../core/paths.ts";
+import { GRACE_DAYS, type Session, type SessionName } from "../core/session.ts";
 import { clip, oneLine } from "../core/text.ts";
-import { warn } from "../core/warnings.ts";
-import type { Session } from "../index/query/sessions.ts";
-import { asWriter, copyFile, damageReport, withScratch } from "../marks/kept/folder.ts";
-import { Damage, readPack } from "../marks/kept/pack.ts";
-import { belongsTo, compare, keepingOf, onlyGrows, type Part, placeOf } from "./parts.ts";
-import { type Keepable, presentFiles } from "./present.ts";
+import { asWriter, copyFile, damageReport, earlierCopies, withScratch } from "../marks/kept/folder.ts";
+import { Damage, type Pack, type PackedPart, type Part, readPack } from "../marks/kept/pack.ts";
+import { Store } from "../store/store.ts";
+import { isImportedSince, outlivesAgents } from "./gather.ts";
+import { keepSession } from "./keep.ts";
+import { belongsTo, compare, keepingOf, onlyGrows, placeOf } from "./parts.ts";
+import { presentFiles } from "./present.ts";
 
 export interface Restored {
   /** A transcript of the session that is now in place. */
@@ -21,78 +22,122 @@ export interface Restored {
   written: number;
 }
 
-/** Gives the agent back whatever it lacks of the kept copy: all of that, or nothing if any of it is damaged. */
-export async function restoreSession(session: Session): Promise<Restored> {
+/** Gives the agent back what it lacks of the kept copy: all of that, or nothing if any of it is damaged. */
+export async function restoreSession(store: Store, session: Session): Promise<Restored> {
   const keeping = keepingOf(session.tool);
-  const copy = copyFile(session.id);
+  const copy = copyFile(session);
   try {
     using file = Deno.openSync(copy);
-    const parts = readPack(file).parts.filter(({ path }) => belongsTo(keeping, path, session.id));
-    if (keeping.load) return session.transcript ? { written: 0 } : await load(keeping, session, parts[0]);
-    const written = await putInPlace(keeping, session, parts);
-    const first = parts.find(({ path, ancestor }) => !ancestor && keeping.isTranscript(path));
-    return { transcript: first && `${session.home}/${placeOf(keeping, first.path, session)}`, written };
+    const { manifest, parts } = ownParts(file, session);
+    const isLacking = async (part: PackedPart, path: string): Promise<boolean> => {
+      const target = `${session.home}/${path}`;
+      const size = statOf(target)?.size;
+      if (size === undefined) return outlivesAgents(part, manifest, session);
+      if (size >= part.size || !onlyGrows(keeping, path) || keeping.unpack?.(session.home, path)) return false;
+      if (
+        isImportedSince(file, manifest, target) && await compare(fileChunks(target, 0), part.content()) === "shorter"
+      ) {
+        return !store.open.has(session);
+      }
+      store.warn(
+        `${withTilde(target)} lacks some of its kept copy, and stands; xg ${session.hash} --restore brings that back`,
+      );
+      return false;
+    };
+    const restored = keeping.load && session.transcript ? { written: 0 } : await putInPlace(session, parts, isLacking);
+    // From now on the agent's files decide what the copy holds.
+    if (restored.written > 0 && manifest.signature === undefined) await keepAgain(store, session);
+    return restored;
   } catch (error) {
     const cause = error instanceof Damage ? damageReport(copy, error) : messageOf(error);
     if (!session.transcript) throw new UserError(`cannot restore ${session.hash}: ${cause}`);
-    warn(`nothing was restored: ${cause}`);
+    store.warn(`nothing was restored: ${cause}`);
     return { written: 0 };
   }
 }
 
+/** Puts the latest earlier copy in place of the agent's files. What those hold now becomes an earlier copy in turn. */
+export async function restoreEarlierCopy(store: Store, session: Session): Promise<Restored> {
+  if (store.open.has(session)) {
+    throw new UserError(`${session.hash} is open; end it before you restore an earlier copy`);
+  }
+  if (session.kept) await keepSession(store, session);
+  const earlier = earlierCopies().findLast(({ of }) => of === copyFile(session));
+  if (!earlier && !session.transcript && session.kept) return await restoreSession(store, session);
+  if (!earlier) {
+    throw new UserError(
+      `${session.hash} has no earlier copy; one is erased ${GRACE_DAYS} days after it was superseded`,
+    );
+  }
+  if (!session.kept) await keepSession(store, session);
+  using file = Deno.openSync(earlier.path);
+  const restored = await putInPlace(session, ownParts(file, session).parts, (part, path) => {
+    return !part.ancestor && !keepingOf(session.tool).unpack?.(session.home, path) ||
+      !statOf(`${session.home}/${path}`);
+  });
+  await keepAgain(store, session);
+  return restored;
+}
+
 /** Copies the session's files to where the agent looks for them in `session.dir`, if that is another place. */
-export async function relocateSession(session: Keepable): Promise<void> {
+export async function relocateSession(store: Store, session: Session): Promise<void> {
   const keeping = findAgent(session.tool)?.keeping;
   if (!keeping) return;
-  const { parts } = await presentFiles(session);
+  const { parts } = await presentFiles(store, session);
   // A database puts the session in the directory from which it is loaded.
-  if (keeping.load && parts.length > 0) await load(keeping, session, parts[0]);
-  const misplaced = parts.filter(({ path }) => placeOf(keeping, path, session) !== path);
+  const misplaced = parts.filter(({ path }) => keeping.load || placeOf(keeping, path, session) !== path);
+  const isLacking = async (part: Part, path: string): Promise<boolean> =>
+    !statOf(`${session.home}/${path}`) ||
+    await compare(fileChunks(`${session.home}/${path}`, 0), part.content()) === "shorter";
   // One by one, because files from several earlier directories can have one place.
-  for (const part of misplaced) await putInPlace(keeping, session, [part]);
+  for (const part of misplaced) await putInPlace(session, [part], isLacking);
 }
 
-async function putInPlace(keeping: Keeping, session: Session, parts: (Part & { size?: number })[]): Promise<number> {
-  const lacking = async (): Promise<Map<string, Part>> => {
-    const targets = new Map<string, Part>();
-    for (const part of parts) {
-      const path = placeOf(keeping, part.path, session);
-      if (await isLacking(keeping, session, path, part)) targets.set(linkTarget(`${session.home}/${path}`), part);
-    }
-    return targets;
-  };
-  if ((await lacking()).size === 0) return 0;
-  return asWriter(async () => {
-    const targets = await lacking();
-    const sizes = new Map([...targets.keys()].map((target) => [target, statOf(target)?.size]));
-    const temporary = (target: string): string => `${target}.xmarks-new`;
-    try {
-      for (const [target, part] of targets) await writePart(temporary(target), part);
-      // The main transcript is first in a pack. It comes last here, so that it never appears without the rest.
-      for (const target of [...targets.keys()].reverse()) {
-        if (statOf(target)?.size === sizes.get(target)) Deno.renameSync(temporary(target), target);
-      }
-    } finally {
-      for (const target of targets.keys()) removePath(temporary(target));
-    }
-    return targets.size;
-  });
+function ownParts(file: Deno.FsFile, { tool, id }: Session): Pack {
+  const pack = readPack(file);
+  return { ...pack, parts: pack.parts.filter(({ path }) => belongsTo(keepingOf(tool), path, id)) };
 }
 
-/** A file is lacking if it is missing, or if it is a closed transcript with no more than the start of the part. */
-async function isLacking(
-  keeping: Keeping,
+async function keepAgain(store: Store, name: SessionName): Promise<void> {
+  store.outdate();
+  const session = await store.session(name);
+  if (session) await keepSession(store, session);
+}
+
+/** Writes the parts that `isLacking` picks. It is given each with its place in the agent's home. */
+async function putInPlace<P extends Part>(
   session: Session,
-  path: string,
-  { size = Infinity, content }: Part & { size?: number },
-): Promise<boolean> {
-  const file = `${session.home}/${path}`;
-  const info = statOf(file);
-  if (!info) return true;
-  if (info.size >= size || !onlyGrows(keeping, path) || keeping.unpack?.(session.home, path)) return false;
-  const relation = await compare(fileChunks(file, 0), content());
-  if (relation === "different") warn(`${withTilde(file)} differs from its kept copy; move it away to restore that`);
-  return relation === "shorter" && !isLive(session);
+  parts: P[],
+  isLacking: (part: P, path: string) => boolean | Promise<boolean>,
+): Promise<Restored> {
+  const keeping = keepingOf(session.tool);
+  if (keeping.load) return load(keeping, session, parts[0]);
+  const first = parts.find(({ path, ancestor }) => !ancestor && keeping.isTranscript(path));
+  const transcript = first && `${session.home}/${placeOf(keeping, first.path, session)}`;
+  const lacking: Parameters<typeof writeAllOrNone>[0] = [];
+  for (const part of parts) {
+    const path = placeOf(keeping, part.path, session);
+    const target = linkTarget(`${session.home}/${path}`);
+    const size = statOf(target)?.size;
+    if (await isLacking(part, path)) lacking.push({ part, target, size, temporary: `${target}.xmarks-new` });
+  }
+  if (lacking.length > 0) await asWriter(() => writeAllOrNone(lacking));
+  return { transcript, written: lacking.length };
+}
+
+async function writeAllOrNone(
+  files: { part: Part; target: string; size?: number; temporary: string }[],
+): Promise<void> {
+  try {
+    for (const { temporary, part } of files) await writePart(temporary, part);
+    // The main transcript is first in a pack. It comes last here, so that it never appears without the rest.
+    for (const { temporary, target, size } of files.toReversed()) {
+      // The agent may have written to the file meanwhile.
+      if (statOf(target)?.size === size) Deno.renameSync(temporary, target);
+    }
+  } finally {
+    for (const { temporary } of files) removePath(temporary);
+  }
 }
 
 async function writePart(path: string, part: Part): Promise<void> {

@@ -1,3 +1,4 @@
+import { parseArgs } from "@std/cli/parse-args";
 import { UsageError } from "../core/errors.ts";
 import type { Flag } from "./command.ts";
 
@@ -7,33 +8,19 @@ const VERSION_FLAG: Flag = { name: "version" };
 /** A parsed command line. Every value stays text. */
 export class Args {
   /** The words before `--`. */
-  readonly words: string[] = [];
+  readonly words: string[];
   /** The words after `--`. */
-  readonly rest: string[] = [];
-  readonly #values = new Map<string, string>();
+  readonly rest: string[];
+  readonly #values: Record<string, unknown>;
 
   /** Flags may be combined (`-ln5`) and may follow words; they end at `--`. */
   constructor(argv: string[], flags: Flag[]) {
-    const queue = [...argv];
-    const take = (flag: Flag, typed: string, attached: string | undefined): void => {
-      if (!flag.value && attached !== undefined) throw new UsageError(`${typed} takes no value`);
-      const value = flag.value ? attached ?? queue.shift() : "";
-      if (value === undefined) throw new UsageError(`${typed} needs a value: ${typed} ${flag.value}`);
-      this.#values.set(flag.name, value);
-    };
-    for (let word; (word = queue.shift()) !== undefined;) {
-      if (word === "--") this.rest.push(...queue.splice(0));
-      else if (word.startsWith("--")) {
-        const [, typed, attached] = /^([^=]*)(?:=([^]*))?$/.exec(word)!;
-        take(requireFlag(flags, typed), typed, attached);
-      } else if (word.startsWith("-") && word.length > 1) {
-        const letters = [...word.slice(1)];
-        for (let letter; (letter = letters.shift());) {
-          const flag = requireFlag(flags, `-${letter}`);
-          take(flag, `-${letter}`, flag.value && letters.length > 0 ? letters.splice(0).join("") : undefined);
-        }
-      } else this.words.push(word);
-    }
+    const names = [...flags, HELP_FLAG, VERSION_FLAG].map(({ name }) => name);
+    const { _: words, "--": rest, ...values } = parseArgs(spelledOut(argv, flags), {
+      string: ["_", ...names],
+      "--": true,
+    });
+    [this.words, this.rest, this.#values] = [words as string[], rest, values];
   }
 
   /** The words on both sides of `--`. */
@@ -42,11 +29,11 @@ export class Args {
   }
 
   has(name: string): boolean {
-    return this.#values.has(name);
+    return name in this.#values;
   }
 
   text(name: string): string | undefined {
-    return this.#values.get(name);
+    return (this.#values[name] as string | undefined)?.slice(1);
   }
 
   count(name: string): number | undefined {
@@ -54,6 +41,32 @@ export class Args {
     if (value === undefined || /^\d{1,15}$/.test(value)) return value === undefined ? undefined : Number(value);
     throw new UsageError(`--${name} takes a whole number, not "${value}"`);
   }
+}
+
+/** Gives every flag as `--name=value`. In any other form, `parseArgs` misreads `-ln5` or takes a following `true`. */
+function spelledOut(argv: string[], flags: Flag[]): string[] {
+  const queue = [...argv];
+  const spell = (typed: string, attached?: string): string => {
+    const flag = requireFlag(flags, typed);
+    if (!flag.value && attached !== undefined) throw new UsageError(`${typed} takes no value`);
+    const value = flag.value ? attached ?? queue.shift() : "";
+    if (value === undefined) throw new UsageError(`${typed} needs a value: ${typed} ${flag.value}`);
+    // The colon keeps an empty value from being taken for a missing one.
+    return `--${flag.name}=:${value}`;
+  };
+  const spelled = [];
+  for (let word; (word = queue.shift()) !== undefined;) {
+    if (word === "--") spelled.push(word, ...queue.splice(0));
+    else if (word.startsWith("--")) spelled.push(spell(...word.split(/=([^]*)/, 2) as [string, string?]));
+    else if (!word.startsWith("-") || word === "-") spelled.push(word);
+    else {
+      for (let letters = [...word.slice(1)], letter; (letter = letters.shift());) {
+        const takesRest = requireFlag(flags, `-${letter}`).value && letters.length > 0;
+        spelled.push(spell(`-${letter}`, takesRest ? letters.splice(0).join("") : undefined));
+      }
+    }
+  }
+  return spelled;
 }
 
 /** The flag that is typed as `-x` or `--name`. */

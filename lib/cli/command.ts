@@ -1,3 +1,4 @@
+import { Store } from "../store/store.ts";
 import type { Args } from "./args.ts";
 
 /** What the shell offers for a value: a fixed list, session hashes, or its own file names. */
@@ -16,8 +17,8 @@ export interface Flag {
   help?: string;
 }
 
-/** What may be typed after a command's name. Parsing, help and completion all come from this. */
-export interface Grammar {
+/** What may be typed after a command's name, and what it does. Parsing, help and completion all come from this. */
+export interface Command {
   /** What follows the command's name and flags, such as `[HASH] [NOTE…]`. */
   operands?: string;
   /** How many words it takes before `--`. None by default. */
@@ -27,15 +28,12 @@ export interface Grammar {
   /** The paragraph of its help. */
   about: string;
   flags: Flag[];
-  subcommands?: Record<string, this>;
-}
-
-export interface Command extends Grammar {
+  subcommands?: Record<string, Command>;
   /** Returns the exit code; nothing means 0. */
-  run(args: Args): Promise<number | void> | number | void;
+  run(args: Args, store: Store): Promise<number | void> | number | void;
 }
 
-export function selectSubcommand<T extends Grammar>(parent: T, word: string = ""): { command: T; subcommand?: string } {
+export function selectSubcommand(parent: Command, word: string = ""): { command: Command; subcommand?: string } {
   const { subcommands = {} } = parent;
   return Object.hasOwn(subcommands, word) ? { command: subcommands[word], subcommand: word } : { command: parent };
 }

@@ -3,10 +3,10 @@ import { UsageError } from "../core/errors.ts";
 import { absolute, realPath, workingDir } from "../core/paths.ts";
 import { literalPattern, type Pattern, regexPattern } from "../core/pattern.ts";
 import { findRepository, worktreesOf } from "../core/repository.ts";
+import { sessionKey } from "../core/session.ts";
 import { parseMoment } from "../core/time.ts";
-import type { Index } from "../index/db/database.ts";
-import { homesInUse } from "../index/query/sessions.ts";
-import type { Filter } from "../index/query/where.ts";
+import { Store } from "../store/store.ts";
+import type { Filter } from "../store/types.ts";
 import type { Args } from "./args.ts";
 import type { Flag } from "./command.ts";
 import { resolveSession } from "./resolve.ts";
@@ -37,15 +37,15 @@ export async function patternOf(args: Args): Promise<Pattern | undefined> {
   return args.has("regex") ? await regexPattern(words) : literalPattern(words);
 }
 
-export function filterOf(args: Args, index: Index): Filter {
+export async function filterOf(args: Args, store: Store): Promise<Filter> {
   const [agent, account, session, dir] = ["agent", "account", "session", "dir"].map((name) => args.text(name));
   if (dir !== undefined && args.has("here")) throw new UsageError("use either --here or --dir");
   return {
     dirs: dir !== undefined ? [absolute(dir), realPath(absolute(dir))] : args.has("here") ? dirsHere() : undefined,
     branch: args.text("branch"),
     tool: agent === undefined ? undefined : requireAgent(agent).name,
-    homes: account === undefined ? undefined : homesOfAccount(index, account),
-    ids: session === undefined ? undefined : [resolveSession(index, session).id],
+    homes: account === undefined ? undefined : await homesOfAccount(store, account),
+    keys: session === undefined ? undefined : [sessionKey(await resolveSession(store, session))],
     starred: args.has("starred"),
     since: momentOf(args, "since")?.first,
     until: momentOf(args, "until")?.last,
@@ -58,8 +58,8 @@ export function dirsHere(): string[] {
   return repository ? worktreesOf(repository) : [workingDir()];
 }
 
-function homesOfAccount(index: Index, account: string): string[] {
-  return homesInUse(index).filter((used) => sessionAccount(used) === account || used.home === account)
+async function homesOfAccount(store: Store, account: string): Promise<string[]> {
+  return (await store.homes()).filter((used) => sessionAccount(used) === account || used.home === account)
     .map(({ home }) => home);
 }
 

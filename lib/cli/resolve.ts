@@ -1,20 +1,33 @@
 import type { Agent } from "../agents/agent.ts";
-import { AGENTS } from "../agents/registry.ts";
+import { surroundingAgents } from "../agents/registry.ts";
+import { activeHome } from "../agents/shared/homes.ts";
 import { UserError } from "../core/errors.ts";
-import { withTilde } from "../core/paths.ts";
-import type { Index } from "../index/db/database.ts";
-import { getSession, type Session, sessionsNamed } from "../index/query/sessions.ts";
-import { query } from "../store/store.ts";
+import { isWithin, withTilde, workingDir, workingDirIfAny } from "../core/paths.ts";
+import type { Session, SessionName } from "../core/session.ts";
+import { Deletions } from "../marks/deletions.ts";
+import { Store } from "../store/store.ts";
+import { type Filter, HASH_LENGTH } from "../store/types.ts";
 import { cleanLine } from "./view/clean.ts";
 import { truncate } from "./view/width.ts";
 
 const CANDIDATES_SHOWN = 20;
 
+/** Hex with a digit, four characters or more: likelier a mistyped hash than a word. */
+export function looksLikeHash(word: string): boolean {
+  return /^[0-9a-f]{4}[0-9a-f-]*$/i.test(word) && /\d/.test(word);
+}
+
 /** The one session that a word names. */
-export function resolveSession(index: Index, word: string): Session {
-  const found = sessionsNamed(index, word);
-  if (found.length === 0) throw new UserError(`no session matches "${word}"; xl lists them`);
-  return onlySession(found, word);
+export async function resolveSession(store: Store, word: string): Promise<Session> {
+  let found = await store.sessionsNamed(word);
+  // It may be known only from what the hooks recorded, which is read last.
+  if (found.length === 0) found = await store.sessionsNamed(word, { depth: "everything" });
+  if (found.length > 0) return onlySession(found, word);
+  const [removed] = await store.sessionsNamed(word, { removed: true });
+  if (removed) {
+    throw new UserError(`the transcript of ${removed.hash} was deleted; xs ${removed.hash} rescues the session`);
+  }
+  throw new UserError(`no session matches "${word}"; xl lists them`);
 }
 
 /** Throws, listing the candidates, if there are several. */
@@ -26,22 +39,43 @@ export function onlySession(found: Session[], word: string): Session {
   throw new UserError(`"${word}" is ambiguous; it matches ${found.length} sessions:${candidates.join("")}`);
 }
 
-/** The one session that a word names, with all of its own files checked for changes. */
-export function lookUpSession(word: string): Promise<Session> {
-  return query({ depth: "ids", about: [word] }, (index) => resolveSession(index, word));
+/** The sessions that `xd` removed and that a word could mean. Only their ids are left. */
+export function deletedSessionsNamed(word: string): SessionName[] {
+  return new Deletions().names().filter(({ id }) =>
+    id === word || (word.length >= HASH_LENGTH && (id.startsWith(word) || id.endsWith(word)))
+  );
 }
 
-export interface CurrentSession {
-  agent: Agent;
-  id: string;
-  /** Absent until the agent has written a transcript. */
-  session?: Session;
+/** The session that this process runs in, if it runs in an agent. If one agent started another, the inner one spoke last. */
+export async function currentSession(store: Store): Promise<Session | undefined> {
+  const agents = surroundingAgents();
+  const sessions = [];
+  for (const { agent, id } of agents) {
+    const session = id
+      ? await store.session({ tool: agent.name, id }) ?? unwritten(agent, id)
+      : await newestHere(store, agent);
+    if (session) sessions.push(session);
+  }
+  if (sessions.length > 0 || agents.length === 0) {
+    return sessions.sort((a, b) => (b.updated ?? 0) - (a.updated ?? 0))[0];
+  }
+  throw new UserError(`${agents[0].agent.label} has recorded no session in this directory yet; send it a prompt first`);
 }
 
-/** The session that this process runs in. If one agent started another, the inner one spoke last. */
-export function currentSession(index: Index): CurrentSession | undefined {
-  return AGENTS.flatMap((agent) => {
-    const id = agent.currentSession?.();
-    return id ? [{ agent, id, session: getSession(index, id) }] : [];
-  }).sort((a, b) => (b.session?.updated ?? Date.now()) - (a.session?.updated ?? Date.now()))[0];
+/** A session whose agent has not written a transcript yet. */
+function unwritten({ name: tool, homes, hashFrom }: Agent, id: string): Session {
+  const hash = hashFrom === "end" ? id.slice(-HASH_LENGTH) : id.slice(0, HASH_LENGTH);
+  return { id, tool, hash, home: activeHome(homes), dir: workingDirIfAny(), updated: Date.now() };
+}
+
+/** For an agent that does not tell its commands their session. They may run below the session's directory. */
+async function newestHere(store: Store, agent: Agent): Promise<Session | undefined> {
+  const around = (await store.sessions({ tool: agent.name })).filter(({ dir }) => dir && isWithin(workingDir(), dir));
+  const nearest = Math.max(...around.map(({ dir }) => dir!.length));
+  return around.findLast(({ dir }) => dir!.length === nearest);
+}
+
+/** The sessions of exactly this directory, oldest first. */
+export async function sessionsHere(store: Store, filter: Filter = {}): Promise<Session[]> {
+  return (await store.sessions({ ...filter, dirs: [workingDir()] })).filter(({ dir }) => isWithin(workingDir(), dir!));
 }

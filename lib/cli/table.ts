@@ -5,7 +5,7 @@ export interface CommandEntry {
   /** The name of its shell function and wrapper. */
   short?: string;
   /** Without a summary, the command serves xmarks's own scripts and is not shown. */
-  summary?: string;
+  summary: string;
   /** Commands load on demand, so that each pays only for its own imports. */
   load(): Promise<Command>;
 }
@@ -36,7 +36,7 @@ export const COMMANDS: CommandEntry[] = [
   entry("doctor", "check the installation", () => import("./commands/doctor.ts")),
   entry("reindex", "rebuild the index", () => import("./commands/reindex.ts")),
   entry("picker", "", () => import("./commands/picker.ts")),
-  { name: "complete", load: async () => (await import("./commands/complete.ts")).completeCommand(COMMANDS) },
+  entry("complete", "", () => import("./commands/complete.ts")),
 ];
 
 export function findCommand(word: string | undefined): CommandEntry | undefined {
@@ -44,6 +44,6 @@ export function findCommand(word: string | undefined): CommandEntry | undefined 
 }
 
 /** What users type to run the command, and what its messages start with. */
-export function titleOf({ name, short }: CommandEntry): string {
+export function typedName({ name, short }: CommandEntry): string {
   return short ?? `xmarks ${name}`;
 }

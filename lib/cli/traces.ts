@@ -3,28 +3,24 @@ import { UsageError, UserError } from "../core/errors.ts";
 import { absolute, basename, dirname, join, realPath, workingDir } from "../core/paths.ts";
 import { findProgram, outputOf } from "../core/processes.ts";
 import { findRepository, worktreesOf } from "../core/repository.ts";
-import type { Index } from "../index/db/database.ts";
-import { type Commit, sessionsThatCommitted, sessionsThatEdited } from "../index/query/authorship.ts";
-import { listSessions } from "../index/query/sessions.ts";
-import type { Filter } from "../index/query/where.ts";
-import { isInterrupted } from "../store/open_sessions.ts";
+import { sessionKey } from "../core/session.ts";
+import { Store } from "../store/store.ts";
+import type { Commit, Filter } from "../store/types.ts";
 import type { Args } from "./args.ts";
 import { dirsHere } from "./filters.ts";
 
-/** Gives the ids that pass the filter and `--file`, `--commit` and `--interrupted`. */
-export function narrowing(args: Args): (index: Index, filter: Filter) => string[] {
+/** The keys of the sessions that pass the filter and `--file`, `--commit` and `--interrupted`. */
+export async function tracedSessions(args: Args, store: Store, filter: Filter): Promise<string[]> {
   const [file, revision] = [args.text("file"), args.text("commit")];
   if (file === "" || revision === "") throw new UsageError(`--${file === "" ? "file" : "commit"} needs a value`);
-  const paths = file && namesOfFile(absolute(file));
-  const commits = revision && commitsNamed(revision);
-  return (index, filter) => {
-    let { ids } = filter;
-    const keep = (found: string[]): string[] => ids = ids?.filter((id) => found.includes(id)) ?? found;
-    if (paths) keep(sessionsThatEdited(index, paths));
-    if (commits) keep(sessionsThatCommitted(index, commits, dirsHere()));
-    if (args.has("interrupted")) keep(listSessions(index, filter).filter(isInterrupted).map(({ id }) => id));
-    return ids ?? [];
-  };
+  let { keys } = filter;
+  const keep = (found: string[]): string[] => keys = keys?.filter((key) => found.includes(key)) ?? found;
+  if (file) keep(await store.editorsOf(namesOfFile(absolute(file))));
+  if (revision) keep(await store.makersOf(commitsNamed(revision), dirsHere()));
+  if (args.has("interrupted")) {
+    keep((await store.sessions(filter)).filter((session) => store.open.isInterrupted(session)).map(sessionKey));
+  }
+  return keys ?? [];
 }
 
 /** Resolves the symlinks in a path whose end may no longer exist. */

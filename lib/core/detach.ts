@@ -1,4 +1,5 @@
 import { programPath } from "./paths.ts";
+import { sessionKey, type SessionName } from "./session.ts";
 
 /** What the background job is started for. `keep` needs no session. */
 export const OCCASIONS = ["start", "end", "keep"] as const;
@@ -9,6 +10,6 @@ export function startDetached(program: "xmarks" | "xmarks-summarize", args: stri
   new Deno.Command(programPath(program), { args, cwd, detached: true, ...silent }).spawn().unref();
 }
 
-export function startBackgroundJob(occasion: typeof OCCASIONS[number], sessionId: string = ""): void {
-  startDetached("xmarks-summarize", [occasion, sessionId], "/");
+export function startBackgroundJob(occasion: typeof OCCASIONS[number], session?: SessionName): void {
+  startDetached("xmarks-summarize", [occasion, session ? sessionKey(session) : ""], "/");
 }

@@ -1,9 +1,8 @@
-import { messageOf } from "./errors.ts";
+import { isDebugging, noteStep, reportOf } from "./debug.ts";
 import { appendLine, readText, statOf } from "./files.ts";
 import { dataDir } from "./paths.ts";
 import { maskedStart } from "./secrets/mask.ts";
 import { clip, oneLine } from "./text.ts";
-import { takeWarnings } from "./warnings.ts";
 
 const MAX_LOG_BYTES = 32 * 1024;
 const MAX_MESSAGE_LENGTH = 500;
@@ -27,7 +26,8 @@ export function logFailure(step: string, error: unknown): void {
   try {
     const path = failureLogFile();
     if ((statOf(path)?.size ?? 0) > MAX_LOG_BYTES) Deno.renameSync(path, `${path}.old`);
-    const message = clip(oneLine(maskedStart(messageOf(error), MAX_MESSAGE_LENGTH)), MAX_MESSAGE_LENGTH);
+    const length = isDebugging() ? MAX_LOG_BYTES : MAX_MESSAGE_LENGTH;
+    const message = clip(oneLine(maskedStart(reportOf(error), length)), length);
     appendLine(path, `${new Date().toISOString()} ${step}: ${message}`);
   } catch {
     // There is nowhere left to report this.
@@ -41,7 +41,7 @@ export async function attempt(step: string, work: () => unknown): Promise<void> 
   } catch (error) {
     logFailure(step, error);
   }
-  for (const warning of takeWarnings()) logFailure("warning", warning);
+  noteStep(step);
 }
 
 export function loggedFailures(): Failure[] {

@@ -8,26 +8,13 @@ export { basename, join };
 
 export const isWindows: boolean = Deno.build.os === "windows";
 
-let variablesRead: Set<string> | undefined;
-
 /** An environment variable; an empty one counts as unset. */
 export function env(name: string): string | undefined {
-  variablesRead?.add(name);
   return Deno.env.get(name) || undefined;
 }
 
-/** The result of `work`, and the names of the variables that it depends on. */
-export function tracingVariables<T>(work: () => T): { result: T; variables: string[] } {
-  variablesRead = new Set();
-  try {
-    return { result: work(), variables: [...variablesRead] };
-  } finally {
-    variablesRead = undefined;
-  }
-}
-
 /** Set by the launchers when they leave a deleted directory. Whatever uses the working directory reads it. */
-export const CWD_GONE: string = "XMARKS_CWD_GONE";
+const CWD_GONE: string = "XMARKS_CWD_GONE";
 
 /** A path from the system or from an agent, in the form used everywhere else. */
 export function portable(path: string): string {
@@ -86,15 +73,20 @@ export function realPath(path: string): string {
   }
 }
 
+/** The form in which paths are compared. On a Mac, agents record composed accents and Finder makes decomposed ones. */
+export function comparablePath(path: string): string {
+  return path.normalize();
+}
+
 /** True for `folder` itself and for everything below it. */
 export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+  return comparablePath(`${path}/`).startsWith(comparablePath(folder.endsWith("/") ? folder : `${folder}/`));
 }
 
 /** The path with the home directory written as `~`. */
 export function withTilde(path: string): string {
   const home = homeDir();
-  return home !== "/" && isWithin(path, home) ? `~${path.slice(home.length)}` : path;
+  return home !== "/" && `${path}/`.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
 }
 
 /** The paths in a variable that is written like PATH. */

@@ -1,4 +1,5 @@
 import { toBytes } from "./files.ts";
+import { withTilde } from "./paths.ts";
 import { CONTROL } from "./text.ts";
 
 const SHORT_ESCAPES: Record<string, string> = { "\\": "\\\\", "'": "\\'", "\n": "\\n", "\t": "\\t" };
@@ -27,4 +28,14 @@ export function quoteFish(word: string): string {
 export function quotePowerShell(word: string): string {
   if (/^[ -~]*$/.test(word)) return `'${word.replaceAll("'", "''")}'`;
   return `"${word.replace(/["$`]|[^ -~]/g, (char) => `$([char]${char.charCodeAt(0)})`)}"`;
+}
+
+/** A path as one word for sh and for fish, with `$HOME` for the home directory, so that it works on other machines. */
+export function quoteWithHome(path: string, quote: (word: string) => string = quotePosix): string {
+  const below = withTilde(path).match(/^~(\/.*)/s)?.[1];
+  return below === undefined
+    ? quote(path)
+    : /^[\w@%+:,./ -]+$/.test(below)
+    ? `"$HOME${below}"`
+    : `"$HOME"${quote(below)}`;
 }

@@ -2,8 +2,7 @@ import { parse } from "@std/jsonc/parse";
 import { messageOf } from "./errors.ts";
 import { readText } from "./files.ts";
 import { isObject, type JsonObject } from "./json.ts";
-import { configFile, env } from "./paths.ts";
-import { warn } from "./warnings.ts";
+import { absolute, configFile, env, homeDir } from "./paths.ts";
 
 interface Setting<T> {
   /** Completes "must be …". */
@@ -37,10 +36,8 @@ const folders: Setting<string[]> = {
   read: (value) => Array.isArray(value) && value.every((item) => typeof item === "string") ? value : undefined,
 };
 
-/** Every key of config.jsonc. Defaults live with the code that uses them. */
+/** The keys of config.jsonc, apart from `AGENT.homes`. Defaults live with the code that uses them. */
 export const SETTINGS = {
-  "claude.homes": folders,
-  "codex.homes": folders,
   "list.limit": count("XMARKS_XL_LIMIT", 0),
   "jobs.limit": count("XMARKS_XJ_LIMIT", 0),
   "text.width": count("XMARKS_NOTE_MAXLEN", 4),
@@ -57,66 +54,70 @@ export const SETTINGS = {
 export type SettingKey = keyof typeof SETTINGS;
 type SettingValue<K extends SettingKey> = ReturnType<typeof SETTINGS[K]["read"]>;
 
-interface Config {
-  values: Map<string, unknown>;
+/** config.jsonc and the variables that override it. Mistakes become warnings and never stop anything. */
+export class Settings {
   /** Each names the file and, where there is one, the key. */
-  problems: string[];
+  readonly problems: string[] = [];
   /** The file exists but says nothing we can use, so a wish of the user's may be unknown. */
-  unreadable: boolean;
-}
+  readonly isUnreadable: boolean = false;
+  readonly #values = new Map<string, unknown>();
+  readonly #known: Record<string, Setting<unknown>>;
 
-let loaded: Config | undefined;
-
-/** The settings file, read once. Mistakes become warnings and never stop anything. */
-export function config(): Config {
-  if (loaded) return loaded;
-  loaded = { values: new Map(), problems: [], unreadable: false };
-  const path = configFile();
-  try {
-    const source = readText(path) ?? "";
-    // In brackets, a file with nothing but comments parses too.
-    const [tree = {}, ...extra] = source.trim() ? parse(`[${source}\n]`) as unknown[] : [];
-    if (!isObject(tree) || extra.length > 0) throw new Error("it must hold one JSON object");
-    collect(tree, "", loaded);
-  } catch (error) {
-    loaded.unreadable = true;
-    loaded.problems.push(`it is ignored because it cannot be read: ${messageOf(error)}`);
+  constructor(agents: string[], private readonly warn: (message: string) => void) {
+    this.#known = { ...SETTINGS, ...Object.fromEntries(agents.map((name) => [`${name}.homes`, folders])) };
+    try {
+      const source = readText(configFile()) ?? "";
+      // In brackets, a file with nothing but comments parses too.
+      const [tree = {}, ...extra] = source.trim() ? parse(`[${source}\n]`) as unknown[] : [];
+      if (!isObject(tree) || extra.length > 0) throw new Error("it must hold one JSON object");
+      this.#collect(tree, "");
+    } catch (error) {
+      this.isUnreadable = true;
+      this.#complain(`it is ignored because it cannot be read: ${messageOf(error)}`);
+    }
   }
-  loaded.problems = loaded.problems.map((problem) => `${path}: ${problem}`);
-  loaded.problems.forEach(warn);
-  return loaded;
-}
 
-function collect(tree: JsonObject, prefix: string, into: Config): void {
-  for (const [name, raw] of Object.entries(tree)) {
-    const key = prefix + name;
-    if (Object.hasOwn(SETTINGS, key)) {
-      const { read, expects } = SETTINGS[key as SettingKey];
-      const value = read(raw);
-      if (value === undefined) into.problems.push(`"${key}" must be ${expects}, not ${JSON.stringify(raw)}`);
-      into.values.set(key, value);
-    } else if (isObject(raw)) collect(raw, `${key}.`, into);
-    else into.problems.push(`"${key}" is not a setting; the settings are ${Object.keys(SETTINGS).join(", ")}`);
+  /** The value from the environment, else from config.jsonc, else undefined. */
+  get<K extends SettingKey>(key: K): SettingValue<K> {
+    const { variable, read, expects } = this.#known[key];
+    const raw = variable && env(variable);
+    const value = raw ? read(raw) : undefined;
+    if (raw && value === undefined) this.warn(`${variable} is ignored: it must be ${expects}, not "${raw}"`);
+    return (value ?? this.#values.get(key)) as SettingValue<K>;
   }
-}
 
-/** The value from the environment, else from config.jsonc, else undefined. */
-export function setting<K extends SettingKey>(key: K): SettingValue<K> {
-  const { variable, read, expects } = SETTINGS[key] as Setting<unknown>;
-  const raw = variable && env(variable);
-  const value = raw ? read(raw) : undefined;
-  if (raw && value === undefined) warn(`${variable} is ignored: it must be ${expects}, not "${raw}"`);
-  return (value ?? config().values.get(key)) as SettingValue<K>;
-}
+  /** The only homes of this agent that may be read, if config.jsonc lists them. */
+  homesOf(agent: string): string[] | undefined {
+    return (this.#values.get(`${agent}.homes`) as string[] | undefined)?.map((home) => absolute(home, homeDir()));
+  }
 
-/** True when the user may have set `key` but a mistake hides the value. Callers then take the cautious course. */
-export function isUnclear(key: SettingKey): boolean {
-  const { unreadable, values } = config();
-  return unreadable || (values.has(key) && values.get(key) === undefined);
-}
+  /** True when the user may have set `key` but a mistake hides the value. Callers then take the cautious course. */
+  isUnclear(key: SettingKey): boolean {
+    return this.isUnreadable || (this.#values.has(key) && this.#values.get(key) === undefined);
+  }
 
-/** False when titles come from the first prompt: no model call, and no title that an agent generated. */
-export function usesModelSummaries(): boolean {
-  return (env("XMARKS_AUTOSUMMARY") ?? setting("summary.mode") ?? (isUnclear("summary.mode") ? "first" : "llm")) ===
-    "llm";
+  /** False when titles come from the first prompt: no model call, and no title that an agent generated. */
+  get usesModelSummaries(): boolean {
+    const mode = env("XMARKS_AUTOSUMMARY") ?? this.get("summary.mode");
+    return mode === undefined ? !this.isUnclear("summary.mode") : mode === "llm";
+  }
+
+  #collect(tree: JsonObject, prefix: string): void {
+    for (const [name, raw] of Object.entries(tree)) {
+      const key = prefix + name;
+      if (Object.hasOwn(this.#known, key)) {
+        const { read, expects } = this.#known[key];
+        if (read(raw) === undefined) this.#complain(`"${key}" must be ${expects}, not ${JSON.stringify(raw)}`);
+        this.#values.set(key, read(raw));
+      } else if (isObject(raw)) this.#collect(raw, `${key}.`);
+      else {this.#complain(
+          `"${key}" is not a setting; the settings are ${Object.keys(SETTINGS).join(", ")}, AGENT.homes`,
+        );}
+    }
+  }
+
+  #complain(problem: string): void {
+    this.problems.push(`${configFile()}: ${problem}`);
+    this.warn(`${configFile()}: ${problem}`);
+  }
 }

@@ -1,6 +1,7 @@
 // Whose words a log holds. It mixes its own session's with notes of the user's and with open items of earlier
 // sessions, and when a session is deleted, only that session's words may go.
 import { fingerprint } from "../core/text.ts";
+import type { Stub } from "./draft_format.ts";
 import { LogFolders } from "./folders.ts";
 import { type FrontMatter, listOf, textOf, yamlValue } from "./front_matter.ts";
 import { comparable, parseBody, type Sections, withoutItems } from "./log_body.ts";
@@ -90,4 +91,8 @@ export function withoutSessions(logs: Log[], gone: Set<string>): Log[] {
 export function shownLogs(folders: LogFolders, gone: Set<string>, onlyBranch?: string): Log[] {
   return withoutSessions(logFiles(folders.files(), onlyBranch).map(readLog), gone)
     .sort((a, b) => a.date === b.date ? a.time - b.time : a.date < b.date ? -1 : 1);
+}
+
+export function shownStubs(stubs: Stub[], gone: Set<string>): Stub[] {
+  return stubs.filter(({ session }) => !session || !gone.has(session));
 }

@@ -2,9 +2,8 @@ import { mayCommit } from "../agents/events.ts";
 import { isWithin, realPath } from "../core/paths.ts";
 import { type Repository, worktreesOf } from "../core/repository.ts";
 import { MINUTE } from "../core/time.ts";
-import type { Index } from "../index/db/database.ts";
-import { conversation, type Step } from "../index/query/conversation.ts";
-import { getSession, listSessions } from "../index/query/sessions.ts";
+import { Store } from "../store/store.ts";
+import type { Step } from "../store/types.ts";
 import type { Enrichments } from "./draft.ts";
 import { bulletsOf, keyOf, labelled, type Stub } from "./draft_format.ts";
 import { IN_REPO_FOLDER } from "./folders.ts";
@@ -18,21 +17,23 @@ const SESSIONS_ASKED = 20;
 const COMMIT_TIME = 10 * MINUTE;
 
 /** For each commit that an agent session made: that session, what it was asked, and the files. */
-export function enrich(index: Index, repository: Repository, stubs: Stub[]): Enrichments {
+export async function enrich(store: Store, repository: Repository, stubs: Stub[]): Promise<Enrichments> {
   const enrichments: Enrichments = new Map();
   const bare = stubs.filter((stub) => stub.sha && stub.time && bulletsOf(stub, "session").length === 0);
   if (bare.length === 0) return enrichments;
   const since = Math.min(...bare.map(({ time }) => time!)) - COMMIT_TIME;
-  const commands = listSessions(index, { dirs: worktreesOf(repository), since, limit: SESSIONS_ASKED }).flatMap((
-    { id },
-  ) => conversation(index, id, { kinds: ["command"], since }).filter(isCommit).map((step) => ({ id, step })));
+  const commands = [];
+  for (const session of await store.sessions({ dirs: worktreesOf(repository), since, limit: SESSIONS_ASKED })) {
+    const steps = await store.conversation(session, { kinds: ["command"], since });
+    commands.push(...steps.filter(isCommit).map((step) => ({ session, step })));
+  }
 
   for (const stub of bare) {
-    const maker = commands.find(({ id, step }) => id === (stub.session ?? id) && made(step, stub));
-    const session = getSession(index, stub.session ?? maker?.id ?? "");
+    const maker = commands.find(({ session: { id }, step }) => id === (stub.session ?? id) && made(step, stub));
+    const session = maker?.session ?? (stub.session ? (await store.sessionsWithIds([stub.session]))[0] : undefined);
     if (!session) continue;
     const until = maker?.step.time ?? stub.time! + 999;
-    const steps = conversation(index, session.id, { kinds: ["prompt", "edit", "command"], until });
+    const steps = await store.conversation(session, { kinds: ["prompt", "edit", "command"], until });
     // A git command at the very end is the one that made this commit.
     const work = steps.slice(steps.slice(0, -1).findLastIndex(isCommit) + 1);
     const promptBefore = (time: number): string[] =>

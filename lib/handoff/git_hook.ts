@@ -1,4 +1,4 @@
-import { exportedIds } from "../agents/registry.ts";
+import { surroundingAgents } from "../agents/registry.ts";
 import { startDetached } from "../core/detach.ts";
 import { workingDir } from "../core/paths.ts";
 import { currentDraft } from "./draft.ts";
@@ -15,8 +15,8 @@ export async function onGitHook([hook]: string[]): Promise<void> {
   if (!turnedOn) return;
   const draft = currentDraft(turnedOn.repository, turnedOn.settings);
   // With one agent inside another, only the transcripts can tell whose commit it is.
-  const [session, other] = exportedIds();
-  const fresh = hook === "post-commit" ? { session: other ? undefined : session } : undefined;
+  const [inner, other] = surroundingAgents();
+  const fresh = hook === "post-commit" ? { session: other ? undefined : inner?.id } : undefined;
   // A pull alone is no reason to create the folder.
   if (!fresh && draft.folders.files().length === 0 && draft.stubs().length === 0) return;
   await draft.folders.change((folder) => draft.save(folder, draft.stubs(undefined, fresh)), WAIT_SECONDS);

@@ -13,7 +13,7 @@ import {
   writeAtomic,
 } from "../core/files.ts";
 import { basename, isWindows, programPath } from "../core/paths.ts";
-import { quotePosix } from "../core/quote.ts";
+import { quoteWithHome } from "../core/quote.ts";
 import { trackedIn } from "./git.ts";
 
 /** Git runs post-commit for neither a merge nor the end of a rebase. */
@@ -27,7 +27,7 @@ const OUR_HEADER = "#!/bin/sh\n# Written by xmarks log init.\n";
 
 /** The line that calls xmarks. It cannot fail, prints nothing and leaves stdin alone. */
 function hookLine(hook: string, isShared: boolean): string {
-  const program = quotePosix(programPath("xmarks-hook"));
+  const program = quoteWithHome(programPath("xmarks-hook"));
   const reasonsToSkip = [
     `[ ! -x ${program} ]`,
     // A rebase is handled once, at its end, and an amend by post-commit.

@@ -2,10 +2,10 @@ import { statOf } from "../core/files.ts";
 import { asArray, asText, type JsonObject } from "../core/json.ts";
 import { realPath } from "../core/paths.ts";
 import type { Repository } from "../core/repository.ts";
+import type { Session } from "../core/session.ts";
 import { MINUTE } from "../core/time.ts";
-import type { Index } from "../index/db/database.ts";
-import { conversation } from "../index/query/conversation.ts";
-import type { Session } from "../index/query/sessions.ts";
+import { Store } from "../store/store.ts";
+import { withoutSessions } from "./authors.ts";
 import { Draft, draftFiles, readDraft } from "./draft.ts";
 import { editedFiles, enrich } from "./enrich.ts";
 import { LogFolders } from "./folders.ts";
@@ -41,24 +41,25 @@ const ASKED_LISTS: Partial<Record<ListName, string>> = {
   tags: "Up to five keywords.",
 };
 
-export function pendingLog(index: Index, session: Session): PendingLog | undefined {
+/** `isLate` says that the session ended a while ago, so that another branch may be checked out by now. */
+export async function pendingLog(store: Store, session: Session, isLate: boolean): Promise<PendingLog | undefined> {
   const turnedOn = session.dir ? turnedOnAt(realPath(session.dir)) : undefined;
   if (!turnedOn) return undefined;
   const { repository, settings } = turnedOn;
   const folders = new LogFolders(repository, settings.inRepo);
-  const branch = branchOf(session, folders);
+  const branch = branchOf(session, folders, isLate);
   const draft = new Draft(folders, branch, settings);
-  const logs = ownLogs(folders, branch.name, LOGS_ASKED);
+  const logs = withoutSessions(ownLogs(folders, branch.name, LOGS_ASKED), await store.goneIds());
   const last = logs.at(-1);
 
   const logged = logs.findLast(({ sessions }) => sessions.includes(session.id))?.time ?? 0;
-  const all = conversation(index, session.id, { since: logged });
+  const all = await store.conversation(session, { since: logged });
   // Not every agent tells its commands which session they belong to.
   const written = all.findLastIndex(({ text, status, time }) =>
     last && last.time > time - MINUTE && status === "completed" && /xmarks\S* log write/.test(text)
   );
   const steps = all.slice(written + 1);
-  const enrichments = enrich(index, repository, draft.stubs());
+  const enrichments = await enrich(store, repository, draft.stubs());
   const stubs = draft.stubs(enrichments).filter((stub) => stub.session === session.id);
   const ranCommands = steps.some(({ kind }) => kind === "command");
   const touched = ranCommands ? changedFiles(repository, steps[0].time, steps.at(-1)!.time) : [];
@@ -91,7 +92,7 @@ export function pendingLog(index: Index, session: Session): PendingLog | undefin
     },
     async write(answer): Promise<void> {
       const stage = STAGES.find((known) => known === (answer?.stage ?? last?.stage)) ?? "implementation";
-      await writeLog(draft, {
+      await writeLog(store, draft, {
         input: { ...answer ? fromAnswer(answer) : fromTranscript(), stage, files: files.slice(0, ITEMS_KEPT) },
         extends: ({ sessions }) => sessions.includes(session.id),
         enrichments,
@@ -104,9 +105,9 @@ export function pendingLog(index: Index, session: Session): PendingLog | undefin
 }
 
 /** The branch that the session ended on, unless all of its stubs are on another that is not merged into that. */
-function branchOf({ id, dir, branch }: Session, folders: LogFolders): Branch {
+function branchOf({ id, dir, branch }: Session, folders: LogFolders, isLate: boolean): Branch {
   // The session's worktree may have been removed as it ended.
-  const last = !statOf(dir!) && branch ? branchNamed(branch) : currentBranch(folders.repository);
+  const last = (isLate || !statOf(dir!)) && branch ? branchNamed(branch) : currentBranch(folders.repository);
   const stubs = draftFiles(folders).filter((file) => !folders.isTracked(file)).flatMap(readDraft)
     .filter(({ session }) => session === id).sort((a, b) => (a.time ?? 0) - (b.time ?? 0));
   if (stubs.length === 0 || stubs.some((stub) => stub.branch === last.name)) return last;

@@ -4,12 +4,11 @@ import { isWithin } from "../core/paths.ts";
 import type { Pattern } from "../core/pattern.ts";
 import { repositoriesAround } from "../core/repository.ts";
 import { maskSecrets } from "../core/secrets/mask.ts";
+import { type Session, sessionKey } from "../core/session.ts";
 import { parseDate } from "../core/time.ts";
-import type { Index } from "../index/db/database.ts";
-import type { Hit } from "../index/query/search.ts";
-import { type Session, sessionsById, sessionsWhere } from "../index/query/sessions.ts";
-import { type Filter, Where, whereSession } from "../index/query/where.ts";
-import { shownLogs } from "./authors.ts";
+import { Store } from "../store/store.ts";
+import type { Filter, Hit } from "../store/types.ts";
+import { shownLogs, shownStubs } from "./authors.ts";
 import { draftFiles, readDraft } from "./draft.ts";
 import { LogFolders } from "./folders.ts";
 import { listOf } from "./front_matter.ts";
@@ -17,7 +16,7 @@ import { branchNamed } from "./git.ts";
 import { FRONT_LISTS } from "./log_input.ts";
 import type { Log } from "./logs.ts";
 
-/** A log, or one stub of a draft, that matches. Nothing in it is masked. */
+/** A log, or one stub of a draft, that matches. Its title and text are masked. */
 export interface LogMatch {
   path: string;
   branch: string;
@@ -29,8 +28,8 @@ export interface LogMatch {
 }
 
 /** Oldest first. All words must occur in one log, or in one stub. */
-export function searchFolders(folders: LogFolders, pattern: Pattern): LogMatch[] {
-  const logs = shownLogs(folders, new Set()).map((log): LogMatch => {
+export function searchFolders(folders: LogFolders, pattern: Pattern, gone: Set<string>): LogMatch[] {
+  const logs = shownLogs(folders, gone).map((log): LogMatch => {
     const { path, branch, tldr, fields, sessions } = log;
     const lists = [...FRONT_LISTS, "earlier_tldr"].flatMap((name) => listOf(fields.get(name)));
     const body = log.body.replace(/^# Session .*|^### Update .*|<\/?[a-z]+>|^- (?:\[.\] )?/gm, "");
@@ -38,7 +37,7 @@ export function searchFolders(folders: LogFolders, pattern: Pattern): LogMatch[]
     return { path, branch, time, title: tldr, text: [tldr, ...lists, body].join("\n"), sessions, log };
   });
   const stubs = draftFiles(folders).flatMap((file) =>
-    readDraft(file).map(({ branch, time, subject, bullets, session }): LogMatch => ({
+    shownStubs(readDraft(file), gone).map(({ branch, time, subject, bullets, session }): LogMatch => ({
       path: file.path,
       branch,
       time: time ?? statOf(file.path)?.mtime?.getTime() ?? 0,
@@ -49,7 +48,11 @@ export function searchFolders(folders: LogFolders, pattern: Pattern): LogMatch[]
   );
   const all = [...logs, ...stubs];
   const matches = pattern.test(all.map(({ text }) => text));
-  return all.filter((_, at) => matches[at]);
+  return all.filter((_, at) => matches[at]).map((match) => ({
+    ...match,
+    title: maskSecrets(match.title),
+    text: maskSecrets(match.text),
+  }));
 }
 
 /** A match in the handoff logs, as `xf` shows it. */
@@ -62,27 +65,28 @@ export interface LogHit extends Hit {
  * Searches the repositories in which sessions ran, and the one around `here`. A log counts for the session that
  * wrote it; where none is known, it stands for itself.
  */
-export function searchLogs(index: Index, pattern: Pattern, filter: Filter, here?: string): LogHit[] {
-  const dirs = index.json<string[]>("SELECT json_group_array(DISTINCT dir) FROM sessions WHERE dir LIKE '%/%'");
+export async function searchLogs(store: Store, pattern: Pattern, filter: Filter, here?: string): Promise<LogHit[]> {
+  const [dirs, gone] = [await store.dirs(), await store.goneIds()];
   const matches = repositoriesAround([...here ? [here] : [], ...filter.dirs ?? [], ...dirs]).flatMap((repository) =>
-    unlessForbidden(() => searchFolders(new LogFolders(repository), pattern))
+    unlessForbidden(() => searchFolders(new LogFolders(repository), pattern, gone))
       ?.map((match) => ({ ...match, dir: repository.mainRoot })) ?? []
   ).filter(({ time }) => time >= (filter.since ?? 0) && time <= (filter.until ?? Infinity));
 
-  const known = sessionsById(index, matches.flatMap(({ sessions }) => sessions));
-  const passing = whereSession(whereSession(new Where(), filter), { ids: [...known.keys()] });
-  const wanted = new Set(sessionsWhere(index, passing).map(({ id }) => id));
+  if (matches.length === 0) return [];
+  const known = await store.sessionsWithIds(matches.flatMap(({ sessions }) => sessions));
+  const keys = known.map(sessionKey).filter((key) => filter.keys?.includes(key) ?? true);
+  const wanted = await store.sessions({ ...filter, since: undefined, until: undefined, keys, withUnlisted: true });
   return matches.flatMap((match) => {
-    const authors = match.sessions.filter((id) => known.has(id));
-    const session = authors.length > 0 ? known.get(authors.findLast((id) => wanted.has(id))!) : standIn(match, filter);
+    const isAuthor = ({ id }: Session): boolean => match.sessions.includes(id);
+    const session = known.some(isAuthor) ? wanted.findLast(isAuthor) : standIn(match, filter);
     return session ? [{ session, count: 1, time: match.time, text: match.text, log: match.path }] : [];
   });
 }
 
 function standIn({ path, dir, branch, time, title }: LogMatch & { dir: string }, filter: Filter): Session | undefined {
-  const passes = !filter.tool && !filter.homes && !filter.ids && !filter.starred &&
+  const passes = !filter.tool && !filter.homes && !filter.keys && !filter.starred &&
     (filter.dirs?.some((wanted) => isWithin(dir, wanted)) ?? true) &&
     (filter.branch === undefined || branchNamed(filter.branch).name === branch);
   const unknown = { hash: "-", tool: "log", home: "", starred: false, headless: false, kept: false };
-  return passes ? { ...unknown, id: path, dir, branch, updated: time, title: maskSecrets(title) } : undefined;
+  return passes ? { ...unknown, id: path, dir, branch, updated: time, title } : undefined;
 }

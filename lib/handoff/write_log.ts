@@ -1,8 +1,8 @@
+import type { Context } from "../core/context.ts";
 import { UserError } from "../core/errors.ts";
 import { writeAtomic } from "../core/files.ts";
 import { basename } from "../core/paths.ts";
 import { DAY, formatLocal } from "../core/time.ts";
-import { warn } from "../core/warnings.ts";
 import { type Authors, authorsIn, recordAuthors } from "./authors.ts";
 import type { Draft, Enrichments } from "./draft.ts";
 import { bulletsOf, describeStub, keyOf, type Stub } from "./draft_format.ts";
@@ -38,7 +38,11 @@ export interface LogRequest {
 }
 
 /** Writes or extends a log, then clears the stubs that went into it. */
-export function writeLog(draft: Draft, request: LogRequest): Promise<{ path: string; isNew: boolean }> {
+export function writeLog(
+  context: Context,
+  draft: Draft,
+  request: LogRequest,
+): Promise<{ path: string; isNew: boolean }> {
   const { folders, branch } = draft;
   const { input, session, isAutomatic } = request;
   return folders.change((folder) => {
@@ -79,7 +83,7 @@ export function writeLog(draft: Draft, request: LogRequest): Promise<{ path: str
       draft.save(folder, stubs.filter((stub) => !used.includes(stub)));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      warn(error.message);
+      context.warn(error.message);
     }
     return { path, isNew: !extended };
   });

@@ -4,72 +4,89 @@ import { OCCASIONS } from "../core/detach.ts";
 import { attempt, logFailure, NO_SUMMARY } from "../core/failure_log.ts";
 import { writeAll } from "../core/files.ts";
 import type { JsonObject } from "../core/json.ts";
-import { usesModelSummaries } from "../core/settings.ts";
+import { type Session, sessionKey } from "../core/session.ts";
 import { VERSION } from "../core/version.ts";
-import { pendingLog } from "../handoff/pending_log.ts";
+import { eraseOutdated, finishInterruptedDeletions } from "../deletion/delete.ts";
+import { type PendingLog, pendingLog } from "../handoff/pending_log.ts";
 import { gatherLogs, hasRelayHooks, removeRelayHooks } from "../handoff/upgrade.ts";
-import { getSession, type Session } from "../index/query/sessions.ts";
 import { isDeleted } from "../marks/deletions.ts";
+import { noteFinished, pendingWork } from "../marks/pending.ts";
 import { updateRow } from "../marks/rows.ts";
 import { flushCrashedSessions, flushEndedSession } from "../shell_history/automatic.ts";
-import { query } from "../store/store.ts";
+import { Store } from "../store/store.ts";
 import { canSummarize, hasCurrentSummary, summarize, withSummarySlot } from "../summary/summarize.ts";
 
+const USAGE = "Usage: xmarks-summarize start|end|keep [AGENT:ID]\n\nHooks run this; see xmarks summarize.\n";
+
 /** All that is too slow for a hook. Returns the exit code. */
-export async function runBackgroundJob([occasion, id = ""]: string[]): Promise<number> {
+export async function runBackgroundJob([occasion, key = ""]: string[]): Promise<number> {
   if (occasion === "--version") {
     writeAll(Deno.stdout, `xmarks ${VERSION}\n`);
     return 0;
   }
   if (!OCCASIONS.some((known) => known === occasion)) {
-    const usage = "Usage: xmarks-summarize start|end|keep [SESSION_ID]\n\nHooks run this; see xmarks summarize.\n";
-    writeAll(occasion === "--help" ? Deno.stdout : Deno.stderr, usage);
+    writeAll(occasion === "--help" ? Deno.stdout : Deno.stderr, USAGE);
     return occasion === "--help" ? 0 : 2;
   }
-  if (occasion === "start" || (occasion === "keep" && !id)) await attempt("flush", () => flushCrashedSessions(id));
-  await attempt("git", () => hasRelayHooks() && removeRelayHooks());
-  let ended: Session | undefined;
-  await attempt("index", async () => {
-    if (occasion === "end") ended = await query({ depth: "everything" }, (index) => getSession(index, id));
-  });
-  if (ended) {
-    await attempt("log", () => gatherLogs([ended!.dir ?? "/"]));
-    await attempt("end", () => completeRow(ended!));
-    await attempt("flush", () => flushEndedSession(ended!));
-  }
-  // A first pass of keeping can take minutes, and a stalled model must not hold it up either.
-  await Promise.all([
-    ended && attempt("summary", () => describe(ended!)),
-    attempt("keep", () => keepDueSessions(occasion === "keep" ? id : "")),
-  ]);
+  using store = new Store();
+  if (occasion === "keep" && key) await attempt("keep", () => keepDueSessions(store, [], key));
+  else await work(store, occasion, key);
+  for (const warning of store.takeWarnings()) logFailure("warning", warning);
   return 0;
 }
 
+async function work(store: Store, occasion: string, key: string): Promise<void> {
+  // A start makes up for every job that was killed. If one is only slow, locks keep its work from being done twice.
+  const ends = pendingWork("end").filter((pending) => occasion !== "end" || sessionKey(pending) === key);
+  const ended: Session[] = [];
+  await attempt("index", async () => {
+    ended.push(...await store.sessions({ keys: ends.map(sessionKey), withUnlisted: true }, "everything"));
+  });
+  for (const session of ended) {
+    await attempt("end", () => completeRow(session));
+    await attempt("flush", () => flushEndedSession(store, session));
+  }
+  if (occasion !== "end") await attempt("flush", () => flushCrashedSessions(store, key));
+  await attempt("git", () => hasRelayHooks() && removeRelayHooks());
+  // Setup's pass moves the logs of every repository. Later ones look only where a session has just run.
+  await attempt(
+    "log",
+    async () => gatherLogs(occasion === "keep" ? await store.dirs() : ended.flatMap(({ dir }) => dir ?? [])),
+  );
+  await attempt("erase", () => finishInterruptedDeletions(store).then(() => eraseOutdated(store)));
+  // A first pass of keeping can take minutes, and a stalled model must not hold it up either.
+  await Promise.all([
+    ...ended.map((session) => attempt("summary", () => describe(store, session, occasion !== "end"))),
+    attempt("keep", () => keepDueSessions(store, ended)),
+  ]);
+  ends.forEach(noteFinished);
+}
+
 /** The hook leaves a very large transcript uncounted. */
-async function completeRow({ id, prompts, firstPrompt }: Session): Promise<void> {
-  await updateRow(id, (row) => {
+async function completeRow(session: Session): Promise<void> {
+  const { prompts, firstPrompt } = session;
+  await updateRow(session, (row) => {
     const isComplete = !row || !prompts || (row.prompts === prompts && row.summary);
     return isComplete ? undefined : { ...row, prompts, summary: row.summary || firstPrompt };
   });
 }
 
 /** Writes the summary and, where one is due, the handoff log, from at most one model call. */
-function describe(session: Session): Promise<void> {
+function describe(store: Store, session: Session, isLate: boolean): Promise<void> {
   return withSummarySlot(session, async () => {
-    if (!session.prompts || !session.transcript || isDeleted(session.id)) return;
-    let log: ReturnType<typeof pendingLog>;
+    if (!session.prompts || !(session.transcript || session.kept) || isDeleted(session)) return;
+    let log: PendingLog | undefined;
     let answer: JsonObject | undefined;
-    await attempt("log", async () => log = await query({ depth: "ids" }, (index) => pendingLog(index, session)));
-    if (usesModelSummaries() && canSummarize(session) && !session.headless && !hasCurrentSummary(session)) {
-      await attempt("summary", async () => {
-        try {
-          answer = await summarize(session, log);
-        } catch (error) {
-          if (!(error instanceof CallNotMade)) throw error;
-          logFailure(NO_SUMMARY, error);
-        }
-      });
+    await attempt("log", async () => log = await pendingLog(store, session, isLate));
+    if (
+      store.settings.usesModelSummaries && canSummarize(session) && !session.headless && !hasCurrentSummary(session)
+    ) {
+      try {
+        answer = await summarize(store, session, log);
+      } catch (error) {
+        logFailure(error instanceof CallNotMade ? NO_SUMMARY : "summary", error);
+      }
     }
-    if (!isDeleted(session.id)) await attempt("log", () => log?.write(answer));
+    if (!isDeleted(session)) await attempt("log", () => log?.write(answer));
   });
 }

@@ -1,10 +1,11 @@
 import type { Agent } from "../agents/agent.ts";
 import type { HookEvent } from "../agents/hook_event.ts";
+import { homeVariableText } from "../agents/shared/homes.ts";
 import { newReading } from "../agents/source.ts";
 import { statOf } from "../core/files.ts";
-import { env } from "../core/paths.ts";
 import { formatLocal } from "../core/time.ts";
-import { IN_PROGRESS, promptSummary, readRow, type SessionRow, updateRow } from "../marks/rows.ts";
+import { homeVariableFields, IN_PROGRESS, promptSummary, readRow, type SessionRow, updateRow } from "../marks/rows.ts";
+import { Store } from "../store/store.ts";
 
 /** A larger transcript could outlast the hook's time; the background job counts its prompts instead. */
 const COUNTED_AT_ONCE_BYTES = 8 * 1024 * 1024;
@@ -34,15 +35,15 @@ function seenRow(agent: Agent, event: HookEvent, row: SessionRow | undefined): S
     route: route?.fingerprint,
     // The client may have gone by the time that its last hook runs.
     route_obstacle: route?.obstacle ?? row?.route_obstacle,
-    config_dir_set: agent.homeVariable === undefined ? undefined : env(agent.homeVariable) !== undefined,
+    ...homeVariableFields(homeVariableText(agent.homes), event.home),
   };
 }
 
 /** Notes that an ended session is open again, so that a crash now can be told from its earlier exit. */
 export async function recordStart(agent: Agent, event: HookEvent & { kind: "start" }): Promise<void> {
-  const { session, fresh } = event;
+  const session = { tool: agent.name, id: event.session };
   const isClosed = (row: SessionRow | undefined): boolean => !!row && row.reason !== IN_PROGRESS && !row.reopened;
-  if (fresh || !isClosed(readRow(session))) return;
+  if (event.fresh || !isClosed(readRow(session))) return;
   await updateRow(
     session,
     (row) => isClosed(row) ? { ...seenRow(agent, event, row), headless: row!.headless, reopened: true } : undefined,
@@ -51,17 +52,18 @@ export async function recordStart(agent: Agent, event: HookEvent & { kind: "star
 
 /** Opens the row at the first prompt. Hooks run in parallel, so this may come after the end, which must stand. */
 export async function recordPrompt(agent: Agent, event: HookEvent & { kind: "prompt" }): Promise<void> {
-  if (readRow(event.session)?.reason) return;
-  await updateRow(event.session, (row) => {
+  const session = { tool: agent.name, id: event.session };
+  if (readRow(session)?.reason) return;
+  await updateRow(session, (row) => {
     if (row?.reason) return undefined;
     const summary = row?.summary || promptSummary(event.prompt);
     return { ...seenRow(agent, event, row), reason: IN_PROGRESS, summary, prompts: row?.prompts || 1 };
   });
 }
 
-export async function recordEnd(agent: Agent, event: HookEvent & { kind: "end" }): Promise<void> {
-  const { count, first, dir } = await promptsOf(agent, event);
-  await updateRow(event.session, (row) => {
+export async function recordEnd(store: Store, agent: Agent, event: HookEvent & { kind: "end" }): Promise<void> {
+  const { count, first, dir } = await promptsOf(store, agent, event);
+  await updateRow({ tool: agent.name, id: event.session }, (row) => {
     if (!row && count === 0) return undefined;
     const ended = seenRow(agent, event, row);
     return {
@@ -76,7 +78,7 @@ export async function recordEnd(agent: Agent, event: HookEvent & { kind: "end" }
   });
 }
 
-async function promptsOf(agent: Agent, { session, transcript, home }: HookEvent): Promise<Prompts> {
+async function promptsOf(store: Store, agent: Agent, { session, transcript, home }: HookEvent): Promise<Prompts> {
   const size = transcript ? statOf(transcript)?.size : undefined;
   if (!transcript || size === undefined) return { count: 0 };
   if (size > COUNTED_AT_ONCE_BYTES) return {};
@@ -92,10 +94,6 @@ async function promptsOf(agent: Agent, { session, transcript, home }: HookEvent)
   if (!forkedFrom && !replacesFrom) return { count, first, dir };
 
   // Which prompts are a fork's own, or survive a rewind, shows only beside the other files.
-  const [{ query }, { getSession }] = await Promise.all([
-    import("../store/store.ts"),
-    import("../index/query/sessions.ts"),
-  ]);
-  const known = await query({ depth: "ids", about: [session] }, (index) => getSession(index, session));
+  const known = await store.session({ tool: agent.name, id: session });
   return known?.transcript ? { count: known.prompts, first: known.firstPrompt, dir } : { count, first, dir };
 }

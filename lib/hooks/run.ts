@@ -1,10 +1,11 @@
-import { agentOfHook } from "../agents/hook_agent.ts";
-import { attempt } from "../core/failure_log.ts";
+import { requireAgent } from "../agents/registry.ts";
+import { attempt, logFailure } from "../core/failure_log.ts";
 import { readAll, toText, writeAll } from "../core/files.ts";
 import { parseObject } from "../core/json.ts";
 import { env } from "../core/paths.ts";
 import { VERSION } from "../core/version.ts";
-import { auditCommand } from "../marks/audit_log.ts";
+import { Store } from "../store/store.ts";
+import { recordCommand } from "./record_command.ts";
 
 const MAX_PAYLOAD_BYTES = 64 * 1024 * 1024;
 
@@ -18,17 +19,14 @@ export async function runHook([name = "claude", ...args]: string[]): Promise<voi
   if (["--help", "-h"].includes(name) || Deno.stdin.isTerminal()) {
     return writeAll(Deno.stdout, "Usage: xmarks-hook [AGENT] < PAYLOAD\n\nAgents run this; see xmarks setup.\n");
   }
+  using store = new Store();
   await attempt("hook", async () => {
-    const agent = await agentOfHook(name);
+    const agent = requireAgent(name);
     const payload = parseObject(toText(readAll(Deno.stdin, MAX_PAYLOAD_BYTES)));
     if (!payload) throw new Error(`the payload from ${name} is not a JSON object`);
     const event = agent.hooks?.decode(payload);
-    if (!event) return;
-    if (event.kind === "command" && !event.job) {
-      // By far the most frequent event needs nothing in ~/.xmarks, and leaves saving Deno's code cache to the others.
-      await attempt("audit", () => auditCommand(agent, event));
-      Deno.exit(0);
-    }
-    await (await import("./handle.ts")).handle(agent, event);
+    if (event?.kind === "command") await recordCommand(store, agent, event);
+    else if (event) await (await import("./session_events.ts")).handleSessionEvent(store, agent, event);
   });
+  for (const warning of store.takeWarnings()) logFailure("warning", warning);
 }

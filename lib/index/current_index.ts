@@ -1,140 +1,190 @@
+import type { Context } from "../core/context.ts";
+import { noteStep } from "../core/debug.ts";
+import { messageOf } from "../core/errors.ts";
 import { makeDir, namesIn, removePath, statOf } from "../core/files.ts";
 import { withLock } from "../core/lock.ts";
-import { cacheDir, indexFile } from "../core/paths.ts";
-import { Index, isDamage } from "./db/database.ts";
+import { cacheDir, homeDir, indexFile, realPath } from "../core/paths.ts";
+import { Index, isCorruption, isSqliteError } from "./db/database.ts";
 import { hasOurSchema, SCHEMA } from "./db/schema.ts";
-import { storedMarksState, warnOfUnreadableRows } from "./marks_state.ts";
-import type { RefreshOptions } from "./refresh/refresh.ts";
-import { type Survey, survey } from "./survey.ts";
+import { warnOfUnreadableRows } from "./refresh/mirrored_marks.ts";
+import { DEPTHS, type Need, type Survey, survey } from "./refresh/survey.ts";
+
+export type OnProgress = (done: number, total: number) => void;
 
 /** Long enough for another command's first index of many gigabytes. */
 const WAIT_SECONDS = 60;
 
-/**
- * Answers `ask` from a current index. `ask` must only read, because it is repeated if the index proves damaged.
- * Where the cache cannot be written, the work is done in memory.
- */
-export async function withIndex<T>(options: RefreshOptions, ask: (index: Index) => T): Promise<T> {
-  for (const rebuild of [false, true]) {
-    let index: Index;
-    try {
-      index = await openCurrent(options, rebuild);
-    } catch (error) {
-      if (isDamage(error)) continue;
-      break;
-    }
-    try {
-      return answer(index, ask);
-    } catch (error) {
-      if (!isDamage(error)) throw error;
-    }
+/** The index for one request. It is checked against the disk once, and again only if a question needs more. */
+export class CurrentIndex {
+  #index?: Index;
+  /** What has been checked, and the state of the index that it was checked for. */
+  #checked?: Need & { generation?: string };
+  /** Questions take turns, because they share one connection. */
+  #turn: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly context: Context, private readonly onProgress?: OnProgress) {}
+
+  /**
+   * Answers `question`, which must only read, because it is repeated if the index proves damaged.
+   * Where the cache cannot be written, the work is done in memory.
+   */
+  ask<T>(need: Need, question: (index: Index) => T): Promise<T> {
+    return this.#inTurn(() => this.#answer(need, question));
   }
-  return answer(await openInMemory(options), ask);
-}
 
-/** Brings the file on disk up to date or throws, for callers that need the file itself to change. */
-export async function updateIndexFile(options: RefreshOptions, rebuild: boolean): Promise<void> {
-  try {
-    (await openCurrent(options, rebuild)).close();
-  } catch (error) {
-    if (rebuild || !isDamage(error)) throw error;
-    await updateIndexFile(options, true);
+  /** Brings the file itself up to date, from nothing if `rebuilds` is set. Throws if it cannot be written. */
+  updateFile(need: Need, rebuilds: boolean): Promise<void> {
+    return this.#inTurn(async () => {
+      this.close();
+      (await this.#beginReading(need, rebuilds)).exec("COMMIT");
+    });
   }
-}
 
-/** These hold the same text. Other hosts' indexes cannot be edited safely from here. */
-export function removeOtherCaches(): void {
-  for (const name of namesIn(cacheDir())) {
-    const path = `${cacheDir()}/${name}`;
-    const isOther = /^index-.*\.db(-journal)?$/.test(name) && !path.startsWith(indexFile());
-    if (isOther || /\.db-part\d+$/.test(name)) removePath(path);
+  /** Has the next question check the disk again. */
+  outdate(): void {
+    this.#checked = undefined;
   }
-}
 
-function answer<T>(index: Index, ask: (index: Index) => T): T {
-  try {
-    // One snapshot for all queries, whatever other commands commit meanwhile.
-    index.exec("BEGIN");
-    warnOfUnreadableRows(storedMarksState(index));
-    return ask(index);
-  } finally {
-    index.close();
+  close(): void {
+    this.#index?.close();
+    this.#index = this.#checked = undefined;
   }
-}
 
-/** Loaded on demand, since the index is current more often than not. */
-async function refresh(index: Index, options: RefreshOptions, found?: Survey): Promise<void> {
-  await (await import("./refresh/refresh.ts")).refresh(index, options, found);
-}
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    return this.#turn = this.#turn.then(work, work);
+  }
 
-async function openCurrent(options: RefreshOptions, rebuild: boolean): Promise<Index> {
-  const path = indexFile();
-  let index: Index | undefined;
-  let found: Survey | undefined;
-  try {
-    if (!rebuild && statOf(path)?.size) {
-      index = await Index.open(path);
-      index.exec("BEGIN");
-      if (hasOurSchema(index)) found = survey(index, options);
-      index.exec("COMMIT");
-      if (found?.isCurrent) return index;
-    }
-    makeDir(cacheDir());
-    return await withLock(path, async () => {
-      if (!found) {
-        index?.close();
-        index = undefined;
-        index = await openForWriting(path, rebuild);
+  async #answer<T>(need: Need, question: (index: Index) => T): Promise<T> {
+    for (let isRebuilt = false;; isRebuilt = true) {
+      const index = await this.#beginReading(need, isRebuilt).catch(() => this.#beginInMemory(need));
+      try {
+        const answer = question(index);
+        index.exec("COMMIT");
+        noteStep("asking the index");
+        return answer;
+      } catch (error) {
+        const isDamaged = (isSqliteError(error) || error instanceof SyntaxError) && index.damage() !== undefined;
+        this.close();
+        if (!isDamaged || isRebuilt) throw error;
       }
-      index!.exec("PRAGMA cache_size = -12000; BEGIN IMMEDIATE");
-      if (!hasOurSchema(index!)) index!.exec(SCHEMA);
-      await refresh(index!, options, found);
-      index!.exec("COMMIT");
-      return index!;
-    }, WAIT_SECONDS);
-  } catch (error) {
-    index?.close();
-    throw error;
+    }
   }
-}
 
-/** Opens the file, emptied if `rebuild` is set or another version wrote it. The caller holds the lock. */
-async function openForWriting(path: string, rebuild: boolean): Promise<Index> {
-  if (!rebuild && statOf(path)?.size) {
-    const index = await Index.open(path);
-    if (hasOurSchema(index)) return index;
-    index.close();
+  /** Leaves a transaction open, so that the question sees what was checked, whatever other commands write meanwhile. */
+  async #beginReading(need: Need, rebuilds: boolean): Promise<Index> {
+    try {
+      let found: Survey | undefined;
+      if (!rebuilds && (this.#index || statOf(indexFile())?.size)) {
+        const index = this.#index ??= await Index.open(indexFile());
+        index.exec("BEGIN");
+        if (hasOurSchema(index)) {
+          const unchecked = this.#unchecked(index, need);
+          if (!unchecked) return index;
+          need = this.#withChecked(index, need);
+          found = survey(index, unchecked, this.context.settings);
+          if (found.isCurrent) return this.#noteChecked(index, need);
+        }
+        index.exec("COMMIT");
+      }
+      makeDir(cacheDir());
+      return await withLock(indexFile(), async () => {
+        if (!found) await this.#openForWriting(rebuilds);
+        return await this.#refresh(this.#index!, need, found);
+      }, WAIT_SECONDS);
+    } catch (error) {
+      const isDamaged = isCorruption(error) || error instanceof SyntaxError ||
+        (isSqliteError(error) && !isOutOfReach(error) && this.#index?.damage() !== undefined);
+      this.close();
+      if (rebuilds || !isDamaged) throw error;
+      return await this.#beginReading(need, true);
+    }
   }
-  return await Index.create(path);
-}
 
-/** Starts from a copy of the file if that can be read, which is far quicker than reading every transcript. */
-async function openInMemory(options: RefreshOptions, seeded: boolean = true): Promise<Index> {
-  const index = await Index.open(":memory:");
-  try {
-    index.exec(SCHEMA);
-    if (seeded) copyTables(index);
-    index.exec("BEGIN");
-    await refresh(index, options);
-    index.exec("COMMIT");
+  /** Opens the file, emptied if `rebuilds` is set or another version wrote it. The caller holds the lock. */
+  async #openForWriting(rebuilds: boolean): Promise<void> {
+    this.close();
+    if (!rebuilds && statOf(indexFile())?.size) this.#index = await Index.open(indexFile());
+    if (this.#index && hasOurSchema(this.#index)) return;
+    this.close();
+    this.#index = await Index.create(indexFile());
+  }
+
+  async #refresh(index: Index, need: Need, found?: Survey): Promise<Index> {
+    index.exec("PRAGMA cache_size = -12000; BEGIN IMMEDIATE");
+    if (!hasOurSchema(index)) index.exec(SCHEMA);
+    // Loaded on demand, since the index is current more often than not.
+    await (await import("./refresh/refresh.ts")).refresh(index, {
+      need,
+      context: this.context,
+      onProgress: this.onProgress,
+    }, found);
+    index.exec("COMMIT; BEGIN");
+    noteStep("refreshing the index");
+    return this.#noteChecked(index, need);
+  }
+
+  /** Starts from a copy of the file if that can be read, which is far quicker than reading every transcript. */
+  async #beginInMemory(need: Need, isSeeded: boolean = true): Promise<Index> {
+    const index = this.#index = await Index.open(":memory:");
+    try {
+      index.exec(SCHEMA);
+      if (isSeeded && statOf(indexFile())?.size) copyTables(index);
+      return await this.#refresh(index, need);
+    } catch (error) {
+      this.close();
+      if (!isSeeded) throw error;
+      return await this.#beginInMemory(need, false);
+    }
+  }
+
+  #checkedFor(index: Index): Need | undefined {
+    return this.#checked && this.#checked.generation === index.meta("generation") ? this.#checked : undefined;
+  }
+
+  /** The part of a need that has not been checked yet, if any. */
+  #unchecked(index: Index, need: Need): Need | undefined {
+    const checked = this.#checkedFor(index);
+    if (!checked || DEPTHS[need.depth] > DEPTHS[checked.depth]) return need;
+    const about = need.about?.filter((word) => checked.depth !== "everything" && !checked.about?.includes(word));
+    return about?.length ? { depth: "none", about } : undefined;
+  }
+
+  #withChecked(index: Index, { depth, about = [] }: Need): Need {
+    const { depth: before = "none", about: named = [] } = this.#checkedFor(index) ?? {};
+    return { depth: DEPTHS[before] > DEPTHS[depth] ? before : depth, about: [...named, ...about] };
+  }
+
+  #noteChecked(index: Index, need: Need): Index {
+    this.#checked = { ...need, generation: index.meta("generation") };
+    warnOfUnreadableRows(index, this.context);
     return index;
-  } catch (error) {
-    index.close();
-    if (!seeded) throw error;
-    return openInMemory(options, false);
   }
+}
+
+function isOutOfReach(error: unknown): boolean {
+  return /readonly|disk is full|disk I\/O|unable to open|is locked/.test(messageOf(error));
 }
 
 function copyTables(index: Index): void {
-  if (!statOf(indexFile())?.size) return;
   index.exec("PRAGMA busy_timeout = 0");
   index.run("ATTACH ? AS disk", indexFile());
   index.exec("BEGIN");
-  const tables = index.json<string[]>("SELECT json_group_array(name) FROM main.sqlite_schema WHERE type = 'table'");
-  if (hasOurSchema(index, "disk")) {
-    for (const table of tables) {
-      index.exec(`INSERT INTO main.${table} SELECT ${index.storedColumns(table)} FROM disk.${table}`);
-    }
+  const tables = hasOurSchema(index, "disk")
+    ? index.column<string>("SELECT name FROM main.sqlite_schema WHERE type = 'table'")
+    : [];
+  for (const table of tables) {
+    index.exec(`INSERT INTO main.${table} SELECT ${index.storedColumns(table)} FROM disk.${table}`);
   }
   index.exec("COMMIT; DETACH disk");
+}
+
+/** Other hosts' indexes hold the same text, and cannot be edited safely from here. */
+export function removeOtherIndexes(): void {
+  for (const folder of new Set([cacheDir(), `${homeDir()}/.cache/xmarks`])) {
+    const paths = namesIn(folder).filter((name) => /^index-.*\.db(?:-journal|-part\d+)?$/.test(name)).map((name) =>
+      `${folder}/${name}`
+    );
+    const isOwn = (path: string): boolean => realPath(path).replace(/-journal$/, "") === realPath(indexFile());
+    paths.filter((path) => !isOwn(path)).forEach(removePath);
+  }
 }

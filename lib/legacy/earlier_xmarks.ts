@@ -1,11 +1,12 @@
+import type { Context } from "../core/context.ts";
 import { unlessMissing } from "../core/errors.ts";
 import { makeDir, namesIn, readText, statOf, writeAtomic } from "../core/files.ts";
 import { asText, type JsonObject, parseObject } from "../core/json.ts";
 import { withLock } from "../core/lock.ts";
 import { dataDir, homeDir, isWindows } from "../core/paths.ts";
+import { nameOfKey } from "../core/session.ts";
 import { plural } from "../core/text.ts";
-import { warn } from "../core/warnings.ts";
-import { deletedIds } from "../marks/deletions.ts";
+import { Deletions } from "../marks/deletions.ts";
 import { mergeRows, readRows } from "../marks/rows.ts";
 
 const MARK_COLUMNS = ["name", "dir", "session_id", "note", "date", "first_message", "home", "tool"];
@@ -18,7 +19,7 @@ const PARKED_MARKS = ".xmarks-marks";
  * Brings the files of earlier releases into ~/.xmarks/sessions.jsonl. The originals are renamed to .bak last,
  * and sessions that already have a row are left alone, so an interrupted run is simply repeated.
  */
-export async function upgradeEarlierFiles(): Promise<void> {
+export async function upgradeEarlierFiles(context: Context): Promise<void> {
   // The earlier releases never ran on Windows.
   if (isWindows) return;
   const data = statOf(dataDir());
@@ -34,7 +35,7 @@ export async function upgradeEarlierFiles(): Promise<void> {
     makeDir(dataDir());
     Deno.chmodSync(dataDir(), 0o700);
     const target = `${dataDir()}/sessions.jsonl`;
-    await withLock(target, () => convert(earlierFiles(), target));
+    await withLock(target, () => convert(earlierFiles(), target, context));
   } finally {
     home.close();
   }
@@ -64,10 +65,12 @@ function isJournal(path: string): boolean {
   return /journal[^/]*$/.test(path);
 }
 
-function convert(files: string[], target: string): void {
-  const journal = files.filter(isJournal).flatMap(readEarlierFile);
-  const marks = files.filter((path) => !isJournal(path)).flatMap(readEarlierFile);
-  const settled = new Set([...readRows(target).rows.keys(), ...deletedIds()]);
+function convert(files: string[], target: string, context: Context): void {
+  const journal = files.filter(isJournal).flatMap((path) => readEarlierFile(path, context));
+  const marks = files.filter((path) => !isJournal(path)).flatMap((path) => readEarlierFile(path, context));
+  const settled = new Set(
+    [...readRows(target).rows.keys().map(nameOfKey), ...new Deletions().names()].map(({ id }) => id),
+  );
   const lines = [...Map.groupBy([...journal, ...marks], (row) => String(row.session_id))].flatMap(([id, rows]) => {
     const ended = rows.findLast((row) => !row.starred);
     const mark = mergeRows(rows.filter((row) => row.starred));
@@ -84,7 +87,7 @@ function convert(files: string[], target: string): void {
   }
 }
 
-function readEarlierFile(path: string): JsonObject[] {
+function readEarlierFile(path: string, context: Context): JsonObject[] {
   const columns = isJournal(path) ? JOURNAL_COLUMNS : MARK_COLUMNS;
   const lines = (readText(path) ?? "").split(/\r?\n/).filter((line) => line.trim());
   const rows = lines.map((line) => {
@@ -92,7 +95,7 @@ function readEarlierFile(path: string): JsonObject[] {
     return Object.fromEntries(line.split("\t").slice(0, columns.length).map((cell, at) => [columns[at], cell]));
   }).filter((row) => asText(row.session_id));
   const unreadable = lines.length - rows.length;
-  if (unreadable > 0) warn(`${path}: ${plural(unreadable, "line")} could not be upgraded; see its .bak copy`);
+  if (unreadable > 0) context.warn(`${path}: ${plural(unreadable, "line")} could not be upgraded; see its .bak copy`);
   return isJournal(path) ? rows : rows.map(({ first_message, note, ...mark }) => ({
     ...mark,
     reason: null,

@@ -1,16 +1,17 @@
-import type { Agent } from "../agents/agent.ts";
-import type { Actor } from "../agents/events.ts";
-import type { HookEvent } from "../agents/hook_event.ts";
-import { appendLine, removePath } from "../core/files.ts";
-import type { JsonObject } from "../core/json.ts";
-import { auditFile } from "../core/paths.ts";
-import { maskSecrets } from "../core/secrets/mask.ts";
+import { type Actor, type CommandResult, exited } from "../agents/events.ts";
+import { readRecords } from "../agents/shared/records.ts";
+import type { Source } from "../agents/source.ts";
+import { appendLine, namesIn, readText, removePath } from "../core/files.ts";
+import { asInteger, asText, asTime, type JsonObject, parseObject } from "../core/json.ts";
+import { auditDir, auditFile } from "../core/paths.ts";
+import { MASK, maskSecrets } from "../core/secrets/mask.ts";
+import type { SessionName } from "../core/session.ts";
 import { formatSeconds } from "../core/time.ts";
-import { isFiltered } from "../store/command_filter.ts";
 import { isDeleted } from "./deletions.ts";
+import { replaceRows, toolOf } from "./jsonl_file.ts";
 
 /** What agent-history's logs call the tool `claude`. */
-export const EARLIER_AGENT_NAME: string = "claude-code";
+const EARLIER_AGENT_NAME = "claude-code";
 
 export interface AuditedCall {
   time: number;
@@ -38,17 +39,63 @@ export function auditRecord(run: AuditedCall): JsonObject {
     hook_event: run.hookName ?? null,
     exit_code: run.exitCode ?? null,
     tool_use_id: run.call || null,
-    redacted: command !== run.command,
+    redacted: command.includes(MASK),
     by: run.by === "agent" ? undefined : run.by,
     background: run.background || undefined,
   };
 }
 
-export async function auditCommand(agent: Agent, event: HookEvent & { kind: "command" }): Promise<void> {
-  const { session } = event;
-  if (isDeleted(session) || await isFiltered(event.command)) return;
-  const record = auditRecord({ ...event, time: Date.now(), tool: agent.name, background: event.job !== undefined });
-  appendLine(auditFile(session), JSON.stringify(record));
-  // `xd` records the id before it removes the log, so looking again needs no lock.
-  if (isDeleted(session)) removePath(auditFile(session));
+export function appendAuditRecord(call: AuditedCall): void {
+  const session = { tool: call.tool, id: call.session };
+  if (isDeleted(session)) return;
+  appendLine(auditFile(session.id), JSON.stringify(auditRecord(call)));
+  // `xd` records the deletion before it removes the log, so looking again needs no lock.
+  if (isDeleted(session)) removeAuditLog(session);
+}
+
+/** The file is named by the id alone, so it stays if another agent's session has records in it. */
+export function removeAuditLog(session: SessionName): void {
+  const path = auditFile(session.id);
+  const isOthers = (record: JsonObject | undefined): boolean =>
+    !!record && !!session.tool && toolOf(record) !== session.tool;
+  if (readText(path)?.split("\n").map(parseObject).some(isOthers)) replaceRows(path, session, () => []);
+  else removePath(path);
+}
+
+/** The audit logs, agent-history's included, as events for the index. */
+export const auditSource: Source = {
+  name: "audit",
+  version: 1,
+  roots: () => [{ path: auditDir(), kind: "folder", detail: true }],
+  list: ({ path }) =>
+    namesIn(path).filter((name) => name.endsWith(".jsonl")).map((name) => ({ path: `${path}/${name}`, kind: "file" })),
+  read: (reading) =>
+    readRecords(reading, {
+      record(record): void {
+        const command = asText(record.command);
+        if (!command) return;
+        const session = asText(record.session_id) ?? "";
+        const call = asText(record.tool_use_id) ?? "";
+        const nth = reading.state.records = Number(reading.state.records ?? 0) + 1;
+        reading.emit({
+          kind: "command",
+          time: asTime(record.ts) ?? 0,
+          // A hook that is registered twice logs each call twice.
+          key: call ? `audit ${session} ${call} ${command}` : `audit ${reading.entry.path} ${nth}`,
+          call,
+          command,
+          cwd: asText(record.cwd),
+          by: record.by === "subagent" ? "subagent" : "agent",
+          ...resultOf(record),
+          reportedFor: { tool: toolOf(record), id: session },
+        });
+      },
+    }),
+};
+
+function resultOf(record: JsonObject): CommandResult {
+  const exitCode = asInteger(record.exit_code);
+  if (exitCode !== undefined) return exited(exitCode);
+  if (record.background === true) return { status: "running", background: true };
+  return { status: asText(record.hook_event)?.endsWith("Failure") ? "failed" : "unknown" };
 }

@@ -1,26 +1,55 @@
-import { readText, writeAtomic } from "../core/files.ts";
-import { deletedFile, fileNameOf } from "../core/paths.ts";
+import { namesIn, readText, removePath, writeAtomic } from "../core/files.ts";
+import { dataDir, deletedFile, fileNameOf } from "../core/paths.ts";
+import { nameOfKey, sessionKey, type SessionName } from "../core/session.ts";
 
-/** The ids that `xd` removed. The file has one per line, percent-encoded. */
-export function deletedIds(): string[] {
-  return (readText(deletedFile()) ?? "").split(/\s+/).filter(Boolean).map((line) => {
-    try {
-      return decodeURIComponent(line);
-    } catch {
-      return line;
-    }
-  });
+/** The sessions that `xd` removed. The file has `AGENT:ID` on each line; a bare id, as 1.0 wrote it, is any agent's. */
+export class Deletions {
+  readonly lines: Set<string>;
+
+  constructor(lines: Iterable<string> = (readText(deletedFile()) ?? "").split(/\s+/).filter(Boolean)) {
+    this.lines = new Set(lines);
+  }
+
+  has({ tool, id }: SessionName): boolean {
+    return this.lines.size > 0 && (this.lines.has(`${tool}:${fileNameOf(id)}`) || this.lines.has(fileNameOf(id)));
+  }
+
+  /** `tool` is empty where the file does not name it. */
+  names(): SessionName[] {
+    return Array.from(this.lines, (line) => {
+      const { tool, id } = nameOfKey(line.includes(":") ? line : `:${line}`);
+      return { tool, id: /^(?:[^%]|%[0-9a-f]{2})*$/i.test(id) ? decodeURIComponent(id) : id };
+    });
+  }
 }
 
-export function isDeleted(id: string): boolean {
-  return deletedIds().includes(id);
+export function isDeleted(session: SessionName): boolean {
+  return new Deletions().has(session);
 }
 
-/** The caller holds the sessions lock. */
-export function setDeleted(id: string, deleted: boolean): void {
-  const ids = new Set(deletedIds());
-  if (ids.has(id) === deleted) return;
-  if (deleted) ids.add(id);
-  else ids.delete(id);
-  writeAtomic(deletedFile(), [...ids].map((each) => `${fileNameOf(each)}\n`).join(""));
+/** The caller holds the lock of the rows. */
+export function setDeleted({ tool, id }: SessionName, deleted: boolean): void {
+  const deletions = new Deletions();
+  if (deletions.has({ tool, id }) === deleted) return;
+  const line = `${tool ? `${tool}:` : ""}${fileNameOf(id)}`;
+  const others = [...deletions.lines].filter((other) => other !== line && other !== fileNameOf(id));
+  if (!deleted) removePath(recordsFile({ tool, id }));
+  writeAtomic(deletedFile(), [...others, ...deleted ? [line] : []].map((each) => `${each}\n`).join(""));
+}
+
+function recordsDir(): string {
+  return `${dataDir()}/deleted-records`;
+}
+
+function recordsFile(session: SessionName): string {
+  return `${recordsDir()}/${fileNameOf(sessionKey(session))}.json`;
+}
+
+/** Stores the fingerprints of a deleted session's records, so that a fork does not show its copies as its own. */
+export function noteDeletedRecords(session: SessionName, fingerprints: number[]): void {
+  if (fingerprints.length > 0) writeAtomic(recordsFile(session), JSON.stringify(fingerprints));
+}
+
+export function deletedRecords(): number[] {
+  return namesIn(recordsDir()).flatMap((name) => readText(`${recordsDir()}/${name}`)?.match(/\d+/g)?.map(Number) ?? []);
 }

@@ -1,18 +1,24 @@
 import { messageOf, UserError } from "../core/errors.ts";
 import { appendLine, readBytes, statOf, toBytes, toText, writeAtomic } from "../core/files.ts";
-import { type JsonObject, parseObject } from "../core/json.ts";
+import { asText, type JsonObject, parseObject } from "../core/json.ts";
+import type { SessionName } from "../core/session.ts";
+
+/** The agent of a row, a job or an audit record. The earlier tools knew only Claude Code, or had another name for it. */
+export function toolOf({ tool, agent }: JsonObject): string {
+  return (asText(tool) ?? asText(agent) ?? "claude").replace(/^claude-code$/, "claude");
+}
 
 /**
  * Takes one session's rows out of a JSON-lines file and appends what `replace` makes of them; undefined changes
- * nothing. Every other line keeps its exact bytes, readable or not. The caller holds the file's lock.
+ * nothing. A session without a `tool` stands for every agent's of that id. Every other line keeps its exact bytes, readable or not. The caller holds the file's lock.
  */
 export function replaceRows(
   path: string,
-  sessionId: string,
+  session: SessionName,
   replace: (rows: JsonObject[]) => JsonObject[] | undefined,
 ): void {
   const bytes = readBytes(path) ?? new Uint8Array();
-  const found = findRows(toText(bytes), sessionId);
+  const found = findRows(toText(bytes), session);
   const replacements = replace([...found.values()]);
   if (!replacements || found.size + replacements.length === 0) return;
 
@@ -47,17 +53,17 @@ function appendRows(path: string, rows: string, size: number): void {
 }
 
 /** One session's rows in the file's order, each under the number of newlines after its start. Others are not parsed. */
-export function findRows(text: string, sessionId: string): Map<number, JsonObject> {
+export function findRows(text: string, { tool, id }: SessionName): Map<number, JsonObject> {
   const rows = new Map<number, JsonObject>();
   // JSON writers differ in how they escape anything but these characters.
-  const cue = /^[\w-]*/.exec(sessionId)![0];
+  const cue = /^[\w-]*/.exec(id)![0];
   const first = text.indexOf(cue);
   if (first < 0) return rows;
   // The rows in use are the last ones, so this is rarely much.
   const lines = text.slice(text.lastIndexOf("\n", first) + 1).split("\n");
   for (const [at, line] of lines.entries()) {
     const row = line.includes(cue) ? parseObject(line.trim()) : undefined;
-    if (row?.session_id === sessionId) rows.set(lines.length - 1 - at, row);
+    if (row?.session_id === id && (!tool || toolOf(row) === tool)) rows.set(lines.length - 1 - at, row);
   }
   return rows;
 }

@@ -1,13 +1,13 @@
 import { readText } from "../core/files.ts";
-import { asText, type JsonObject, parseObject } from "../core/json.ts";
+import { asArray, asText, type JsonObject, parseObject } from "../core/json.ts";
 import { withLock } from "../core/lock.ts";
 import { sessionsFile } from "../core/paths.ts";
 import { maskedStart } from "../core/secrets/mask.ts";
-import { stampAt } from "../core/stamps.ts";
+import { type Session, sessionKey, type SessionName } from "../core/session.ts";
 import { clip, oneLine } from "../core/text.ts";
+import { formatLocal } from "../core/time.ts";
 import { isDeleted } from "./deletions.ts";
-import { findRows, replaceRows } from "./jsonl_file.ts";
-import { noteChange } from "./last_change.ts";
+import { findRows, replaceRows, toolOf } from "./jsonl_file.ts";
 
 /** A line of sessions.jsonl. People edit the file, so readers check each value. Unknown fields pass through. */
 export interface SessionRow extends JsonObject {
@@ -27,11 +27,15 @@ export interface SessionRow extends JsonObject {
   prompts?: number;
   starred?: boolean;
   note?: string | null;
+  /** The notes that were replaced or cleared, oldest first. */
+  earlier_notes?: string[];
   /** A bookmark name from an earlier release; `names` has all of them if there were several. */
   name?: string | null;
   names?: string[];
   /** Whether the agent's home variable, such as CLAUDE_CONFIG_DIR, was set. */
   config_dir_set?: boolean;
+  /** Its exact text, where that differs from `home`. */
+  config_dir?: string;
   /** Stands for the server and credentials that the session's variables chose. */
   route?: number;
   /** Why no model call can go where the session's own requests went. */
@@ -66,32 +70,39 @@ export function mergeRows(rows: JsonObject[]): SessionRow | undefined {
   const names = distinct(rows.flatMap((row) => [row.names, row.name].flat()));
   merged.note = distinct(rows.map((row) => row.note)).join("; ") || null;
   merged.starred = rows.some((row) => row.starred === true);
+  const earlierNotes = distinct(rows.flatMap((row) => asArray(row.earlier_notes)));
+  if (earlierNotes.length > 0) merged.earlier_notes = earlierNotes;
   if (names.length > 1) merged.names = names;
   return merged as SessionRow;
 }
 
 export interface StoredRows {
-  /** Each session's row as JSON text. */
+  /** The row of each session as JSON text, by the session's key. */
   rows: Map<string, string>;
   /** The numbers of lines that hold no row. They stay in the file. */
   unreadable: number[];
 }
 
-/** `known` gives the ids of lines that were read before, which then need no parsing. */
+/** `known` gives the keys of lines that were read before, which then need no parsing. */
 export function readRows(path: string = sessionsFile(), known?: (line: string) => string | undefined): StoredRows {
   const stored: StoredRows = { rows: new Map(), unreadable: [] };
   (readText(path) ?? "").split("\n").forEach((raw, index) => {
     const line = raw.trim();
-    const id = line && (known?.(line) ?? asText(parseObject(line)?.session_id));
-    const earlier = id && stored.rows.get(id);
-    if (id) stored.rows.set(id, earlier ? JSON.stringify(mergeRows([JSON.parse(earlier), JSON.parse(line)])) : line);
+    const key = line && (known?.(line) ?? keyOfRow(parseObject(line)));
+    const earlier = key && stored.rows.get(key);
+    if (key) stored.rows.set(key, earlier ? JSON.stringify(mergeRows([JSON.parse(earlier), JSON.parse(line)])) : line);
     else if (line) stored.unreadable.push(index + 1);
   });
   return stored;
 }
 
-export function readRow(id: string): SessionRow | undefined {
-  return mergeRows([...findRows(readText(sessionsFile()) ?? "", id).values()]);
+function keyOfRow(row: JsonObject | undefined): string | undefined {
+  const id = asText(row?.session_id);
+  return id && sessionKey({ tool: toolOf(row!), id });
+}
+
+export function readRow(session: SessionName): SessionRow | undefined {
+  return mergeRows([...findRows(readText(sessionsFile()) ?? "", session).values()]);
 }
 
 /**
@@ -99,20 +110,51 @@ export function readRow(id: string): SessionRow | undefined {
  * A deleted session stays deleted: `change` is not called. Returns the stored row.
  */
 export function updateRow(
-  id: string,
+  session: SessionName,
   change: (row: SessionRow | undefined) => SessionRow | undefined,
 ): Promise<SessionRow | undefined> {
-  return withSessionsLock(() => {
+  return withRowsLock(() => {
     let changed: SessionRow | undefined;
-    if (isDeleted(id)) return undefined;
-    const before = stampAt(sessionsFile());
-    replaceRows(sessionsFile(), id, (rows) => (changed = change(mergeRows(rows))) && [changed]);
-    if (changed) noteChange(before, changed);
+    if (!isDeleted(session)) {
+      replaceRows(sessionsFile(), session, (rows) => (changed = change(mergeRows(rows))) && [changed]);
+    }
     return changed;
   });
 }
 
 /** Guards sessions.jsonl and the list of deleted sessions. */
-export function withSessionsLock<T>(action: () => T): Promise<T> {
+export function withRowsLock<T>(action: () => T): Promise<T> {
   return withLock(sessionsFile(), action);
+}
+
+/** A first row for a session that has none. It lists the session even when the transcript is gone. */
+export function rowFor({ id, updated, dir, home, tool, firstPrompt, prompts, headless }: Session): SessionRow {
+  return {
+    date: formatLocal(updated ?? Date.now()),
+    session_id: id,
+    dir: dir ?? "",
+    home,
+    tool,
+    reason: null,
+    summary: firstPrompt ?? null,
+    prompts,
+    starred: false,
+    note: null,
+    headless: headless || undefined,
+  };
+}
+
+/** The fields that record what the agent's home variable holds. */
+export function homeVariableFields(text: string | null | undefined, home: string): Partial<SessionRow> {
+  return text === undefined
+    ? {}
+    : { config_dir_set: text !== null, config_dir: text && text !== home ? text : undefined };
+}
+
+/** The row with another note, or none. The note that it had joins the earlier ones. */
+export function withNote(row: SessionRow, note: string | null): SessionRow {
+  const earlier = [...new Set([...asArray(row.earlier_notes), row.note].flatMap((text) => asText(text) ?? []))].filter((
+    text,
+  ) => text !== note);
+  return { ...row, note, earlier_notes: earlier.length > 0 ? earlier : undefined };
 }

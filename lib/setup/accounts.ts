@@ -1,10 +1,11 @@
 import type { Agent } from "../agents/agent.ts";
 import { AGENTS } from "../agents/registry.ts";
-import { distinctFolders, existingHomes, possibleHomes } from "../agents/shared/homes.ts";
+import { accountOf, distinctFolders, homesInScope, possibleHomes } from "../agents/shared/homes.ts";
 import { readText, writeAtomic } from "../core/files.ts";
 import { asText, parseObject } from "../core/json.ts";
 import { withLock } from "../core/lock.ts";
 import { dataDir } from "../core/paths.ts";
+import { Settings } from "../core/settings.ts";
 import { readRows } from "../marks/rows.ts";
 
 export interface Account {
@@ -25,20 +26,22 @@ function accountsBy(lines: string[], homesOf: (agent: Agent, known: string[]) =>
   const named = [...readRows().rows.values(), ...lines].map((line) => parseObject(line) ?? {});
   return AGENTS.flatMap((agent) => {
     const known = named.filter(({ tool = "claude" }) => tool === agent.name).flatMap(({ home }) => asText(home) ?? []);
-    return homesOf(agent, [...new Set(known)]).map((home) => ({ agent, home }));
+    return distinctFolders(homesOf(agent, [...new Set(known)])).filter((home) =>
+      accountOf(agent.homes, home) !== "sandbox" || !agent.homes.sandbox
+    ).map((home) => ({ agent, home }));
   });
 }
 
 /** Every account of each agent that is present. */
-export function presentAccounts(): Account[] {
-  return accountsBy([], existingHomes);
+export function presentAccounts(settings: Settings): Account[] {
+  return accountsBy([], (agent, known) => homesInScope(agent, settings, known));
 }
 
 /** Also those that today's variables and settings leave out, but that setup may have seen. */
-export function allAccounts(): Account[] {
+export function allAccounts(settings: Settings): Account[] {
   return accountsBy(
     setUpLines(),
-    (agent, known) => distinctFolders([...possibleHomes(agent, known), agent.defaultHome(), ...known]),
+    (agent, known) => [...homesInScope(agent, settings, known), ...possibleHomes(agent.homes), ...known],
   );
 }
 

@@ -1,10 +1,10 @@
 import { failureLogFile, loggedFailures, NO_SUMMARY } from "../core/failure_log.ts";
 import { sessionsFile, withTilde } from "../core/paths.ts";
 import type { Problem } from "../core/problem.ts";
-import { config } from "../core/settings.ts";
+import { Settings } from "../core/settings.ts";
 import { plural } from "../core/text.ts";
 import { DAY, formatLocal } from "../core/time.ts";
-import { lastSighting } from "../marks/hook_times.ts";
+import { lastHookTime } from "../marks/hook_times.ts";
 import { readRows } from "../marks/rows.ts";
 import { plan } from "./change.ts";
 import { type HookedAgent, planHooks } from "./hook_settings.ts";
@@ -33,7 +33,7 @@ export function checkHooks(agent: HookedAgent, home: string): Finding {
     const what = `the hooks in ${file} are missing or out of date`;
     return { state: "hooks not registered", problems: [{ what, fix: RUN_SETUP }] };
   }
-  const seen = lastSighting(home);
+  const seen = lastHookTime(home);
   if (seen) return { state: `hooks registered, last fired ${formatLocal(seen)}`, problems: [] };
   const fix = agent.hooks.advice ?? `start a new ${agent.label} session in a folder that you trust`;
   return {
@@ -58,11 +58,11 @@ export function checkShell(): Finding {
   return { state: `${withTilde(binDir())} is ${isOnPath() ? "" : "not "}on PATH; ${rc}`, problems };
 }
 
-export function checkUserFiles(): Problem[] {
+export function checkUserFiles(settings: Settings): Problem[] {
   const { unreadable } = readRows();
   const what = `${withTilde(sessionsFile())} has ${plural(unreadable.length, "unreadable line")}`;
   return [
-    ...config().problems.map((what) => ({ what, fix: "edit the file" })),
+    ...settings.problems.map((what) => ({ what, fix: "edit the file" })),
     ...unreadable.length > 0 ? [{ what, fix: `mend or remove line ${unreadable.slice(0, 10).join(", ")}` }] : [],
   ];
 }

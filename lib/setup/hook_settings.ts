@@ -5,7 +5,7 @@ import { messageOf, UserError } from "../core/errors.ts";
 import { isSymlink, readBytes, removePath } from "../core/files.ts";
 import { asArray, asObject, asText, isObject, type JsonObject, parseObject } from "../core/json.ts";
 import { programPath, withTilde } from "../core/paths.ts";
-import { quotePosix } from "../core/quote.ts";
+import { quoteWithHome } from "../core/quote.ts";
 import { type Change, hasBackup, replaceForeignFile } from "./change.ts";
 import { JsonEditor, type JsonPath } from "./json_editor.ts";
 
@@ -16,7 +16,7 @@ const OUR_COMMAND =
   /^(?:[^;&|\n]*[/\\]|'.*\/)?(?:xmarks-hook|(?:x|agent)marks-(?:sessionend|userpromptsubmit|posttooluse))(?:\.exe)?["']?(?: \w+)*$/;
 
 function isOurs(hook: unknown): boolean {
-  return OUR_COMMAND.test(commandOf(hook));
+  return OUR_COMMAND.test(commandOf(hook).replace(/^\[ ! -x .*? \] \|\| exec /, "").replace(/^"\$HOME"/, ""));
 }
 
 function commandOf(hook: unknown): string {
@@ -40,7 +40,9 @@ function isSame(one: unknown, other: unknown): boolean {
 /** Registers the hooks in one home, or with `wanted` false, removes them. Earlier xmarks hooks go either way. */
 export function planHooks(agent: HookedAgent, home: string, wanted: boolean): Change | undefined {
   const path = agent.hooks.settingsFile(home);
-  const command = quotePosix(programPath("xmarks-hook")) + (agent.name === "claude" ? "" : ` ${agent.name}`);
+  // Settings travel with dotfiles, to machines with another home directory or without xmarks.
+  const program = quoteWithHome(programPath("xmarks-hook"));
+  const command = `[ ! -x ${program} ] || exec ${program} ${agent.name}`;
   const { hooks, ...required } = agent.hooks.settings(command);
   const before = readSettings(agent, path, wanted);
   if (before === undefined) return undefined;

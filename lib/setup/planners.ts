@@ -1,6 +1,8 @@
 import { requireAgent } from "../agents/registry.ts";
+import { usualHome } from "../agents/shared/homes.ts";
 import { linkTarget, statOf } from "../core/files.ts";
 import { realPath } from "../core/paths.ts";
+import { Settings } from "../core/settings.ts";
 import { hasRelayHooks, removeRelayHooks } from "../handoff/upgrade.ts";
 import { flushesByItself } from "../shell_history/target.ts";
 import type { Account } from "./accounts.ts";
@@ -21,12 +23,12 @@ export function hasHooks(account: Account): account is HookedAccount {
 /** Whether setup puts the skills into this agent's usual home. The plugin keeps its own elsewhere. */
 function getsSkills(name: string): boolean {
   const agent = requireAgent(name);
-  const home = agent.defaultHome();
+  const home = usualHome(agent.homes);
   return statOf(home) !== undefined && !agent.hasPlugin?.(home);
 }
 
 /** All that setup does, or with `wanted` false, all that undoes it. */
-export function planners(accounts: Account[], wanted: boolean, hooksOnly: boolean): Planner[] {
+export function planners(settings: Settings, accounts: Account[], wanted: boolean, hooksOnly: boolean): Planner[] {
   const hooks = accounts.filter(hasHooks).map(({ agent, home }): Planner => () => planHooks(agent, home, wanted));
   if (hooksOnly) return hooks;
 
@@ -47,7 +49,7 @@ export function planners(accounts: Account[], wanted: boolean, hooksOnly: boolea
   const shell = wanted
     ? [
       () => rcFile && planSourceLine(rcFile),
-      () => rcFile && flushesByItself() ? planLargerHistory(rcFile) : undefined,
+      () => rcFile && flushesByItself(settings) ? planLargerHistory(rcFile) : undefined,
     ]
     : rcFiles().flatMap((each): Planner[] => [() => planSourceLineRemoval(each), () => planStockHistory(each)]);
   return [...hooks, ...skills, ...shell, planRelayRemoval];

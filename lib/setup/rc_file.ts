@@ -10,8 +10,9 @@ import {
   withTilde,
   xdgConfigHome,
 } from "../core/paths.ts";
-import { quoteFish, quotePosix } from "../core/quote.ts";
+import { quoteFish, quoteWithHome } from "../core/quote.ts";
 import type { Shell } from "../shell_history/shell_note.ts";
+import { zshFolder } from "../shell_history/shells/zsh.ts";
 import { type Change, hasBackup, replaceForeignFile } from "./change.ts";
 
 /** Ends each line that setup adds, which is how uninstall finds them. */
@@ -39,20 +40,20 @@ export function isOnPath(): boolean {
 export function rcFiles(): RcFile[] {
   const posix = (shell: Shell, path: string): RcFile => {
     const script = `${binDir()}/xmarks.sh`;
-    const sourceLine = `[ ! -f ${quotePosix(script)} ] || source ${quotePosix(script)}`;
-    return { shell, path, script, sourceLine, pathLine: `export PATH="$PATH":${quotePosix(binDir())}` };
+    const sourceLine = `[ ! -f ${quoteWithHome(script)} ] || source ${quoteWithHome(script)}`;
+    return { shell, path, script, sourceLine, pathLine: `export PATH="$PATH":${quoteWithHome(binDir())}` };
   };
   const script = `${binDir()}/xmarks.fish`;
   return [
     // Terminals on macOS start login shells, which do not read .bashrc.
     posix("bash", Deno.build.os === "darwin" ? bashLoginFile() : `${homeDir()}/.bashrc`),
-    posix("zsh", `${env("ZDOTDIR") ?? homeDir()}/.zshrc`),
+    posix("zsh", `${zshFolder()}/.zshrc`),
     {
       shell: "fish",
       path: `${xdgConfigHome()}/fish/config.fish`,
       script,
-      sourceLine: `not test -f ${quoteFish(script)}; or source ${quoteFish(script)}`,
-      pathLine: `set -gx PATH $PATH ${quoteFish(binDir())}`,
+      sourceLine: `not test -f ${quoteWithHome(script, quoteFish)}; or source ${quoteWithHome(script, quoteFish)}`,
+      pathLine: `set -gx PATH $PATH ${quoteWithHome(binDir(), quoteFish)}`,
     },
   ];
 }

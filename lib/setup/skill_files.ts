@@ -1,6 +1,6 @@
 import { namesIn, readText, removePath, writeAtomic } from "../core/files.ts";
 import { programPath, withTilde } from "../core/paths.ts";
-import { quotePosix } from "../core/quote.ts";
+import { quoteWithHome } from "../core/quote.ts";
 import type { Change } from "./change.ts";
 import { isOnPath } from "./rc_file.ts";
 import { skills } from "./skills.ts";
@@ -8,7 +8,7 @@ import { skills } from "./skills.ts";
 /** Installs the skills in one folder, or with `wanted` false, removes them. */
 export function planSkills(folder: string, wanted: boolean): Change | undefined {
   const fileOf = (name: string): string => `${folder}/${name}/SKILL.md`;
-  const [byName, byPath] = [skills("xmarks"), skills(quotePosix(programPath("xmarks")))];
+  const [byName, byPath] = [skills("xmarks"), skills(quoteWithHome(programPath("xmarks")))];
   // Either form works once it is written, so a different PATH is no reason to write again.
   const due = (isOnPath() ? byName : byPath).filter(({ name }, at) => {
     const text = readText(fileOf(name));

@@ -1,8 +1,7 @@
 import { toBytes } from "../core/files.ts";
-import { hasSecret, MASK } from "../core/secrets/mask.ts";
+import { MASK } from "../core/secrets/mask.ts";
 import { fingerprint } from "../core/text.ts";
-import type { CommandRecord } from "../index/query/commands.ts";
-import type { Hides } from "../store/command_filter.ts";
+import type { Run } from "../store/types.ts";
 import { isLookAround } from "./look_around.ts";
 
 export const MAX_COMMAND_BYTES: number = 2048;
@@ -41,23 +40,21 @@ function runsXmarks(command: string): boolean {
     .test(command);
 }
 
-function objection({ command, by }: CommandRecord): keyof Skipped | undefined {
+function objection({ command, by }: Run): keyof Skipped | undefined {
   if (by === "user") return "typed";
   if (command.length > MAX_COMMAND_BYTES || toBytes(command).length > MAX_COMMAND_BYTES) return "long";
   if (runsXmarks(command)) return "own";
-  // The log has secrets masked already.
-  if (command.includes(MASK) || hasSecret(command)) return "secret";
+  if (command.includes(MASK)) return "secret";
   // The index shows NUL as ␀, and no shell can run that.
   if (command.trim() === "" || command.includes("\u2400")) return "empty";
 }
 
 /** Oldest first, as `records` are. */
-export function candidatesOf(records: CommandRecord[], hides?: Hides): { candidates: Candidate[]; skipped: Skipped } {
+export function candidatesOf(records: Run[]): { candidates: Candidate[]; skipped: Skipped } {
   const skipped: Skipped = { present: 0, secret: 0, long: 0, typed: 0, own: 0, filtered: 0, empty: 0, crowded: 0 };
-  const hidden = hides?.(records.map(({ command }) => command));
   const latest = new Map<string, Candidate>();
-  for (const [at, record] of records.entries()) {
-    const reason = hidden?.[at] ? "filtered" : objection(record);
+  for (const record of records) {
+    const reason = objection(record);
     if (reason) {
       skipped[reason]++;
       continue;

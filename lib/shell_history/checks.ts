@@ -1,14 +1,14 @@
-import { AGENTS } from "../agents/registry.ts";
-import { existingHomes } from "../agents/shared/homes.ts";
+import { sideText } from "../agents/shared/side_files.ts";
 import { messageOf } from "../core/errors.ts";
-import { linkTarget, readBytes, readText, statOf } from "../core/files.ts";
-import { absolute, configFile, dirname, env, homeDir, realPath, withTilde } from "../core/paths.ts";
+import { linkTarget, readBytes, statOf } from "../core/files.ts";
+import { absolute, configFile, dirname, homeDir, realPath, withTilde } from "../core/paths.ts";
 import type { Problem } from "../core/problem.ts";
-import { configuredFilter } from "../store/command_filter.ts";
+import { Store } from "../store/store.ts";
 import { Entries } from "./entries.ts";
 import { findOwn, readLedger, stateFiles } from "./ledger.ts";
 import { type Shell, shellNote } from "./shell_note.ts";
 import { byteText } from "./shells/format.ts";
+import { zshFolder } from "./shells/zsh.ts";
 import { SIZE_VARIABLES, sizeSetIn } from "./size.ts";
 import { findTarget, flushesByItself, NoHistory, type Target } from "./target.ts";
 
@@ -50,11 +50,12 @@ const HAZARDS: Hazard[] = [
 ];
 
 /** What `xmarks doctor` reports about shell history. */
-export function historyProblems(): Problem[] {
-  const problems = earlierPlugins();
+export async function historyProblems(store: Store): Promise<Problem[]> {
+  const { settings } = store;
+  const problems: Problem[] = [];
   try {
-    configuredFilter();
-    if (flushesByItself()) problems.push(...targetProblems(findTarget()));
+    await store.countFiltered([]);
+    if (flushesByItself(settings)) problems.push(...targetProblems(findTarget(settings)));
   } catch (error) {
     const [, what, fix = "correct the setting"] = /^(.*?)(?:; ([^;]*))?$/s.exec(messageOf(error))!;
     problems.push({ what: `no commands reach your shell history: ${what}`, fix, minor: error instanceof NoHistory });
@@ -62,17 +63,9 @@ export function historyProblems(): Problem[] {
   return problems;
 }
 
-function textOf(path: string): string {
-  try {
-    return readText(path) ?? "";
-  } catch {
-    return "";
-  }
-}
-
 function targetProblems({ shell, path, options, format, size }: Target): Problem[] {
-  const rcFiles = shell === "zsh" ? [`${env("ZDOTDIR") ?? "~"}/.zshrc`] : ["~/.bashrc", "~/.bash_profile"];
-  const rc = rcFiles.map((file) => textOf(absolute(file, homeDir()))).join("\n");
+  const rcFiles = shell === "zsh" ? [`${zshFolder()}/.zshrc`] : ["~/.bashrc", "~/.bash_profile"];
+  const rc = rcFiles.map((file) => sideText(absolute(file, homeDir()))).join("\n");
   const problems: Problem[] = HAZARDS.filter((hazard) =>
     hazard.shell === shell &&
     (options.includes(hazard.option ?? "-") || (hazard.inRc.test(rc) && !hazard.unless?.test(rc)))
@@ -110,18 +103,4 @@ function targetProblems({ shell, path, options, format, size }: Target): Problem
     problems.push({ what: `the folder of the history file ${withTilde(path)} does not exist`, fix });
   }
   return problems;
-}
-
-function earlierPlugins(): Problem[] {
-  const files = AGENTS.flatMap((agent) =>
-    existingHomes(agent).flatMap((home) => agent.hooks?.settingsFile(home) ?? [])
-  );
-  return files.flatMap((file) => {
-    const [found, plugin] =
-      /"(agent-history@[\w.-]+)"\s*:\s*true|agent-history\\?"? +(?:run|flush)\b/.exec(textOf(file)) ?? [];
-    return !found ? [] : {
-      what: `agent-history is still installed (${withTilde(file)}); it writes duplicates and secrets to your history`,
-      fix: plugin ? `claude plugin uninstall ${plugin}` : "remove its hooks from that file",
-    };
-  });
 }

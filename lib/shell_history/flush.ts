@@ -2,8 +2,8 @@ import { causeOf, UserError } from "../core/errors.ts";
 import { linkTarget, makeDir, openPrivate, statOf, writeAtomic } from "../core/files.ts";
 import { withLock } from "../core/lock.ts";
 import { dirname } from "../core/paths.ts";
-import type { CommandRecord } from "../index/query/commands.ts";
-import { configuredFilter, hiddenCommands } from "../store/command_filter.ts";
+import { sessionKey, type SessionName } from "../core/session.ts";
+import { Store } from "../store/store.ts";
 import { type Candidate, candidatesOf, type Skipped } from "./candidates.ts";
 import { HistoryFile } from "./history_file.ts";
 import { type Ledger, readLedger, stateFiles, writeLedger } from "./ledger.ts";
@@ -27,11 +27,18 @@ export interface FlushResult {
 /** How often a shell may rewrite the file under our hands before we give up. */
 const ATTEMPTS = 20;
 
-/** Puts commands, given oldest first, into the history. */
-export async function flushCommands(target: Target, records: CommandRecord[], mode: FlushMode): Promise<FlushResult> {
-  // A broken filter is an error here, so that the flush is made up for once it is corrected.
-  configuredFilter();
-  const { candidates, skipped } = candidatesOf(records, await hiddenCommands());
+/** Puts the commands of these sessions into the history. */
+export async function flushSessions(
+  store: Store,
+  target: Target,
+  sessions: SessionName[],
+  mode: FlushMode,
+): Promise<FlushResult> {
+  const keys = sessions.map(sessionKey);
+  // This throws if the filter is broken, so that the flush is made up for once it is corrected.
+  const filtered = await store.countFiltered(keys);
+  const { candidates, skipped } = candidatesOf((await store.commands({ keys })).runs);
+  skipped.filtered = filtered;
   const files = stateFiles(linkTarget(target.path));
   // Even with nothing to write, the entries that 1.0 left at the newest end are moved.
   if (candidates.length === 0 && readLedger(files.ledger).atOldestEnd) return { written: 0, removed: 0, skipped };

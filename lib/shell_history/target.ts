@@ -1,7 +1,7 @@
 import { UserError } from "../core/errors.ts";
 import { statOf } from "../core/files.ts";
 import { absolute, basename, configFile, env, homeDir, portable } from "../core/paths.ts";
-import { isUnclear, setting } from "../core/settings.ts";
+import { Settings } from "../core/settings.ts";
 import { earlierSetting } from "../legacy/agent_history.ts";
 import { type Shell, shellNote, SHELLS } from "./shell_note.ts";
 import { bash } from "./shells/bash.ts";
@@ -25,8 +25,8 @@ export interface Target {
 /** There is no history to write to. That is no failure unless the user asked for a flush. */
 export class NoHistory extends UserError {}
 
-export function flushesByItself(): boolean {
-  return setting("history.flush") !== "off" && !isUnclear("history.flush");
+export function flushesByItself(settings: Settings): boolean {
+  return settings.get("history.flush") !== "off" && !settings.isUnclear("history.flush");
 }
 
 function shellNamedIn(path: string | undefined): Shell | undefined {
@@ -40,15 +40,15 @@ function lastUsedShell(): Shell | undefined {
   return SHELLS.filter(used).sort((a, b) => used(b) - used(a))[0];
 }
 
-export function findTarget(): Target {
+export function findTarget(settings: Settings): Target {
   for (const key of ["history.shell", "history.path"] as const) {
-    if (isUnclear(key)) throw new UserError(`${key} cannot be read; correct ${configFile()}`);
+    if (settings.isUnclear(key)) throw new UserError(`${key} cannot be read; correct ${configFile()}`);
   }
-  const ownPath = setting("history.path") || undefined;
+  const ownPath = settings.get("history.path") || undefined;
   const loginShell = shellNamedIn(env("SHELL"));
   const earlierPath = earlierSetting("history_path");
   const earlierShell = shellNamedIn(earlierSetting("shell")) ?? shellNamedIn(earlierPath) ?? loginShell;
-  const shell = setting("history.shell") ?? shellNamedIn(ownPath) ?? earlierShell ?? lastUsedShell();
+  const shell = settings.get("history.shell") ?? shellNamedIn(ownPath) ?? earlierShell ?? lastUsedShell();
   if (!shell) throw new NoHistory(`SHELL is not zsh, bash or fish; set history.shell in ${configFile()}`);
 
   const format = HISTORY_FORMATS[shell];

@@ -1,9 +1,9 @@
+import type { Context } from "../core/context.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 import { readText } from "../core/files.ts";
 import { configFile } from "../core/paths.ts";
-import { timeLimiter } from "../core/pattern.ts";
-import { config, isUnclear, setting } from "../core/settings.ts";
-import { warn } from "../core/warnings.ts";
+import { type Pattern, timeLimiter } from "../core/pattern.ts";
+import { Settings } from "../core/settings.ts";
 import { earlierSetting } from "../legacy/agent_history.ts";
 import { filterRegex } from "../legacy/go_regex.ts";
 
@@ -13,21 +13,21 @@ export type Hides = (commands: string[]) => boolean[];
 const FILTER_MILLISECONDS = 3000;
 
 /** The user's filter, if there is one. Throws if a mistake in the settings may be hiding it. */
-export function configuredFilter(): RegExp | undefined {
-  if (isUnclear("history.filter") && (!config().unreadable || readText(configFile())?.includes("filter"))) {
+export function configuredFilter(settings: Settings): RegExp | undefined {
+  if (settings.isUnclear("history.filter") && (!settings.isUnreadable || readText(configFile())?.includes("filter"))) {
     throw new UserError(`history.filter cannot be read; correct ${configFile()}`);
   }
-  const source = setting("history.filter") ?? earlierSetting("filter");
+  const source = settings.get("history.filter") ?? earlierSetting("filter");
   return source ? filterRegex(source) : undefined;
 }
 
 /** Undefined when there is no filter. One that cannot be read hides everything, with a warning. */
-export async function hiddenCommands(): Promise<Hides | undefined> {
+export async function hiddenCommands(context: Context): Promise<Hides | undefined> {
   let regex: RegExp | undefined;
   try {
-    regex = configuredFilter();
+    regex = configuredFilter(context.settings);
   } catch (error) {
-    warn(`all commands are hidden: ${messageOf(error)}`);
+    context.warn(`all commands are hidden: ${messageOf(error)}`);
     return (commands) => commands.map(() => true);
   }
   if (!regex) return undefined;
@@ -38,7 +38,13 @@ export async function hiddenCommands(): Promise<Hides | undefined> {
   return (commands) => withinTime(() => hides(commands));
 }
 
-/** Whether `history.filter` hides this command. */
-export async function isFiltered(command: string): Promise<boolean> {
-  return (await hiddenCommands())?.([command])[0] ?? false;
+/** The pattern, made to match no command that the filter hides. */
+export function unlessHidden({ test, locate }: Pattern, hides: Hides): Pattern {
+  return {
+    locate,
+    test(commands): boolean[] {
+      const hidden = hides(commands);
+      return test(commands).map((matches, at) => matches && !hidden[at]);
+    },
+  };
 }

@@ -1,43 +1,54 @@
-import { isLive } from "../agents/live.ts";
+import type { CommandStatus } from "../agents/events.ts";
 import { findAgent } from "../agents/registry.ts";
 import { basename, isWindows } from "../core/paths.ts";
 import { outputOf } from "../core/processes.ts";
-
-/** What hooks and transcripts say of how a session ended. */
-interface Ending {
-  id: string;
-  tool: string;
-  home: string;
-  headless: boolean;
-  updated?: number;
-  reason?: string;
-  unfinished?: boolean;
-}
+import type { Session } from "../core/session.ts";
 
 interface Process {
   started: number;
   argv: string[];
 }
 
-let processes: Process[] | undefined;
+/** Tells which sessions are open. It looks at each home once, so it is made anew for each request. */
+export class OpenSessions {
+  readonly #idsByHome = new Map<string, Set<string>>();
+  #processes?: Process[];
 
-/** True when a crash, a reboot or a lost terminal ended the session, and it is not open again. */
-export function isInterrupted(session: Ending): boolean {
-  const { tool, reason, unfinished, headless } = session;
-  const agent = findAgent(tool);
-  // A scripted run gives the same reason when it ends as planned.
-  const wasCutOff = unfinished || (!headless && reason !== undefined && reason === agent?.hooks?.signalReason);
-  return wasCutOff && !(agent?.liveSessions || agent?.isOpen ? isLive(session) : mayBeOpen(session));
-}
+  has(session: Session): boolean {
+    const { id, tool, home } = session;
+    const agent = findAgent(tool);
+    if (agent?.isOpen) return agent.isOpen(session);
+    if (!this.#idsByHome.has(home)) {
+      try {
+        this.#idsByHome.set(home, new Set(agent?.openSessions?.(home)));
+      } catch {
+        this.#idsByHome.set(home, new Set());
+      }
+    }
+    return this.#idsByHome.get(home)!.has(id);
+  }
 
-/** Without a sign of open sessions, any process of the agent that was there for the last message may still hold it. */
-function mayBeOpen({ id, tool, updated = 0 }: Ending): boolean {
-  if (isWindows) return true;
-  processes ??= ownProcesses();
-  return processes.some(({ started, argv }) =>
-    // The second word is the script, if the first is its interpreter.
-    argv.slice(0, 2).some((word) => basename(word) === tool) && (started <= updated || argv.includes(id))
-  );
+  /** True when a crash, a reboot or a lost terminal ended the session, and it is not open again. */
+  isInterrupted(session: Session): boolean {
+    const { tool, reason, unfinished, headless } = session;
+    const agent = findAgent(tool);
+    // A scripted run gives the same reason when it ends as planned.
+    const wasCutOff = unfinished || (!headless && reason !== undefined && reason === agent?.hooks?.signalReason);
+    return wasCutOff && !(agent?.openSessions || agent?.isOpen ? this.has(session) : this.#mayBeOpen(session));
+  }
+
+  /** A command without a recorded end is running only while its session is open. */
+  statusNow(recorded: CommandStatus, session: Session): CommandStatus {
+    return recorded === "running" && !this.has(session) ? "unknown" : recorded;
+  }
+
+  /** Without a sign of open sessions, any process of the agent that was there for the last message may still hold it. */
+  #mayBeOpen({ id, tool, updated = 0 }: Session): boolean {
+    return isWindows || (this.#processes ??= ownProcesses()).some(({ started, argv }) =>
+      // The second word is the script, if the first is its interpreter.
+      argv.slice(0, 2).some((word) => basename(word) === tool) && (started <= updated || argv.includes(id))
+    );
+  }
 }
 
 function ownProcesses(): Process[] {

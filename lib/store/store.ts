@@ -1,26 +1,378 @@
-// The index with all of its sources: the one way in for commands and background work.
-import type { Source } from "../agents/source.ts";
-import { withProgress } from "../cli/view/progress.ts";
-import { messageOf } from "../core/errors.ts";
-import { warn } from "../core/warnings.ts";
-import { updateIndexFile, withIndex } from "../index/current_index.ts";
-import type { Index } from "../index/db/database.ts";
-import type { Need } from "../index/refresh/survey.ts";
+import { AGENTS } from "../agents/registry.ts";
+import type { Context } from "../core/context.ts";
+import { messageOf, UserError } from "../core/errors.ts";
+import { statOf } from "../core/files.ts";
+import type { JsonObject } from "../core/json.ts";
+import { indexFile, isWithin, realPath, sessionsFile } from "../core/paths.ts";
+import type { Pattern } from "../core/pattern.ts";
+import { maskSecrets } from "../core/secrets/mask.ts";
+import { type Session, sessionKey, type SessionName, textsAbout, titleOf } from "../core/session.ts";
+import { Settings } from "../core/settings.ts";
+import { formatLocal } from "../core/time.ts";
+import { CurrentIndex, type OnProgress, removeOtherIndexes } from "../index/current_index.ts";
+import { Index } from "../index/db/database.ts";
+import { type Commit, sessionsThatCommitted, sessionsThatEdited } from "../index/query/authorship.ts";
+import { type CommandQuery, findCommands } from "../index/query/commands.ts";
+import { conversation, forkedFrom, type Step, type StepQuery } from "../index/query/conversation.ts";
+import { countUnkept, readingProblems, skippedLines, unreadableSessions } from "../index/query/health.ts";
+import { messagesBeside, messagesOf, type Said } from "../index/query/messages.ts";
+import { rankedSessions, type Ranking, wordsToFind } from "../index/query/ranking.ts";
+import { fetchTexts, type Hit, mergeHits, search, type SearchedTable } from "../index/query/search.ts";
+import {
+  countSessions,
+  homesInUse,
+  homeVariableTexts,
+  listSessions,
+  recordFingerprints,
+  sessionDirs,
+  type SessionQuery,
+  sessionsNamed,
+  sessionsWithIds,
+  transcriptsOf,
+} from "../index/query/sessions.ts";
+import type { Filter } from "../index/query/where.ts";
+import type { Depth, Need } from "../index/refresh/survey.ts";
 import { upgradeEarlierFiles } from "../legacy/earlier_xmarks.ts";
-import { jobSource } from "../marks/job_source.ts";
-import { keptSource } from "../marks/kept/source.ts";
-import { auditSource } from "../shell_history/audit_source.ts";
+import { removeAuditLog } from "../marks/audit_log.ts";
+import { Deletions, isDeleted, noteDeletedRecords, setDeleted } from "../marks/deletions.ts";
+import { removeJobs } from "../marks/jobs.ts";
+import { replaceRows } from "../marks/jsonl_file.ts";
+import { eraseCopies } from "../marks/kept/folder.ts";
+import { rowFor, type SessionRow, updateRow, withRowsLock } from "../marks/rows.ts";
+import { loggedRecords, withUnlogged } from "./audit_records.ts";
+import { configuredFilter, hiddenCommands, type Hides, unlessHidden } from "./command_filter.ts";
+import { OpenSessions } from "./open_sessions.ts";
+import type { Run } from "./types.ts";
 
-const sources: Source[] = [jobSource, auditSource, keptSource];
-const ACTIVITY = "reading transcripts";
+export type Place = SearchedTable | "notes";
 
-/** Answers `ask` from an index that is as current as `need` says. `ask` must only read: it may be repeated. */
-export async function query<T>(need: Need, ask: (index: Index) => T): Promise<T> {
-  await upgradeEarlierFiles().catch((error) => warn(`cannot upgrade the earlier xmarks files: ${messageOf(error)}`));
-  return withProgress(ACTIVITY, (onProgress) => withIndex({ ...need, sources, onProgress }, ask));
+/**
+ * The one way to sessions, conversations and commands. Every text that it gives is masked, and the commands that
+ * `history.filter` hides are left out. A Store serves one request: it reads the settings once, and checks the disk
+ * once for as much as the questions need.
+ */
+export class Store implements Context, Disposable {
+  readonly open: OpenSessions = new OpenSessions();
+  readonly #warnings = new Set<string>();
+  readonly #index: CurrentIndex;
+  #settings?: Settings;
+  #hides?: Promise<Hides | undefined>;
+  #upgraded?: Promise<void>;
+
+  /** `progress` is told how far reading has come, and `end` when it is over. */
+  constructor(private readonly progress?: { update: OnProgress; end(): void }) {
+    this.#index = new CurrentIndex(this, progress?.update);
+  }
+
+  get settings(): Settings {
+    return this.#settings ??= new Settings(AGENTS.map(({ name }) => name), this.warn);
+  }
+
+  readonly warn = (message: string): void => void this.#warnings.add(message);
+
+  takeWarnings(): string[] {
+    const taken = [...this.#warnings];
+    this.#warnings.clear();
+    return taken;
+  }
+
+  /** Has the next question look at the disk again, as after a write. */
+  outdate(): void {
+    this.#index.outdate();
+  }
+
+  /** Brings the files of the earlier xmarks over, once. */
+  upgrade(): Promise<void> {
+    return this.#upgraded ??= upgradeEarlierFiles(this).catch((error) =>
+      this.warn(`cannot upgrade the earlier xmarks files: ${messageOf(error)}`)
+    );
+  }
+
+  [Symbol.dispose](): void {
+    this.#index.close();
+  }
+
+  // Sessions
+
+  /** Oldest first. Of those within the limit, `pattern` keeps the ones in whose description it occurs. */
+  async sessions(query: SessionQuery & { pattern?: Pattern } = {}, depth: Depth = "sessions"): Promise<Session[]> {
+    const found = await this.#askSessions({ depth }, (index) => listSessions(index, query));
+    const matches = query.pattern?.test(found.map(descriptionOf));
+    return matches ? found.filter((_, at) => matches[at]) : found;
+  }
+
+  countSessions(filter: Filter = {}): Promise<{ total: number; headless: number }> {
+    return this.#ask({ depth: "sessions" }, (index) => countSessions(index, filter));
+  }
+
+  /** The sessions that a word could mean, with all of their files checked for changes. */
+  sessionsNamed(word: string, { removed = false, depth = "ids" as Depth } = {}): Promise<Session[]> {
+    return this.#askSessions(
+      { depth, about: depth === "none" ? [] : [word] },
+      (index) => sessionsNamed(index, word, removed),
+    );
+  }
+
+  async session(name: SessionName): Promise<Session | undefined> {
+    const keys = [sessionKey(name)];
+    return (await this.#askSessions(
+      { depth: "ids", about: keys },
+      (index) => listSessions(index, { keys, withUnlisted: true }),
+    ))[0];
+  }
+
+  /** For files that name a session by its id alone, as handoff logs do. */
+  sessionsWithIds(ids: string[]): Promise<Session[]> {
+    return this.#askSessions({ depth: "ids" }, (index) => sessionsWithIds(index, ids));
+  }
+
+  /** The ids of the sessions that were deleted, with `xd` or by removing their transcripts. */
+  async goneIds(): Promise<Set<string>> {
+    const removed = await this.sessions({ removed: true, withUnlisted: true }, "ids");
+    return new Set([...new Deletions().names(), ...removed].map(({ id }) => id));
+  }
+
+  homes(): Promise<ReturnType<typeof homesInUse>> {
+    return this.#ask({ depth: "ids" }, homesInUse);
+  }
+
+  /** Every directory in which a session ran. */
+  dirs(): Promise<string[]> {
+    return this.#ask({ depth: "ids" }, sessionDirs);
+  }
+
+  /** The session, with the home variable as other sessions of its account had it if nobody saw its own. */
+  async withHomeVariable(session: Session): Promise<Session> {
+    if (session.homeVariable !== undefined) return session;
+    const texts = await this.#ask({ depth: "none" }, (index) => homeVariableTexts(index, session.tool));
+    return { ...session, homeVariable: texts.findLast((text) => realPath(text) === realPath(session.home)) };
+  }
+
+  /** The keys of the sessions that edited one of these paths, or a file below one. */
+  editorsOf(paths: string[]): Promise<string[]> {
+    return this.#ask({ depth: "everything" }, (index) => sessionsThatEdited(index, paths));
+  }
+
+  /** The keys of the sessions that made these commits of the repository that has these worktrees. */
+  makersOf(commits: Commit[], worktrees: string[]): Promise<string[]> {
+    return this.#ask({ depth: "everything" }, (index) => sessionsThatCommitted(index, commits, worktrees));
+  }
+
+  // Searching
+
+  /** One hit for each session, by the time of its earliest match. Only the last `limit` are given. */
+  async search(
+    pattern: Pattern,
+    places: Place[],
+    { limit, others = [], ...filter }: Filter & { limit?: number; others?: Hit[] },
+  ): Promise<{ hits: Hit[]; total: number }> {
+    const hides = places.includes("commands") ? await this.#filter() : undefined;
+    const depth = places.includes("replies") || places.includes("commands") ? "everything" : "sessions";
+    return this.#ask({ depth }, (index) => {
+      const found = places.flatMap((place) =>
+        search(index, place === "commands" && hides ? unlessHidden(pattern, hides) : pattern, place, filter)
+      );
+      const all = mergeHits([...found, ...others.map((hit) => ({ ...hit }))]);
+      const hits = all.slice(Math.max(0, all.length - (limit ?? Infinity)));
+      fetchTexts(index, hits);
+      return { hits: masked(hits), total: all.length };
+    });
+  }
+
+  /** The picker's search, best first. */
+  ranked(ranking: Ranking, depth: Depth): Promise<Session[]> {
+    return this.#askSessions({ depth }, (index) => rankedSessions(index, ranking));
+  }
+
+  /** Those of the picker's words that only the session's conversation can supply. */
+  wordsToFind(session: Session, words: string[]): Promise<string[]> {
+    return this.#ask({ depth: "none" }, (index) => wordsToFind(index, session, words));
+  }
+
+  // Conversations
+
+  /** A session's own steps in order of time. */
+  async conversation(session: Session, query: StepQuery = {}): Promise<Step[]> {
+    const hides = query.kinds?.includes("command") === false ? undefined : await this.#filter();
+    const steps = await this.#ask(
+      { depth: "ids", about: [sessionKey(session)] },
+      (index) => conversation(index, session, query),
+    );
+    const hidden = hides?.(steps.map(({ kind, text }) => kind === "command" ? text : ""));
+    const shown = steps.filter(({ kind }, at) => kind !== "command" || !hidden?.[at]);
+    return masked(shown).map((step) => ({ ...step, status: step.status && this.open.statusNow(step.status, session) }));
+  }
+
+  /** The first `count` prompts and replies, or the last if `count` is negative. With a pattern, only matching ones. */
+  async messages(session: Session, count: number, pattern?: Pattern): Promise<Said[]> {
+    return masked(await this.#ask({ depth: "none" }, (index) => messagesOf(index, session, count, pattern)));
+  }
+
+  /** The `count` messages that follow one, or that precede it if `count` is negative. */
+  async messagesBeside(said: Said, count: number): Promise<Said[]> {
+    return masked(await this.#ask({ depth: "none" }, (index) => messagesBeside(index, said, count)));
+  }
+
+  /** The sessions from which this one inherited the start of its conversation. */
+  async originsOf(session: Session): Promise<Session[]> {
+    const ids = await this.#ask({ depth: "ids" }, (index) => forkedFrom(index, session));
+    return (await this.sessionsWithIds(ids)).filter(({ tool }) => tool === session.tool);
+  }
+
+  // Commands
+
+  /** The commands within the limit, oldest first, and how many there are without it. */
+  async commands(
+    query: Omit<CommandQuery, "hides">,
+    need: Need = { depth: "everything" },
+  ): Promise<{ runs: Run[]; total: number }> {
+    const hides = await this.#filter();
+    const { records, total } = await this.#ask(need, (index) => findCommands(index, { ...query, hides }));
+    const owners = await this.sessions(
+      { keys: [...new Set(records.map(({ key }) => key))], withUnlisted: true },
+      "none",
+    );
+    const sessions = new Map(owners.map((session) => [sessionKey(session), session]));
+    const runs = records.flatMap((record) => {
+      const session = sessions.get(record.key);
+      if (!session) return [];
+      return Object.assign(record, {
+        session,
+        hasEnded: record.status !== "running",
+        command: maskSecrets(record.command),
+        status: this.open.statusNow(record.status, session),
+      });
+    });
+    return { runs, total };
+  }
+
+  /** How many commands of these sessions the filter hides. Throws if a mistake keeps the filter from being read. */
+  async countFiltered(keys: string[]): Promise<number> {
+    if (!configuredFilter(this.settings)) return 0;
+    const all = await this.#ask({ depth: "everything" }, (index) => findCommands(index, { keys, limit: 0 }).total);
+    return all - (await this.commands({ keys, limit: 0 })).total;
+  }
+
+  /** Whether `history.filter` hides a command that is not stored yet. */
+  async isFiltered(command: string): Promise<boolean> {
+    return (await this.#filter())?.([command])[0] ?? false;
+  }
+
+  /** The session's audit log, and in the same form those of `runs` that no hook saw. */
+  async auditRecords(session: SessionName, runs: Run[]): Promise<JsonObject[]> {
+    return withUnlogged(await loggedRecords(session, await this.#filter()), runs);
+  }
+
+  // The state of the data
+
+  async health(): Promise<{ skippedLines: number; problems: string[] }> {
+    return await this.#ask(
+      { depth: "everything" },
+      (index) => ({ skippedLines: skippedLines(index), problems: readingProblems(index) }),
+    );
+  }
+
+  /** The sessions whose transcript has content but no conversation. */
+  unreadableSessions(): Promise<Session[]> {
+    return this.#askSessions({ depth: "sessions" }, unreadableSessions);
+  }
+
+  /** How many interactive sessions without a kept copy have been idle since before what `limitOf` gives their home. */
+  countUnkept(limitOf: Parameters<typeof countUnkept>[1]): Promise<number> {
+    return this.#ask({ depth: "sessions" }, (index) => countUnkept(index, limitOf));
+  }
+
+  /** Runs SQLite's check of the index, and gives what it finds wrong. */
+  indexDamage(): Promise<string | undefined> {
+    return this.#ask({ depth: "none" }, (index) => index.damage());
+  }
+
+  async rebuildIndex(): Promise<void> {
+    await this.#index.updateFile({ depth: "everything" }, true).finally(() => this.progress?.end());
+  }
+
+  // Exact text
+
+  /**
+   * The one way to text that is not masked: the paths of the transcripts that the agent has of a session.
+   * Only the archive may call this, to keep, restore, export and import.
+   */
+  exactTranscripts(session: Session): Promise<{ main: string[]; subagents: string[] }> {
+    return this.#ask({ depth: "ids", about: [sessionKey(session)] }, (index) => {
+      const pathsOf = (role: "main" | "subagent"): string[] =>
+        transcriptsOf(index, session, role).filter((path) => isWithin(path, session.home));
+      return { main: pathsOf("main"), subagents: pathsOf("subagent") };
+    });
+  }
+
+  // Changes
+
+  /** Stores what `change` makes of the session's row, which is begun if there is none. Undefined if it is deleted. */
+  async changeRow(
+    session: Session,
+    change: (row: SessionRow) => SessionRow | undefined,
+  ): Promise<SessionRow | undefined> {
+    const row = await updateRow(session, (stored) => change(stored ?? rowFor(session)));
+    this.outdate();
+    return row;
+  }
+
+  /** Records that the session is deleted, so that no hook, reader or fork brings any of it back. */
+  async markDeleted(session: SessionName): Promise<void> {
+    if (isDeleted(session)) return;
+    const about = [sessionKey(session)];
+    const fingerprints = await this.#ask({ depth: "ids", about }, (index) => recordFingerprints(index, session));
+    await withRowsLock(() => {
+      noteDeletedRecords(session, fingerprints);
+      setDeleted(session, true);
+    });
+    this.outdate();
+  }
+
+  async undelete(session: SessionName): Promise<void> {
+    await withRowsLock(() => setDeleted(session, false));
+    this.outdate();
+  }
+
+  /** Erases the session's row, jobs, audit log and kept copies, and its text in every host's index. */
+  async erase(session: SessionName): Promise<void> {
+    await eraseCopies(session);
+    await removeJobs(session);
+    removeAuditLog(session);
+    await withRowsLock(() => replaceRows(sessionsFile(), session, () => []));
+    try {
+      removeOtherIndexes();
+      if (statOf(indexFile())) await this.#index.updateFile({ depth: "everything" }, false);
+    } catch (error) {
+      throw new UserError(`the session is deleted, but its text is still in ${indexFile()}: ${messageOf(error)}`);
+    }
+  }
+
+  async #ask<T>(need: Need, question: (index: Index) => T): Promise<T> {
+    await this.upgrade();
+    return this.#index.ask(need, question).finally(() => this.progress?.end());
+  }
+
+  async #askSessions(need: Need, question: (index: Index) => Session[]): Promise<Session[]> {
+    const sessions = await this.#ask(need, question);
+    const withAgentTitles = this.settings.usesModelSummaries;
+    for (const session of sessions) session.title = titleOf(session, withAgentTitles);
+    return sessions;
+  }
+
+  #filter(): Promise<Hides | undefined> {
+    return this.#hides ??= hiddenCommands(this);
+  }
 }
 
-/** Makes the index file itself current, from nothing if `rebuild` is set. */
-export function updateIndex(need: Need, rebuild: boolean): Promise<void> {
-  return withProgress(ACTIVITY, (onProgress) => updateIndexFile({ ...need, sources, onProgress }, rebuild));
+function masked<T extends { text: string }>(items: T[]): T[] {
+  for (const item of items) item.text = maskSecrets(item.text);
+  return items;
+}
+
+function descriptionOf(session: Session): string {
+  const { id, tool, home, dir, branch, reason, updated, oddDate } = session;
+  return [...textsAbout(session), id, tool, home, dir, branch, reason, updated ? formatLocal(updated) : oddDate].filter(
+    Boolean,
+  ).join("\n");
 }

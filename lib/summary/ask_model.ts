@@ -1,23 +1,23 @@
-import type { Asking, Question, SessionRef } from "../agents/agent.ts";
+import type { Asking, Question } from "../agents/agent.ts";
 import { commandOf } from "../agents/shared/launch.ts";
 import { UserError } from "../core/errors.ts";
 import { removePath, toText } from "../core/files.ts";
 import type { JsonObject } from "../core/json.ts";
 import { feedInput, findProgram, killTree } from "../core/processes.ts";
-import { setting } from "../core/settings.ts";
+import type { Session } from "../core/session.ts";
 
 const DEFAULT_SECONDS = 45;
 
 /** One model call about `text`, under the session's own account. Throws if it fails or overruns. */
 export async function askModel(
   asking: Asking,
-  session: SessionRef,
+  session: Session,
   question: Question,
   text: string,
+  seconds: number = DEFAULT_SECONDS,
 ): Promise<JsonObject> {
   const { argv, env } = asking.command(session, question);
   if (!findProgram(argv[0])) throw new UserError(`${argv[0]} is not on PATH`);
-  const seconds = setting("summary.timeout") ?? DEFAULT_SECONDS;
   // An empty directory has no project settings for the client to pick up.
   const cwd = Deno.makeTempDirSync({ prefix: "xmarks-" });
   let timer: ReturnType<typeof setTimeout> | undefined;

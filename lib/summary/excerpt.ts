@@ -1,7 +1,7 @@
-import { maskedStart } from "../core/secrets/mask.ts";
+import type { Session } from "../core/session.ts";
 import { clip } from "../core/text.ts";
-import type { Index } from "../index/db/database.ts";
-import { conversation, type Step, type StepQuery } from "../index/query/conversation.ts";
+import { Store } from "../store/store.ts";
+import type { Step } from "../store/types.ts";
 
 const STEP_LENGTH = 900;
 const STEPS_FROM_START = 12;
@@ -9,9 +9,9 @@ const STEPS_FROM_END = 60;
 const GAP = "[…]";
 
 /** The start and the end of a conversation as masked text for a model, in at most `maxLength` characters. */
-export function excerpt(index: Index, session: string, maxLength: number, hides: StepQuery["hides"]): string {
-  const start = fitting(conversation(index, session, { first: STEPS_FROM_START, hides }), maxLength / 3);
-  const latest = conversation(index, session, { last: STEPS_FROM_END, hides }).reverse();
+export async function excerpt(store: Store, session: Session, maxLength: number): Promise<string> {
+  const start = fitting(await store.conversation(session, { first: STEPS_FROM_START }), maxLength / 3);
+  const latest = (await store.conversation(session, { last: STEPS_FROM_END })).reverse();
   const overlap = latest.findIndex(({ id }) => start.has(id));
   const room = maxLength - [...start.values()].join("\n").length - GAP.length - 2;
   const end = fitting(overlap < 0 ? latest : latest.slice(0, overlap), room);
@@ -31,7 +31,6 @@ function fitting(steps: Step[], room: number): Map<number, string> {
 function describe({ kind, text, exitCode }: Step): string {
   const label =
     { prompt: "User", reply: "Agent", edit: "Edited", command: `Ran (exit ${exitCode ?? "unknown"})` }[kind];
-  const masked = maskedStart(text, STEP_LENGTH);
   const length = kind === "command" ? STEP_LENGTH / 4 : STEP_LENGTH;
-  return `${label}: ${masked.length > length ? `${clip(masked, length)} ${GAP}` : masked}`;
+  return `${label}: ${text.length > length ? `${clip(text, length)} ${GAP}` : text}`;
 }

@@ -5,14 +5,11 @@ import { asText, type JsonObject } from "../core/json.ts";
 import { withLock } from "../core/lock.ts";
 import { dataDir } from "../core/paths.ts";
 import { maskSecrets } from "../core/secrets/mask.ts";
-import { setting } from "../core/settings.ts";
+import type { Session } from "../core/session.ts";
 import { clip, fingerprint, oneLine } from "../core/text.ts";
 import type { PendingLog } from "../handoff/pending_log.ts";
-import type { Session } from "../index/query/sessions.ts";
-import { rowFor } from "../index/session_row.ts";
-import { readRow, updateRow } from "../marks/rows.ts";
-import { hiddenCommands } from "../store/command_filter.ts";
-import { query } from "../store/store.ts";
+import { readRow } from "../marks/rows.ts";
+import { Store } from "../store/store.ts";
 import { askModel } from "./ask_model.ts";
 import { excerpt } from "./excerpt.ts";
 
@@ -35,8 +32,8 @@ export function canSummarize(session: Session): boolean {
   return findAgent(session.tool)?.asking !== undefined;
 }
 
-export function hasCurrentSummary({ id, updated }: Session): boolean {
-  return readRow(id)?.summarized_until === updated;
+export function hasCurrentSummary(session: Session): boolean {
+  return readRow(session)?.summarized_until === session.updated;
 }
 
 /** Waits for one of the places for a model call. A session always takes the same, so it is never summarized twice. */
@@ -48,26 +45,31 @@ export function withSummarySlot<T>({ id }: Session, action: () => Promise<T>): P
  * Asks the model and stores its summary; with `log`, the same call fills in that too. Returns the whole answer, or
  * undefined if the session was deleted meanwhile. On any failure it throws and the row keeps its text.
  */
-export async function summarize(session: Session, log?: PendingLog): Promise<JsonObject | undefined> {
+export async function summarize(store: Store, session: Session, log?: PendingLog): Promise<JsonObject | undefined> {
   const asking = findAgent(session.tool)!.asking!;
   requireOwnRoute(asking, session);
-  const hides = await hiddenCommands();
-  const text = await query({ depth: "ids" }, (index) => excerpt(index, session.id, EXCERPT_LENGTH, hides));
+  const text = await excerpt(store, session, EXCERPT_LENGTH);
   if (!/^User: /m.test(text)) throw new UserError(`${session.hash} has no conversation to summarize`);
   const properties = { ...FIELDS, ...log?.properties };
-  const answer = await askModel(asking, session, {
-    instructions: [INSTRUCTIONS, log?.instructions].filter(Boolean).join("\n\n"),
-    model: setting("summary.model") ?? "haiku",
-    schema: { type: "object", properties, required: Object.keys(properties), additionalProperties: false },
-  }, text);
+  const answer = await askModel(
+    asking,
+    await store.withHomeVariable(session),
+    {
+      instructions: [INSTRUCTIONS, log?.instructions].filter(Boolean).join("\n\n"),
+      model: store.settings.get("summary.model") ?? "haiku",
+      schema: { type: "object", properties, required: Object.keys(properties), additionalProperties: false },
+    },
+    text,
+    store.settings.get("summary.timeout"),
+  );
 
   const [summary, detail] = [answer.summary, answer.detail].map((value) => oneLine(maskSecrets(asText(value) ?? "")));
   const words = summary.split(" ");
   if (![summary, detail].every((value) => /[\p{L}\p{N}]/u.test(value)) || words.length > 3 * SUMMARY_WORDS) {
     throw new UserError(`the model's reply is not a summary: ${JSON.stringify(answer)}`);
   }
-  const row = await updateRow(session.id, (row) => ({
-    ...row ?? rowFor(session),
+  const row = await store.changeRow(session, (row) => ({
+    ...row,
     summary: clip(words.slice(0, SUMMARY_WORDS).join(" "), SUMMARY_LENGTH),
     summary_source: "model",
     detail: clip(detail, DETAIL_LENGTH),
@@ -78,7 +80,7 @@ export async function summarize(session: Session, log?: PendingLog): Promise<Jso
 
 /** Throws unless a call from this process goes where the session's own requests went. */
 function requireOwnRoute(asking: Asking, session: Session): void {
-  const row = readRow(session.id);
+  const row = readRow(session);
   const { fingerprint, obstacle = asText(row?.route_obstacle) } = asking.route({
     ...session,
     dir: session.recordedDir ?? session.dir,

@@ -14,7 +14,7 @@ fuzz("replacing one session's rows keeps every other line", (random) => {
   const path = Deno.makeTempFileSync();
   try {
     Deno.writeTextFileSync(path, lines.join("\n") + random.pick(["", "\n"]));
-    replaceRows(path, id, (rows) => {
+    replaceRows(path, { tool: "claude", id }, (rows) => {
       assertEquals(rows, lines.filter(isOwn).map((line) => JSON.parse(line)));
       return [{ session_id: id }];
     });

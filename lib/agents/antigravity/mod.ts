@@ -1,25 +1,22 @@
 import { UserError } from "../../core/errors.ts";
 import { namesIn, statOf } from "../../core/files.ts";
-import { dirname, env, homeDir } from "../../core/paths.ts";
+import { dirname } from "../../core/paths.ts";
 import type { Agent } from "../agent.ts";
 import type { Entry } from "../source.ts";
-
-const home = (): string => `${homeDir()}/.gemini/antigravity-cli`;
 
 export const antigravity: Agent = {
   name: "antigravity",
   label: "Antigravity CLI",
   hashFrom: "start",
-  defaultHome: home,
-  activeHome: home,
-  homes: () => [home()],
+  version: 1,
+  homes: { usual: "~/.gemini/antigravity-cli" },
   roots: (home) => [
     { path: `${home}/brain`, kind: "folder" },
     { path: `${home}/history.jsonl`, kind: "file", role: "history" },
   ],
   list: listFolder,
   read: async (reading) => (await import("./transcript.ts")).readFile(reading),
-  currentSession: () => env("ANTIGRAVITY_CONVERSATION_ID"),
+  sessionVariables: ["ANTIGRAVITY_CONVERSATION_ID"],
   resume({ id, home }, flags) {
     if (![".db", ".pb"].some((ending) => statOf(`${home}/conversations/${id}${ending}`))) {
       throw new UserError("Antigravity CLI has only the log of this conversation left; `xmarks show` prints it");

@@ -7,7 +7,7 @@ const EDIT_TOOLS = new Set<unknown>(["write_to_file", "replace_file_content", "m
 
 export function readFile(reading: Reading): Promise<void> {
   const read = reading.entry.role === "history" ? readHistoryLine : readStep;
-  return readRecords(reading, { record: (record) => read(reading, record) });
+  return readRecords(reading, { routine: /"source":"SYSTEM"/, record: (record) => read(reading, record) });
 }
 
 /** Only the history of typed prompts names a conversation's directory. */

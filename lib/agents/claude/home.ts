@@ -1,18 +1,24 @@
-import { homeDir, realPath } from "../../core/paths.ts";
-import type { Launch, SessionRef } from "../agent.ts";
-import { homeFromEnv } from "../shared/homes.ts";
+import { env, isAbsolute, realPath } from "../../core/paths.ts";
+import type { Session } from "../../core/session.ts";
+import type { HomeRules, Launch } from "../agent.ts";
+import { usualHome } from "../shared/homes.ts";
 
-export const HOME_VARIABLE: string = "CLAUDE_CONFIG_DIR";
+const HOME_VARIABLE = "CLAUDE_CONFIG_DIR";
 
-export function defaultHome(): string {
-  return `${homeDir()}/.claude`;
-}
+export const CLAUDE_HOMES: HomeRules = {
+  usual: "~/.claude",
+  variables: [{ name: HOME_VARIABLE }],
+  accountMarker: "projects",
+  listVariable: "XMARKS_CONFIG_DIRS",
+};
 
-export function activeHome(): string {
-  return homeFromEnv(HOME_VARIABLE) ?? defaultHome();
-}
-
-/** Setting the variable to `~/.claude` is not the same as leaving it unset: it selects another log-in. */
-export function accountEnv({ home, homeWasSet }: SessionRef): Launch["env"] {
-  return { [HOME_VARIABLE]: homeWasSet || realPath(home) !== realPath(defaultHome()) ? home : null };
+/**
+ * The log-in is stored under the variable's exact text. So `~/.claude` is not the same as leaving it unset, and on a
+ * Mac, a final slash or a symlink makes a difference too.
+ */
+export function accountEnv({ home, homeVariable }: Session): Launch["env"] {
+  const isHome = (path: string): boolean => isAbsolute(path) && realPath(path) === realPath(home);
+  const text = homeVariable === undefined ? env(HOME_VARIABLE) : homeVariable;
+  const otherwise = homeVariable || !isHome(usualHome(CLAUDE_HOMES)) ? home : null;
+  return { [HOME_VARIABLE]: text && isHome(text) ? text : otherwise };
 }

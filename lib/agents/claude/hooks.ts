@@ -1,7 +1,8 @@
 import { asObject, asText, type JsonObject } from "../../core/json.ts";
-import { env, portable } from "../../core/paths.ts";
+import { env, portable, realPath } from "../../core/paths.ts";
 import { additionalContext, type HookCommand, type HookDialect, nestedHooks } from "../hook_event.ts";
-import { activeHome } from "./home.ts";
+import { activeHome } from "../shared/homes.ts";
+import { CLAUDE_HOMES } from "./home.ts";
 import { hooksDisabledBy } from "./settings.ts";
 import { classifyUserText } from "./user_text.ts";
 
@@ -9,13 +10,14 @@ export const hooks: HookDialect = {
   decode(payload) {
     const session = asText(payload.session_id);
     const cwd = portable(asText(payload.cwd) ?? "");
-    // Cursor runs the hooks in Claude Code's settings too, for sessions that are its own.
-    if (!session || "cursor_version" in payload || "conversation_id" in payload) return undefined;
     const transcript = portable(asText(payload.transcript_path) ?? "") || undefined;
+    const home = transcript ? homeOf(transcript) : activeHome(CLAUDE_HOMES);
+    // Cursor and other editors run the hooks in Claude Code's settings too, for sessions that are their own.
+    if (!session || !home || "cursor_version" in payload || "conversation_id" in payload) return undefined;
     const context = {
       session,
       transcript,
-      home: transcript?.match(/^(.*)\/projects\/[^/]+\/[^/]+$/s)?.[1] ?? activeHome(),
+      home,
       // `cwd` follows the agent's shell.
       dir: portable(env("CLAUDE_PROJECT_DIR") ?? cwd),
       headless: env("CLAUDE_CODE_ENTRYPOINT")?.startsWith("sdk"),
@@ -50,6 +52,14 @@ export const hooks: HookDialect = {
     ]),
   }),
 };
+
+/** Undefined for a path that is not Claude Code's. A project's folder is named after an absolute path. */
+function homeOf(transcript: string): string | undefined {
+  const [, home, project] = /^(.*)\/projects\/([^/]+)\/[^/]+\.jsonl$/s.exec(transcript) ?? [];
+  return home && (/^(?:[A-Za-z]-)?-/.test(project) || realPath(home) === realPath(activeHome(CLAUDE_HOMES)))
+    ? home
+    : undefined;
+}
 
 function decodeCommand(payload: JsonObject, cwd: string): HookCommand | undefined {
   const input = asObject(payload.tool_input);

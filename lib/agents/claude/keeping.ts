@@ -1,6 +1,8 @@
 import { namesIn } from "../../core/files.ts";
+import { asObject, parseObject } from "../../core/json.ts";
 import { basename, dirname, realPath } from "../../core/paths.ts";
 import type { Keeping } from "../agent.ts";
+import { withoutAlteredSigned } from "../shared/signed.ts";
 import { retention } from "./retention.ts";
 
 const SUBAGENT = /^agent-.*\.jsonl$/;
@@ -25,10 +27,11 @@ export const keeping: Keeping = {
   },
   /** Any project's folder will do, but only one: Claude Code does not find a session that is in two. */
   place(path, { dir, moved, transcript }) {
-    const named = moved && dir ? realPath(dir).replace(/[^A-Za-z0-9]/g, "-") : "";
+    const named = moved && dir ? realPath(dir).normalize().replace(/[^A-Za-z0-9]/g, "-") : "";
     const folder = transcript ? basename(dirname(transcript)) : named.length <= MAX_FOLDER_LENGTH ? named : "";
     return folder ? path.split("/").with(1, folder).join("/") : path;
   },
+  lineMender,
   retention,
 };
 
@@ -37,4 +40,21 @@ function filesBelow(folder: string): string[] {
     const info = Deno.lstatSync(path);
     return info.isDirectory ? filesBelow(path) : info.isFile ? [path] : [];
   });
+}
+
+/** A record that held only signed reasoning is left out, and the next one is linked to the one before it. */
+function lineMender(): (line: string, masked: string) => string | undefined {
+  const parents = new Map<unknown, unknown>();
+  return (line, masked) => {
+    const mended = withoutAlteredSigned(line, masked).replace(
+      /"(parentUuid|leafUuid)":"([^"]+)"/,
+      (field, name, uuid) => {
+        return parents.has(uuid) ? `"${name}":${JSON.stringify(parents.get(uuid))}` : field;
+      },
+    );
+    const record = masked === line ? undefined : parseObject(mended);
+    const { content } = asObject(record?.message);
+    if (!record || !Array.isArray(content) || content.length > 0) return mended;
+    parents.set(record.uuid, record.parentUuid ?? null);
+  };
 }

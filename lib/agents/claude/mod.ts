@@ -1,13 +1,10 @@
 import { namesIn, readText } from "../../core/files.ts";
 import { asInteger, asText, parseObject } from "../../core/json.ts";
-import { env } from "../../core/paths.ts";
 import { isRunning } from "../../core/processes.ts";
-import { setting } from "../../core/settings.ts";
 import type { Agent } from "../agent.ts";
-import { chosenHomes, siblingHomes } from "../shared/homes.ts";
 import type { Entry } from "../source.ts";
 import { asking } from "./asking.ts";
-import { accountEnv, activeHome, defaultHome, HOME_VARIABLE } from "./home.ts";
+import { accountEnv, CLAUDE_HOMES } from "./home.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { hasPlugin } from "./settings.ts";
@@ -16,12 +13,8 @@ export const claude: Agent = {
   name: "claude",
   label: "Claude Code",
   hashFrom: "start",
-  homeVariable: HOME_VARIABLE,
-  defaultHome,
-  activeHome,
-  homes: (known) =>
-    chosenHomes("XMARKS_CONFIG_DIRS", setting("claude.homes")) ??
-      [defaultHome(), ...siblingHomes(".claude", "projects"), ...known, activeHome()],
+  version: 1,
+  homes: CLAUDE_HOMES,
   activityFiles: (home) => [`${home}/history.jsonl`],
   roots: (home) => [{ path: `${home}/projects`, kind: "folder", role: "projects" }],
   list: (folder) => namesIn(folder.path).flatMap((name) => childOf(folder, name) ?? []),
@@ -29,8 +22,8 @@ export const claude: Agent = {
     reading.facts.subagent = /\/agent-[^/]*$/.test(reading.entry.path);
     await (await import("./transcript.ts")).readTranscript(reading);
   },
-  currentSession: () => env("CLAUDE_CODE_SESSION_ID"),
-  liveSessions: (home) =>
+  sessionVariables: ["CLAUDE_CODE_SESSION_ID"],
+  openSessions: (home) =>
     namesIn(`${home}/sessions`).filter((name) => /^\d+\.json$/.test(name)).flatMap((name) => {
       const { pid, procStart, sessionId } = parseObject(readText(`${home}/sessions/${name}`) ?? "") ?? {};
       const startTicks = /^\d+$/.test(String(procStart)) ? String(procStart) : undefined;

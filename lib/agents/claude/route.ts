@@ -4,8 +4,9 @@ import { asObject, type JsonObject, parseObject } from "../../core/json.ts";
 import { absolute, env, realPath, withTilde } from "../../core/paths.ts";
 import { startOf } from "../../core/processes.ts";
 import { findRepository } from "../../core/repository.ts";
+import type { Session } from "../../core/session.ts";
 import { fingerprint } from "../../core/text.ts";
-import type { Route, SessionRef } from "../agent.ts";
+import type { Route } from "../agent.ts";
 import { sideObject, sideText } from "../shared/side_files.ts";
 
 const ROUTING_VARIABLE =
@@ -21,7 +22,7 @@ const ROUTING_SETTINGS = [
   "forceLoginOrgUUID",
 ];
 
-export function route({ home, dir }: Pick<SessionRef, "home" | "dir">, inHook: boolean): Route {
+export function route({ home, dir }: Pick<Session, "home" | "dir">, inHook: boolean): Route {
   // Claude Code sets the variables of its settings for the hooks, and again for our call.
   const variables = { ...Deno.env.toObject(), ...asObject(sideObject(`${home}/settings.json`).env) };
   const usesCloud = Object.keys(variables).some((name) => ROUTING_VARIABLE.test(name) && name.includes("_USE_"));

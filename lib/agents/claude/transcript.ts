@@ -36,6 +36,8 @@ const IGNORED_HEAD = new RegExp(
 );
 const RECORD_STARTS = ["custom-title", "ai-title", "relocated", "queue-operation"].map((type) => `{"type":"${type}"`)
   .concat('{"parentUuid"');
+const ROUTINE =
+  /"type":"(?:attachment|system|summary|queue-operation|[\w-]*title|file-history-snapshot)"|"isMeta":true|"<synthetic>"|<(?:command-name|local-command-\w+)>/;
 const NO_ERROR = /"is_error":false\}\]\},(?:"\w+":"[^"\\]*",)*"toolUseResult":$/;
 const NOT_BACKGROUNDED = /","interrupted":false(?:,"\w+":(?:true|false))*\}/;
 
@@ -47,6 +49,7 @@ export async function readTranscript(reading: Reading): Promise<void> {
 }
 
 class TranscriptReader implements RecordHandler {
+  readonly routine = ROUTINE;
   readonly #state: State;
   readonly #pending: Map<string, Pending>;
 

@@ -1,13 +1,15 @@
-import { statOf, toText } from "../../core/files.ts";
+import { statOf, toBytes, toText } from "../../core/files.ts";
 import { asObject, asText, parseObject } from "../../core/json.ts";
 import { basename } from "../../core/paths.ts";
+import { MASK } from "../../core/secrets/mask.ts";
 import type { Keeping } from "../agent.ts";
 import { fileChunks } from "../shared/lines.ts";
+import { withoutAlteredSigned } from "../shared/signed.ts";
 import { zstdChunks } from "../shared/zstd.ts";
 import { allRollouts, parseRolloutName, ROLLOUT_FOLDERS } from "./layout.ts";
 
 export const keeping: Keeping = {
-  async files({ id, home, transcripts: own }) {
+  async files({ id, home }, own) {
     let rollouts: string[] | undefined;
     const filesOf = (thread: string): string[] =>
       (rollouts ??= allRollouts(home))
@@ -26,6 +28,14 @@ export const keeping: Keeping = {
   isTranscript: () => true,
   unpack: (home, path) =>
     path.endsWith(".zst") ? { path: plainName(path), content: () => zstdChunks(`${home}/${path}`) } : undefined,
+  /** A fork finds the end of its history in another rollout by a byte offset, so each line must keep its length. */
+  lineMender: () => (line, masked) => {
+    if (masked === line) return line;
+    const mended = withoutAlteredSigned(line, masked);
+    const spare = (text: string): number => toBytes(line).length - toBytes(text).length;
+    const fitting = spare(mended) >= 0 ? mended : mended.replaceAll(MASK, "*");
+    return fitting + " ".repeat(Math.max(0, spare(fitting)));
+  },
   /** A rollout stays the same one when Codex archives or compresses it. */
   place(path, { home, transcript }) {
     if (statOf(`${home}/${path}`)) return path;

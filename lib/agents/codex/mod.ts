@@ -1,27 +1,23 @@
-import { env, homeDir } from "../../core/paths.ts";
-import { setting } from "../../core/settings.ts";
 import type { Agent } from "../agent.ts";
-import { chosenHomes, homeFromEnv, siblingHomes } from "../shared/homes.ts";
 import type { Entry } from "../source.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { listFolder, ROLLOUT_FOLDERS } from "./layout.ts";
-import { liveSessions } from "./live.ts";
+import { openSessions } from "./open_sessions.ts";
 
 const HOME_VARIABLE = "CODEX_HOME";
-const defaultHome = (): string => `${homeDir()}/.codex`;
 
 export const codex: Agent = {
   name: "codex",
   label: "Codex",
   hashFrom: "end",
-  homeVariable: HOME_VARIABLE,
-  defaultHome,
-  activeHome: () => homeFromEnv(HOME_VARIABLE) ?? defaultHome(),
-  homes(known) {
-    const selected = homeFromEnv(HOME_VARIABLE);
-    return chosenHomes("XMARKS_CODEX_HOMES", setting("codex.homes")) ??
-      [...(selected ? [selected] : [defaultHome(), ...siblingHomes(".codex", "sessions")]), ...known];
+  version: 1,
+  homes: {
+    usual: "~/.codex",
+    variables: [{ name: HOME_VARIABLE }],
+    variableHidesUsual: true,
+    accountMarker: "sessions",
+    listVariable: "XMARKS_CODEX_HOMES",
   },
   activityFiles: (home) => [`${home}/history.jsonl`],
   roots: (home) => [
@@ -33,8 +29,8 @@ export const codex: Agent = {
     reading.entry.role === "names"
       ? (await import("./names.ts")).readNames(reading)
       : (await import("./rollout.ts")).readRollout(reading),
-  currentSession: () => env("CODEX_SESSION_ID") ?? env("CODEX_THREAD_ID"),
-  liveSessions,
+  sessionVariables: ["CODEX_SESSION_ID", "CODEX_THREAD_ID"],
+  openSessions,
   resume: ({ id, home, transcript, dir, moved }, flags) => ({
     // Without -C, Codex would ask whether to use the directory that it recorded.
     argv: ["codex", "resume", id, ...moved && dir ? ["-C", dir] : [], ...flags],

@@ -13,7 +13,7 @@ import { mayCommit } from "../events.ts";
 import type { Line } from "../shared/line.ts";
 import { readRecords, type RecordHandler } from "../shared/records.ts";
 import { zstdChunks } from "../shared/zstd.ts";
-import type { Reading } from "../source.ts";
+import { HAS_CONTENT, type Reading } from "../source.ts";
 import { CommandTracker, type Place } from "./commands.ts";
 import { typedText } from "./typed_text.ts";
 
@@ -36,6 +36,8 @@ const IGNORED_HEAD = new RegExp(
       .raw`response_item","payload":\{"type":"(?:reasoning"|message"|custom_tool_call_output|function_call_output)` +
     String.raw`(?:",(?:"id":"[^"\\]*",)?"call_id":"([^"\\]*)"|(?<="),))`,
 );
+const ROUTINE =
+  /"type":"(?:session_meta|turn_context|world_state|error)"|"instructions"|"role":"developer"|<environment_context>|AGENTS\.md/;
 const RECORD_STARTS = ['{"timestamp":'];
 const ADDED_CONTEXT = /^(?:<(?:user_instructions|environment_context|user_shell_command|skill)>|# AGENTS\.md instr)/;
 /** A fork writes its copied history at once; what comes later is its own. */
@@ -61,6 +63,7 @@ function withoutOutput(line: Line): JsonObject | undefined {
 }
 
 class RolloutReader implements RecordHandler {
+  readonly routine = ROUTINE;
   readonly #state: State;
   readonly #commands: CommandTracker;
 
@@ -72,6 +75,8 @@ class RolloutReader implements RecordHandler {
   shortcut(line: Line): boolean {
     const head = line.head();
     const ignored = IGNORED_HEAD.exec(head);
+    // A reply is read from its event. Should those ever go, the file must not pass for an empty one.
+    if (ignored && head.includes('"role":"assistant"')) this.reading.substance = HAS_CONTENT;
     if (ignored) return !this.#commands.awaits(ignored[1]) && line.isOneRecord(RECORD_STARTS, true);
     const execution = head.includes('"CommandExecution"') && line.isOneRecord(RECORD_STARTS, true) &&
       withoutOutput(line);

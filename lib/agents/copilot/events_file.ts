@@ -33,6 +33,7 @@ export async function readEvents(reading: Reading): Promise<void> {
 }
 
 class EventReader implements RecordHandler {
+  readonly routine = /"type":"(?:session|hook|system)\./;
   readonly state: State;
 
   constructor(private readonly reading: Reading) {

@@ -2,7 +2,8 @@ import { statOf } from "../../core/files.ts";
 import { asObject, asText, type JsonObject, parseObject } from "../../core/json.ts";
 import { portable } from "../../core/paths.ts";
 import type { HookCommand, HookDialect } from "../hook_event.ts";
-import { activeHome, EVENTS, SESSIONS } from "./home.ts";
+import { activeHome } from "../shared/homes.ts";
+import { COPILOT_HOMES, EVENTS, SESSIONS } from "./home.ts";
 import { SHELL_TOOLS, shellReport } from "./shell.ts";
 
 const HOOK_EVENTS = ["sessionStart", "userPromptSubmitted", "postToolUse", "sessionEnd"];
@@ -12,7 +13,7 @@ export const hooks: HookDialect = {
   decode(payload) {
     const session = asText(payload.sessionId);
     if (!session || payload.agentId) return undefined;
-    const home = activeHome();
+    const home = activeHome(COPILOT_HOMES);
     const sessions = `${home}/${SESSIONS}`;
     const dir = portable(asText(payload.cwd) ?? "");
     const context = { session, home, dir, transcript: `${sessions}/${session}/${EVENTS}` };

@@ -1,5 +1,6 @@
 import { namesIn } from "../../core/files.ts";
 import type { Keeping } from "../agent.ts";
+import { withoutAlteredSigned } from "../shared/signed.ts";
 import { EVENTS, SESSIONS, WORKSPACE } from "./home.ts";
 
 /** The rest of a session's folder is locks, snapshots of files, and scratch space of any size. */
@@ -15,6 +16,7 @@ export const keeping: Keeping = {
     return { own: paths.filter((path) => keeping.accepts(path, id)) };
   },
   isTranscript: (path) => path.endsWith(".jsonl"),
+  lineMender: () => withoutAlteredSigned,
   accepts(path, id) {
     const folder = `${SESSIONS}/${id}`;
     const name = path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : "";

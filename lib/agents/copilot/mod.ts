@@ -1,10 +1,9 @@
 import { namesIn } from "../../core/files.ts";
-import { env } from "../../core/paths.ts";
 import { isRunning } from "../../core/processes.ts";
 import type { Agent } from "../agent.ts";
-import { siblingHomes } from "../shared/homes.ts";
+import { usualHome } from "../shared/homes.ts";
 import type { Entry } from "../source.ts";
-import { activeHome, defaultHome, EVENTS, HOME_VARIABLE, SESSIONS, WORKSPACE } from "./home.ts";
+import { COPILOT_HOMES, EVENTS, HOME_VARIABLE, SESSIONS, WORKSPACE } from "./home.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 
@@ -12,14 +11,12 @@ export const copilot: Agent = {
   name: "copilot",
   label: "Copilot CLI",
   hashFrom: "start",
-  homeVariable: HOME_VARIABLE,
-  defaultHome,
-  activeHome,
-  homes: (known) => [defaultHome(), ...siblingHomes(".copilot", SESSIONS), ...known, activeHome()],
+  version: 1,
+  homes: COPILOT_HOMES,
   roots: (home) => [{ path: `${home}/${SESSIONS}`, kind: "folder" }],
   list: ({ path }) => namesIn(path).flatMap((name) => sessionEntry(`${path}/${name}`, name) ?? []),
   read: async (reading) => (await import("./events_file.ts")).readEvents(reading),
-  currentSession: () => env("COPILOT_AGENT_SESSION_ID"),
+  sessionVariables: ["COPILOT_AGENT_SESSION_ID"],
   isOpen({ id, home }) {
     try {
       const owners = namesIn(`${home}/${SESSIONS}/${id}`).flatMap((name) =>
@@ -33,7 +30,7 @@ export const copilot: Agent = {
   resume: ({ id, home, dir, moved }, flags) => ({
     // Copilot goes back to the directory that it recorded, unless it is given another.
     argv: ["copilot", `--resume=${id}`, ...moved && dir ? ["-C", dir] : [], ...flags],
-    env: { [HOME_VARIABLE]: home === defaultHome() ? null : home },
+    env: { [HOME_VARIABLE]: home === usualHome(COPILOT_HOMES) ? null : home },
   }),
   start: (prompt, flags) => ({ argv: ["copilot", ...flags, `--interactive=${prompt}`], env: {} }),
   skillsDir: (home) => `${home}/skills`,

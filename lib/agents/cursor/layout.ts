@@ -2,22 +2,20 @@
 // `chats/MD5/ID/store.db`, with meta.json beside it. Both SLUG and MD5 are made from the directory.
 import { namesIn, statOf } from "../../core/files.ts";
 import { asText, type JsonObject } from "../../core/json.ts";
-import { basename, env, homeDir, portable, realPath, xdgConfigHome } from "../../core/paths.ts";
-import type { SessionRef } from "../agent.ts";
+import { basename, portable, realPath } from "../../core/paths.ts";
+import type { Session } from "../../core/session.ts";
+import type { HomeRules } from "../agent.ts";
 import { digestOf } from "../shared/digest.ts";
-import { homeFromEnv } from "../shared/homes.ts";
+import { activeHome, usualHome } from "../shared/homes.ts";
 import { sideObject } from "../shared/side_files.ts";
 import type { Entry } from "../source.ts";
 
 export const HOME_VARIABLE: string = "CURSOR_CONFIG_DIR";
 
-export function defaultHome(): string {
-  return `${homeDir()}/.cursor`;
-}
-
-export function activeHome(): string {
-  return homeFromEnv(HOME_VARIABLE) ?? (env("XDG_CONFIG_HOME") ? `${xdgConfigHome()}/cursor` : defaultHome());
-}
+export const CURSOR_HOMES: HomeRules = {
+  usual: "~/.cursor",
+  variables: [{ name: HOME_VARIABLE }, { name: "XDG_CONFIG_HOME", below: "cursor" }],
+};
 
 export function listFolder({ path: folder, role, session }: Entry): Entry[] {
   return namesIn(folder).flatMap((name): Entry[] => {
@@ -38,11 +36,11 @@ export function listFolder({ path: folder, role, session }: Entry): Entry[] {
 
 /** Transcripts stay in `~/.cursor` when the chats are elsewhere. */
 function chatHomes(home: string): string[] {
-  return [...new Set([activeHome(), home, defaultHome()])];
+  return [...new Set([activeHome(CURSOR_HOMES), home, usualHome(CURSOR_HOMES)])];
 }
 
 /** The home in which the CLI finds this chat when it starts in the session's directory. */
-export function homeWithChat({ id, home, dir }: SessionRef): string | undefined {
+export function homeWithChat({ id, home, dir }: Session): string | undefined {
   const workspace = dir && digestOf("md5", realPath(dir));
   return chatHomes(home).find((candidate) => workspace && statOf(`${candidate}/chats/${workspace}/${id}/store.db`));
 }

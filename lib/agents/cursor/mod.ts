@@ -1,20 +1,19 @@
 import { UserError } from "../../core/errors.ts";
-import { env, withTilde } from "../../core/paths.ts";
+import { withTilde } from "../../core/paths.ts";
 import type { Agent } from "../agent.ts";
-import { activeHome, defaultHome, HOME_VARIABLE, homeWithChat, listFolder } from "./layout.ts";
+import { activeHome, usualHome } from "../shared/homes.ts";
+import { CURSOR_HOMES, HOME_VARIABLE, homeWithChat, listFolder } from "./layout.ts";
 
 export const cursor: Agent = {
   name: "cursor",
   label: "Cursor",
   hashFrom: "start",
-  homeVariable: HOME_VARIABLE,
-  defaultHome,
-  activeHome,
-  homes: (known) => [defaultHome(), ...known, activeHome()],
+  version: 1,
+  homes: CURSOR_HOMES,
   roots: (home) => ["projects", "chats"].map((role) => ({ path: `${home}/${role}`, kind: "folder", role })),
   list: listFolder,
   read: async (reading) => (await import("./transcript.ts")).readFile(reading),
-  currentSession: () => env("CURSOR_CONVERSATION_ID"),
+  sessionVariables: ["CURSOR_CONVERSATION_ID"],
   resume(session, flags) {
     const home = homeWithChat(session);
     if (!home) {
@@ -23,9 +22,9 @@ export const cursor: Agent = {
           "a chat from the editor can be opened only there, and `xmarks show` prints it",
       );
     }
-    const variables: Record<string, string> = home === activeHome() ? {} : { [HOME_VARIABLE]: home };
+    const variables: Record<string, string> = home === activeHome(CURSOR_HOMES) ? {} : { [HOME_VARIABLE]: home };
     return { argv: ["cursor-agent", "--resume", session.id, ...flags], env: variables };
   },
-  skillsDir: () => `${defaultHome()}/skills`,
+  skillsDir: () => `${usualHome(CURSOR_HOMES)}/skills`,
   alsoReadsSkillsOf: ["claude", "codex"],
 };

@@ -21,6 +21,7 @@ export async function readFile(reading: Reading): Promise<void> {
   let time = statOf(entry.path)?.mtime?.getTime() ?? 0;
   let count = 0;
   await readRecords(reading, {
+    routine: /"role":"system"/,
     record({ role, message }): void {
       const { content } = asObject(message);
       const blocks = typeof content === "string" ? [{ text: content }] : asArray(content).map(asObject);

@@ -4,6 +4,7 @@ import { asObject, asText, type JsonObject } from "../../core/json.ts";
 import { dirname, env, realPath } from "../../core/paths.ts";
 import type { Keeping } from "../agent.ts";
 import { sideText } from "../shared/side_files.ts";
+import { withoutAlteredSigned } from "../shared/signed.ts";
 import { isNameOf, parsePath, projectOfDir } from "./layout.ts";
 
 const DEFAULT_RETENTION_DAYS = 30;
@@ -24,6 +25,7 @@ export const keeping: Keeping = {
     return { own: paths.filter((path) => keeping.accepts(path, id)) };
   },
   isTranscript: () => true,
+  lineMender: () => withoutAlteredSigned,
   accepts(path, id) {
     const parts = parsePath(path);
     if (!parts || !path.startsWith(`tmp/${parts.project}/chats/`) || path.split("/").length > 5) return false;

@@ -17,6 +17,9 @@ const WORKSPACE = /Workspace Directories:\*\*\n +- (.+)/;
 const COMPACTION_REPLY = "Got it. Thanks for the additional context!";
 
 export class Replay {
+  readonly routine: RegExp = /"projectHash"|"\$set"|<session_context>|"type":"(?:info|error|warning)"/;
+  /** Messages were taken back, which may have left none. */
+  hasUndone: boolean = false;
   readonly header: JsonObject = {};
   readonly turns: Map<string, Turn> = new Map();
   /** The directories that the model was told of. The message that names them is often removed later. */
@@ -74,6 +77,7 @@ export class Replay {
   /** Compaction removes messages from the model's memory, not from ours. And a removed command has still run. */
   #remove(ids: unknown[]): void {
     if (ids.length === 0) return;
+    this.hasUndone = true;
     const turns = [...this.turns.values()];
     const reply = turns.findIndex(({ type, texts, isRecap }) =>
       type === "gemini" && !isRecap && texts[0] === COMPACTION_REPLY
@@ -83,6 +87,7 @@ export class Replay {
   }
 
   #rewind(id: string): void {
+    this.hasUndone = true;
     const ids = [...this.turns.keys()];
     if (this.turns.has(id)) { for (const later of ids.slice(ids.indexOf(id))) this.turns.delete(later); }
   }

@@ -3,7 +3,7 @@ import { absolute, isAbsolute } from "../../core/paths.ts";
 import { type CommandResult, commitsIn, mayCommit } from "../events.ts";
 import { readDocument } from "../shared/document.ts";
 import { readRecords } from "../shared/records.ts";
-import type { Reading } from "../source.ts";
+import { HAS_CONTENT, type Reading } from "../source.ts";
 import { dirOfProject, dirWithHash, parsePath } from "./layout.ts";
 import { Replay, type Turn } from "./replay.ts";
 import { commandByHand, cwdOf, resultOf, SHELL_TOOL, textsOf, typedText } from "./text.ts";
@@ -21,10 +21,13 @@ export async function readTranscript(reading: Reading): Promise<void> {
   else replay.record(await readDocument(reading));
   // Any later line can take back an earlier one.
   reading.offset = 0;
+  if (replay.hasUndone) reading.substance = 0;
 
   const { sessionId, kind, summary, startTime } = replay.header;
   const parent = parsePath(entry.path)?.parent;
-  facts.session = parent ?? asText(sessionId) ?? facts.session;
+  // If not even the id can be found, the start of it in the file's name lets the session be counted and kept.
+  const idInName = reading.substance >= HAS_CONTENT ? /-(\w{8})\.jsonl$/.exec(entry.path)?.[1] : undefined;
+  facts.session = parent ?? asText(sessionId) ?? facts.session ?? idInName;
   if (!facts.session) return;
   facts.subagent = parent !== undefined || kind === "subagent";
   facts.title = asText(summary);

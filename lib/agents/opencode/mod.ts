@@ -1,12 +1,18 @@
 import { namesIn } from "../../core/files.ts";
 import { asArray, asObject, type JsonObject, parseObject } from "../../core/json.ts";
-import { absolute, dirname, env, homeDir, xdgConfigHome, xdgDataHome } from "../../core/paths.ts";
-import type { Agent, Launch, SessionRef } from "../agent.ts";
+import { absolute, dirname, env, xdgConfigHome } from "../../core/paths.ts";
+import type { Session } from "../../core/session.ts";
+import type { Agent, HomeRules, Launch } from "../agent.ts";
+import { activeHome } from "../shared/homes.ts";
+import { withoutAlteredSigned } from "../shared/signed.ts";
 import type { Entry } from "../source.ts";
 import { databaseOf, transcriptName } from "./layout.ts";
 
 const DATABASE = "opencode.db";
-const activeHome = (): string => `${xdgDataHome()}/opencode`;
+const HOMES: HomeRules = {
+  usual: "~/.local/share/opencode",
+  variables: [{ name: "XDG_DATA_HOME", below: "opencode" }],
+};
 /** Relative to the home. A restored session goes into the usual database, wherever it came from. */
 const keptName = (id: string): string => transcriptName(DATABASE, id);
 
@@ -14,12 +20,12 @@ export const opencode: Agent = {
   name: "opencode",
   label: "opencode",
   hashFrom: "end",
-  defaultHome: activeHome,
-  activeHome,
-  homes: (known) => [activeHome(), `${homeDir()}/.local/share/opencode`, ...known],
+  version: 1,
+  homes: HOMES,
+  presenceVariable: "OPENCODE",
   roots(home) {
     const chosen = env("OPENCODE_DB");
-    const further = chosen && chosen !== ":memory:" && home === activeHome() ? [absolute(chosen, home)] : [];
+    const further = chosen && chosen !== ":memory:" && home === activeHome(HOMES) ? [absolute(chosen, home)] : [];
     const unlisted = further.filter((path) => !isOwnDatabase(path.replace(`${home}/`, "")));
     return [{ path: home, kind: "folder", role: "home" }, ...unlisted.map(databaseEntry)];
   },
@@ -38,6 +44,7 @@ export const opencode: Agent = {
     accepts: (path, id) => path === keptName(id),
     dump: async ({ id, transcript }) =>
       JSON.stringify(await (await import("./database.ts")).exportSession(databaseOf(transcript!), id)),
+    lineMender: () => withoutAlteredSigned,
     pieces: (dump) => withSubagents(parseObject(dump) ?? {}).map((session) => JSON.stringify(session)),
     load: (session, file) => ({ argv: ["opencode", "import", "--pure", file], env: storeEnv(session) }),
   },
@@ -60,10 +67,10 @@ function databaseEntry(path: string): Entry {
 }
 
 /** The variables that lead opencode to the session's database. */
-function storeEnv({ id, home, transcript }: SessionRef): Launch["env"] {
+function storeEnv({ id, home, transcript }: Session): Launch["env"] {
   const isUsual = !transcript || transcript === `${home}/${keptName(id)}`;
   return {
-    ...home !== activeHome() && { XDG_DATA_HOME: dirname(home) },
+    ...home !== activeHome(HOMES) && { XDG_DATA_HOME: dirname(home) },
     OPENCODE_DB: isUsual ? null : databaseOf(transcript),
   };
 }

@@ -1,41 +1,47 @@
+// Turns an agent's `HomeRules` into folders.
 import { namesIn, statOf } from "../../core/files.ts";
 import { absolute, basename, dirname, env, envPaths, homeDir, realPath } from "../../core/paths.ts";
-import type { Agent } from "../agent.ts";
+import { Settings } from "../../core/settings.ts";
+import type { Agent, HomeRules } from "../agent.ts";
 
-/** The home that a variable selects, if it is set. */
-export function homeFromEnv(variable: string): string | undefined {
-  const value = env(variable);
-  return value && absolute(value);
+export function usualHome({ usual }: HomeRules): string {
+  return absolute(usual);
 }
 
-/** A list of homes that the user fixed, in a variable or in config.jsonc. */
-export function chosenHomes(variable: string, configured: string[] | undefined): string[] | undefined {
-  return envPaths(variable) ?? configured?.map((home) => absolute(home, homeDir()));
+function selectedHome({ variables = [] }: HomeRules): string | undefined {
+  const { name, below = "" } = variables.find(({ name }) => env(name)) ?? {};
+  return name && absolute(`${env(name)}/${below}`);
 }
 
-let siblings: string[] | undefined;
-
-/** The names in the home directory that have the shape of a further account's, such as `.claude-work`. */
-export function siblingNames(): string[] {
-  return siblings ??= namesIn(homeDir()).filter((name) => /^\.\w+-/.test(name));
+/** The home of an agent that was started with this process's variables. */
+export function activeHome(rules: HomeRules): string {
+  return selectedHome(rules) ?? usualHome(rules);
 }
 
-function siblingsOf(stem: string): string[] {
-  return siblingNames().filter((name) => name.startsWith(`${stem}-`)).map((name) => `${homeDir()}/${name}`);
+/** The exact text of the variable that selects the home, null if it is unset, and undefined if there is none. */
+export function homeVariableText({ variables }: HomeRules): string | null | undefined {
+  return variables && (env(variables[0].name) ?? null);
 }
 
-/** Further accounts: `~/.claude-work` beside `~/.claude`, if it holds `marker`. */
-export function siblingHomes(stem: string, marker: string): string[] {
-  return siblingsOf(stem).filter((home) => statOf(`${home}/${marker}`));
+/** Every folder that may be a home, whatever the user's lists and variables leave out. */
+export function possibleHomes(rules: HomeRules, namesInHomeDir: string[] = namesIn(homeDir())): string[] {
+  const { accountMarker, sandbox } = rules;
+  const stem = `${basename(rules.usual)}-`;
+  const accounts = namesInHomeDir.filter((name) => accountMarker && name.startsWith(stem))
+    .map((name) => `${homeDir()}/${name}`).filter((home) => statOf(`${home}/${accountMarker}`));
+  return [usualHome(rules), ...accounts, ...sandbox ? [absolute(sandbox)] : [], activeHome(rules)];
 }
 
-/** The agent's homes, also those that do not exist yet, and folders that become homes when they are first used. */
-export function possibleHomes(agent: Agent, known: string[] = []): string[] {
-  return [...new Set([...agent.homes(known), ...siblingsOf(basename(agent.defaultHome()))])];
-}
-
-export function existingHomes(agent: Agent, known: string[] = []): string[] {
-  return distinctFolders(agent.homes(known));
+/** The homes whose sessions are shown, whether or not they exist. `known` are those that stored rows name. */
+export function homesInScope(
+  { name, homes: rules }: Agent,
+  settings: Settings,
+  known: string[],
+  namesInHomeDir?: string[],
+): string[] {
+  const listed = (rules.listVariable ? envPaths(rules.listVariable) : undefined) ?? settings.homesOf(name);
+  const only = rules.variableHidesUsual && selectedHome(rules);
+  return [...new Set(listed ?? [...only ? [only] : possibleHomes(rules, namesInHomeDir), ...known])];
 }
 
 /** Those that exist, each once however many symlinks lead to it. */
@@ -51,9 +57,9 @@ export function distinctFolders(paths: string[]): string[] {
 }
 
 /** `default` for `.claude`, `work` for `.claude-work`, else the folder's name. */
-export function accountOf(agent: Agent, home: string): string {
-  if (agent.hasFixedHomeName && home !== agent.defaultHome()) return basename(dirname(home));
-  const name = basename(home);
-  const stem = basename(agent.defaultHome());
+export function accountOf(rules: HomeRules | undefined, home: string): string {
+  if (rules?.sandbox && home === absolute(rules.sandbox)) return "sandbox";
+  if (rules?.accountIsParent && home !== usualHome(rules)) return basename(dirname(home));
+  const [name, stem] = [basename(home || "-"), basename(rules?.usual ?? "/")];
   return name === stem ? "default" : name.startsWith(`${stem}-`) ? name.slice(stem.length + 1) : name;
 }

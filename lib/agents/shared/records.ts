@@ -1,6 +1,6 @@
 import { toText } from "../../core/files.ts";
 import { type JsonObject, parseObject } from "../../core/json.ts";
-import type { Reading } from "../source.ts";
+import { HAS_CONTENT, type Reading } from "../source.ts";
 import type { Line } from "./line.ts";
 import { fileChunks, LineSplitter } from "./lines.ts";
 
@@ -8,14 +8,23 @@ export interface RecordHandler {
   /** Deals with a line without parsing it. True only for shapes it is sure of. */
   shortcut?(line: Line): boolean;
   record(record: JsonObject): void;
+  /** Matches the lines that a session has even if nothing was said in it. All others count as its substance. */
+  routine?: RegExp;
 }
+
+const CARRIES_TEXT = /^[^{]|"(?:message|content|text|parts|prompt|body)" ?:/;
 
 /** Passes each JSON line of a file to `handler`, and advances `reading.offset` past what is complete. */
 export async function readRecords(reading: Reading, handler: RecordHandler): Promise<void> {
+  const weigh = (text: string): void => {
+    if (reading.substance >= HAS_CONTENT || !text.trim() || handler.routine?.test(text) !== false) return;
+    reading.substance += CARRIES_TEXT.test(text) ? HAS_CONTENT / 2 : 1;
+  };
   const splitter = new LineSplitter((line) => {
     if (line === null) return void reading.skipped++;
     if (handler.shortcut?.(line)) return;
     const text = line.text();
+    weigh(text);
     const record = parseObject(text);
     if (record) return handler.record(record);
     const { records, torn } = salvage(text);
@@ -30,6 +39,7 @@ export async function readRecords(reading: Reading, handler: RecordHandler): Pro
   const rest = splitter.rest();
   const last = rest.length > 0 ? parseObject(toText(rest)) : undefined;
   if (last) handler.record(last);
+  else if (handler.routine && rest.length > 1000 && rest[0] !== "{".charCodeAt(0)) reading.substance = HAS_CONTENT;
   // A stream cannot be entered in the middle.
   if (!reading.content) reading.offset += splitter.consumed + (last ? rest.length : 0);
 }

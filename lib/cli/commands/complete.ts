@@ -1,22 +1,73 @@
-import { takeWarnings } from "../../core/warnings.ts";
-import type { Command } from "../command.ts";
-import { COMPLETION_FLAGS, completions, type Vocabulary } from "../completion.ts";
+import { AGENTS } from "../../agents/registry.ts";
+import { clip } from "../../core/text.ts";
+import { findFlag, HELP_FLAG } from "../args.ts";
+import { type Command, type Completion, type Flag, selectSubcommand } from "../command.ts";
+import { COMMANDS, findCommand } from "../table.ts";
+import { cleanLine } from "../view/clean.ts";
 import { print } from "../view/terminal.ts";
 
-export function completeCommand(commands: Vocabulary["commands"]): Command {
-  return {
-    operands: "-- WORD…",
-    about: "Print completions for the last of the words, one per line, each followed by a tab and its description. " +
-      "The single line `:dir` or `:file` asks the shell for its own.",
-    flags: COMPLETION_FLAGS,
-    async run(args) {
-      const query: Vocabulary["query"] = async (need, ask) => (await import("../../store/store.ts")).query(need, ask);
-      print(await completions(args, { commands, agents: agentNames, query }));
-      takeWarnings();
-    },
+type Candidate = [word: string, description?: string];
+type Choices = Candidate[] | "hash" | "dir" | "file" | "agent";
+
+/** More would fill several screens; typing a character reaches the older ones. */
+const MOST_HASHES = 200;
+const DESCRIPTION_LENGTH = 70;
+
+export const command: Command = {
+  operands: "-- WORD…",
+  about: "Print completions for the last of the words, one per line, each followed by a tab and its description. " +
+    "The single line `:dir` or `:file` asks the shell for its own.",
+  // For Windows PowerShell, which cannot pass an empty word.
+  flags: [{ name: "typed", value: "WORD" }],
+  async run(args, store) {
+    const words = args.rest.slice(args.rest[0] === "xmarks" ? 1 : 0);
+    const [, flag, typed] = /^(?:(--[\w-]+)=)?([^]*)$/.exec(args.text("typed") ?? words.pop() ?? "")!;
+    let choices = await choicesAfter(flag ? [...words, flag] : words, typed);
+    if (choices === "agent") choices = AGENTS.map(({ name, label }) => [name, label]);
+    if (choices === "hash") {
+      const sessions = await store.sessions({ hashStart: typed, limit: MOST_HASHES }, "ids");
+      choices = sessions.reverse().map(({ hash, title }) => [hash, title]);
+    }
+    store.takeWarnings();
+    if (typeof choices === "string") return print(`:${choices}\n`);
+    // Shells insert candidates as they are, so only plain words are offered.
+    const lines = choices.filter(([word]) => word.startsWith(typed) && /^[\w.,-]+$/.test(word))
+      .map(([word, about = ""]) => `${flag ? `${flag}=` : ""}${word}\t${cleanLine(clip(about, DESCRIPTION_LENGTH))}\n`);
+    print(lines.join(""));
+  },
+};
+
+async function choicesAfter(
+  [name, ...before]: string[],
+  typed: string,
+): Promise<Choices> {
+  if (name === undefined || (name === "help" && before.length === 0)) {
+    return COMMANDS.flatMap(({ name, summary }): Candidate[] => summary ? [[name, summary]] : []);
+  }
+  const parent = await findCommand(name)?.load();
+  if (!parent || before.includes("--")) return [];
+  const { command, subcommand } = selectSubcommand(parent, before[0]);
+  const words = subcommand ? before.slice(1) : before;
+  const flagWithValue = (word: string = ""): Flag | undefined => {
+    const flag = word.startsWith("-") ? findFlag(command.flags, word[1] === "-" ? word : `-${word.at(-1)}`) : undefined;
+    return flag?.value ? flag : undefined;
   };
+
+  const pending = flagWithValue(words.at(-1));
+  if (pending) return valuesOf(pending.complete, typed);
+  if (typed.startsWith("-")) {
+    return [...command.flags, HELP_FLAG].flatMap(({ name, short, help }): Candidate[] =>
+      !help ? [] : short ? [[`--${name}`, help], [`-${short}`, help]] : [[`--${name}`, help]]
+    );
+  }
+  const hasOperand = words.some((word, at) => !word.startsWith("-") && !flagWithValue(words[at - 1]));
+  if (hasOperand && !command.operands?.endsWith("HASH…")) return [];
+  if (command.subcommands) {
+    return Object.entries(command.subcommands).map(([word, { about }]) => [word, about.split(". ")[0]]);
+  }
+  return valuesOf(command.complete, typed);
 }
 
-export async function agentNames(): Promise<[name: string, label: string][]> {
-  return (await import("../../agents/registry.ts")).AGENTS.map(({ name, label }) => [name, label]);
+function valuesOf(completion: Completion = [], typed: string): Choices {
+  return typeof completion === "string" ? completion : completion.map((word) => [typed.replace(/[^,]*$/, "") + word]);
 }

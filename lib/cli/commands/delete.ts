@@ -1,15 +1,9 @@
-import { messageOf, UsageError, UserError } from "../../core/errors.ts";
-import { removePath, statOf } from "../../core/files.ts";
-import { auditFile, indexFile, sessionsFile, withTilde } from "../../core/paths.ts";
-import { removeOtherCaches } from "../../index/current_index.ts";
-import { setDeleted } from "../../marks/deletions.ts";
-import { removeJobs } from "../../marks/jobs.ts";
-import { replaceRows } from "../../marks/jsonl_file.ts";
-import { eraseCopy, isOnlyCopy } from "../../marks/kept/folder.ts";
-import { withSessionsLock } from "../../marks/rows.ts";
-import { updateIndex } from "../../store/store.ts";
+import { UsageError } from "../../core/errors.ts";
+import { withTilde } from "../../core/paths.ts";
+import { deleteSession } from "../../deletion/delete.ts";
+import { isOnlyCopy } from "../../marks/kept/folder.ts";
 import type { Command } from "../command.ts";
-import { lookUpSession } from "../resolve.ts";
+import { deletedSessionsNamed, onlySession, resolveSession } from "../resolve.ts";
 import { cleanLine } from "../view/clean.ts";
 import { confirm, print } from "../view/terminal.ts";
 import { truncate } from "../view/width.ts";
@@ -18,14 +12,20 @@ export const command: Command = {
   operands: "HASH",
   maxWords: 1,
   complete: "hash",
-  about: "Forget a session for good: its row, jobs, audit log, kept copy and indexed text. " +
+  about: "Forget a session for good: its row, jobs, audit log, kept copies, handoff logs and indexed text. " +
     "The agent's own transcript stays, and `xs HASH` brings the session back from it.",
   flags: [{ name: "yes", short: "y", help: "do not ask" }],
-  async run(args) {
+  async run(args, store) {
     const [word] = args.allWords;
     if (!word) throw new UsageError("give the hash of the session to forget; xl lists them");
-    const session = await lookUpSession(word);
-    const { id, hash, title, transcript } = session;
+    const found = [...await store.sessionsNamed(word), ...await store.sessionsNamed(word, { removed: true })];
+    const [deleted, another] = found.length > 0 ? [] : deletedSessionsNamed(word);
+    if (deleted && !another) {
+      await deleteSession(store, deleted);
+      return print(`${cleanLine(word)} was deleted already, and nothing of it is left\n`);
+    }
+    const session = found.length > 0 ? onlySession(found, word) : await resolveSession(store, word);
+    const { hash, title, transcript } = session;
     if (isOnlyCopy(session)) {
       const lack = transcript ? "lacks this session's newest messages" : "no longer has this session";
       print(`The agent ${lack}: the copy that xmarks kept is the last.\n`);
@@ -35,28 +35,8 @@ export const command: Command = {
       return 1;
     }
 
-    // The id is recorded first, so that no hook can bring anything back.
-    await withSessionsLock(() => {
-      setDeleted(id, true);
-      replaceRows(sessionsFile(), id, () => []);
-    });
-    await removeJobs(id);
-    removePath(auditFile(id));
-    await eraseCopy(id);
-    await eraseFromIndex();
-    print(
-      `${
-        cleanLine(`deleted ${hash}${transcript ? `; the agent's transcript stays: ${withTilde(transcript)}` : ""}`)
-      }\n`,
-    );
+    await deleteSession(store, session);
+    const remark = transcript ? `; the agent's transcript stays: ${withTilde(transcript)}` : "";
+    print(`${cleanLine(`deleted ${hash}${remark}`)}\n`);
   },
 };
-
-async function eraseFromIndex(): Promise<void> {
-  try {
-    removeOtherCaches();
-    if (statOf(indexFile())) await updateIndex({ depth: "ids" }, false);
-  } catch (error) {
-    throw new UserError(`the session is deleted, but its text is still in ${indexFile()}: ${messageOf(error)}`);
-  }
-}

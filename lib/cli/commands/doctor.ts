@@ -1,33 +1,40 @@
-import { namesIn, statOf } from "../../core/files.ts";
+import { walkSync } from "@std/fs/walk";
+import { archiveProblems } from "../../archive/checks.ts";
+import { statOf } from "../../core/files.ts";
 import { archiveDir, auditDir, indexFile, jobsFile, sessionsFile, withTilde } from "../../core/paths.ts";
 import type { Problem } from "../../core/problem.ts";
-import { plural } from "../../core/text.ts";
+import type { Session } from "../../core/session.ts";
+import { oneLine, plural } from "../../core/text.ts";
 import { VERSION } from "../../core/version.ts";
-import { takeWarnings } from "../../core/warnings.ts";
-import { homesInUse, skippedLines } from "../../index/query/sessions.ts";
-import { archiveProblems } from "../../marks/kept/folder.ts";
+import { logsDir } from "../../handoff/names.ts";
+import { hasRelayHooks } from "../../handoff/upgrade.ts";
+import { agentHistoryProblems } from "../../legacy/agent_history.ts";
 import { type Account, presentAccounts } from "../../setup/accounts.ts";
 import { checkFailures, checkHooks, checkShell, checkUserFiles, type Finding } from "../../setup/checks.ts";
 import { hasHooks } from "../../setup/planners.ts";
 import { historyProblems } from "../../shell_history/checks.ts";
-import { query } from "../../store/store.ts";
+import { Store } from "../../store/store.ts";
 import type { Command } from "../command.ts";
 import { cleanLine } from "../view/clean.ts";
 import { formatSize } from "../view/size.ts";
 import { green, print, red, yellow } from "../view/terminal.ts";
 
+const UPDATE = "leave the file as it is, and update xmarks: the agent may have changed its format";
+const RELAY_HOOKS: Problem = {
+  what: "git's global core.hooksPath still has the hooks of xmarks 1.0, which hide those of Git LFS",
+  fix: "run xmarks setup",
+};
+
 export const command: Command = {
   about: "Check the installation: agents, hooks, shell, settings and stored data. Each problem comes with its fix. " +
     "Exits 1 if something is broken.",
   flags: [],
-  async run() {
-    const { used, skipped } = await query({ depth: "everything" }, (index) => ({
-      used: homesInUse(index),
-      skipped: skippedLines(index),
-    }));
-    const unreadable = takeWarnings().filter((warning) => warning.startsWith("cannot "));
+  async run(_args, store) {
+    const damage = await store.indexDamage();
+    if (damage) await store.rebuildIndex();
+    const [{ skippedLines: skipped, problems: unreadable }, used] = [await store.health(), await store.homes()];
     const findings = [
-      ...presentAccounts().map((account) => checkAccount(account, used)),
+      ...presentAccounts(store.settings).map((account) => checkAccount(account, used)),
       checkShell(),
       checkFailures(),
       { state: `${plural(skipped, "torn or over-long line")} skipped in transcripts and logs`, problems: [] },
@@ -36,13 +43,23 @@ export const command: Command = {
     const noIndex = { what: "there is no index, so commands are slow", fix: `make ${indexFile()} writable` };
     const problems: Problem[] = [
       ...findings.flatMap(({ problems }) => problems),
-      ...unreadable.map((what) => ({ what, fix: "mend its permissions, or remove it" })),
+      ...damage
+        ? [{
+          what: `the index was damaged (${oneLine(damage)})`,
+          fix: "none is needed: it has been rebuilt",
+          minor: true,
+        }]
+        : [],
+      ...unreadable.map((what) => ({ what, fix: /permission/i.test(what) ? "make it readable for you" : UPDATE })),
+      ...(await store.unreadableSessions()).map(unknownFormat),
       ...statOf(indexFile()) ? [] : [noIndex],
-      ...checkUserFiles(),
-      ...historyProblems(),
+      ...checkUserFiles(store.settings),
+      ...agentHistoryProblems(),
+      ...await historyProblems(store),
+      ...hasRelayHooks() ? [RELAY_HOOKS] : [],
       ...await archiveProblems(),
     ];
-    takeWarnings();
+    store.takeWarnings();
 
     const states = findings.map(({ state }) => `${cleanLine(state)}\n`).join("");
     print(`xmarks ${VERSION} on Deno ${Deno.version.deno}\n${states}\n`);
@@ -54,7 +71,17 @@ export const command: Command = {
   },
 };
 
-function checkAccount(account: Account, used: ReturnType<typeof homesInUse>): Finding {
+function unknownFormat({ transcript, id, kept }: Session): Problem {
+  const file = transcript ? withTilde(transcript) : `the kept copy of ${id}`;
+  return {
+    what: `${file} has content, but no conversation that xmarks can read${
+      transcript && kept ? "; a copy is kept" : ""
+    }`,
+    fix: UPDATE,
+  };
+}
+
+function checkAccount(account: Account, used: Awaited<ReturnType<Store["homes"]>>): Finding {
   const { agent: { label }, home } = account;
   const sessions = used.filter((each) => each.home === home).reduce((sum, each) => sum + each.sessions, 0);
   const { state, problems } = hasHooks(account)
@@ -65,7 +92,10 @@ function checkAccount(account: Account, used: ReturnType<typeof homesInUse>): Fi
 
 function sizeOf(path: string): number {
   const info = statOf(path);
-  return info?.isDirectory ? namesIn(path).reduce((sum, name) => sum + sizeOf(`${path}/${name}`), 0) : info?.size ?? 0;
+  const files = info?.isDirectory
+    ? Array.from(walkSync(path, { includeDirs: false }), (entry) => statOf(entry.path))
+    : [info];
+  return files.reduce((sum, file) => sum + (file?.size ?? 0), 0);
 }
 
 function sizesOnDisk(): string {
@@ -75,6 +105,7 @@ function sizesOnDisk(): string {
     jobs: jobsFile(),
     archive: archiveDir(),
     "audit logs": auditDir(),
+    "handoff logs": logsDir(),
   };
   const sizes = Object.entries(places).map(([name, path]) => `${name} ${formatSize(sizeOf(path))}`);
   return `On disk: ${sizes.join(", ")}`;

@@ -1,14 +1,13 @@
 import { UsageError, UserError } from "../../core/errors.ts";
 import { workingDirIfAny } from "../../core/paths.ts";
 import type { Pattern } from "../../core/pattern.ts";
+import { type Session, sessionKey } from "../../core/session.ts";
 import type { LogHit } from "../../handoff/search.ts";
-import { fetchTexts, type Hit, mergeHits, search } from "../../index/query/search.ts";
-import { type Session, type SessionLabel, sessionsById } from "../../index/query/sessions.ts";
-import type { Hides } from "../../store/command_filter.ts";
-import { query } from "../../store/store.ts";
+import { Store } from "../../store/store.ts";
+import type { Hit } from "../../store/types.ts";
 import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
-import { FILTER_FLAGS, filterOf, lastRows, patternOf } from "../filters.ts";
+import { FILTER_FLAGS, filterOf, patternOf } from "../filters.ts";
 import { formatTime } from "../view/age.ts";
 import { jsonLine } from "../view/clean.ts";
 import { highlight } from "../view/highlight.ts";
@@ -37,34 +36,28 @@ export const command: Command = {
     { name: "all", short: "a", help: "search everywhere" },
     ...FILTER_FLAGS,
   ],
-  async run(args) {
+  async run(args, store) {
     const pattern = await patternOf(args);
     if (!pattern) throw new UsageError("give a word to search for; see --help");
     const places = placesOf(args);
     const limit = args.count("limit");
-    const depth = places.includes("replies") || places.includes("commands") ? "everything" : "sessions";
-    const hides = places.includes("commands") && await (await import("../../store/command_filter.ts")).hiddenCommands();
-    const logs = places.includes("logs") ? await import("../../handoff/search.ts") : undefined;
-    const here = logs && workingDirIfAny();
-    const { hits, total, sessions } = await query({ depth }, (index) => {
-      const filter = filterOf(args, index);
-      const all = mergeHits(places.flatMap((place) => {
-        if (place === "logs") return logs!.searchLogs(index, pattern, filter, here);
-        return search(index, place === "commands" && hides ? unlessHidden(pattern, hides) : pattern, place, filter);
-      }));
-      const hits = lastRows(all, limit);
-      fetchTexts(index, hits);
-      const sessions = args.has("json") ? sessionsById(index, hits.map(({ session }) => session.id)) : undefined;
-      return { hits, total: all.length, sessions };
+    const filter = await filterOf(args, store);
+    const inLogs = places.includes("logs")
+      ? await (await import("../../handoff/search.ts")).searchLogs(store, pattern, filter, workingDirIfAny())
+      : [];
+    const { hits, total } = await store.search(pattern, places.filter((place) => place !== "logs"), {
+      ...filter,
+      limit,
+      others: inLogs,
     });
 
     const hint = args.has("all") ? "" : ` in ${places.join(", ")}; -a searches everywhere`;
     if (total === 0) throw new UserError(`nothing matches "${args.allWords.join(" ")}"${hint}`);
     if (args.has("reverse")) hits.reverse();
-    if (sessions) return print(hits.map((hit) => hitJson(hit, sessions, pattern)).join(""));
-    await page(
-      hitTable(hits, pattern) + footer([capRemark(hits.length, total)]),
-    );
+    if (!args.has("json")) return await page(hitTable(store, hits, pattern) + footer([capRemark(hits.length, total)]));
+    const sessions = await store.sessions({ keys: hits.map(({ session }) => sessionKey(session)), withUnlisted: true });
+    const byKey = new Map(sessions.map((session) => [sessionKey(session), session]));
+    print(hits.map((hit) => hitJson(store, hit, byKey, pattern)).join(""));
   },
 };
 
@@ -77,27 +70,17 @@ function placesOf(args: Args): Place[] {
   });
 }
 
-function unlessHidden({ test, locate }: Pattern, hides: Hides): Pattern {
-  return {
-    locate,
-    test(commands): boolean[] {
-      const hidden = hides(commands);
-      return test(commands).map((matches, at) => matches && !hidden[at]);
-    },
-  };
-}
-
-function hitJson(hit: Hit | LogHit, sessions: Map<string, Session>, pattern: Pattern): string {
+function hitJson(store: Store, hit: Hit | LogHit, sessions: Map<string, Session>, pattern: Pattern): string {
   const { text, count, time } = hit;
-  const { session, log } = "log" in hit ? hit : { session: sessions.get(hit.session.id)!, log: undefined };
+  const { session, log } = "log" in hit ? hit : { session: sessions.get(sessionKey(hit.session))!, log: undefined };
   const match = snippet(text, pattern, JSON_MATCH_WIDTH);
-  const row = Object.assign(sessionJson(session), { match, matches: count, matched_at: formatTime(time), log });
+  const row = Object.assign(sessionJson(store, session), { match, matches: count, matched_at: formatTime(time), log });
   // A log whose session is unknown stands in for it.
   return jsonLine(session.id === log ? { ...row, session_id: null, hash: null, tool: null, account: null } : row);
 }
 
-function hitTable(hits: Hit[], pattern: Pattern): string {
-  const sessionOf = ({ session }: Hit): SessionLabel => session;
+function hitTable(store: Store, hits: Hit[], pattern: Pattern): string {
+  const sessionOf = ({ session }: Hit): Hit["session"] => session;
   const match = ({ text, count }: Hit, width: number): string => {
     const more = count > 1 ? ` (+${count - 1} more)` : "";
     return snippet(text, pattern, Math.max(width - more.length, Math.ceil(width / 2))) + more;
@@ -107,7 +90,7 @@ function hitTable(hits: Hit[], pattern: Pattern): string {
     hashColumn(sessionOf),
     ...hits.some(({ session }) => session.tool !== hits[0].session.tool) ? [agentColumn(sessionOf)] : [],
     dirColumn(({ session }: Hit) => session.dir),
-    { header: "MATCH", cell: match, maxWidth: textWidth(), paint },
+    { header: "MATCH", cell: match, maxWidth: textWidth(store), paint },
     ageColumn(({ time }: Hit) => time),
   ], hits);
 }

@@ -1,14 +1,13 @@
-import { exportedIds } from "../../agents/registry.ts";
 import { UsageError } from "../../core/errors.ts";
 import { readAll, toText } from "../../core/files.ts";
 import { asText, parseObject } from "../../core/json.ts";
 import { withTilde } from "../../core/paths.ts";
+import { type Session, sessionKey } from "../../core/session.ts";
 import { plural } from "../../core/text.ts";
-import { listCommands } from "../../index/query/commands.ts";
 import { MAX_COMMAND_BYTES, type Skipped } from "../../shell_history/candidates.ts";
-import { flushCommands, type FlushResult } from "../../shell_history/flush.ts";
+import { type FlushResult, flushSessions } from "../../shell_history/flush.ts";
 import { findTarget, type Target } from "../../shell_history/target.ts";
-import { query } from "../../store/store.ts";
+import { Store } from "../../store/store.ts";
 import type { Command } from "../command.ts";
 import { currentSession, resolveSession } from "../resolve.ts";
 import { cleanLine } from "../view/clean.ts";
@@ -37,25 +36,22 @@ export const command: Command = {
     { name: "session", short: "s", value: "HASH", complete: "hash", help: "the session" },
     { name: "all", short: "a", help: "write every command, at the newest end and beyond the agents' share" },
   ],
-  async run(args) {
+  async run(args, store) {
     const word = args.text("session") ?? args.allWords[0];
-    const given = word === undefined && exportedIds().length === 0 ? idOnStdin() : undefined;
-    const records = await query({ depth: "everything" }, (index) => {
-      const id = word === undefined ? given ?? currentSession(index)!.id : resolveSession(index, word).id;
-      return listCommands(index, { ids: [id] });
-    });
+    const named = word === undefined ? await currentSession(store) : await resolveSession(store, word);
+    const sessions = named ? [named] : await sessionsOnStdin(store);
     // A hook is also called for sessions in which nothing happened.
-    if (given && records.length === 0) return;
-    const target = findTarget();
-    print(report(target, await flushCommands(target, records, args.has("all") ? "all" : "requested")));
+    if (!named && (await store.commands({ keys: sessions.map(sessionKey), limit: 0 })).total === 0) return;
+    const target = findTarget(store.settings);
+    print(report(target, await flushSessions(store, target, sessions, args.has("all") ? "all" : "requested")));
   },
 };
 
-function idOnStdin(): string {
+async function sessionsOnStdin(store: Store): Promise<Session[]> {
   const payload = Deno.stdin.isTerminal() ? "" : toText(readAll(Deno.stdin, MAX_PAYLOAD_BYTES));
   const id = asText(parseObject(payload)?.session_id);
   if (!id) throw new UsageError("name a session with -s HASH; xl lists them");
-  return id;
+  return (await store.sessionsNamed(id, { depth: "everything" })).filter((session) => session.id === id);
 }
 
 function report({ path, shell }: Target, { written, removed, skipped, backup }: FlushResult): string {

@@ -4,15 +4,12 @@ import { runLaunch } from "../../agents/shared/launch.ts";
 import { UserError } from "../../core/errors.ts";
 import { statOf } from "../../core/files.ts";
 import { absolute, realPath } from "../../core/paths.ts";
+import type { Session } from "../../core/session.ts";
 import { plural } from "../../core/text.ts";
-import { type Session, sessionsNamed } from "../../index/query/sessions.ts";
-import { rowFor } from "../../index/session_row.ts";
-import { updateRow } from "../../marks/rows.ts";
-import { query } from "../../store/store.ts";
+import { Store } from "../../store/store.ts";
 import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
-import { looksLikeHash } from "../looks_like_hash.ts";
-import { lookUpSession, onlySession } from "../resolve.ts";
+import { looksLikeHash, onlySession, resolveSession } from "../resolve.ts";
 import { type Handover, printableCommand, SCRIPT_WRITERS } from "../shell_script.ts";
 import { cleanBlock } from "../view/clean.ts";
 import { print, tell } from "../view/terminal.ts";
@@ -27,25 +24,36 @@ export const command: Command = {
   flags: [
     { name: "dir", value: "PATH", complete: "dir", help: "resume in this directory, now and from now on" },
     { name: "with", value: "AGENT", complete: "agent", help: "continue in another agent, from a masked brief" },
+    { name: "restore", help: "first put back the earlier copy that the present transcript superseded" },
     { name: "print", help: "show the command instead of running it" },
     { name: "shell", value: "KIND" },
   ],
-  async run(args) {
+  async run(args, store) {
     const other = args.has("with") ? requireAgent(args.text("with")!) : undefined;
     const movedTo = chosenDir(args);
-    const chosen = await chosenSession(args.words);
+    const chosen = await chosenSession(store, args.words);
     if (!chosen) return 1;
-    const session = movedTo ? { ...chosen, dir: movedTo, moved: true } : chosen;
-    const { id, hash, dir } = session;
+    const session = await store.withHomeVariable(movedTo ? { ...chosen, dir: movedTo, moved: true } : chosen);
+    const { id, hash } = session;
+    // The agent may have recorded the name in another Unicode form than the disk has.
+    const dir = session.dir &&
+      [session.dir, session.dir.normalize("NFD"), session.dir.normalize("NFC")].find((path) =>
+        statOf(path)?.isDirectory
+      );
     if (id.startsWith("-")) throw new UserError(`cannot resume "${id}": the agent would read that id as a flag`);
-    if (!dir || !statOf(dir)?.isDirectory) {
-      throw new UserError(await (await import("./go/missing_dir.ts")).missingDirMessage(session));
+    if (!dir) {
+      throw new UserError(await (await import("./go/missing_dir.ts")).missingDirMessage(store, session));
     }
     const moves = movedTo !== undefined && !args.has("print");
-    if (moves) await relocate(session);
+    if (moves) await (await import("../../archive/restore.ts")).relocateSession(store, session);
 
-    const launch = other ? await takeOver(other, session, args.rest) : await resume(session, args);
-    if (moves) await rememberDir(session, chosen.recordedDir ?? chosen.dir);
+    const launch = other ? await takeOver(store, other, session, args.rest) : await resume(store, session, args);
+    if (moves) {
+      await store.changeRow(
+        session,
+        (row) => ({ ...row, moved_to: dir, moved_from: chosen.recordedDir ?? chosen.dir }),
+      );
+    }
     if (!launch) tell(`xg: the transcript of ${hash} is gone, so it cannot be resumed`);
     return await handOver(args, { dir, launch, exitCode: launch ? 0 : 1 });
   },
@@ -59,44 +67,36 @@ function chosenDir(args: Args): string | undefined {
 }
 
 /** Undefined if the user leaves the picker without a choice. */
-async function chosenSession(words: string[]): Promise<Session | undefined> {
+async function chosenSession(store: Store, words: string[]): Promise<Session | undefined> {
   const [word] = words;
   if (words.length === 1) {
-    if (looksLikeHash(word)) return await lookUpSession(word);
-    const named = await query({ depth: "ids", about: [word] }, (index) => sessionsNamed(index, word));
+    if (looksLikeHash(word)) return await resolveSession(store, word);
+    const named = await store.sessionsNamed(word);
     if (named.length > 0) return onlySession(named, word);
   }
-  const id = await (await import("../picker/pick.ts")).pickSession(words);
-  return id === undefined ? undefined : await lookUpSession(id);
-}
-
-async function relocate(session: Session): Promise<void> {
-  const { relocateSession } = await import("../../archive/restore.ts");
-  await relocateSession({ ...session, transcripts: session.transcript ? [session.transcript] : [], subagentFiles: [] });
-}
-
-async function rememberDir(session: Session, recorded: string | undefined): Promise<void> {
-  await updateRow(session.id, (row) => ({ ...row ?? rowFor(session), moved_to: session.dir, moved_from: recorded }));
+  const key = await (await import("../picker/pick.ts")).pickSession(store, words);
+  return key === undefined ? undefined : await resolveSession(store, key);
 }
 
 /** Restores the session first, if it must. Undefined if nothing is left of it. */
-async function resume(session: Session, args: Args): Promise<Launch | undefined> {
+async function resume(store: Store, session: Session, args: Args): Promise<Launch | undefined> {
   const { hash, kept, tool } = session;
   let { transcript } = session;
-  if (!transcript && !kept) return undefined;
+  if (!transcript && !kept && !args.has("restore")) return undefined;
   if (args.has("print")) {
     if (!transcript) tell(`xg: ${hash} is only in the archive; xg without --print restores it first`);
-  } else if (kept) {
-    const restored = await (await import("../../archive/restore.ts")).restoreSession(session);
+  } else if (kept || args.has("restore")) {
+    const { restoreEarlierCopy, restoreSession } = await import("../../archive/restore.ts");
+    const restored = await (args.has("restore") ? restoreEarlierCopy : restoreSession)(store, session);
     if (restored.written > 0) tell(`xg: restored ${plural(restored.written, "file")} of ${hash} from its kept copy`);
     transcript ??= restored.transcript;
   }
   return requireAgent(tool).resume({ ...session, transcript }, args.rest);
 }
 
-async function takeOver(agent: Agent, session: Session, flags: string[]): Promise<Launch> {
+async function takeOver(store: Store, agent: Agent, session: Session, flags: string[]): Promise<Launch> {
   if (!agent.start) throw new UserError(`${agent.label} cannot be started with a prompt`);
-  const brief = await (await import("./go/takeover.ts")).takeoverBrief(session);
+  const brief = await (await import("./go/takeover.ts")).takeoverBrief(store, session);
   if (!brief) throw new UserError(`the transcript of ${session.hash} is gone, so there is nothing to continue from`);
   const launch = agent.start(cleanBlock(brief), flags);
   // Within one agent, the text stays with the account that it came from.

@@ -1,17 +1,15 @@
 import { UsageError, UserError } from "../../core/errors.ts";
-import { maskSecrets } from "../../core/secrets/mask.ts";
-import { findCommands, listCommands } from "../../index/query/commands.ts";
 import { asEval, expandsHistory, hasComment, hasControls } from "../../shell_history/replay.ts";
-import { hiddenCommands } from "../../store/command_filter.ts";
-import { query } from "../../store/store.ts";
+import { Store } from "../../store/store.ts";
+import type { Run } from "../../store/types.ts";
 import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
 import { FILTER_FLAGS, filterOf, patternOf } from "../filters.ts";
-import { cleanLine, jsonLine } from "../view/clean.ts";
-import { commandColumn, exitColumn, runDetails, runJson, type ShownRun, shownRuns } from "../view/run_view.ts";
+import { cleanLine } from "../view/clean.ts";
+import { commandColumn, exitColumn, runDetails, runJson } from "../view/run_view.ts";
 import { ageColumn, dirColumn, hashColumn } from "../view/session_view.ts";
 import { capRemark, footer, renderTable } from "../view/table.ts";
-import { page, print, tell } from "../view/terminal.ts";
+import { page, print, printJson } from "../view/terminal.ts";
 
 const DEFAULT_LIMIT = 20;
 
@@ -19,7 +17,7 @@ export const command: Command = {
   operands: "[WORD…]",
   maxWords: Infinity,
   about: "List the last 20 commands that agents ran, oldest first. " +
-    "Words must all occur in the command.",
+    "Words must all occur in the command. -a, -s, --session, --raw and -0 lift the cap.",
   flags: [
     { name: "long", short: "l", help: "show the whole command" },
     { name: "all", short: "a", help: "show all commands" },
@@ -31,58 +29,51 @@ export const command: Command = {
     ...FILTER_FLAGS,
     { name: "pick", value: "PROMPT" },
   ],
-  async run(args) {
-    if (args.has("pick")) return await pick(args);
+  async run(args, store) {
+    if (args.has("pick")) return await pick(args, store);
     if (args.has("failed") && args.has("ok")) throw new UsageError("use either --failed or --ok");
     const isRaw = args.has("raw") || args.has("null");
     if (isRaw && args.has("json")) throw new UsageError("use either --raw or --json");
     const pattern = await patternOf(args);
-    const isUncapped = args.has("all") || args.has("starred");
+    const isUncapped = isRaw || ["all", "starred", "session"].some((flag) => args.has(flag));
     const wanted = {
       pattern,
       outcome: (["failed", "ok"] as const).find((outcome) => args.has(outcome)),
       unique: args.has("unique"),
-      hides: await hiddenCommands(),
       limit: args.count("limit") ?? (isUncapped ? undefined : DEFAULT_LIMIT),
     };
-    const { runs, total } = await query({ depth: "everything" }, (index) => {
-      const { records, total } = findCommands(index, { ...filterOf(args, index), ...wanted });
-      return { runs: shownRuns(index, records), total };
-    });
+    const { runs, total } = await store.commands({ ...await filterOf(args, store), ...wanted });
     if (total === 0) throw new UserError(pattern ? "no command matches" : "no commands found");
 
     if (args.has("reverse")) runs.reverse();
-    if (args.has("json")) return print(runs.map((run) => jsonLine(runJson(run))).join(""));
     const capNote = capRemark(runs.length, total, "-a for all");
+    if (args.has("json")) return printJson(runs.map(runJson), !args.has("limit") && capNote && `xr: ${capNote}`);
     if (isRaw) {
-      if (capNote && !args.has("limit") && Deno.stderr.isTerminal()) tell(`xr: ${capNote}`);
       const end = args.has("null") ? "\0" : "\n";
       return print(runs.map(({ command }) => (hasControls(command) ? asEval(command) : command) + end).join(""));
     }
     const notes = footer([capNote]);
-    await page((args.has("long") ? runs.map(commandDetails).join("\n") : commandTable(runs)) + notes);
+    await page((args.has("long") ? runs.map(commandDetails).join("\n") : commandTable(store, runs)) + notes);
   },
 };
 
-function commandTable(runs: ShownRun[]): string {
-  return renderTable<ShownRun>([
-    hashColumn(({ owner }: ShownRun) => owner),
-    dirColumn(({ cwd, owner }: ShownRun) => cwd ?? owner.dir),
+function commandTable(store: Store, runs: Run[]): string {
+  return renderTable<Run>([
+    hashColumn(({ session }: Run) => session),
+    dirColumn(({ cwd, session }: Run) => cwd ?? session.dir),
     exitColumn(),
-    commandColumn(),
-    ageColumn(({ time }: ShownRun) => time),
+    commandColumn(store),
+    ageColumn(({ time }: Run) => time),
   ], runs);
 }
 
-function commandDetails(run: ShownRun): string {
-  return runDetails(run, "command", { Exit: String(run.exitCode ?? "-"), By: `${run.by} (${run.owner.tool})` });
+function commandDetails(run: Run): string {
+  return runDetails(run, "command", { Exit: String(run.exitCode ?? "-"), By: `${run.by} (${run.session.tool})` });
 }
 
 /** For the shell's key: prints the chosen command as a prompt of the kind that `--pick` names must have it. */
-async function pick(args: Args): Promise<number> {
-  const hides = await hiddenCommands();
-  const records = await query({ depth: "everything" }, (index) => listCommands(index, { hides, unique: true }));
-  const commands = records.reverse().map(({ command }) => maskSecrets(command));
+async function pick(args: Args, store: Store): Promise<number> {
+  const commands = (await store.commands({ unique: true })).runs.reverse().map(({ command }) => command);
   const { pickLine } = await import("../picker/pick_line.ts");
   const at = await pickLine(commands.map(cleanLine), cleanLine(args.allWords.join(" ")));
   const chosen = commands[at ?? -1];

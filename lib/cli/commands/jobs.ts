@@ -1,16 +1,12 @@
-import { statusNow } from "../../agents/live.ts";
 import { UserError } from "../../core/errors.ts";
-import { setting } from "../../core/settings.ts";
-import { findCommands, listCommands } from "../../index/query/commands.ts";
-import { hiddenCommands } from "../../store/command_filter.ts";
-import { query } from "../../store/store.ts";
+import { Store } from "../../store/store.ts";
+import type { Run } from "../../store/types.ts";
 import type { Command } from "../command.ts";
 import { FILTER_FLAGS, filterOf, lastRows, patternOf } from "../filters.ts";
-import { jsonLine } from "../view/clean.ts";
-import { commandColumn, exitColumn, runDetails, runJson, type ShownRun, shownRuns } from "../view/run_view.ts";
+import { commandColumn, exitColumn, runDetails, runJson } from "../view/run_view.ts";
 import { ageColumn, dirColumn, hashColumn } from "../view/session_view.ts";
 import { capRemark, footer, renderTable } from "../view/table.ts";
-import { green, page, print, red } from "../view/terminal.ts";
+import { green, page, printJson, red } from "../view/terminal.ts";
 
 export const command: Command = {
   operands: "[WORD…]",
@@ -22,52 +18,43 @@ export const command: Command = {
     { name: "all", short: "a", help: "show all jobs" },
     ...FILTER_FLAGS,
   ],
-  async run(args) {
+  async run(args, store) {
     const pattern = await patternOf(args);
-    const isUncapped = pattern !== undefined || args.has("all") || args.has("starred");
-    const limit = args.count("limit") ?? (isUncapped ? undefined : setting("jobs.limit") ?? 20);
-    const hides = await hiddenCommands();
-    const { jobs, total } = await query({ depth: "everything" }, (index) => {
-      const wanted = { ...filterOf(args, index), jobs: true, hides };
-      if (!pattern) {
-        const { records, total } = findCommands(index, { ...wanted, limit });
-        return { jobs: shownRuns(index, records), total };
-      }
-      const all = listCommands(index, wanted);
-      const matches = pattern.test(all.map(({ command, cwd, session }) => `${command}\n${cwd}\n${session}`));
-      const found = all.filter((_, at) => matches[at]);
-      return { jobs: shownRuns(index, lastRows(found, limit)), total: found.length };
+    const isUncapped = pattern !== undefined || args.has("all") || args.has("starred") || args.has("session");
+    const limit = args.count("limit") ?? (isUncapped ? undefined : store.settings.get("jobs.limit") ?? 20);
+    const all = await store.commands({
+      ...await filterOf(args, store),
+      jobs: true,
+      limit: pattern ? undefined : limit,
     });
+    const matches = pattern?.test(all.runs.map(({ command, cwd, session }) => `${command}\n${cwd}\n${session.id}`));
+    const found = all.runs.filter((_, at) => matches?.[at] ?? true);
+    const [jobs, total] = [lastRows(found, limit), pattern ? found.length : all.total];
     if (total === 0) throw new UserError(pattern ? "no background job matches" : "no background jobs found");
 
     if (args.has("reverse")) jobs.reverse();
+    const capNote = capRemark(jobs.length, total, "-a for all");
     if (args.has("json")) {
-      return print(
-        jobs.map((job) => jsonLine({ ...runJson(job), status: statusOf(job), output: job.output })).join(""),
-      );
+      const rows = jobs.map((job) => ({ ...runJson(job), status: job.status, output: job.output }));
+      return printJson(rows, !args.has("limit") && capNote && `xj: ${capNote}`);
     }
-    const notes = footer([capRemark(jobs.length, total, "-a for all")]);
-    await page((args.has("long") ? jobs.map(jobDetails).join("\n") : jobTable(jobs)) + notes);
+    await page((args.has("long") ? jobs.map(jobDetails).join("\n") : jobTable(store, jobs)) + footer([capNote]));
   },
 };
 
-function statusOf({ status, owner }: ShownRun): string {
-  return statusNow(status, owner);
-}
-
-function jobTable(jobs: ShownRun[]): string {
+function jobTable(store: Store, jobs: Run[]): string {
   const colours: Record<string, (text: string) => string> = { running: green, failed: red };
-  return renderTable<ShownRun>([
-    hashColumn(({ owner }: ShownRun) => owner),
-    dirColumn(({ cwd, owner }: ShownRun) => cwd ?? owner.dir),
-    { header: "STATUS", cell: statusOf, paint: (text) => colours[text]?.(text) ?? text },
+  return renderTable<Run>([
+    hashColumn(({ session }: Run) => session),
+    dirColumn(({ cwd, session }: Run) => cwd ?? session.dir),
+    { header: "STATUS", cell: ({ status }) => status, paint: (text) => colours[text]?.(text) ?? text },
     exitColumn(),
-    commandColumn(),
-    ageColumn(({ time }: ShownRun) => time),
+    commandColumn(store),
+    ageColumn(({ time }: Run) => time),
   ], jobs);
 }
 
-function jobDetails(job: ShownRun): string {
-  const status = `${statusOf(job)}${job.exitCode === null ? "" : `, exit ${job.exitCode}`}`;
+function jobDetails(job: Run): string {
+  const status = `${job.status}${job.exitCode === null ? "" : `, exit ${job.exitCode}`}`;
   return runDetails(job, "job", { Status: status, Output: job.output ?? "-" });
 }

@@ -1,18 +1,15 @@
 import { AGENTS } from "../../agents/registry.ts";
+import { homesInScope } from "../../agents/shared/homes.ts";
+import { countExpiringSoon } from "../../archive/policy.ts";
 import { withTilde } from "../../core/paths.ts";
-import type { Pattern } from "../../core/pattern.ts";
-import { setting } from "../../core/settings.ts";
+import { GRACE_DAYS } from "../../core/session.ts";
 import { plural } from "../../core/text.ts";
-import { formatLocal } from "../../core/time.ts";
-import { countSessions, listSessions, type Session } from "../../index/query/sessions.ts";
-import { textsAbout } from "../../index/titles.ts";
-import { query } from "../../store/store.ts";
+import { Store } from "../../store/store.ts";
 import type { Command } from "../command.ts";
 import { FILTER_FLAGS, filterOf, lastRows, patternOf } from "../filters.ts";
-import { jsonLine } from "../view/clean.ts";
 import { sessionDetails, sessionJson, sessionTable } from "../view/session_view.ts";
 import { capRemark, footer } from "../view/table.ts";
-import { page, print, tell } from "../view/terminal.ts";
+import { page, printJson, tell } from "../view/terminal.ts";
 
 export const command: Command = {
   operands: "[WORD…]",
@@ -25,52 +22,61 @@ export const command: Command = {
     { name: "file", value: "PATH", complete: "file", help: "only sessions that edited PATH, or a file below it" },
     { name: "commit", value: "REV", help: "only sessions that made this commit, or one in this range" },
     { name: "interrupted", help: "only sessions that a crash, reboot or dropped connection ended" },
+    { name: "deleted", help: "only sessions whose transcript you deleted, which xs HASH can still rescue" },
     ...FILTER_FLAGS,
   ],
-  async run(args) {
+  async run(args, store) {
     const pattern = await patternOf(args);
     const isTraced = args.has("file") || args.has("commit");
-    const narrow = isTraced || args.has("interrupted") ? (await import("../traces.ts")).narrowing(args) : undefined;
-    const showsAll = args.has("all") || args.has("starred") || pattern !== undefined || isTraced;
-    const limit = args.count("limit") ?? (showsAll || narrow ? undefined : setting("list.limit") ?? 20);
+    const isNarrowed = isTraced || args.has("interrupted");
+    const showsAll = args.has("all") || args.has("starred") || args.has("deleted") || pattern !== undefined || isTraced;
+    const limit = args.count("limit") ?? (showsAll || isNarrowed ? undefined : store.settings.get("list.limit") ?? 20);
     const hideHeadless = !showsAll && !args.has("headless") && !args.has("session");
 
-    const depth = isTraced ? "everything" : "sessions";
-    const { sessions, total, hidden, isEmpty } = await query({ depth }, (index) => {
-      const filter = filterOf(args, index);
-      if (narrow) filter.ids = narrow(index, filter);
-      const counts = countSessions(index, filter);
-      const hidden = hideHeadless ? counts.headless : 0;
-      const found = pattern && matching(listSessions(index, filter), pattern);
-      const sessions = found ? lastRows(found, limit) : listSessions(index, { ...filter, hideHeadless, limit });
-      const isEmpty = counts.total === 0 && countSessions(index).total === 0;
-      return { sessions, total: found?.length ?? counts.total - hidden, hidden, isEmpty };
-    });
+    const filter = { ...await filterOf(args, store), removed: args.has("deleted") };
+    if (isNarrowed) filter.keys = await (await import("../traces.ts")).tracedSessions(args, store, filter);
+    const counts = await store.countSessions(filter);
+    const hidden = hideHeadless ? counts.headless : 0;
+    const found = await store.sessions({ ...filter, pattern, hideHeadless, limit: pattern ? undefined : limit });
+    const sessions = lastRows(found, limit);
+    if (counts.total === 0 && !filter.removed && (await store.countSessions()).total === 0) {
+      return tell([whereItLooked(store), ...await cautions(store)].filter(Boolean).join("\n"));
+    }
 
-    if (isEmpty) return tell(whereItLooked());
     if (args.has("reverse") !== args.has("long")) sessions.reverse();
-    if (args.has("json")) return print(sessions.map((session) => jsonLine(sessionJson(session))).join(""));
+    const capNote = capRemark(sessions.length, pattern ? found.length : counts.total - hidden, "-a for all");
+    if (args.has("json")) {
+      return printJson(
+        sessions.map((session) => sessionJson(store, session)),
+        !args.has("limit") && capNote && `xl: ${capNote}`,
+      );
+    }
     const notes = footer([
-      capRemark(sessions.length, total, "-a for all"),
+      capNote,
       hidden > 0 && `${plural(hidden, "scripted run")} hidden (--headless)`,
+      ...filter.removed
+        ? [`each is erased ${GRACE_DAYS} days after it was deleted; xs HASH rescues it`]
+        : await cautions(store),
     ]);
-    const long = args.has("long") && [...sessions.map(sessionDetails), ...notes ? [notes] : []].join("\n");
-    await page(long === false ? sessionTable(sessions) + notes : long);
+    const long = args.has("long") &&
+      [...sessions.map((session) => sessionDetails(store, session)), ...notes ? [notes] : []];
+    await page(long ? long.join("\n") : sessionTable(store, sessions) + notes);
   },
 };
 
-function matching(sessions: Session[], pattern: Pattern): Session[] {
-  const matches = pattern.test(sessions.map((session) => {
-    const { id, tool, home, dir, branch, reason } = session;
-    const date = session.updated ? formatLocal(session.updated) : session.oddDate;
-    return [...textsAbout(session), id, tool, home, dir, branch, reason, date].filter(Boolean).join("\n");
-  }));
-  return sessions.filter((_, at) => matches[at]);
+/** What may be lost unless the user acts. */
+async function cautions(store: Store): Promise<(string | false)[]> {
+  const [expiring, { length: unreadable }] = [await countExpiringSoon(store), await store.unreadableSessions()];
+  return [
+    expiring > 0 &&
+    `${plural(expiring, "session")} ${expiring === 1 ? "expires" : "expire"} within a week (xmarks setup keeps them)`,
+    unreadable > 0 && `${plural(unreadable, "transcript")} in an unknown format (xmarks doctor)`,
+  ];
 }
 
-function whereItLooked(): string {
+function whereItLooked({ settings }: Store): string {
   const places = AGENTS.map((agent) =>
-    `\n  ${agent.label}: ${[...new Set(agent.homes([]))].map(withTilde).join(", ")}`
+    `\n  ${agent.label}: ${homesInScope(agent, settings, []).map(withTilde).join(", ")}`
   );
   return `xl: no sessions yet. Looked in:${places.join("")}\n` +
     "Set XMARKS_CONFIG_DIRS or XMARKS_CODEX_HOMES if yours are elsewhere.";

@@ -1,9 +1,7 @@
 import { oldCopies, type OldCopy, removeCopies } from "../../archive/prune.ts";
 import { UsageError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
-import { parseMoment } from "../../core/time.ts";
-import { listSessions } from "../../index/query/sessions.ts";
-import { query } from "../../store/store.ts";
+import { formatLocal, parseMoment } from "../../core/time.ts";
 import type { Command } from "../command.ts";
 import { sessionTable } from "../view/session_view.ts";
 import { formatSize } from "../view/size.ts";
@@ -17,25 +15,36 @@ export const command: Command = {
     { name: "dry-run", help: "list the sessions and remove nothing" },
     { name: "yes", short: "y", help: "do not ask" },
   ],
-  async run(args) {
+  async run(args, store) {
     const age = args.text("older-than");
     const time = parseMoment(age ?? "")?.first;
     if (time === undefined) {
       throw new UsageError(`give an age such as --older-than 90d, 6mo or 2026-07-20${age ? `, not "${age}"` : ""}`);
     }
-    const copies = oldCopies(await query({ depth: "sessions" }, (index) => listSessions(index)), time);
-    if (copies.length === 0) return print("no kept copy of an unstarred session is that old\n");
-    if (args.has("dry-run")) {
-      const sessions = copies.flatMap(({ session }) => session ?? []).sort((a, b) => a.updated! - b.updated!);
-      return print(`${sessionTable(sessions)}would remove ${summary(copies)}\n`);
+    if (/^\d+[sm]$/.test(age!)) {
+      throw new UsageError(
+        `"${age}" would mean ${age!.endsWith("m") ? "minutes" : "seconds"}; for months write ${parseInt(age!)}mo`,
+      );
     }
-    if (Deno.stdin.isTerminal() && !args.has("yes") && !confirm(`remove ${summary(copies)}?`)) {
-      print("aborted\n");
+    const sessions = [
+      ...await store.sessions({ withUnlisted: true }),
+      ...await store.sessions({ withUnlisted: true, removed: true }),
+    ];
+    const copies = oldCopies(sessions, time);
+    const cutOff = `last message before ${formatLocal(time)}`;
+    if (copies.length === 0) return print(`no kept copy of an unstarred session has its ${cutOff}\n`);
+    if (args.has("dry-run")) {
+      const listed = copies.flatMap(({ session }) => session ?? []).sort((a, b) => a.updated! - b.updated!);
+      return print(`${sessionTable(store, listed)}would remove ${summary(copies)}, ${cutOff}\n`);
+    }
+    if (!args.has("yes") && !confirm(`remove ${summary(copies)}, ${cutOff}?`)) {
+      print("aborted; -y removes them without asking\n");
       return 1;
     }
-    print(`removed ${summary(await removeCopies(copies))}\n`);
+    print(`removed ${summary(await removeCopies(copies))}, ${cutOff}\n`);
     // Their text leaves the index now, not with the next command.
-    await query({ depth: "ids" }, () => {});
+    store.outdate();
+    await store.homes();
   },
 };
 

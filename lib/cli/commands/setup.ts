@@ -1,52 +1,56 @@
-import { idleDays, keepMode } from "../../archive/policy.ts";
+import { KeepPolicy } from "../../archive/policy.ts";
 import { startBackgroundJob } from "../../core/detach.ts";
 import { configFile, withTilde } from "../../core/paths.ts";
 import { quotePosix, quotePowerShell } from "../../core/quote.ts";
-import { setting, usesModelSummaries } from "../../core/settings.ts";
-import { lastSighting } from "../../marks/hook_times.ts";
+import { Settings } from "../../core/settings.ts";
+import { lastHookTime } from "../../marks/hook_times.ts";
 import { type Account, presentAccounts, rememberAccounts } from "../../setup/accounts.ts";
 import { hasHooks, planners } from "../../setup/planners.ts";
 import { binDir, usersRcFile } from "../../setup/rc_file.ts";
 import { CHANGE_FLAGS, printList, proposeChanges } from "../changes.ts";
 import type { Command } from "../command.ts";
 
+const LOG_ADVICE = "In a repository, run xmarks log init to have each new session briefed on the last one.";
+
 export const command: Command = {
   about: "Register the hooks and skills in every account of each agent that is present, and source the shell " +
     "functions from your rc file. An edited file gets a .bak, unless it has one. `xmarks uninstall` undoes it.",
   flags: CHANGE_FLAGS,
-  async run(args) {
-    const accounts = presentAccounts();
+  async run(args, store) {
+    const accounts = presentAccounts(store.settings);
     const homes = accounts.filter(hasHooks);
     const hooksOnly = args.has("hooks-only");
     const { isDone, exitCode } = await proposeChanges(
       args,
-      planners(accounts, true, hooksOnly),
-      consequences(homes, hooksOnly),
+      planners(store.settings, accounts, true, hooksOnly),
+      consequences(store.settings, homes, hooksOnly),
     );
     if (!isDone) return exitCode;
     await rememberAccounts(accounts);
     if (!hooksOnly) startBackgroundJob("keep");
-    const advice = homes.flatMap(({ agent, home }) => lastSighting(home) ? [] : agent.hooks.advice ?? []);
+    const advice = homes.flatMap(({ agent, home }) => lastHookTime(home) ? [] : agent.hooks.advice ?? []);
     const noAgent = homes.length > 0 ? [] : ["No agent is here yet. Run xmarks setup again after using one."];
-    printList("Next:", [...new Set(advice), ...noAgent, ...hooksOnly ? [] : [shellAdvice()]]);
+    printList("Next:", [...new Set(advice), ...noAgent, ...hooksOnly ? [] : [shellAdvice(), LOG_ADVICE]]);
     return exitCode;
   },
 };
 
-function consequences(homes: Account[], hooksOnly: boolean): string[] {
-  const keepsIdle = homes.some(({ agent, home }) => keepMode(agent.name, home) === "all" && idleDays(agent.name, home));
+function consequences(settings: Settings, homes: Account[], hooksOnly: boolean): string[] {
+  const policy = new KeepPolicy(settings);
+  const keepsAll = homes.map(({ agent, home }) => ({ tool: agent.name, home }))
+    .some((account) => policy.mode(account) === "all" && policy.retentionDays(account) < Infinity);
   return [
-    usesModelSummaries() &&
+    settings.usesModelSummaries &&
     "Each Claude Code session that ends gets a summary from one small model call, which spends a little on your " +
       'account. "summary.mode": "first" turns this off.',
-    setting("history.flush") !== "off" &&
-    'Commands that agents ran go into your shell history, except those with a secret. "history.flush": "off" ' +
+    settings.get("history.flush") !== "off" &&
+    'Commands that agents ran go into your shell history, behind all of yours, except those with a secret. "history.flush": "off" ' +
       "turns this off.",
-    keepsIdle &&
-    "A compressed copy of each starred or long idle session is kept in ~/.xmarks/archive before its agent deletes " +
+    keepsAll &&
+    "A compressed copy of each session is kept in ~/.xmarks/archive before its agent deletes " +
       `it${hooksOnly ? "" : "; the first pass starts now"}. "keep": "starred" or "none" narrows this.`,
-    !keepsIdle && setting("keep") !== "none" &&
-    'Only starred sessions are kept, in ~/.xmarks/archive. "keep": "all" keeps idle ones too.',
+    !keepsAll && settings.get("keep") !== "none" &&
+    'Only starred sessions are kept, in ~/.xmarks/archive. "keep": "all" keeps the others too.',
     `These settings go in ${withTilde(configFile())}.`,
   ].filter((remark) => remark !== false);
 }

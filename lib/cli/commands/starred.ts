@@ -1,9 +1,6 @@
-import { exportedIds } from "../../agents/registry.ts";
 import { withTilde, workingDir } from "../../core/paths.ts";
-import { listSessions } from "../../index/query/sessions.ts";
-import { query } from "../../store/store.ts";
 import type { Command } from "../command.ts";
-import { currentSession } from "../resolve.ts";
+import { currentSession, sessionsHere } from "../resolve.ts";
 import { cleanLine } from "../view/clean.ts";
 import { print, terminalWidth } from "../view/terminal.ts";
 import { truncate } from "../view/width.ts";
@@ -12,14 +9,10 @@ export const command: Command = {
   about: "Say whether this session is starred, or outside one, any session of exactly this directory. " +
     "Exits 0 for yes and 1 for no.",
   flags: [],
-  async run() {
-    const inside = exportedIds();
-    const starred = await query({ depth: inside.length > 0 ? "ids" : "sessions", about: inside }, (index) => {
-      const current = currentSession(index);
-      if (current) return current.session?.starred ? [current.session] : [];
-      return listSessions(index, { starred: true, dirs: [workingDir()] }).filter(({ dir }) => dir === workingDir());
-    });
-    const place = inside.length > 0 ? undefined : withTilde(workingDir());
+  async run(_args, store) {
+    const current = await currentSession(store);
+    const starred = current ? [current].filter(({ starred }) => starred) : await sessionsHere(store, { starred: true });
+    const place = current ? undefined : withTilde(workingDir());
     const yes = place ? `starred in ${place}:` : "this session is starred:";
     const no = place ? `no starred sessions in ${place}` : "this session is not starred";
     const rows = starred.map(({ hash, title }) =>

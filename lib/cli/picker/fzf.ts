@@ -1,12 +1,28 @@
 import { toBytes, toText } from "../../core/files.ts";
 import { env, programPath } from "../../core/paths.ts";
-import type { Session } from "../../index/query/sessions.ts";
-import { FZF_RESETS } from "./fzf_resets.ts";
-import { idOf, pickerText } from "./rows.ts";
+import type { Session } from "../../core/session.ts";
+import { Store } from "../../store/store.ts";
+import { keyOfRow, pickerText } from "./rows.ts";
 import { parseSearch } from "./search.ts";
 
 /** fzf could not run, so the user has not been asked. */
 export class FzfFailed extends Error {}
+
+const RESET_OPTIONS = [
+  "multi",
+  "print-query",
+  "print0",
+  "read0",
+  "expect",
+  "select-1",
+  "exit-0",
+  "tac",
+  "height",
+  "hscroll",
+];
+
+/** These undo what in FZF_DEFAULT_OPTS would change the order or the answer. The user's colours and keys stay. */
+export const FZF_RESETS: string[] = RESET_OPTIONS.map((name) => `--no-${name}`);
 
 // The program's path comes in a variable, because fzf would read brackets and braces in it as its own syntax.
 const CALL = '"$XMARKS_PICKER" picker';
@@ -45,6 +61,7 @@ async function feed(input: WritableStream<Uint8Array>, texts: AsyncIterable<stri
 
 /** Shows `found` in fzf, which asks `xmarks picker` for all that follows. Undefined if the user leaves. */
 export async function pickWithFzf(
+  store: Store,
   fzf: string,
   typed: string,
   found: Session[],
@@ -67,10 +84,10 @@ export async function pickWithFzf(
   // Ctrl+C in the pager must not end this process under fzf.
   const ignore = (): void => {};
   Deno.addSignalListener("SIGINT", ignore);
-  const fed = feed(child.stdin, pickerText(found, parseSearch(typed), stars));
+  const fed = feed(child.stdin, pickerText(store, found, parseSearch(typed), stars));
   const [{ code, stdout }] = await Promise.all([child.output(), fed.catch(() => {/* fzf stopped reading. */})]);
   Deno.removeSignalListener("SIGINT", ignore);
   if (code === 2) throw new FzfFailed();
   const key = /^(\S+)\t/m.exec(toText(stdout))?.[1];
-  return code === 0 && key ? idOf(key) : undefined;
+  return code === 0 && key ? keyOfRow(key) : undefined;
 }

@@ -1,6 +1,6 @@
 import { writeAll } from "../../core/files.ts";
-import type { Session } from "../../index/query/sessions.ts";
-import { query } from "../../store/store.ts";
+import { type Session, sessionKey } from "../../core/session.ts";
+import { Store } from "../../store/store.ts";
 import { sessionColumns } from "../view/session_view.ts";
 import { footer, renderTable } from "../view/table.ts";
 import { forTerminal, readLine, tell, terminalSize } from "../view/terminal.ts";
@@ -12,32 +12,30 @@ export const LISTED: number = 20;
 const OTHER_ROWS = 4;
 
 /** Asks for a number on stderr, and searches again for any other answer. Undefined if the user gives none. */
-export async function pickByNumber(found: Session[]): Promise<string | undefined> {
-  let shown = showList(found);
+export async function pickByNumber(store: Store, found: Session[]): Promise<string | undefined> {
+  let shown = showList(store, found);
   for (;;) {
     writeAll(Deno.stderr, "Number to resume, words to search, or Enter to leave: ");
     const answer = readLine().trim();
     if (answer === "") return undefined;
     if (/^\d{1,2}$/.test(answer)) {
       const chosen = shown[Number(answer) - 1];
-      if (chosen) return chosen.id;
+      if (chosen) return sessionKey(chosen);
       tell(`The list ends at ${shown.length}.`);
       continue;
     }
-    const matching = await query(
-      { depth: "sessions" },
-      (index) => findSessions(index, parseSearch(answer), LISTED + 1),
-    );
-    if (matching.length > 0) shown = showList(matching);
+    store.outdate();
+    const matching = await findSessions(store, parseSearch(answer), "sessions", LISTED + 1);
+    if (matching.length > 0) shown = showList(store, matching);
     else tell("No session matches.");
   }
 }
 
-function showList(found: Session[]): Session[] {
+function showList(store: Store, found: Session[]): Session[] {
   return forTerminal(() => {
     const shown = found.slice(0, Math.max(1, Math.min(LISTED, terminalSize().rows - OTHER_ROWS)));
     const number = { header: "#", cell: (row: Session): string => String(shown.indexOf(row) + 1), alignRight: true };
-    writeAll(Deno.stderr, renderTable([number, ...sessionColumns(shown)], shown) + listFooter(shown, found));
+    writeAll(Deno.stderr, renderTable([number, ...sessionColumns(store, shown)], shown) + listFooter(shown, found));
     return shown;
   });
 }

@@ -1,7 +1,7 @@
 import { UserError } from "../../core/errors.ts";
 import { toText } from "../../core/files.ts";
 import { feedInput, findProgram } from "../../core/processes.ts";
-import { FZF_RESETS } from "./fzf_resets.ts";
+import { FZF_RESETS } from "./fzf.ts";
 
 /** Lets the user choose one of `lines` with fzf. Gives its place in the list, or undefined if they cancel. */
 export async function pickLine(lines: string[], query: string): Promise<number | undefined> {

@@ -1,16 +1,14 @@
 import { withTilde } from "../../core/paths.ts";
 import { literalPattern } from "../../core/pattern.ts";
-import { maskSecrets } from "../../core/secrets/mask.ts";
+import type { Session } from "../../core/session.ts";
 import { clip, plural } from "../../core/text.ts";
-import type { Index } from "../../index/db/database.ts";
-import { messagesBeside, messagesOf, type Said } from "../../index/query/messages.ts";
-import { wordsToFind } from "../../index/query/ranking.ts";
-import type { Session } from "../../index/query/sessions.ts";
+import { Store } from "../../store/store.ts";
+import type { Said } from "../../store/types.ts";
 import { cleanBlock, cleanLine } from "../view/clean.ts";
 import { speakerLine } from "../view/conversation_view.ts";
 import { highlight } from "../view/highlight.ts";
 import { sessionAccount } from "../view/session_view.ts";
-import { bold, dim } from "../view/terminal.ts";
+import { bold, dim, forTerminal } from "../view/terminal.ts";
 import { truncate, wrap } from "../view/width.ts";
 
 export interface Pane {
@@ -30,22 +28,25 @@ const INDENT = "  ";
 const CUT = "...";
 
 /** The session in brief, then its conversation around the first hits, or else how it began and where it stopped. */
-export function preview(index: Index, session: Session, words: string[], pane: Pane): string {
-  const rest = wordsToFind(index, session.id, words);
+export async function preview(store: Store, session: Session, words: string[], pane: Pane): Promise<string> {
+  const rest = await store.wordsToFind(session, words);
   const sought = rest.length > 0 ? rest : words;
-  const hits = sought.length > 0 ? messagesOf(index, session.id, HITS, literalPattern(sought)) : [];
-  const parts = hits.length > 0 ? aroundHits(index, hits, pane) : bothEnds(index, session, pane);
+  const hits = sought.length > 0 ? await store.messages(session, HITS, literalPattern(sought)) : [];
+  const parts = await (hits.length > 0 ? aroundHits(store, hits, pane) : bothEnds(store, session, pane));
   const spacing = isTall(pane) ? [""] : [];
-  const body = parts.flatMap((part) =>
-    part === "gap" ? [...spacing, dim(CUT)] : [
-      ...spacing,
-      speakerLine(part.said, session),
-      ...passage(part.said.text, hits.includes(part.said) ? sought : [], pane.columns - INDENT.length, part.lines)
-        .map((line) => INDENT + highlight(line, words)),
-    ]
-  );
+  const body = (): string[] =>
+    parts.flatMap((part) =>
+      part === "gap" ? [...spacing, dim(CUT)] : [
+        ...spacing,
+        speakerLine(part.said, session),
+        ...passage(part.said.text, hits.includes(part.said) ? sought : [], pane.columns - INDENT.length, part.lines)
+          .map((line) => INDENT + highlight(line, words)),
+      ]
+    );
   const isGone = !session.transcript && !session.kept;
-  return `${[...heading(session, pane), ...isGone ? [dim("The transcript is gone.")] : body].join("\n")}\n`;
+  return forTerminal(() =>
+    `${[...heading(session, pane), ...isGone ? [dim("The transcript is gone.")] : body()].join("\n")}\n`
+  );
 }
 
 function heading(session: Session, { columns }: Pane): string[] {
@@ -72,7 +73,7 @@ function shortLines({ rows }: Pane): number {
   return Math.max(1, Math.floor(rows / 10));
 }
 
-function aroundHits(index: Index, hits: Said[], pane: Pane): Part[] {
+async function aroundHits(store: Store, hits: Said[], pane: Pane): Promise<Part[]> {
   const parts: Part[] = [];
   const shown = new Set<number>();
   const add = (said: Said): void => {
@@ -81,23 +82,25 @@ function aroundHits(index: Index, hits: Said[], pane: Pane): Part[] {
     shown.add(said.id);
   };
   for (const [nth, hit] of hits.entries()) {
-    const before = nth > 0 || pane.rows >= ROWS_FOR_CONTEXT ? messagesBeside(index, hit, -1) : [];
+    const before = nth > 0 || pane.rows >= ROWS_FOR_CONTEXT ? await store.messagesBeside(hit, -1) : [];
     if (nth > 0 && !shown.has(before[0]?.id)) parts.push("gap");
-    [...nth === 0 ? before : [], hit, ...messagesBeside(index, hit, 1)].forEach(add);
+    [...nth === 0 ? before : [], hit, ...await store.messagesBeside(hit, 1)].forEach(add);
   }
   return parts;
 }
 
-function bothEnds(index: Index, { id }: Session, pane: Pane): Part[] {
+async function bothEnds(store: Store, session: Session, pane: Pane): Promise<Part[]> {
   const count = isTall(pane) ? LATEST : LATEST / 2;
-  const latest = messagesOf(index, id, -count - 2);
-  const parts = latest.length <= count + 1 ? latest : [messagesOf(index, id, 1)[0], undefined, ...latest.slice(2)];
+  const latest = await store.messages(session, -count - 2);
+  const parts = latest.length <= count + 1
+    ? latest
+    : [(await store.messages(session, 1))[0], undefined, ...latest.slice(2)];
   return parts.map((said) => said ? { said, lines: shortLines(pane) * (said === latest.at(-1) ? 8 : 1) } : "gap");
 }
 
-/** At most `count` lines of the masked text, from just before the first word's hit. */
+/** At most `count` lines of the text, from just before the first word's hit. */
 function passage(original: string, words: string[], width: number, count: number): string[] {
-  const text = maskSecrets(original).normalize();
+  const text = original.normalize();
   const at = words.length > 0 ? Math.max(0, literalPattern(words).locate(text)) : 0;
   const from = at < width ? 0 : at - Math.floor(width / 2);
   const lead = text.slice(from, at).replace(from > 0 ? /^\S*\s+|^[\udc00-\udfff]/ : /^/, "");

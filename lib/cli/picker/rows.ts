@@ -1,8 +1,7 @@
-import { isLive } from "../../agents/live.ts";
+import { type Session, sessionKey } from "../../core/session.ts";
 import { clip } from "../../core/text.ts";
 import { formatLocal } from "../../core/time.ts";
-import type { Session } from "../../index/query/sessions.ts";
-import { query } from "../../store/store.ts";
+import { Store } from "../../store/store.ts";
 import { formatAge } from "../view/age.ts";
 import { cleanLine } from "../view/clean.ts";
 import { highlight } from "../view/highlight.ts";
@@ -20,13 +19,13 @@ const DIR_WIDTH = 14;
 /** No list is wider, and fzf takes time for every character. */
 const TITLE_LENGTH = 160;
 
-/** A session's id as fzf passes it around: one plain word. */
-export function keyOf({ id }: Session): string {
-  return encodeURIComponent(id.toWellFormed());
+/** A session's key as fzf passes it around: one plain word. */
+function rowKey(session: Session): string {
+  return encodeURIComponent(sessionKey(session).toWellFormed());
 }
 
-export function idOf(key: string): string {
-  return decodeURIComponent(key);
+export function keyOfRow(word: string): string {
+  return decodeURIComponent(word);
 }
 
 /** An age within seven columns: a date of an earlier year becomes `2026-07`. */
@@ -36,7 +35,7 @@ function shortAge({ updated }: Session, now: number): string {
 }
 
 /** The widths are fixed, so that nothing jumps while the user types. The title is last, for fzf to cut. */
-function rows(sessions: Session[], words: string[]): string {
+function rows(store: Store, sessions: Session[], words: string[]): string {
   return forTerminal(() => {
     const now = Date.now();
     const dirs = dirColumn(({ dir }: Session) => dir);
@@ -45,12 +44,12 @@ function rows(sessions: Session[], words: string[]): string {
       const summary = highlight(cleanLine(clip(title, TITLE_LENGTH)), words);
       const cells = [
         yellow(cleanLine(hash)) + (starred ? cyan("*") : " "),
-        isLive(session) ? green("open".padEnd(AGE_WIDTH)) : shortAge(session, now).padEnd(AGE_WIDTH),
+        store.open.has(session) ? green("open".padEnd(AGE_WIDTH)) : shortAge(session, now).padEnd(AGE_WIDTH),
         fitTo(cleanLine(tool), AGENT_WIDTH),
         highlight(fitTo(cleanLine(dirs.cell(session, DIR_WIDTH)), DIR_WIDTH), words),
         headless ? dim(summary) : summary,
       ];
-      return `${keyOf(session)}\t${cells.join(" ")}\n`;
+      return `${rowKey(session)}\t${cells.join(" ")}\n`;
     }).join("");
   });
 }
@@ -66,10 +65,15 @@ function header(count: number, { words, here }: Search): string {
  * What fzf reads: a header, then each session's key and a tab before its row. `first` are the `FIRST_ROWS` best
  * sessions. Without words all the others follow, once fzf has those to draw.
  */
-export async function* pickerText(first: Session[], search: Search, stars: string[]): AsyncGenerator<string> {
-  yield `\t${header(first.length, search)}\n${rows(first, search.words)}`;
+export async function* pickerText(
+  store: Store,
+  first: Session[],
+  search: Search,
+  stars: string[],
+): AsyncGenerator<string> {
+  yield `\t${header(first.length, search)}\n${rows(store, first, search.words)}`;
   if (search.words.length > 0 || first.length < FIRST_ROWS) return;
-  const shown = new Set(first.map(({ id }) => id));
-  const all = await query({ depth: "none" }, (index) => findSessions(index, search, undefined, stars));
-  yield rows(all.filter(({ id }) => !shown.has(id)), []);
+  const shown = new Set(first.map(sessionKey));
+  const all = await findSessions(store, search, "none", undefined, stars);
+  yield rows(store, all.filter((session) => !shown.has(sessionKey(session))), []);
 }

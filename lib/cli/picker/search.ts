@@ -1,7 +1,7 @@
+import type { Session } from "../../core/session.ts";
 import { fold } from "../../core/text.ts";
-import type { Index } from "../../index/db/database.ts";
-import { MOST_WORDS, rankedSessions } from "../../index/query/ranking.ts";
-import type { Session } from "../../index/query/sessions.ts";
+import { Store } from "../../store/store.ts";
+import { MOST_WORDS } from "../../store/types.ts";
 import { dirsHere } from "../filters.ts";
 
 /** What was typed into the picker. */
@@ -34,7 +34,13 @@ export function toggleHere(typed: string): string {
   return typed.replace(TERM, (term) => term === HERE ? "" : term).trimStart();
 }
 
-/** The matching sessions, best first. */
-export function findSessions(index: Index, { words, here }: Search, limit?: number, stars?: string[]): Session[] {
-  return rankedSessions(index, { words, dirs: here ? dirsHere() : undefined, limit, stars });
+/** The matching sessions, best first. At a keystroke `depth` is `none`, because the picker has just looked at the disk. */
+export function findSessions(
+  store: Store,
+  { words, here }: Search,
+  depth: "none" | "sessions",
+  limit?: number,
+  stars?: string[],
+): Promise<Session[]> {
+  return store.ranked({ words, dirs: here ? dirsHere() : undefined, limit, stars }, depth);
 }

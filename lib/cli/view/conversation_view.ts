@@ -1,8 +1,8 @@
 import type { JsonObject } from "../../core/json.ts";
 import { isWithin, withTilde } from "../../core/paths.ts";
+import type { Session } from "../../core/session.ts";
 import { formatLocal } from "../../core/time.ts";
-import type { Step } from "../../index/query/conversation.ts";
-import type { Session } from "../../index/query/sessions.ts";
+import type { Step } from "../../store/types.ts";
 import { formatTime } from "./age.ts";
 import { cleanBlock, cleanLine } from "./clean.ts";
 import { bold, cyan, dim, green, red, terminalWidth } from "./terminal.ts";
@@ -42,7 +42,7 @@ function turnsOf(steps: Step[]): Step[][] {
   return turns;
 }
 
-/** The steps, which must be masked, for a terminal or a pipe. */
+/** The steps for a terminal or a pipe. */
 export function conversationText(session: Session, steps: Step[]): string {
   const room = terminalWidth();
   const width = (room === Infinity ? room : Math.min(room, READING_WIDTH)) - INDENT.length;
@@ -86,7 +86,6 @@ function stepMarkdown(step: Step, session: Session): string {
   return `Ran${outcome && ` (${outcome})`}:\n\n${fence}sh\n${text}\n${fence}`;
 }
 
-/** The steps must be masked. */
 export function conversationMarkdown(session: Session, steps: Step[]): string {
   const { id, title, tool, dir, branch } = session;
   const facts = Object.entries({ Session: id, Agent: tool, Directory: dir && withTilde(dir), Branch: branch })
@@ -99,7 +98,7 @@ export function conversationMarkdown(session: Session, steps: Step[]): string {
   return `${[`# ${heading}`, facts.join("\n"), ...blocks].join("\n\n")}\n`;
 }
 
-/** The fields of `xmarks show --json`. The step must be masked. */
+/** The fields of `xmarks show --json`. */
 export function stepJson({ id, hash }: Session, step: Step): JsonObject {
   const { kind, by, time, text, status, exitCode, background, commits } = step;
   const result = { status, exit_code: exitCode, background: !!background, commits: commits?.split(" ") ?? [] };

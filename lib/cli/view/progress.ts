@@ -4,22 +4,22 @@ const QUIET_MILLISECONDS = 500;
 const REDRAW_MILLISECONDS = 100;
 const CLEAR_LINE = "\r\x1b[K";
 
-/** Runs `work`, and shows its progress on a terminal once it has taken half a second. */
-export async function withProgress<T>(
-  activity: string,
-  work: (onProgress: (done: number, total: number) => void) => Promise<T>,
-): Promise<T> {
-  let nextDraw = Date.now() + QUIET_MILLISECONDS;
-  let isShown = false;
-  const isWatched = Deno.stderr.isTerminal();
-  try {
-    return await work((done, total) => {
-      if (!isWatched || Date.now() < nextDraw) return;
-      nextDraw = Date.now() + REDRAW_MILLISECONDS;
-      isShown = true;
-      writeAll(Deno.stderr, `${CLEAR_LINE}${activity}: ${done} of ${total}`);
-    });
-  } finally {
-    if (isShown) writeAll(Deno.stderr, CLEAR_LINE);
+/** Shows on a terminal how far some work has come, once it has taken half a second. */
+export class Progress {
+  #nextDraw = Date.now() + QUIET_MILLISECONDS;
+  #isShown = false;
+
+  constructor(private readonly activity: string) {}
+
+  readonly update = (done: number, total: number): void => {
+    if (Date.now() < this.#nextDraw) return;
+    this.#nextDraw = Date.now() + REDRAW_MILLISECONDS;
+    this.#isShown = Deno.stderr.isTerminal();
+    if (this.#isShown) writeAll(Deno.stderr, `${CLEAR_LINE}${this.activity}: ${done} of ${total}`);
+  };
+
+  end(): void {
+    if (this.#isShown) writeAll(Deno.stderr, CLEAR_LINE);
+    this.#isShown = false;
   }
 }

@@ -1,12 +1,12 @@
-import { isLive } from "../../agents/live.ts";
 import { findAgent } from "../../agents/registry.ts";
 import { accountOf } from "../../agents/shared/homes.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { basename, homeDir, withTilde } from "../../core/paths.ts";
-import { setting } from "../../core/settings.ts";
+import type { Session } from "../../core/session.ts";
 import { formatLocal } from "../../core/time.ts";
-import type { Session, SessionLabel } from "../../index/query/sessions.ts";
 import { IN_PROGRESS } from "../../marks/rows.ts";
+import { Store } from "../../store/store.ts";
+import type { Hit } from "../../store/types.ts";
 import { formatAge, formatTime } from "./age.ts";
 import { cleanBlock, cleanLine } from "./clean.ts";
 import { type Column, renderTable } from "./table.ts";
@@ -18,16 +18,15 @@ const PARAGRAPH_WIDTH = 76;
 const INDENT = "    ";
 
 /** The width of a table's text column. */
-export function textWidth(): number {
-  return setting("text.width") ?? 52;
+export function textWidth({ settings }: Store): number {
+  return settings.get("text.width") ?? 52;
 }
 
 export function sessionAccount({ tool, home }: Pick<Session, "tool" | "home">): string {
-  const agent = findAgent(tool);
-  return agent ? accountOf(agent, home) : basename(home || "-");
+  return accountOf(findAgent(tool)?.homes, home);
 }
 
-export function hashColumn<Row>(sessionOf: (row: Row) => SessionLabel): Column<Row> {
+export function hashColumn<Row>(sessionOf: (row: Row) => Hit["session"]): Column<Row> {
   return {
     header: "HASH",
     cell: (row) => (sessionOf(row).hash || "-") + (sessionOf(row).starred ? "*" : " "),
@@ -35,7 +34,7 @@ export function hashColumn<Row>(sessionOf: (row: Row) => SessionLabel): Column<R
   };
 }
 
-export function agentColumn<Row>(sessionOf: (row: Row) => SessionLabel): Column<Row> {
+export function agentColumn<Row>(sessionOf: (row: Row) => Hit["session"]): Column<Row> {
   return { header: "AGENT", cell: (row) => sessionOf(row).tool };
 }
 
@@ -52,26 +51,26 @@ export function ageColumn<Row>(timeOf: (row: Row) => number | undefined): Column
   return { header: "AGE", cell: (row) => formatAge(timeOf(row), now), alignRight: true };
 }
 
-export function sessionColumns(sessions: Session[]): Column<Session>[] {
+export function sessionColumns(store: Store, sessions: Session[]): Column<Session>[] {
   const itself = (session: Session): Session => session;
   const now = Date.now();
   return [
     hashColumn(itself),
     ...sessions.some(({ tool }) => tool !== "claude") ? [agentColumn(itself)] : [],
     dirColumn(({ dir }: Session) => dir),
-    { header: "SUMMARY", cell: ({ title }) => title ?? "-", maxWidth: textWidth() },
+    { header: "SUMMARY", cell: ({ title }) => title ?? "-", maxWidth: textWidth(store) },
     { header: "PROMPTS", cell: ({ prompts }) => String(prompts ?? "-"), alignRight: true },
     {
       header: "AGE",
-      cell: (session) => isLive(session) ? "open" : session.oddDate ?? formatAge(session.updated, now),
+      cell: (session) => store.open.has(session) ? "open" : session.oddDate ?? formatAge(session.updated, now),
       paint: (text) => text === "open" ? green(text) : text,
       alignRight: true,
     },
   ];
 }
 
-export function sessionTable(sessions: Session[]): string {
-  return renderTable(sessionColumns(sessions), sessions);
+export function sessionTable(store: Store, sessions: Session[]): string {
+  return renderTable(sessionColumns(store, sessions), sessions);
 }
 
 /** A text wrapped and indented like a commit message. */
@@ -81,9 +80,9 @@ export function paragraph(text: string): string {
 }
 
 /** The form of `xl -l`. */
-export function sessionDetails(session: Session): string {
+export function sessionDetails(store: Store, session: Session): string {
   const { id, hash, starred, tool, dir, branch, updated, oddDate, note, detail, title } = session;
-  const status = isLive(session) ? "in progress (open now)" : session.reason === IN_PROGRESS && "in progress";
+  const status = store.open.has(session) ? "in progress (open now)" : session.reason === IN_PROGRESS && "in progress";
   const fields = Object.entries({
     Starred: starred && "yes",
     Tool: tool !== "claude" && tool,
@@ -93,12 +92,15 @@ export function sessionDetails(session: Session): string {
     Dir: dir ? withTilde(dir) : "-",
     Branch: branch,
     Date: oddDate ?? (updated ? formatLocal(updated) : "-"),
+    Deleted: session.removedAt !== undefined && formatLocal(session.removedAt),
   }).flatMap(([name, value]) => value ? `${`${name}:`.padEnd(9)}${cleanLine(value)}\n` : []);
-  return `${yellow(`session ${cleanLine(id)}`)}\n${fields.join("")}\n${paragraph(note ?? detail ?? title ?? "-")}`;
+  const earlierNotes = session.earlierNotes?.map((text) => `Earlier note: ${text}`).reverse().join("\n");
+  const texts = [note ?? detail ?? title ?? "-", ...earlierNotes ? [earlierNotes] : []];
+  return `${yellow(`session ${cleanLine(id)}`)}\n${fields.join("")}\n${texts.map(paragraph).join("\n")}`;
 }
 
 /** The fields of `xl --json`. */
-export function sessionJson(session: Session): JsonObject {
+export function sessionJson(store: Store, session: Session): JsonObject {
   return {
     session_id: session.id,
     hash: session.hash,
@@ -109,16 +111,18 @@ export function sessionJson(session: Session): JsonObject {
     branch: session.branch ?? null,
     title: session.title ?? null,
     note: session.note ?? null,
+    earlier_notes: session.earlierNotes ?? [],
     summary: session.modelSummary ?? session.firstPrompt ?? null,
     detail: session.detail ?? null,
-    starred: session.starred,
+    starred: session.starred === true,
     prompts: session.prompts ?? null,
     started: formatTime(session.started),
     updated: formatTime(session.updated),
     reason: session.reason ?? null,
-    live: isLive(session),
-    headless: session.headless,
-    kept: session.kept,
+    live: store.open.has(session),
+    headless: session.headless === true,
+    kept: session.kept === true,
     transcript: session.transcript ?? null,
+    ...session.removedAt && { deleted: formatTime(session.removedAt) },
   };
 }

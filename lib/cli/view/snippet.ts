@@ -1,5 +1,4 @@
 import type { Pattern } from "../../core/pattern.ts";
-import { maskSecrets } from "../../core/secrets/mask.ts";
 import { isAscii } from "../../core/text.ts";
 import { displayWidth, truncate } from "./width.ts";
 
@@ -10,10 +9,9 @@ function singleSpaced(text: string): string {
   return text.replace(/\s{2,}|[^\S ]/g, " ");
 }
 
-/** The masked text around a pattern's first hit, on one line of at most `width` columns. */
-export function snippet(original: string, pattern: Pattern, width: number): string {
-  const masked = maskSecrets(original);
-  const text = isAscii(masked) ? masked : masked.normalize();
+/** The text around a pattern's first hit, on one line of at most `width` columns. */
+export function snippet(whole: string, pattern: Pattern, width: number): string {
+  const text = isAscii(whole) ? whole : whole.normalize();
   const at = Math.max(0, pattern.locate(text));
   const start = Math.max(0, at - width * REACH);
   const before = singleSpaced(text.slice(start, at)).trimStart();

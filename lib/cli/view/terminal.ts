@@ -2,7 +2,7 @@ import { bold, cyan, dim, green, inverse, red, setColorEnabled, yellow } from "@
 import { toText, writeAll } from "../../core/files.ts";
 import { env, isWindows } from "../../core/paths.ts";
 import { feedInput, findProgram } from "../../core/processes.ts";
-import { cleanBlock } from "./clean.ts";
+import { cleanBlock, jsonLine } from "./clean.ts";
 
 export { bold, cyan, dim, green, inverse, red, yellow };
 
@@ -94,4 +94,10 @@ export function readLine(): string {
   const bytes = [];
   for (const byte = new Uint8Array(1); Deno.stdin.readSync(byte) && byte[0] !== 10;) bytes.push(byte[0]);
   return toText(Uint8Array.from(bytes));
+}
+
+/** Prints one object per line. A program that reads them cannot see that there are more, so `capNote` goes to stderr. */
+export function printJson(rows: unknown[], capNote: string | false): void {
+  print(rows.map(jsonLine).join(""));
+  if (capNote) tell(capNote);
 }

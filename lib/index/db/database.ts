@@ -4,7 +4,7 @@ import { openPrivate, removePath } from "../../core/files.ts";
 
 export type SqlValue = string | number | null;
 
-// No sync: what a power cut damages is rebuilt. No WAL: it would hold erased text, and fails on NFS.
+// No sync: doctor finds what a power cut damages, and rebuilds it. No WAL: it would hold erased text, and fails on NFS.
 // Large pages and a small cache make a scan three times faster, because it reuses the same memory.
 const SETTINGS = `PRAGMA busy_timeout = 30000; PRAGMA page_size = 16384; PRAGMA cache_size = 16;
   PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY`;
@@ -13,15 +13,14 @@ const SETTINGS = `PRAGMA busy_timeout = 30000; PRAGMA page_size = 16384; PRAGMA 
 export class Index {
   readonly #database: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
-  readonly #temporary: string[] = [];
 
-  private constructor(database: DatabaseSync, readonly isInMemory: boolean) {
+  private constructor(database: DatabaseSync) {
     this.#database = database;
   }
 
   /** Loads SQLite on demand, because hooks rarely need it. */
-  static async open(path: string, readOnly: boolean = false): Promise<Index> {
-    const index = new Index(new (await import("node:sqlite")).DatabaseSync(path, { readOnly }), path === ":memory:");
+  static async open(path: string): Promise<Index> {
+    const index = new Index(new (await import("node:sqlite")).DatabaseSync(path));
     try {
       index.exec(SETTINGS);
     } catch (error) {
@@ -90,14 +89,24 @@ export class Index {
     return this.json("SELECT json_group_array(name) FROM pragma_table_info(?, 'main')", table);
   }
 
-  /** For attached databases, which cannot be let go of during a transaction. */
-  removeAtClose(...paths: string[]): void {
-    this.#temporary.push(...paths);
+  /** The first column of every row. */
+  column<T>(sql: string, ...values: SqlValue[]): T[] {
+    return this.json(`WITH found (value) AS (${sql}) SELECT json_group_array(value) FROM found`, ...values);
+  }
+
+  /** What SQLite's own check of every page finds wrong, if anything. */
+  damage(): string | undefined {
+    try {
+      const verdict = this.value<string>("PRAGMA integrity_check(1)");
+      return verdict === "ok" ? undefined : verdict;
+    } catch (error) {
+      if (isCorruption(error)) return messageOf(error);
+      throw error;
+    }
   }
 
   close(): void {
     this.#database.close();
-    this.#temporary.splice(0).forEach(removePath);
   }
 }
 
@@ -110,8 +119,8 @@ export function isSqliteError(error: unknown): boolean {
   return (error as { code?: string })?.code === "ERR_SQLITE_ERROR";
 }
 
-/** True when the error shows that the index itself is damaged, rather than out of reach. */
-export function isDamage(error: unknown): boolean {
-  return error instanceof SyntaxError ||
-    (isSqliteError(error) && !/readonly|disk is full|disk I\/O|unable to open|is locked/.test(messageOf(error)));
+/** True when SQLite says that the file itself is damaged. Any other error is no reason to rebuild. */
+export function isCorruption(error: unknown): boolean {
+  return isSqliteError(error) &&
+    /disk image is malformed|not a database|malformed database|file format/.test(messageOf(error));
 }

@@ -1,7 +1,7 @@
 import type { Index } from "./database.ts";
 
-/** Raise this when the schema changes or a reader gives other events: every index is then rebuilt. */
-const INDEX_VERSION: number = 7;
+/** Raise this when the schema changes, or how sessions are described. A reader's own changes go in its `version`. */
+const SCHEMA_VERSION: number = 8;
 
 /** The length of a hash that collides with no other, and of a session's `stem`. */
 export const HASH_LENGTH: number = 6;
@@ -12,75 +12,75 @@ export const IDS_PER_FILE: number = 2 ** 26;
 export const EVENT_TABLES = ["prompts", "replies", "commands", "edits"] as const;
 export type EventTable = typeof EVENT_TABLES[number];
 
-/**
- * `copied` marks a record that another file had first, `abandoned` one that a rewind dropped or that a log repeats.
- * Writers insert rows as originals, and the unique index leaves out those whose key is taken. Then they insert all again
- * as copies, which only those get in, since the others' ids are taken by then.
- * `searched` is the text itself where SQLite's ASCII-only LIKE will do. Otherwise it is folded, and `exact` is set.
- * It comes first, because a scan pays for every column before it.
- */
+/** docs/architecture.md explains each table and column. `searched` comes first, because a scan pays for every column before it. */
 function eventTable(name: EventTable, columns: string): string {
   return `
     CREATE TABLE ${name} (
-      id INTEGER PRIMARY KEY, searched TEXT, copied INTEGER, abandoned INTEGER DEFAULT 0, time INTEGER, ${columns}
-      exact TEXT, position INTEGER, key INTEGER,
+      id INTEGER PRIMARY KEY, searched TEXT, duplicate INTEGER, undone INTEGER DEFAULT 0, time INTEGER, ${columns}
+      exact TEXT, position INTEGER, fingerprint INTEGER,
       text TEXT AS (coalesce(exact, searched))
     );
-    CREATE UNIQUE INDEX ${name}_originals ON ${name} (key) WHERE NOT copied;
-    CREATE INDEX ${name}_copies ON ${name} (key) WHERE copied;`;
+    CREATE UNIQUE INDEX ${name}_originals ON ${name} (fingerprint) WHERE NOT duplicate;
+    CREATE INDEX ${name}_duplicates ON ${name} (fingerprint) WHERE duplicate;`;
 }
+
+const COMMAND_COLUMNS = `repeats TEXT, status TEXT, reported_for TEXT, call TEXT, actor TEXT, background INTEGER,
+  exit_code INTEGER, output TEXT, commits TEXT, cwd TEXT,`;
 
 export const SCHEMA: string = `
   CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 
-  -- Narrow, because every command reads all of it.
-  CREATE TABLE watched (id INTEGER PRIMARY KEY, depth INTEGER, stamp INTEGER, path TEXT, owner INTEGER);
-  CREATE INDEX watched_shallow ON watched (depth, stamp, path, owner) WHERE depth <= 0;
-  CREATE INDEX watched_companions ON watched (owner) WHERE owner IS NOT NULL;
-
-  CREATE TABLE entries (id INTEGER PRIMARY KEY, parent INTEGER, source TEXT, home TEXT, entry TEXT, kept_for TEXT);
+  CREATE TABLE entries (
+    id INTEGER PRIMARY KEY, parent INTEGER, source TEXT, home TEXT, entry TEXT, kept_for TEXT,
+    parked INTEGER DEFAULT 0, problem TEXT
+  );
   CREATE INDEX entries_by_parent ON entries (parent);
   CREATE INDEX entries_kept ON entries (kept_for) WHERE kept_for IS NOT NULL;
+  CREATE INDEX entries_parked ON entries (id) WHERE parked;
+  CREATE INDEX entries_with_problems ON entries (home) WHERE problem IS NOT NULL;
+
+  -- Apart from entries, because every command reads all of it.
+  CREATE TABLE watched (entry INTEGER, path TEXT, depth INTEGER, stamp INTEGER, PRIMARY KEY (entry, path)) WITHOUT ROWID;
+  CREATE INDEX watched_shallow ON watched (depth, stamp) WHERE depth = 0;
 
   CREATE TABLE files (
     id INTEGER PRIMARY KEY, session TEXT, role TEXT, kept INTEGER, tool TEXT, home TEXT, path TEXT, born INTEGER,
-    skipped INTEGER, prompts INTEGER, updated INTEGER, abandoned_from INTEGER, facts TEXT, progress TEXT
+    modified INTEGER, updated INTEGER, skipped INTEGER, unreadable INTEGER, facts TEXT, progress TEXT,
+    trimmed INTEGER, undone_from INTEGER
   );
   CREATE INDEX files_sessions ON files (id, session);
   CREATE INDEX files_by_session ON files (session);
 
   CREATE TABLE labels (file INTEGER, session TEXT, name TEXT, title TEXT, dir TEXT, PRIMARY KEY (session, file));
-
-  CREATE TABLE marks (session TEXT PRIMARY KEY, tool TEXT, home TEXT, row TEXT);
-  CREATE INDEX marks_by_home ON marks (tool, home);
+  CREATE TABLE rows (session TEXT PRIMARY KEY, tool TEXT, home TEXT, line TEXT);
+  CREATE INDEX rows_by_home ON rows (tool, home);
+  CREATE TABLE deleted_records (fingerprint INTEGER PRIMARY KEY);
 
   CREATE TABLE sessions (
-    id TEXT PRIMARY KEY, stem TEXT, hash TEXT, listed INTEGER, starred INTEGER, headless INTEGER, updated INTEGER,
-    tool TEXT, home TEXT, dir TEXT, branch TEXT, caption TEXT, plain_caption TEXT, labels TEXT, info TEXT
+    key TEXT PRIMARY KEY, id TEXT, tool TEXT, stem TEXT, hash TEXT, listed INTEGER, hidden TEXT, starred INTEGER,
+    headless INTEGER, updated INTEGER, home TEXT, dir TEXT, branch TEXT, unkept_since INTEGER, unreadable INTEGER,
+    sighting TEXT, about TEXT, session TEXT
   );
-  CREATE INDEX sessions_labels ON sessions (id, hash, starred, tool, dir);
-  CREATE INDEX sessions_captions ON sessions (updated, id, hash, caption, plain_caption) WHERE listed = 1;
+  CREATE INDEX sessions_in_brief ON sessions (key, hidden, hash, starred, dir);
+  CREATE INDEX sessions_by_id ON sessions (id);
   CREATE INDEX sessions_by_stem ON sessions (stem);
-  CREATE INDEX sessions_by_time ON sessions (listed, updated, id, headless, starred);
+  CREATE INDEX sessions_by_hash ON sessions (hash);
+  CREATE INDEX sessions_by_time ON sessions (listed, updated, key, hidden, headless, starred, hash);
+  CREATE INDEX sessions_hidden ON sessions (key) WHERE hidden IS NOT NULL;
+  CREATE INDEX sessions_unkept ON sessions (tool, home, unkept_since, hidden) WHERE unkept_since IS NOT NULL;
+  CREATE INDEX sessions_unreadable ON sessions (hidden) WHERE unreadable;
 
   ${eventTable("prompts", "")}
-  CREATE INDEX prompts_hidden ON prompts (id) WHERE copied OR abandoned;
   ${eventTable("replies", "subagent INTEGER,")}
   ${eventTable("edits", "")}
-  ${
-  eventTable(
-    "commands",
-    `status TEXT, session TEXT, tool TEXT, call TEXT, actor TEXT, background INTEGER, exit_code INTEGER,
-     output TEXT, commits TEXT, cwd TEXT,`,
-  )
-}
-  CREATE INDEX commands_logged ON commands (session, abandoned) WHERE session IS NOT NULL;
+  ${eventTable("commands", COMMAND_COLUMNS)}
+  CREATE INDEX commands_reported ON commands (reported_for, repeats) WHERE reported_for IS NOT NULL;
   CREATE INDEX commands_jobs ON commands (time) WHERE background;
-  PRAGMA user_version = ${INDEX_VERSION};
+  PRAGMA user_version = ${SCHEMA_VERSION};
 `;
 
 export function hasOurSchema(index: Index, schema: string = "main"): boolean {
-  return index.value(`PRAGMA ${schema}.user_version`) === INDEX_VERSION;
+  return index.value(`PRAGMA ${schema}.user_version`) === SCHEMA_VERSION;
 }
 
 /** The first and last id that an event of this file can have. */
@@ -91,3 +91,14 @@ export function idRange(file: number): [number, number] {
 export function fileOf(eventId: number): number {
   return Math.floor(eventId / IDS_PER_FILE);
 }
+
+/** Joins the file `f` of the event `e`. */
+export const FILE_OF_EVENT: string = `CROSS JOIN files f ON f.id = e.id / ${IDS_PER_FILE}`;
+
+/** Joins the events `e` of the file `f`. */
+export function eventsOfFile(table: EventTable): string {
+  return `CROSS JOIN ${table} e ON e.id BETWEEN f.id * ${IDS_PER_FILE} AND (f.id + 1) * ${IDS_PER_FILE} - 1`;
+}
+
+/** The values of a JSON array that is passed as one parameter, for use after `IN`. */
+export const LIST: string = "(SELECT value FROM json_each(?))";

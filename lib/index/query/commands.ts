@@ -1,24 +1,16 @@
 import type { Actor, CommandStatus } from "../../agents/events.ts";
 import type { Pattern } from "../../core/pattern.ts";
 import type { Index, SqlValue } from "../db/database.ts";
-import {
-  eventsOfFile,
-  FILE_OF_EVENT,
-  type Filter,
-  IS_OWN,
-  Where,
-  whereSession,
-  whereText,
-  whereTime,
-} from "./where.ts";
+import { eventsOfFile, FILE_OF_EVENT, IDS_PER_FILE, LIST } from "../db/schema.ts";
+import { type Filter, isOwn, Where, whereSession, whereText, whereTime } from "./where.ts";
 
-/** A command from a transcript, or from a log if no transcript has it. */
+/** A command from a transcript, or as a hook reported it if no transcript has it. */
 export interface CommandRecord {
-  session: string;
+  /** The key of its session. */
+  key: string;
   /** The agent's id for the call; may be empty. */
   call: string;
   time: number;
-  /** As the source has it: a transcript's is not masked. */
   command: string;
   cwd: string | null;
   by: Actor;
@@ -43,30 +35,40 @@ export interface CommandQuery extends Filter {
 }
 
 const SAMPLED_SESSIONS = 16;
-const SESSION_OF_COMMAND = "coalesce(e.session, f.session)";
+const HIDDEN_SESSIONS = "SELECT key FROM sessions WHERE hidden IS NOT NULL";
+const SESSION_OF_COMMAND = "coalesce(e.reported_for, f.session)";
 
 function fromWhere(index: Index, query: CommandQuery): { sql: string; where: Where } {
   const where = new Where();
   if (query.pattern) whereText(where, index, "commands", query.pattern);
-  whereTime(where.and(`${IS_OWN} AND e.status <> 'refused'`), query, "e.time");
+  whereTime(where.and(isOwn("commands")), query, "e.time");
   if (query.jobs) where.and("e.background");
   if (query.outcome) where.and(query.outcome === "ok" ? "e.status = 'completed'" : "e.status IN ('failed', 'killed')");
-  if (query.ids) {
+  if (query.keys) {
     // Spares the scan of all other sessions' commands.
-    const ids = JSON.stringify(query.ids);
+    const keys = JSON.stringify(query.keys);
     where.and(
-      `e.id IN (SELECT id FROM commands WHERE session IN (SELECT value FROM json_each(?)) UNION ALL
+      `e.id IN (SELECT id FROM commands WHERE reported_for IN ${LIST} UNION ALL
          SELECT e.id FROM files f ${eventsOfFile("commands")}
-         WHERE f.session IN (SELECT value FROM json_each(?)))`,
-      ids,
-      ids,
+         WHERE f.session IN ${LIST})`,
+      keys,
+      keys,
     );
   }
   const ofSession = whereSession(new Where(), query, ["s.dir", "e.cwd"]);
-  const isNarrowed = String(ofSession) !== "1";
-  const sessions = isNarrowed ? `CROSS JOIN sessions s ON s.id = ${SESSION_OF_COMMAND}` : "";
-  where.and(String(ofSession), ...ofSession.values);
-  return { sql: `FROM commands e ${isNarrowed ? FILE_OF_EVENT : ""} ${sessions} WHERE ${where}`, where };
+  if (String(ofSession) !== String(whereSession(new Where(), {}))) {
+    where.and(String(ofSession), ...ofSession.values);
+    return {
+      sql: `FROM commands e ${FILE_OF_EVENT} CROSS JOIN sessions s ON s.key = ${SESSION_OF_COMMAND} WHERE ${where}`,
+      where,
+    };
+  }
+  // Looking up each command's session would double the time, and few sessions are hidden.
+  if (index.value(HIDDEN_SESSIONS)) {
+    where.and(`e.id / ${IDS_PER_FILE} NOT IN (SELECT id FROM files WHERE session IN (${HIDDEN_SESSIONS}))`)
+      .and(`e.reported_for IS NULL OR e.reported_for NOT IN (${HIDDEN_SESSIONS})`);
+  }
+  return { sql: `FROM commands e WHERE ${where}`, where };
 }
 
 const NEWEST_FIRST = "ORDER BY e.time DESC, e.id DESC";
@@ -85,18 +87,18 @@ function siftedIds(index: Index, query: CommandQuery): number[] {
 
 /** A time that the newest `limit` matches have reached, if the latest sessions alone have that many. */
 function newEnough(index: Index, query: CommandQuery, limit: number): number {
-  if (query.ids || !query.pattern?.words) return -Infinity;
-  const ids = index.json<string[]>(
-    `SELECT json_group_array(id) FROM (SELECT id FROM sessions WHERE listed = 1 ORDER BY updated DESC LIMIT ?)`,
+  if (query.keys || !query.pattern?.words) return -Infinity;
+  const keys = index.column<string>(
+    "SELECT key FROM sessions WHERE listed = 1 ORDER BY updated DESC LIMIT ?",
     SAMPLED_SESSIONS,
   );
-  const { sql, where } = fromWhere(index, { ...query, ids });
+  const { sql, where } = fromWhere(index, { ...query, keys });
   return index.value(`SELECT e.time ${sql} ${NEWEST_FIRST} LIMIT 1 OFFSET ?`, ...where.values, limit - 1) ?? -Infinity;
 }
 
 function recordsOf(index: Index, chosen: string, ...values: SqlValue[]): CommandRecord[] {
   return index.json<CommandRecord[]>(
-    `SELECT json_group_array(json_object('session', ${SESSION_OF_COMMAND}, 'call', e.call, 'time', e.time,
+    `SELECT json_group_array(json_object('key', ${SESSION_OF_COMMAND}, 'call', e.call, 'time', e.time,
        'command', e.text, 'cwd', e.cwd, 'by', e.actor, 'background', e.background, 'status', e.status,
        'exitCode', e.exit_code, 'output', e.output))
      FROM (${chosen}) chosen CROSS JOIN commands e ON e.id = chosen.id ${FILE_OF_EVENT}`,
@@ -126,9 +128,4 @@ export function findCommands(index: Index, query: CommandQuery): { records: Comm
   const records = recordsOf(index, `SELECT e.id ${sql} ${NEWEST_FIRST} LIMIT ?`, ...where.values, query.limit ?? -1);
   const isCut = records.length === query.limit;
   return { records, total: isCut ? index.value<number>(`SELECT count(*) ${sql}`, ...where.values)! : records.length };
-}
-
-/** Oldest first. */
-export function listCommands(index: Index, query: CommandQuery): CommandRecord[] {
-  return findCommands(index, query).records;
 }

@@ -1,11 +1,12 @@
 // What the user and the agent said to each other. Each query walks ids from a known place and stops early,
 // so that the picker stays quick in the longest session.
 import type { Pattern } from "../../core/pattern.ts";
+import { sessionKey, type SessionName } from "../../core/session.ts";
 import type { Index } from "../db/database.ts";
 import { fileOf, idRange } from "../db/schema.ts";
-import { IS_OWN, Where, whereText } from "./where.ts";
+import { isOwn, Where, whereText } from "./where.ts";
 
-/** A prompt or a reply, not masked. */
+/** A prompt or a reply. */
 export interface Said {
   kind: "prompt" | "reply";
   id: number;
@@ -15,8 +16,8 @@ export interface Said {
 
 /** Where messages are, and which rows `e` count. */
 export const SAID = [
-  { kind: "prompt", table: "prompts", isSaid: IS_OWN },
-  { kind: "reply", table: "replies", isSaid: `${IS_OWN} AND NOT e.subagent` },
+  { kind: "prompt", table: "prompts", isSaid: isOwn() },
+  { kind: "reply", table: "replies", isSaid: `${isOwn()} AND NOT e.subagent` },
 ] as const;
 
 /** The `count` first messages with ids in the range, or the last if `count` is negative, oldest first. */
@@ -39,10 +40,10 @@ function taken(messages: Said[], count: number): Said[] {
 }
 
 /** A session's first `count` messages, or its last if `count` is negative. With a pattern, only those that match. */
-export function messagesOf(index: Index, session: string, count: number, pattern?: Pattern): Said[] {
-  const files = index.json<number[]>(
-    "SELECT json_group_array(id) FROM (SELECT id FROM files WHERE session = ? AND role = 'main' ORDER BY updated)",
-    session,
+export function messagesOf(index: Index, session: SessionName, count: number, pattern?: Pattern): Said[] {
+  const files = index.column<number>(
+    "SELECT id FROM files WHERE session = ? AND role = 'main' ORDER BY updated",
+    sessionKey(session),
   );
   return taken(files.flatMap((file) => inRange(index, idRange(file), count, pattern)), count);
 }

@@ -1,17 +1,18 @@
 // The picker's search. It runs at each keystroke, so it scans each text once and describes only the sessions shown.
 // A set of the typed words is a number, with one bit for each.
 import { literalPattern } from "../../core/pattern.ts";
+import { type Session, sessionKey, type SessionName } from "../../core/session.ts";
 import type { Index, SqlValue } from "../db/database.ts";
-import { IDS_PER_FILE } from "../db/schema.ts";
+import { eventsOfFile, IDS_PER_FILE } from "../db/schema.ts";
 import { SAID } from "./messages.ts";
-import { type Session, sessionsById } from "./sessions.ts";
-import { eventsOfFile, type Filter, Where, whereSession, whereText } from "./where.ts";
+import { listSessions } from "./sessions.ts";
+import { type Filter, Where, whereSession, whereText } from "./where.ts";
 
 /** As many as there are bits in a set. */
 export const MOST_WORDS: number = 30;
 
 export interface Ranking extends Filter {
-  /** Folded. Each must be in the session's labels, or in one message together with the others that are not. */
+  /** Folded. Each must be in what describes the session, or in one message together with the others that are not. */
   words: string[];
   /** The hashes that rank as starred, in place of those that are. */
   stars?: string[];
@@ -26,7 +27,7 @@ interface Sql {
 /** Shorter words would match hashes by chance. */
 const LEAST_HASH_LENGTH = 4;
 const FIRST_LETTERS = 4;
-const BEST_FIRST = "ORDER BY rank, lacked > 0, updated DESC, id DESC";
+const BEST_FIRST = "ORDER BY rank, lacked > 0, updated DESC, key DESC";
 
 /** The set of the words whose condition holds. */
 function setOf(conditions: Where[]): Sql {
@@ -34,10 +35,10 @@ function setOf(conditions: Where[]): Sql {
   return { text: `(${bits.join(" | ") || 0})`, values: conditions.flatMap(({ values }) => values) };
 }
 
-/** The words that the labels, agent and hash of the session `s` lack. */
+/** The words that the description, agent and hash of the session `s` lack. */
 function lackedWords(words: string[]): Sql {
   return setOf(words.map((word) => {
-    const lacks = new Where().and("NOT instr(s.labels, ?) AND s.tool <> ?", word, word);
+    const lacks = new Where().and("NOT instr(s.about, ?) AND s.tool <> ?", word, word);
     return word.length < LEAST_HASH_LENGTH
       ? lacks
       : lacks.and("instr(s.hash, ?) <> 1 AND instr(s.id, ?) <> 1", word, word);
@@ -45,9 +46,10 @@ function lackedWords(words: string[]): Sql {
 }
 
 /** The words that only the session's conversation can supply. */
-export function wordsToFind(index: Index, session: string, words: string[]): string[] {
+export function wordsToFind(index: Index, session: SessionName, words: string[]): string[] {
   const { text, values } = lackedWords(words);
-  const lacked = index.value<number>(`SELECT ${text} FROM sessions s WHERE id = ?`, ...values, session) ?? 0;
+  const lacked = index.value<number>(`SELECT ${text} FROM sessions s WHERE key = ?`, ...values, sessionKey(session)) ??
+    0;
   return words.filter((_, bit) => lacked >> bit & 1);
 }
 
@@ -60,7 +62,7 @@ function saidWords(index: Index, words: string[], required: number, inAllFiles: 
     const where = holding(words.filter(isRequired)).and(isSaid);
     const from = inAllFiles
       ? `${table} e`
-      : `candidates c CROSS JOIN files f ON f.session = c.id AND c.lacked ${eventsOfFile(table)}`;
+      : `candidates c CROSS JOIN files f ON f.session = c.key AND c.lacked ${eventsOfFile(table)}`;
     return {
       text: `SELECT DISTINCT e.id / ${IDS_PER_FILE} file, ${held.text} held FROM ${from} WHERE ${where}`,
       values: [...held.values, ...where.values],
@@ -70,13 +72,13 @@ function saidWords(index: Index, words: string[], required: number, inAllFiles: 
 }
 
 /** The best matches among the `among` sessions that would rank highest, or among all. */
-function bestIds(index: Index, query: Ranking, among: number = -1): string[] {
+function bestKeys(index: Index, query: Ranking, among: number = -1): string[] {
   const { words, stars, limit = -1 } = query;
   const lacked = lackedWords(words);
   const where = whereSession(new Where().and("+s.listed = 1"), query);
   const starred = stars ? "s.hash IN (SELECT value FROM json_each(?))" : "s.starred";
   const candidates = `WITH candidates AS MATERIALIZED (
-    SELECT id, updated, iif(${starred}, 0, 1 + s.headless) rank, ${lacked.text} lacked FROM sessions s WHERE ${where}
+    SELECT key, updated, iif(${starred}, 0, 1 + s.headless) rank, ${lacked.text} lacked FROM sessions s WHERE ${where}
     ${among < 0 ? "" : `${BEST_FIRST} LIMIT ${among}`})`;
   const values = [...stars ? [JSON.stringify(stars)] : [], ...lacked.values, ...where.values];
 
@@ -87,9 +89,9 @@ function bestIds(index: Index, query: Ranking, among: number = -1): string[] {
   ).reduce((common, set) => common & set, -1);
   const said = saidWords(index, words, required, among < 0);
   return index.json(
-    `${candidates} SELECT json_group_array(id) FROM (
-       SELECT id FROM candidates WHERE NOT lacked OR id IN (
-         SELECT c.id FROM (${said.text}) said CROSS JOIN files f ON f.id = file JOIN candidates c ON c.id = f.session
+    `${candidates} SELECT json_group_array(key) FROM (
+       SELECT key FROM candidates WHERE NOT lacked OR key IN (
+         SELECT c.key FROM (${said.text}) said CROSS JOIN files f ON f.id = file JOIN candidates c ON c.key = f.session
          WHERE c.lacked & held = c.lacked)
        ${BEST_FIRST} LIMIT ?)`,
     ...values,
@@ -98,14 +100,16 @@ function bestIds(index: Index, query: Ranking, among: number = -1): string[] {
   );
 }
 
-/** Starred sessions, interactive ones, then scripted runs. In each, a match by labels leads, and then the newest. */
+/** Starred sessions, interactive ones, then scripted runs. In each, a match by description leads, and then the newest. */
 export function rankedSessions(index: Index, query: Ranking): Session[] {
   const { limit } = query;
   // The first letters of any word are common enough to fill the list from the top, which spares the full scan.
   const likely = limit && query.words.every((word) => word.length <= FIRST_LETTERS)
-    ? bestIds(index, query, Math.ceil(limit * 1.5))
+    ? bestKeys(index, query, Math.ceil(limit * 1.5))
     : [];
-  const ids = likely.length === limit ? likely : bestIds(index, query);
-  const sessions = sessionsById(index, ids);
-  return ids.map((id) => sessions.get(id)!);
+  const keys = likely.length === limit ? likely : bestKeys(index, query);
+  const sessions = new Map(
+    listSessions(index, { keys, withUnlisted: true }).map((session) => [sessionKey(session), session]),
+  );
+  return keys.map((key) => sessions.get(key)!);
 }

@@ -1,19 +1,20 @@
 import type { Pattern } from "../../core/pattern.ts";
+import { nameOfKey, type Session, sessionKey, textsAbout } from "../../core/session.ts";
 import type { Index } from "../db/database.ts";
-import { IDS_PER_FILE } from "../db/schema.ts";
-import { textsAbout } from "../titles.ts";
-import { type SessionLabel, sessionsWhere } from "./sessions.ts";
-import { eventsOfFile, type Filter, IS_OWN, Where, whereSession, whereText, whereTime } from "./where.ts";
+import { eventsOfFile, IDS_PER_FILE } from "../db/schema.ts";
+import { sessionsWhere } from "./sessions.ts";
+import { type Filter, isOwn, Where, whereHolds, whereSession, whereText, whereTime } from "./where.ts";
 
 export type SearchedTable = "prompts" | "replies" | "commands";
 
 /** One session's matches. */
 export interface Hit {
-  session: SessionLabel;
+  /** For thousands of hits, these few fields are far cheaper to get than all of them. */
+  session: Pick<Session, "id" | "tool" | "hash" | "starred" | "dir">;
   count: number;
   /** When the earliest match was written. */
   time: number;
-  /** The whole text of the earliest match, not masked. Empty until `fetchTexts` if the hit has a `row`. */
+  /** The whole text of the earliest match. Empty until `fetchTexts` if the hit has a `row`. */
   text: string;
   row?: { table: SearchedTable; id: number };
 }
@@ -27,14 +28,14 @@ export function search(index: Index, pattern: Pattern, place: SearchedTable | "n
 export function mergeHits(hits: Hit[]): Hit[] {
   const bySession = new Map<string, Hit>();
   for (const hit of hits.sort((a, b) => a.time - b.time || (a.session.id < b.session.id ? -1 : 1))) {
-    const earlier = bySession.get(hit.session.id);
+    const earlier = bySession.get(sessionKey(hit.session));
     if (earlier) earlier.count += hit.count;
-    else bySession.set(hit.session.id, hit);
+    else bySession.set(sessionKey(hit.session), hit);
   }
   return [...bySession.values()];
 }
 
-/** A query for each file's earliest match and number of matches. A log has a row for each of its sessions. */
+/** A query for each file's earliest match and number of matches. A hook's file has a row for each of its sessions. */
 function matchesByFile(table: SearchedTable, where: Where): string {
   const earliest = "SELECT e.id, min(e.time) time, count(*) count";
   // Going file by file spares a sort and a second look at the text. In the larger tables, its jumps cost more.
@@ -42,19 +43,18 @@ function matchesByFile(table: SearchedTable, where: Where): string {
     return `${earliest}, e.text, f.session owner
       FROM files f INDEXED BY files_sessions ${eventsOfFile(table)} WHERE ${where} GROUP BY f.id`;
   }
-  const loggedFor = table === "commands" ? "e.session" : "NULL";
-  return `${earliest}, '' text, coalesce(${loggedFor},
+  const reportedFor = table === "commands" ? "e.reported_for" : "NULL";
+  return `${earliest}, '' text, coalesce(${reportedFor},
       (SELECT session FROM files INDEXED BY files_sessions WHERE id = e.id / ${IDS_PER_FILE})) owner
-    FROM ${table} e WHERE ${where} GROUP BY e.id / ${IDS_PER_FILE}, ${loggedFor}`;
+    FROM ${table} e WHERE ${where} GROUP BY e.id / ${IDS_PER_FILE}, ${reportedFor}`;
 }
 
 function searchTable(index: Index, pattern: Pattern, table: SearchedTable, filter: Filter): Hit[] {
-  const where = whereTime(whereText(new Where(), index, table, pattern).and(IS_OWN), filter, "e.time");
-  if (table === "commands") where.and("e.status <> 'refused'");
+  const where = whereTime(whereText(new Where(), index, table, pattern).and(isOwn(table)), filter, "e.time");
   const wanted = whereSession(new Where(), filter);
   const rows = index.all<{ facts: string; text: string }>(
-    `SELECT json_array(hit.id, time, count, s.id, s.hash, s.starred, s.tool, s.dir) facts, text
-     FROM (${matchesByFile(table, where)}) hit CROSS JOIN sessions s INDEXED BY sessions_labels ON s.id = owner
+    `SELECT json_array(hit.id, time, count, s.key, s.hash, s.starred, s.dir) facts, text
+     FROM (${matchesByFile(table, where)}) hit CROSS JOIN sessions s INDEXED BY sessions_in_brief ON s.key = owner
      WHERE ${wanted}`,
     ...where.values,
     ...wanted.values,
@@ -62,7 +62,7 @@ function searchTable(index: Index, pattern: Pattern, table: SearchedTable, filte
   // Unpacking by index is several times faster than by pattern.
   return rows.map(({ facts, text }) => {
     const row = JSON.parse(facts);
-    const session = { id: row[3], hash: row[4], starred: row[5] === 1, tool: row[6], dir: row[7] ?? undefined };
+    const session = Object.assign(nameOfKey(row[3]), { hash: row[4], starred: row[5] === 1, dir: row[6] ?? undefined });
     return { session, count: row[2], time: row[1], text, row: text ? undefined : { table, id: row[0] } };
   });
 }
@@ -83,7 +83,7 @@ export function fetchTexts(index: Index, hits: Hit[]): void {
 
 function searchNotes(index: Index, pattern: Pattern, filter: Filter): Hit[] {
   const where = whereTime(whereSession(new Where().and("+s.listed = 1"), filter), filter, "s.updated");
-  for (const word of pattern.words ?? []) where.and("instr(s.labels, ?)", word);
+  whereHolds(where, "s.about", pattern.words ?? []);
   const candidates = sessionsWhere(index, where).flatMap((session) => {
     // Without a transcript, the row's first prompt is all that is left of what was said.
     const firstPrompt = session.transcript || session.kept ? undefined : session.firstPrompt;

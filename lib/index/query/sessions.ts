@@ -1,87 +1,79 @@
-import { usesModelSummaries } from "../../core/settings.ts";
-import type { Index } from "../db/database.ts";
-import { HASH_LENGTH } from "../db/schema.ts";
-import type { SessionInfo } from "../refresh/describe.ts";
-import { titleOf } from "../titles.ts";
+import { type Session, sessionKey, type SessionName } from "../../core/session.ts";
+import { Index } from "../db/database.ts";
+import { EVENT_TABLES, eventsOfFile, HASH_LENGTH, LIST } from "../db/schema.ts";
 import { type Filter, Where, whereSession, whereTime } from "./where.ts";
-
-export interface Session extends SessionInfo {
-  hash: string;
-  title: string | undefined;
-}
-
-/** What a table's row shows of its session. For thousands of rows, this is far cheaper to get than all of it. */
-export type SessionLabel = Pick<Session, "id" | "hash" | "starred" | "tool" | "dir">;
 
 export interface SessionQuery extends Filter {
   /** Leaves out scripted runs that have no star. */
   hideHeadless?: boolean;
+  /** Also sessions that have neither a prompt nor a row. */
+  withUnlisted?: boolean;
+  /** Only those whose hash starts so. */
+  hashStart?: string;
+  /** Only those that a hook saw open and none saw end. */
+  unfinished?: boolean;
   /** Only the newest this many. */
   limit?: number;
 }
 
-/** The sessions that meet a condition on `s`, oldest first. Unlisted ones too. */
+/** Fewer characters would name a session by chance, as the word `e2e` would. */
+const LEAST_PREFIX_LENGTH = 4;
+const IS_SCRIPTED = "s.headless AND NOT s.starred";
+const LAST_CHARACTER = "\u{10ffff}";
+
+/** The sessions that meet a condition on `s`, oldest first, without their titles. */
 export function sessionsWhere(index: Index, where: Where, limit: number = -1): Session[] {
-  const rows = index.json<[string, SessionInfo][]>(
-    `SELECT '[' || coalesce(group_concat('[' || json_quote(hash) || ',' || info || ']'), '') || ']'
-     FROM (SELECT rowid chosen FROM sessions s WHERE ${where} ORDER BY updated DESC, id DESC LIMIT ?)
+  const rows = index.json<[string, Session][]>(
+    `SELECT '[' || coalesce(group_concat('[' || json_quote(hash) || ',' || session || ']'), '') || ']'
+     FROM (SELECT rowid chosen FROM sessions s WHERE ${where} ORDER BY updated DESC, key DESC LIMIT ?)
      CROSS JOIN sessions ON sessions.rowid = chosen`,
     ...where.values,
     limit,
   );
-  const withAgentTitles = usesModelSummaries();
-  return rows.reverse().map(([hash, info]) => Object.assign(info, { hash, title: titleOf(info, withAgentTitles) }));
+  return rows.reverse().map(([hash, session]) => Object.assign(session, { hash }));
 }
 
-function whereListed(query: SessionQuery): Where {
-  return whereTime(whereSession(new Where().and("s.listed = 1"), query), query, "s.updated");
+function whereQueried(query: SessionQuery): Where {
+  const where = whereTime(whereSession(new Where(), query), query, "s.updated");
+  if (!query.withUnlisted) where.and("s.listed = 1");
+  if (query.unfinished) where.and("s.session ->> 'unfinished'");
+  return query.hashStart
+    ? where.and("s.hash BETWEEN ? AND ?", query.hashStart, query.hashStart + LAST_CHARACTER)
+    : where;
 }
 
-const IS_HIDDEN = "s.headless AND NOT s.starred";
-
-/** Sessions that have a prompt or a row, oldest first. */
+/** Oldest first. */
 export function listSessions(index: Index, query: SessionQuery = {}): Session[] {
-  const where = whereListed(query);
-  index.expectLookups(query.limit ?? Infinity);
-  return sessionsWhere(index, query.hideHeadless ? where.and(`NOT (${IS_HIDDEN})`) : where, query.limit);
+  const where = whereQueried(query);
+  index.expectLookups(query.limit ?? query.keys?.length ?? Infinity);
+  return sessionsWhere(index, query.hideHeadless ? where.and(`NOT (${IS_SCRIPTED})`) : where, query.limit);
 }
 
 /** How many sessions pass the filter, and how many of those `hideHeadless` would leave out. */
 export function countSessions(index: Index, filter: Filter = {}): { total: number; headless: number } {
-  const where = whereListed(filter);
+  const where = whereQueried(filter);
   return index.get(
-    `SELECT count(*) total, coalesce(sum(${IS_HIDDEN}), 0) headless FROM sessions s WHERE ${where}`,
+    `SELECT count(*) total, coalesce(sum(${IS_SCRIPTED}), 0) headless FROM sessions s WHERE ${where}`,
     ...where.values,
   )!;
 }
 
-export function sessionsById(index: Index, ids: Iterable<string>): Map<string, Session> {
-  const wanted = [...ids];
-  index.expectLookups(wanted.length);
-  const sessions = sessionsWhere(index, whereSession(new Where(), { ids: wanted }));
-  return new Map(sessions.map((session) => [session.id, session]));
+/** The sessions that have one of these ids, of whichever agent. */
+export function sessionsWithIds(index: Index, ids: string[]): Session[] {
+  return sessionsWhere(index, whereSession(new Where(), {}).and(`s.id IN ${LIST}`, JSON.stringify(ids)));
 }
 
-export function getSession(index: Index, id: string): Session | undefined {
-  return sessionsWhere(index, new Where().and("s.id = ?", id))[0];
-}
-
-/** The sessions that a word could mean: by id or hash, else by a part of the id, else by an old bookmark name. */
-export function sessionsNamed(index: Index, word: string): Session[] {
-  if (word === "") return [];
-  const stems = [word.slice(0, HASH_LENGTH), word.slice(-HASH_LENGTH)];
-  const prefix = [word, `${word}\u{10ffff}`];
-  const attempts = [
-    new Where().and("s.id = ?", word),
-    new Where().and("s.stem IN (?, ?) AND s.hash = ?", ...stems, word),
-    new Where().and(
-      `s.id BETWEEN ? AND ? OR s.stem BETWEEN ? AND ? OR (s.stem = ? AND substr(s.id, -length(?)) = ?)`,
-      ...[...prefix, ...prefix, stems[1], word, word],
-    ),
-    new Where().and("EXISTS (SELECT 1 FROM json_each(s.info, '$.bookmarks') WHERE value = ?)", word),
-  ];
-  for (const where of attempts) {
-    const found = sessionsWhere(index, where);
+/** The sessions that a word could mean: by key, id or hash, else by a part of the id, else by an old bookmark name. */
+export function sessionsNamed(index: Index, word: string, removed: boolean): Session[] {
+  const prefix = [word, word + LAST_CHARACTER];
+  const attempts: [string, ...string[]][] = [["s.key = ? OR s.id = ?", word, word], ["s.hash = ?", word]];
+  if (word.length >= LEAST_PREFIX_LENGTH) {
+    const byPart = "s.id BETWEEN ? AND ? OR s.stem BETWEEN ? AND ? OR (s.stem = ? AND substr(s.id, -length(?)) = ?)";
+    attempts.push([byPart, ...prefix, ...prefix, word.slice(-HASH_LENGTH), word, word]);
+  }
+  attempts.push(["EXISTS (SELECT 1 FROM json_each(s.session, '$.bookmarks') WHERE value = ?)", word]);
+  for (const attempt of word ? attempts : []) {
+    const found = sessionsWhere(index, whereSession(new Where().and(...attempt), { removed }));
     if (found.length > 0) return found;
   }
   return [];
@@ -89,10 +81,36 @@ export function sessionsNamed(index: Index, word: string): Session[] {
 
 /** The homes that sessions belong to. */
 export function homesInUse(index: Index): { tool: string; home: string; sessions: number }[] {
-  return index.all("SELECT tool, home, sum(listed) sessions FROM sessions GROUP BY tool, home");
+  return index.all("SELECT tool, home, sum(listed) sessions FROM sessions WHERE hidden IS NULL GROUP BY tool, home");
 }
 
-/** Lines of transcripts and logs that were torn or too long. */
-export function skippedLines(index: Index): number {
-  return index.value<number>("SELECT sum(skipped) FROM files") ?? 0;
+export function sessionDirs(index: Index): string[] {
+  return index.column("SELECT DISTINCT dir FROM sessions WHERE dir LIKE '%/%' AND hidden IS NULL");
+}
+
+/** Each exact text of the agent's home variable that a row records, the latest last. */
+export function homeVariableTexts(index: Index, tool: string): string[] {
+  return index.column(
+    `SELECT line ->> 'config_dir' FROM rows WHERE tool = ? AND instr(line, '"config_dir"') ORDER BY rowid`,
+    tool,
+  );
+}
+
+/** The paths of the transcripts that the agent has of a session, by their role. */
+export function transcriptsOf(index: Index, session: SessionName, role: "main" | "subagent"): string[] {
+  return index.column(
+    "SELECT path FROM files WHERE session = ? AND role = ? AND NOT kept ORDER BY path",
+    sessionKey(session),
+    role,
+  );
+}
+
+/** The fingerprints of the records that are the session's own. */
+export function recordFingerprints(index: Index, session: SessionName): number[] {
+  return EVENT_TABLES.flatMap((table) =>
+    index.column<number>(
+      `SELECT fingerprint FROM files f ${eventsOfFile(table)} WHERE f.session = ? AND NOT duplicate`,
+      sessionKey(session),
+    )
+  );
 }

@@ -1,6 +1,7 @@
+import { comparablePath } from "../../core/paths.ts";
 import type { Pattern } from "../../core/pattern.ts";
 import type { Index, SqlValue } from "../db/database.ts";
-import { type EventTable, IDS_PER_FILE } from "../db/schema.ts";
+import { type EventTable, LIST } from "../db/schema.ts";
 
 /** Narrows a query. All that is set must hold. */
 export interface Filter {
@@ -9,7 +10,10 @@ export interface Filter {
   branch?: string;
   tool?: string;
   homes?: string[];
-  ids?: string[];
+  /** The keys of the sessions. */
+  keys?: string[];
+  /** Only the sessions whose transcripts the user deleted, which are otherwise left out. */
+  removed?: boolean;
   starred?: boolean;
   /** For sessions the time of the last message, for messages and commands their own. */
   since?: number;
@@ -32,26 +36,25 @@ export class Where {
   }
 }
 
-/** Joins the file `f` of the event `e`. */
-export const FILE_OF_EVENT: string = `CROSS JOIN files f ON f.id = e.id / ${IDS_PER_FILE}`;
-/** Joins the events `e` of the file `f`. */
-export function eventsOfFile(table: EventTable): string {
-  return `CROSS JOIN ${table} e ON e.id BETWEEN f.id * ${IDS_PER_FILE} AND (f.id + 1) * ${IDS_PER_FILE} - 1`;
+/** True for an event `e` that is its session's own and still stands. It is a sum so that SQLite uses no index for it. */
+export function isOwn(table?: EventTable): string {
+  return `e.duplicate + e.undone = 0${table === "commands" ? " AND e.repeats IS NULL AND e.status <> 'refused'" : ""}`;
 }
-/** True for an event `e` that is its session's own and still stands. As a sum, it lures SQLite onto no index. */
-export const IS_OWN: string = "e.copied + e.abandoned = 0";
 
 /** Adds the filter's conditions on the session `s`. `dirColumns` may each satisfy `dirs`. */
 export function whereSession(where: Where, filter: Filter, dirColumns: string[] = ["s.dir"]): Where {
+  where.and(filter.removed ? "s.hidden = 'removed'" : "+s.hidden IS NULL");
   if (filter.dirs) {
-    const prefixes = JSON.stringify(filter.dirs.map((dir) => dir.endsWith("/") ? dir : `${dir}/`));
+    const prefixes = JSON.stringify(
+      filter.dirs.flatMap((dir) => [dir, comparablePath(dir)]).map((dir) => dir.replace(/\/?$/, "/")),
+    );
     const within = dirColumns.map((column) => `substr(${column} || '/', 1, length(value)) = value`).join(" OR ");
     where.and(`EXISTS (SELECT 1 FROM json_each(?) WHERE ${within})`, prefixes);
   }
   if (filter.branch !== undefined) where.and("s.branch = ?", filter.branch);
   if (filter.tool) where.and("s.tool = ?", filter.tool);
-  if (filter.homes) where.and("s.home IN (SELECT value FROM json_each(?))", JSON.stringify(filter.homes));
-  if (filter.ids) where.and("s.id IN (SELECT value FROM json_each(?))", JSON.stringify(filter.ids));
+  if (filter.homes) where.and(`s.home IN ${LIST}`, JSON.stringify(filter.homes));
+  if (filter.keys) where.and(`s.key IN ${LIST}`, JSON.stringify(filter.keys));
   if (filter.starred) where.and("s.starred");
   return where;
 }
@@ -65,28 +68,31 @@ export function whereTime(where: Where, { since, until }: Filter, column: string
 const REGEX_BATCH_ROWS = 2000;
 /** From the most common in English text to the least. */
 const LETTERS = " etaoinsrlhdcu.mpfg,-ywb/vkxjqz";
-/** SQLite refuses longer LIKE patterns. */
+/** SQLite limits the length of a pattern and the depth of a condition. Further words are tested in a slower way. */
 const LIKE_LENGTH = 10_000;
+const LIKE_WORDS = 8;
 
 /** Adds the condition that the text of the event `e` matches. */
 export function whereText(where: Where, index: Index, table: EventTable, pattern: Pattern): Where {
   if (!pattern.words) {
-    return where.and("e.id IN (SELECT value FROM json_each(?))", JSON.stringify(matchingIds(index, table, pattern)));
+    return where.and(`e.id IN ${LIST}`, JSON.stringify(matchingIds(index, table, pattern)));
   }
-  for (const word of pattern.words) {
-    if (word.length > LIKE_LENGTH) where.and("instr(lower(e.searched), ?)", word);
-    else {
-      for (const part of new Set([fromRarestLetter(word), word])) {
-        const escaped = part.replace(/[\\%_]/g, "\\$&");
-        // SQLite checks an escape character anew for every row.
-        where.and(`e.searched LIKE ?${escaped === part ? "" : " ESCAPE '\\'"}`, `%${escaped}%`);
-      }
-    }
+  const quick = pattern.words.filter((word) => word.length <= LIKE_LENGTH).slice(0, LIKE_WORDS);
+  for (const part of new Set(quick.flatMap((word) => [fromRarestLetter(word), word]))) {
+    const escaped = part.replace(/[\\%_]/g, "\\$&");
+    // SQLite checks an escape character anew for every row.
+    where.and(`e.searched LIKE ?${escaped === part ? "" : " ESCAPE '\\'"}`, `%${escaped}%`);
   }
-  return where;
+  return whereHolds(where, "lower(e.searched)", pattern.words.filter((word) => !quick.includes(word)));
 }
 
-/** LIKE races to each occurrence of its first character and crawls from there, so a rare one is tried first. */
+/** Adds the condition that a column holds all of the words, however many they are. */
+export function whereHolds(where: Where, column: string, words: string[]): Where {
+  if (words.length < 2) return words.length === 0 ? where : where.and(`instr(${column}, ?)`, words[0]);
+  return where.and(`NOT EXISTS (SELECT 1 FROM json_each(?) WHERE NOT instr(${column}, value))`, JSON.stringify(words));
+}
+
+/** LIKE is quick to find its first character and slow to compare from there, so a rare one is tried first. */
 function fromRarestLetter(word: string): string {
   const rarity = (at: number): number => word[at] > "~" ? -1 : (LETTERS.indexOf(word[at]) + 1 || LETTERS.length);
   let rarest = 0;

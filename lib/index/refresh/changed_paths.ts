@@ -1,5 +1,6 @@
 // Checking every transcript is most of a command's time. `Deno.statSync` spends half of it on building its result,
 // so on Linux the system is asked directly. Whatever this does not confirm is checked the ordinary way.
+import { noteStep } from "../../core/debug.ts";
 import { toText } from "../../core/files.ts";
 import { MISSING, stampAt, stampFrom } from "../../core/stamps.ts";
 
@@ -21,6 +22,7 @@ export function changedPaths(paths: Uint8Array<ArrayBuffer>, stamps: number[]): 
   const works = libc?.symbols.statx?.(AT_FDCWD, addressOf(ROOT), 0, STATX_BASIC_STATS, result) === 0;
   const statx = works ? libc!.symbols.statx : undefined;
   const changed = [];
+  let confirmed = 0;
   for (let at = 0, start = 0; at < stamps.length; at++) {
     const end = paths.indexOf(0, start);
     const stamp = statx &&
@@ -30,9 +32,11 @@ export function changedPaths(paths: Uint8Array<ArrayBuffer>, stamps: number[]): 
         found[SIZE] + found[SIZE + 1] * 2 ** 32,
         found[INODE],
       ));
-    if (stamp !== stamps[at] && stampAt(toText(paths.subarray(start, end))) !== stamps[at]) changed.push(at);
+    if (stamp === stamps[at]) confirmed++;
+    else if (stampAt(toText(paths.subarray(start, end))) !== stamps[at]) changed.push(at);
     start = end + 1;
   }
   libc?.close();
+  noteStep(`checking ${stamps.length} paths, of which statx confirmed ${confirmed}`);
   return changed;
 }

@@ -1,10 +1,11 @@
+import { Deletions } from "../../marks/deletions.ts";
 import type { EventTable } from "../db/schema.ts";
 
 /** What one refresh has touched, and must settle before it commits. */
 export class Changes {
-  /** Sessions whose row in `sessions` must be made anew. */
+  /** The keys of the sessions that must be described anew. */
   readonly sessions = new Set<string>();
-  /** Keys that several files hold, or held. */
+  /** The fingerprints of records that several files hold, or held. */
   readonly contested: Record<EventTable, Set<number>> = {
     prompts: new Set(),
     replies: new Set(),
@@ -13,5 +14,5 @@ export class Changes {
   };
 
   /** `deleted` are the sessions of which nothing may be stored. */
-  constructor(readonly deleted: Set<string>) {}
+  constructor(readonly deleted: Deletions) {}
 }

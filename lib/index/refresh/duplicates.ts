@@ -13,12 +13,12 @@ interface Holder {
 /** Has the records that this file shares with others looked at again, because it is going or its age changed. */
 export function contestRecords(index: Index, changes: Changes, file: number): void {
   for (const table of EVENT_TABLES) {
-    const keys = index.json<number[]>(
-      `SELECT json_group_array(key) FROM ${table} own WHERE id BETWEEN ? AND ?
-         AND EXISTS (SELECT 1 FROM ${table} WHERE key = own.key AND copied)`,
+    const fingerprints = index.json<number[]>(
+      `SELECT json_group_array(fingerprint) FROM ${table} own WHERE id BETWEEN ? AND ?
+         AND EXISTS (SELECT 1 FROM ${table} WHERE fingerprint = own.fingerprint AND duplicate)`,
       ...idRange(file),
     );
-    for (const key of keys) changes.contested[table].add(key);
+    for (const fingerprint of fingerprints) changes.contested[table].add(fingerprint);
   }
 }
 
@@ -27,8 +27,8 @@ export function seniority({ began, forkedFrom }: Facts): number[] {
   return [began ?? 0, forkedFrom?.length ?? 0];
 }
 
-/** Gives each contested record to the file that had it first, and marks the others as copies. */
-export function settleCopies(index: Index, changes: Changes): void {
+/** Gives each contested record to the file that had it first, and marks the others as duplicates. */
+export function settleDuplicates(index: Index, changes: Changes): void {
   const holders = new Map<number, Holder & { rank: number[] }>();
   const holderOf = (eventId: number): Holder & { rank: number[] } => {
     const file = fileOf(eventId);
@@ -45,16 +45,20 @@ export function settleCopies(index: Index, changes: Changes): void {
     return difference ?? (a.path === b.path ? one - other : a.path < b.path ? -1 : 1);
   };
   for (const table of EVENT_TABLES) {
-    for (const key of changes.contested[table]) {
+    for (const fingerprint of changes.contested[table]) {
       const [first] = index.json<number[]>(
-        `SELECT json_group_array(id) FROM (SELECT id FROM ${table} WHERE key = ?1 AND copied
-           UNION ALL SELECT id FROM ${table} WHERE key = ?1 AND NOT copied)`,
-        key,
+        `SELECT json_group_array(id) FROM (SELECT id FROM ${table} WHERE fingerprint = ?1 AND duplicate
+           UNION ALL SELECT id FROM ${table} WHERE fingerprint = ?1 AND NOT duplicate)`,
+        fingerprint,
       ).sort(bySeniority);
       if (first === undefined) continue;
       holderOf(first);
-      index.run(`UPDATE ${table} SET copied = 1 WHERE key = ? AND NOT copied AND id <> ?`, key, first);
-      index.run(`UPDATE ${table} SET copied = 0 WHERE id = ? AND copied`, first);
+      index.run(
+        `UPDATE ${table} SET duplicate = 1 WHERE fingerprint = ? AND NOT duplicate AND id <> ?`,
+        fingerprint,
+        first,
+      );
+      index.run(`UPDATE ${table} SET duplicate = 0 WHERE id = ? AND duplicate`, first);
     }
   }
 }

@@ -1,4 +1,5 @@
 import type { CommandRun, Edit, Label, Message, Outcome, SessionEvent } from "../../agents/events.ts";
+import { sessionKey } from "../../core/session.ts";
 import { fingerprint, fold, isAscii } from "../../core/text.ts";
 import { type Index, type SqlValue, storable } from "../db/database.ts";
 import { EVENT_TABLES, type EventTable, idRange } from "../db/schema.ts";
@@ -17,15 +18,14 @@ const WAITING_COMMANDS = 200;
 /** One statement for many rows takes two thirds of the time. */
 const ROWS_PER_INSERT = 16;
 
-const COMMON = ["id", "key", "position", "time", "searched", "exact"];
+const COMMON = ["id", "fingerprint", "position", "time", "searched", "exact"];
 const COLUMNS: Record<EventTable, string[]> = {
   prompts: COMMON,
   replies: [...COMMON, "subagent"],
   edits: COMMON,
   commands: [
     ...COMMON,
-    "session",
-    "tool",
+    "reported_for",
     "call",
     "actor",
     "background",
@@ -36,11 +36,12 @@ const COLUMNS: Record<EventTable, string[]> = {
     "cwd",
   ],
 };
+/** Holds nothing of a request: the text of each statement is only built once. */
 const inserts: Record<EventTable, string[]> = { prompts: [], replies: [], edits: [], commands: [] };
 
-function insertSql(table: EventTable, rows: number, copied: 0 | 1): string {
-  const row = `(${copied}${", ?".repeat(COLUMNS[table].length)})`;
-  return `INSERT OR IGNORE INTO ${table} (copied, ${COLUMNS[table]}) VALUES ${Array(rows).fill(row)}`;
+function insertSql(table: EventTable, rows: number, duplicate: 0 | 1): string {
+  const row = `(${duplicate}${", ?".repeat(COLUMNS[table].length)})`;
+  return `INSERT OR IGNORE INTO ${table} (duplicate, ${COLUMNS[table]}) VALUES ${Array(rows).fill(row)}`;
 }
 
 /** The values of the columns `searched` and `exact`. */
@@ -64,6 +65,7 @@ export class EventWriter {
     private readonly index: Index,
     private readonly changes: Changes,
     private readonly file: number,
+    private readonly tool: string,
     private readonly tally: Tally,
   ) {}
 
@@ -85,12 +87,11 @@ export class EventWriter {
 
   flush(): void {
     for (const run of this.#waiting.values()) {
-      const { logged } = run;
-      if (logged && this.changes.deleted.has(logged.session)) continue;
-      if (logged) this.changes.sessions.add(logged.session);
+      const { reportedFor } = run;
+      if (reportedFor && this.changes.deleted.has(reportedFor)) continue;
+      if (reportedFor) this.changes.sessions.add(sessionKey(reportedFor));
       this.#insert("commands", run.id, run, run.command, [
-        logged?.session ?? null,
-        logged?.tool ?? null,
+        reportedFor ? sessionKey(reportedFor) : null,
         run.call,
         run.by,
         run.background ? 1 : 0,
@@ -118,6 +119,7 @@ export class EventWriter {
     if (values.length === ROWS_PER_INSERT * COLUMNS[table].length) this.#save(table);
   }
 
+  /** Rows go in as originals. The unique index leaves out those that another file has, which then go in as duplicates. */
   #save(table: EventTable): void {
     const values = this.#unsaved[table].splice(0);
     const width = COLUMNS[table].length;
@@ -154,8 +156,9 @@ export class EventWriter {
     );
   }
 
-  #label({ session, name, title, dir }: Label): void {
-    if (this.changes.deleted.has(session)) return;
+  #label({ session: id, name, title, dir }: Label): void {
+    if (this.changes.deleted.has({ tool: this.tool, id })) return;
+    const session = sessionKey({ tool: this.tool, id });
     this.changes.sessions.add(session);
     this.index.run(
       `INSERT INTO labels VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET

@@ -1,22 +1,20 @@
 import type { Facts } from "../../agents/events.ts";
 import { findAgent } from "../../agents/registry.ts";
-import { type Entry, newReading, type Source } from "../../agents/source.ts";
-import { causeOf, isMissing } from "../../core/errors.ts";
+import { type Entry, HAS_CONTENT, newReading, type Reading, type Source } from "../../agents/source.ts";
+import { sessionKey } from "../../core/session.ts";
 import { stampOf } from "../../core/stamps.ts";
 import { fingerprint } from "../../core/text.ts";
-import { warn } from "../../core/warnings.ts";
 import { type Index, isSqliteError } from "../db/database.ts";
 import { EVENT_TABLES, idRange } from "../db/schema.ts";
 import type { Changes } from "./changes.ts";
 import { contestRecords, seniority } from "./duplicates.ts";
 import { EventWriter, type Tally } from "./event_writer.ts";
+import type { Followed } from "./roots.ts";
+import type { Depth } from "./survey.ts";
 
 /** An entry as the index holds it. */
-export interface Tracked {
+export interface Tracked extends Followed {
   id: number;
-  source: Source;
-  home: string;
-  entry: Entry;
 }
 
 /** Where reading stopped, and how to tell whether the file has only grown since. */
@@ -27,6 +25,7 @@ interface Progress extends Tally {
   inode: number | null;
   digest: number;
   state: Record<string, unknown>;
+  substance: number;
 }
 
 interface StoredFile {
@@ -49,17 +48,15 @@ export function forgetFile(index: Index, changes: Changes, file: number): void {
 
 function forgetEvents(index: Index, changes: Changes, file: number, session: string | null): void {
   const range = idRange(file);
-  const mentioned = index.json<(string | null)[]>(
-    `SELECT json_group_array(session) FROM
-       (SELECT session FROM labels WHERE file = ? UNION SELECT session FROM commands WHERE id BETWEEN ? AND ?)`,
+  const mentioned = index.column<string | null>(
+    "SELECT session FROM labels WHERE file = ? UNION SELECT reported_for FROM commands WHERE id BETWEEN ? AND ?",
     file,
     ...range,
   );
-  for (const id of [session, ...mentioned]) {
-    if (id === null) continue;
-    changes.sessions.add(id);
-    // Its logged commands may have been hidden behind this file's.
-    index.run("UPDATE commands SET abandoned = 0 WHERE session = ? AND abandoned", id);
+  for (const key of [session, ...mentioned].filter((key) => key !== null)) {
+    changes.sessions.add(key);
+    // The commands that hooks reported for it may have been hidden behind this file's.
+    index.run("UPDATE commands SET repeats = NULL WHERE reported_for = ? AND repeats IS NOT NULL", key);
   }
   contestRecords(index, changes, file);
   for (const table of EVENT_TABLES) index.run(`DELETE FROM ${table} WHERE id BETWEEN ? AND ?`, ...range);
@@ -67,51 +64,79 @@ function forgetEvents(index: Index, changes: Changes, file: number, session: str
   index.run("DELETE FROM files WHERE id = ?", file);
 }
 
-/** Reads what is new in a file. Returns false, after one warning, if it cannot be read. */
-export async function ingestFile(
+export interface FileToRead {
+  tracked: Tracked;
+  /** The file as it was just before reading. */
+  info: Deno.FileInfo | undefined;
+  /** The source's own reader, or a replay of what it gave on another thread. */
+  read: Source["read"];
+  warn: Reading["warn"];
+  onEvent(): void;
+}
+
+/** Reads what is new in a file, and gives the depth at which it must be checked. Throws if it cannot be read. */
+export async function readFile(
   index: Index,
   changes: Changes,
-  tracked: Tracked,
-  info: Deno.FileInfo | undefined,
-  onEvent?: () => void,
-): Promise<boolean> {
+  { tracked, info, read, warn, onEvent }: FileToRead,
+): Promise<Depth> {
   const { id, source, home, entry } = tracked;
+  const tool = entry.keptFor?.tool ?? source.name;
   const stored = index.get<StoredFile>("SELECT skipped, facts, progress FROM files WHERE id = ?", id);
+  const isOfDeleted = (): boolean => changes.deleted.has({ tool, id: reading.facts.session ?? "" });
   const reading = newReading(entry, home, (event) => {
-    if (changes.deleted.has(reading.facts.session ?? "")) throw new SessionDeleted();
+    if (isOfDeleted()) throw new SessionDeleted();
     writer.write(event);
-    onEvent?.();
+    onEvent();
   });
-  const progress: Progress = { events: 0, prompts: 0, updated: 0, ...whereStopped(entry, info, 0), state: {} };
-  const writer = new EventWriter(index, changes, id, progress);
+  const fresh = (): Progress => ({
+    events: 0,
+    prompts: 0,
+    updated: 0,
+    ...whereStopped(entry, info, 0),
+    state: {},
+    substance: 0,
+  });
+  const progress = fresh();
+  const writer = new EventWriter(index, changes, id, tool, progress);
   let rank: string | undefined;
   try {
     if (stored && info && hasOnlyGrown(entry.path, info, JSON.parse(stored.progress))) {
-      const { offset, state } = Object.assign(progress, JSON.parse(stored.progress));
-      Object.assign(reading, { offset, state, facts: JSON.parse(stored.facts), skipped: stored.skipped });
+      const { offset, state, substance } = Object.assign(progress, JSON.parse(stored.progress));
+      Object.assign(reading, { offset, state, substance, facts: JSON.parse(stored.facts), skipped: stored.skipped });
       rank = String(seniority(reading.facts));
     } else if (stored) forgetFile(index, changes, id);
-    if (entry.version === undefined && !info?.isFile) return true;
-    await source.read(reading);
-    if (changes.deleted.has(reading.facts.session ?? "")) throw new SessionDeleted();
+    if (entry.version === undefined && !info?.isFile) return "ids";
+    await read(Object.assign(reading, { warn }));
+    if (isOfDeleted()) throw new SessionDeleted();
     writer.flush();
-    Object.assign(progress, whereStopped(entry, info, reading.offset), { state: reading.state });
+    Object.assign(progress, whereStopped(entry, info, reading.offset), {
+      state: reading.state,
+      substance: reading.substance,
+    });
   } catch (error) {
     if (isSqliteError(error)) throw error;
     const { session, subagent } = reading.facts;
-    forgetEvents(index, changes, id, session ?? null);
-    if (error instanceof SessionDeleted) {
-      // Only the id stays, so that the file is read again if the session is brought back.
-      storeFile(index, tracked, info, { session, subagent }, 0, { ...progress, offset: 0, state: {} });
-      return true;
-    }
-    if (!isMissing(error)) warn(`cannot read ${entry.path}: ${causeOf(error)}`);
-    return false;
+    forgetEvents(index, changes, id, session === undefined ? null : sessionKey({ tool, id: session }));
+    if (!(error instanceof SessionDeleted)) throw error;
+    // Only the id stays, so that the file is read again if the session is brought back.
+    storeFile(index, tracked, info, { session, subagent }, 0, fresh());
+    return "sessions";
   }
   if (rank && rank !== String(seniority(reading.facts))) contestRecords(index, changes, id);
-  if (reading.facts.session !== undefined) changes.sessions.add(reading.facts.session);
+  if (reading.facts.session !== undefined) changes.sessions.add(sessionKey({ tool, id: reading.facts.session }));
   storeFile(index, tracked, info, reading.facts, reading.skipped, progress);
-  return true;
+  if (changes.deleted.lines.size > 0) dropDeletedRecords(index, id);
+  // The first prompt is what makes a session exist.
+  return reading.facts.subagent ? "everything" : progress.prompts > 0 ? "sessions" : "ids";
+}
+
+/** A fork holds copies of its parent's records. They must not outlast `xd` of the parent as the fork's own. */
+function dropDeletedRecords(index: Index, file: number): void {
+  const dropped = EVENT_TABLES.map((table) =>
+    index.run(`DELETE FROM ${table} WHERE id BETWEEN ? AND ? AND +fingerprint IN deleted_records`, ...idRange(file))
+  );
+  if (dropped.some(Boolean)) index.run("UPDATE files SET trimmed = 1 WHERE id = ?", file);
 }
 
 function storeFile(
@@ -122,19 +147,17 @@ function storeFile(
   skipped: number,
   progress: Progress,
 ): void {
-  const origin = entry.keptFor ?? { tool: source.name, home, path: entry.path };
-  const role = !findAgent(origin.tool) ? "log" : facts.subagent ? "subagent" : "main";
-  const modified = info?.mtime?.getTime() ?? 0;
+  const origin = entry.keptFor ?? { tool: source.name, home, path: entry.path, born: info?.birthtime?.getTime() };
+  const { tool, path, born } = origin;
+  const role = !findAgent(tool) ? "reports" : facts.subagent ? "subagent" : "main";
+  const modified = info?.mtime?.getTime() ?? null;
   index.run(
-    `INSERT OR REPLACE INTO files VALUES (?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
-       (SELECT abandoned_from FROM files WHERE id = ?1), ?, ?)`,
-    ...[id, facts.session ?? null, role, entry.keptFor ? 1 : 0, origin.tool, origin.home, origin.path],
-    ...[
-      entry.keptFor?.born ?? info?.birthtime?.getTime() ?? 0,
-      skipped,
-      progress.prompts,
-      progress.updated || modified,
-    ],
+    `INSERT INTO files (id, session, role, kept, tool, home, path, born, modified, updated, skipped, unreadable, facts, progress)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+       (session, role, modified, updated, skipped, unreadable, facts, progress) = (?2, ?3, ?9, ?10, ?11, ?12, ?13, ?14)`,
+    ...[id, facts.session === undefined ? null : sessionKey({ tool, id: facts.session }), role, entry.keptFor ? 1 : 0],
+    ...[tool, origin.home, path, born ?? 0, modified, progress.updated || (modified ?? born ?? 0), skipped],
+    Number(progress.events === 0 && progress.substance >= HAS_CONTENT),
     JSON.stringify(facts),
     JSON.stringify(progress),
   );
@@ -144,7 +167,7 @@ function whereStopped(
   entry: Entry,
   info: Deno.FileInfo | undefined,
   offset: number,
-): Omit<Progress, keyof Tally | "state"> {
+): Omit<Progress, keyof Tally | "state" | "substance"> {
   const digest = offset > 0 ? digestOf(entry.path, offset) : 0;
   return { offset, digest, size: info?.size ?? 0, stamp: stampOf(info), inode: info?.ino ?? null };
 }

@@ -1,53 +1,63 @@
-import { AGENTS } from "../../agents/registry.ts";
-import type { Source } from "../../agents/source.ts";
-import type { Index } from "../db/database.ts";
-import { storedMarksState } from "../marks_state.ts";
-import { type Survey, survey } from "../survey.ts";
-import type { Changes } from "./changes.ts";
-import { rebuildSessions } from "./describe.ts";
-import { settleCopies } from "./duplicates.ts";
-import { mirrorMarks } from "./mirror_marks.ts";
-import { chooseRoots, rootsStand, watchMarks } from "./roots.ts";
-import type { Need } from "./survey.ts";
+import type { Context } from "../../core/context.ts";
+import type { OnProgress } from "../current_index.ts";
+import { Index } from "../db/database.ts";
+import { LIST } from "../db/schema.ts";
+import { Changes } from "./changes.ts";
+import { copyMarks } from "./copy_marks.ts";
+import { describeSessions } from "./describe.ts";
+import { settleDuplicates } from "./duplicates.ts";
+import { mirroredMarks } from "./mirrored_marks.ts";
+import { parkedFilesInTheWay, parkHomes } from "./parked_homes.ts";
+import { forgetFile } from "./read_file.ts";
+import { identityOf, rootsInScope } from "./roots.ts";
+import { type Need, staleEntries, type Survey } from "./survey.ts";
 import { Tree } from "./tree.ts";
 
-export interface RefreshOptions extends Need {
-  /** Sources beside the agents: logs and the archive. */
-  sources: Source[];
-  onProgress?(done: number, total: number): void;
+export interface RefreshOptions {
+  need: Need;
+  context: Context;
+  onProgress?: OnProgress;
 }
 
-/** Brings the index up to date. The caller has begun a transaction. */
+/** Brings the index up to date. The caller has begun a transaction. docs/architecture.md follows these steps. */
 export async function refresh(index: Index, options: RefreshOptions, earlier?: Survey): Promise<void> {
-  const { stale } = earlier && earlier.generation === index.meta("generation") ? earlier : survey(index, options);
-  const homesBefore = JSON.stringify(storedMarksState(index).homes);
-  const { changes, state, reread } = mirrorMarks(index);
-  const needsDetail = options.depth === "everything" || Boolean(options.about?.length);
-  const tree = new Tree(index, changes, [...AGENTS, ...options.sources], needsDetail);
-  if (JSON.stringify(state.homes) === homesBefore && rootsStand(index, stale)) watchMarks(index, state);
-  else await tree.setRoots(chooseRoots(index, options.sources, state));
-  for (const id of [...stale, ...reread]) await tree.revisit(id);
+  const { need, context: { settings } } = options;
+  const { changes, reread } = copyMarks(index);
+  const roots = rootsInScope(settings, mirroredMarks(index).homes);
+  const isAnyHomeBack = parkHomes(index, roots, settings);
+  const isSurveyed = earlier && earlier.generation === index.meta("generation") && !isAnyHomeBack;
+  const stale = isSurveyed
+    ? earlier.stale
+    : staleEntries(index, need.depth === "none" ? { ...need, depth: "sessions" } : need);
 
-  await tree.readAll([...tree.due.values()].filter(({ entry }) => !entry.keptFor), options.onProgress);
-  await readKeptCopies(index, changes, tree, options);
-  settleCopies(index, changes);
-  rebuildSessions(index, changes);
+  const tree = new Tree(index, changes, options);
+  await tree.setChildren(null, roots);
+  for (const id of [...stale, ...reread]) await tree.revisit(id);
+  await tree.readAll([...tree.due.values()].filter(({ entry }) => !entry.keptFor));
+  for (const id of parkedFilesInTheWay(index)) {
+    forgetFile(index, changes, id);
+    await tree.revisit(id);
+  }
+  await readKeptCopies(index, changes, tree);
+  settleDuplicates(index, changes);
+  await describeSessions(index, changes, roots);
+  index.setMeta("roots", String(roots.map(identityOf)));
   index.setMeta("generation", `${Deno.pid} ${Date.now()} ${Math.random()}`);
 }
 
 /** A kept copy stands in for its session exactly while that has no transcript. */
-async function readKeptCopies(index: Index, changes: Changes, tree: Tree, options: RefreshOptions): Promise<void> {
-  for (const { entry } of tree.due.values()) changes.sessions.add(entry.session ?? "");
+async function readKeptCopies(index: Index, changes: Changes, tree: Tree): Promise<void> {
   const copies = index.all<{ id: number; wanted: number; read: number }>(
     `SELECT id, id IN (SELECT id FROM files) read,
        NOT EXISTS (SELECT 1 FROM files WHERE session = kept_for AND role = 'main' AND NOT kept) wanted
-     FROM entries WHERE kept_for IN (SELECT value FROM json_each(?))`,
+     FROM entries WHERE kept_for IN ${LIST} OR id IN ${LIST}`,
     JSON.stringify([...changes.sessions]),
+    JSON.stringify([...tree.due.keys()]),
   );
   for (const { id, wanted, read } of copies) {
     if (wanted !== read) await tree.revisit(id);
     const tracked = tree.due.get(id);
-    if (tracked && !wanted) tree.rest(tracked);
+    if (tracked && !wanted) tree.skip(tracked);
   }
-  await tree.readAll([...tree.due.values()], options.onProgress);
+  await tree.readAll([...tree.due.values()]);
 }

@@ -1,82 +1,87 @@
-// Many new files are read on two threads. This one works from the start of the list. The other works from its end,
-// into an index of its own, because copying rows between databases costs far less than sending events between threads.
-import { namesIn, statOf } from "../../core/files.ts";
-import { basename, cacheDir, indexFile } from "../../core/paths.ts";
-import type { Index } from "../db/database.ts";
-import { EVENT_TABLES } from "../db/schema.ts";
-import { READER_THREAD } from "../thread_name.ts";
-import type { Changes } from "./changes.ts";
-import type { Tracked } from "./read_file.ts";
+// Many new files are parsed on two threads. The main one works from the start of the list and stores all events. The
+// other works from its end, and sends what each file gave.
+import type { SessionEvent } from "../../agents/events.ts";
+import { requireAgent } from "../../agents/registry.ts";
+import { type Entry, newReading, type Source } from "../../agents/source.ts";
+import { noteStep } from "../../core/debug.ts";
+import type { Followed } from "./roots.ts";
 
-export interface Order {
-  /** Where the thread's index goes. */
-  path: string;
-  files: (Omit<Tracked, "source"> & { tool: string; info?: Deno.FileInfo })[];
+export const READER_THREAD: string = "xmarks-reader";
+
+interface Order {
+  files: { tool: string; home: string; entry: Entry }[];
   /** How many files neither thread has taken, in shared memory. */
   unclaimed: Int32Array;
-  deleted: Set<string>;
 }
 
-export interface Report {
-  /** The files that were read to their end. */
-  read: number[];
-  sessions: Set<string>;
-}
+/** A file's place in the list and what reading it gave, as JSON, which crosses threads faster than objects do. */
+type Delivery = [nth: number, json: string] | "ready" | "done";
 
-/** Takes one more file, if one is left. */
-export function claim(unclaimed: Int32Array): boolean {
+function claim(unclaimed: Int32Array): boolean {
   return Atomics.sub(unclaimed, 0, 1) > 0;
 }
 
-export class SecondReader implements Disposable {
-  readonly unclaimed: Int32Array = new Int32Array(new SharedArrayBuffer(4));
-  readonly #path = `${indexFile()}-part${Deno.pid}`;
-  readonly #worker: Worker;
-  #report?: Promise<Report | undefined>;
-
-  constructor(module: string, private readonly index: Index, private readonly changes: Changes) {
-    this.#worker = new Worker(module, { type: "module", name: READER_THREAD });
-  }
-
-  async start(files: Order["files"]): Promise<void> {
-    // A command that was killed has left its part behind.
-    const leftovers = namesIn(cacheDir()).filter((name) => name.startsWith(`${basename(indexFile())}-part`));
-    this.unclaimed[0] = files.length;
-    if (!await this.#answer()) return;
-    this.index.removeAtClose(this.#path, ...leftovers.map((name) => `${cacheDir()}/${name}`));
-    this.#report = this.#answer();
-    const order: Order = { path: this.#path, files, unclaimed: this.unclaimed, deleted: this.changes.deleted };
-    this.#worker.postMessage(order);
-  }
-
-  /** Waits for the thread, and adds what it has read. Gives the ids of those files; none if it failed. */
-  async join(): Promise<Set<number>> {
-    const { index, changes } = this;
-    const report = await this.#report;
-    if (!report || !statOf(this.#path)) return new Set();
-    index.run("ATTACH ? AS part", this.#path);
-    index.exec("INSERT INTO files SELECT * FROM part.files; INSERT INTO labels SELECT * FROM part.labels");
-    for (const table of EVENT_TABLES) {
-      const columns = index.storedColumns(table).filter((name) => name !== "copied");
-      const insert = `INSERT OR IGNORE INTO ${table} (copied, ${columns}) SELECT ?, ${columns} FROM part.${table}`;
-      if (index.run(insert, 0) === index.value(`SELECT count(*) FROM part.${table}`)) continue;
-      for (const { key } of index.all<{ key: number }>(`${insert} RETURNING key`, 1)) changes.contested[table].add(key);
+/** Calls `store` for the files that one of the threads could read. `replay` takes the place of the source's reader. */
+export async function readOnTwoThreads(
+  files: Followed[],
+  store: (nth: number, replay?: Source["read"]) => Promise<void>,
+): Promise<void> {
+  const unclaimed = new Int32Array(new SharedArrayBuffer(4)).fill(files.length);
+  const order: Order = {
+    files: files.map(({ source, home, entry }) => ({ tool: source.name, home, entry })),
+    unclaimed,
+  };
+  const worker = new Worker(Deno.mainModule, { type: "module", name: READER_THREAD });
+  const delivered: Exclude<Delivery, string>[] = [];
+  const done = Promise.withResolvers<void>();
+  worker.onmessage = ({ data }: MessageEvent<Delivery>) =>
+    data === "ready" ? worker.postMessage(order) : data === "done" ? done.resolve() : delivered.push(data);
+  worker.onerror = (error) => done.resolve(error.preventDefault());
+  let fromOther = 0;
+  const storeDelivered = async (): Promise<void> => {
+    for (const [nth, json] of delivered.splice(0)) {
+      fromOther++;
+      await store(nth, (reading) => {
+        const { events, ...result } = JSON.parse(json);
+        Object.assign(reading, result);
+        events.forEach(reading.emit);
+      });
     }
-    for (const session of report.sessions) changes.sessions.add(session);
-    return new Set(report.read);
+  };
+  try {
+    for (let nth = 0; claim(unclaimed); nth++) {
+      await store(nth);
+      // Messages arrive only on a turn of the event loop. A timer would load Node's layer, and take a millisecond.
+      await Deno.lstat("/");
+      await storeDelivered();
+    }
+    await done.promise;
+    await storeDelivered();
+    noteStep(`reading ${files.length} files, of which the second thread parsed ${fromOther}`);
+  } finally {
+    worker.terminate();
   }
+}
 
-  #answer(): Promise<Report | undefined> {
-    return new Promise((resolve) => {
-      this.#worker.onmessage = ({ data }) => resolve(data);
-      this.#worker.onerror = (error) => {
-        error.preventDefault();
-        resolve(undefined);
-      };
-    });
-  }
-
-  [Symbol.dispose](): void {
-    this.#worker.terminate();
-  }
+/** What the second thread runs. */
+export function serveReadings(): void {
+  const scope = globalThis as unknown as {
+    onmessage(message: MessageEvent<Order>): void;
+    postMessage(delivery: Delivery): void;
+  };
+  scope.onmessage = async ({ data: { files, unclaimed } }) => {
+    while (claim(unclaimed)) {
+      const { tool, home, entry } = files.pop()!;
+      const events: SessionEvent[] = [];
+      const reading = newReading(entry, home, (event) => events.push(event));
+      try {
+        await requireAgent(tool).read(reading);
+        scope.postMessage([files.length, JSON.stringify({ ...reading, events })]);
+      } catch {
+        // The main thread tries the file again, and reports what is wrong with it.
+      }
+    }
+    scope.postMessage("done");
+  };
+  scope.postMessage("ready");
 }

@@ -1,6 +1,10 @@
+import { noteStep } from "../../core/debug.ts";
+import { Settings } from "../../core/settings.ts";
 import type { Index } from "../db/database.ts";
-import { HASH_LENGTH } from "../db/schema.ts";
+import { HASH_LENGTH, LIST } from "../db/schema.ts";
 import { changedPaths } from "./changed_paths.ts";
+import { mirroredMarks, stampsOfMarks } from "./mirrored_marks.ts";
+import { identityOf, rootsInScope } from "./roots.ts";
 
 /**
  * How much a command needs to be current. Checking costs one `stat` per file, so each asks for the least it needs.
@@ -10,33 +14,47 @@ import { changedPaths } from "./changed_paths.ts";
  * - `everything`: also subagents and logs, for replies, commands and edits.
  */
 export const DEPTHS = { none: -1, ids: 0, sessions: 1, everything: 2 } as const;
+export type Depth = keyof typeof DEPTHS;
 
 export interface Need {
-  depth: keyof typeof DEPTHS;
-  /** Every file of the sessions whose id starts or ends with one of these is checked too. */
+  depth: Depth;
+  /** Every file of the sessions that these words may name is checked too. */
   about?: string[];
 }
 
-/** The parent of the roots, and the owner of the paths that decide what the roots are. */
-export const TOP: number = 0;
-/** The owner of sessions.jsonl and the list of deleted sessions, which are no entries. */
-export const MARKS: number = -1;
-
-/** The depth of entries that are not files of their own, and change only when their folder says so. */
-export const NEVER_CHECKED: number = 9;
+/** What a look at the disk found, as of one state of the index. */
+export interface Survey {
+  generation: string | undefined;
+  /** The entries that differ from what the index holds. */
+  stale: number[];
+  isCurrent: boolean;
+}
 
 const RECENT_SESSIONS = 32;
-const TELLS_IDS = `(SELECT * FROM watched WHERE depth <= ${DEPTHS.ids} UNION ALL
-  SELECT w.* FROM (SELECT id FROM sessions WHERE listed = 1 ORDER BY updated DESC LIMIT ${RECENT_SESSIONS}) s
-  CROSS JOIN files f ON f.session = s.id CROSS JOIN watched w ON w.id = f.id WHERE w.depth = ${DEPTHS.sessions})`;
+const TELLING_IDS = `(SELECT * FROM watched INDEXED BY watched_shallow WHERE depth = ${DEPTHS.ids} UNION ALL
+  SELECT w.* FROM (SELECT key FROM sessions WHERE listed = 1 ORDER BY updated DESC LIMIT ${RECENT_SESSIONS}) s
+  CROSS JOIN files f ON f.session = s.key CROSS JOIN watched w ON w.entry = f.id WHERE w.depth = ${DEPTHS.sessions})`;
 
-/** The entries that differ from what the index holds. */
+/** Compares the index with the disk, and writes nothing. */
+export function survey(index: Index, need: Need, settings: Settings): Survey {
+  noteStep("opening the index");
+  const stale = staleEntries(index, need);
+  const marks = mirroredMarks(index);
+  const isCurrent = stale.length === 0 && marks.stamps === stampsOfMarks() &&
+    index.meta("roots") === String(rootsInScope(settings, marks.homes).map(identityOf));
+  return { generation: index.meta("generation"), stale, isCurrent };
+}
+
 export function staleEntries(index: Index, { depth, about = [] }: Need): number[] {
-  const stale = differing(index, depth === "ids" ? TELLS_IDS : `watched WHERE depth <= ${DEPTHS[depth]}`);
-  for (const word of about.filter(Boolean)) {
-    const named = JSON.stringify(entriesAbout(index, word));
+  const upTo = (deepest: Depth): string => `(SELECT * FROM watched WHERE depth <= ${DEPTHS[deepest]})`;
+  let stale = depth === "none" ? [] : differing(index, depth === "ids" ? TELLING_IDS : upTo(depth));
+  const ofAgents = `SELECT 1 FROM entries WHERE id IN ${LIST} AND home <> '' LIMIT 1`;
+  if (depth === "ids" && stale.length > 0 && index.value(ofAgents, JSON.stringify(stale))) {
+    stale = differing(index, upTo("sessions"));
+  }
+  for (const word of depth === "everything" ? [] : about.filter(Boolean)) {
     stale.push(
-      ...differing(index, `watched WHERE depth < ${NEVER_CHECKED} AND id IN (SELECT value FROM json_each(?))`, named),
+      ...differing(index, `(SELECT * FROM watched WHERE entry IN ${LIST})`, JSON.stringify(entriesAbout(index, word))),
     );
   }
   return [...new Set(stale)];
@@ -49,9 +67,8 @@ export function staleEntries(index: Index, { depth, about = [] }: Need): number[
 function entriesAbout(index: Index, word: string): number[] {
   return index.json(
     `WITH RECURSIVE named AS MATERIALIZED (
-       SELECT e.id, e.parent, f.session FROM files f CROSS JOIN entries e ON e.id = f.id WHERE f.session IN
-         (SELECT id FROM sessions WHERE id BETWEEN ?1 AND ?1 || char(1114111) OR stem = substr(?1, -${HASH_LENGTH})
-          UNION SELECT ?1)),
+       SELECT e.id, e.parent, s.id session FROM sessions s CROSS JOIN files f ON f.session = s.key CROSS JOIN entries e ON e.id = f.id
+       WHERE s.key = ?1 OR s.hash = ?1 OR s.id BETWEEN ?1 AND ?1 || char(1114111) OR s.stem = substr(?1, -${HASH_LENGTH})),
      beside (id) AS (
        SELECT e.id FROM named n CROSS JOIN entries e ON e.parent = n.parent WHERE instr(e.entry, n.session)
          OR (instr(e.entry, '"detail"') AND e.entry ->> 'session' IS NULL
@@ -62,15 +79,15 @@ function entriesAbout(index: Index, word: string): number[] {
   );
 }
 
-function differing(index: Index, rows: string, ...values: string[]): number[] {
-  const { paths, stamps, owners } = index.get<
-    { paths: Uint8Array<ArrayBuffer> | null; stamps: string; owners: string }
+function differing(index: Index, watched: string, ...values: string[]): number[] {
+  const { paths, stamps, entries } = index.get<
+    { paths: Uint8Array<ArrayBuffer> | null; stamps: string; entries: string }
   >(
     `SELECT CAST(group_concat(path, char(0)) || char(0) AS BLOB) paths, group_concat(stamp) stamps,
-       group_concat(coalesce(owner, id)) owners FROM ${rows}`,
+       group_concat(entry) entries FROM ${watched} WHERE entry NOT IN (SELECT id FROM entries WHERE parked)`,
     ...values,
   )!;
   const changed = paths ? changedPaths(paths, JSON.parse(`[${stamps}]`)) : [];
-  const ids: number[] = changed.length > 0 ? JSON.parse(`[${owners}]`) : [];
+  const ids: number[] = changed.length > 0 ? JSON.parse(`[${entries}]`) : [];
   return changed.map((at) => ids[at]);
 }

@@ -1,29 +1,16 @@
-import { findAgent } from "../../agents/registry.ts";
 import type { Entry, Source } from "../../agents/source.ts";
-import { causeOf } from "../../core/errors.ts";
+import { isDebugging, reportOf } from "../../core/debug.ts";
+import { causeOf, isMissing } from "../../core/errors.ts";
 import { statOf } from "../../core/files.ts";
+import { sessionKey } from "../../core/session.ts";
 import { settledStamp, stampOf, UNSETTLED } from "../../core/stamps.ts";
-import { warn } from "../../core/warnings.ts";
-import type { Index } from "../db/database.ts";
-import { readerThreadModule } from "../thread_name.ts";
-import type { Changes } from "./changes.ts";
-import { forgetFile, ingestFile, type Tracked } from "./read_file.ts";
-import type { Root } from "./roots.ts";
-import { DEPTHS, NEVER_CHECKED, TOP } from "./survey.ts";
-
-interface EntryRow {
-  id: number;
-  source: string;
-  home: string;
-  entry: string;
-}
-
-/** A file as it was just before reading. */
-interface Look {
-  tracked: Tracked;
-  info: Deno.FileInfo | undefined;
-  stamp: number;
-}
+import { Index, isSqliteError } from "../db/database.ts";
+import { Changes } from "./changes.ts";
+import { forgetFile, readFile, type Tracked } from "./read_file.ts";
+import type { RefreshOptions } from "./refresh.ts";
+import { type Followed, identityOf, sourceNamed } from "./roots.ts";
+import { readOnTwoThreads } from "./second_thread.ts";
+import { type Depth, DEPTHS } from "./survey.ts";
 
 /** A growing file is told by its size, so only small ones are worth a second look after a very recent change. */
 const SECOND_LOOK_BYTES = 64 * 1024;
@@ -38,125 +25,138 @@ export class Tree {
   constructor(
     private readonly index: Index,
     private readonly changes: Changes,
-    private readonly sources: Source[],
-    /** Without this, new detail entries are only noted, for the first command that needs them. */
-    private readonly needsDetail: boolean,
+    private readonly options: RefreshOptions,
   ) {
-    this.#lastId = index.value<number>("SELECT max(id) FROM watched WHERE id > 0") ?? TOP;
+    this.#lastId = index.value<number>("SELECT max(id) FROM entries") ?? 0;
   }
 
-  setRoots(roots: Root[]): Promise<void> {
-    return this.#setChildren(TOP, roots);
-  }
-
-  /** Lists a folder again, or puts a file in line for reading. */
-  async revisit(id: number): Promise<void> {
-    const row = this.index.get<EntryRow>("SELECT * FROM entries WHERE id = ?", id);
-    const source = this.sources.find(({ name }) => name === row?.source);
-    if (row && source) await this.#visit({ id, source, home: row.home, entry: JSON.parse(row.entry) });
-  }
-
-  /** Reads files that are due. Many new ones are shared with another thread. */
-  async readAll(files: Tracked[], onProgress?: (done: number, total: number) => void): Promise<void> {
-    const known = new Set(files.length > 1 ? this.index.json<number[]>("SELECT json_group_array(id) FROM files") : []);
-    const looks = files.map((tracked): Look => {
-      const info = this.#look(tracked);
-      return { tracked, info, stamp: (info?.size ?? 0) <= SECOND_LOOK_BYTES ? settledStamp(info) : stampOf(info) };
-    });
-    const isNew = ({ tracked, info }: Look): boolean =>
-      files.length > 1 && info?.isFile === true && !known.has(tracked.id) && !!findAgent(tracked.source.name);
-    const read = async ({ tracked, info, stamp }: Look, left: () => number = () => this.due.size): Promise<void> => {
-      // Also within a file, since one can take seconds.
-      const report = (): void => onProgress?.(Math.max(0, files.length - left()), files.length);
-      this.#noteRead(tracked, stamp, await ingestFile(this.index, this.changes, tracked, info, report));
-    };
-
-    const shared = looks.filter(isNew);
-    const module = shared.reduce((sum, { info }) => sum + info!.size, 0) > WORTH_A_THREAD_BYTES && readerThreadModule();
-    // The other thread needs the cache folder, which cannot be used if the index is in memory.
-    if (module && !this.index.isInMemory) {
-      const { claim, SecondReader } = await import("./second_thread.ts");
-      using other = new SecondReader(module, this.index, this.changes);
-      await other.start(shared.map(({ tracked: { source, ...rest }, info }) => ({ ...rest, tool: source.name, info })));
-      for (let at = 0; claim(other.unclaimed); at++) await read(shared[at], () => Math.max(0, other.unclaimed[0]));
-      const joined = await other.join();
-      for (const { tracked, stamp } of shared) if (joined.has(tracked.id)) this.#noteRead(tracked, stamp, true);
-    }
-    for (const look of looks) if (this.due.has(look.tracked.id)) await read(look);
-  }
-
-  #noteRead({ id, entry }: Tracked, stamp: number, isRead: boolean): void {
-    this.due.delete(id);
-    const file = this.index.get<{ role: string; prompts: number }>("SELECT role, prompts FROM files WHERE id = ?", id);
-    // The first prompt is what makes a session exist.
-    const depth = entry.detail || file?.role === "subagent" ? "everything" : file?.prompts ? "sessions" : "ids";
-    const checked = entry.version === undefined || !isRead ? DEPTHS[depth] : NEVER_CHECKED;
-    this.index.run("UPDATE watched SET stamp = ?, depth = ? WHERE id = ?", isRead ? stamp : UNSETTLED, checked, id);
-  }
-
-  /** Leaves a kept copy unread, because its session has a transcript. */
-  rest({ id }: Tracked): void {
-    this.due.delete(id);
-    forgetFile(this.index, this.changes, id);
-    this.index.run("UPDATE watched SET depth = ? WHERE id = ?", NEVER_CHECKED, id);
-  }
-
-  /** Stamps are taken before reading, so that a change made meanwhile shows next time. */
-  #look({ id, entry }: Tracked): Deno.FileInfo | undefined {
-    for (const path of entry.companions ?? []) {
-      this.index.run("UPDATE watched SET stamp = ? WHERE owner = ? AND path = ?", settledStamp(statOf(path)), id, path);
-    }
-    return entry.version === undefined ? statOf(entry.path) : undefined;
-  }
-
-  async #visit(tracked: Tracked): Promise<void> {
-    const { id, source, home, entry } = tracked;
-    if (entry.kind === "file") return void this.due.set(id, tracked);
-    let stamp = settledStamp(this.#look(tracked));
-    let children: Entry[] = [];
-    try {
-      children = await source.list(entry, home);
-    } catch (error) {
-      warn(`cannot read ${entry.path}: ${causeOf(error)}`);
-      stamp = UNSETTLED;
-    }
-    this.index.run("UPDATE watched SET stamp = ? WHERE id = ?", stamp, id);
-    const inherited = entry.detail ? { detail: true } : {};
-    await this.#setChildren(id, children.map((child) => ({ source, home, entry: { ...child, ...inherited } })));
-  }
-
-  /** An entry that differs in any way, such as its version, counts as a new one. */
-  async #setChildren(parent: number, children: Root[]): Promise<void> {
-    const wanted = new Map(children.map((child) => {
-      return [`${child.source.name} ${child.home} ${JSON.stringify(child.entry)}`, child];
-    }));
+  /** Makes these the entries below `parent`, or the roots. Parked ones are left as they are. */
+  async setChildren(parent: number | null, children: Followed[]): Promise<void> {
+    const wanted = new Map(children.map((child) => [identityOf(child), child]));
     const present = this.index.json<[number, string][]>(
-      "SELECT json_group_array(json_array(id, source || ' ' || home || ' ' || entry)) FROM entries WHERE parent = ?",
+      `SELECT json_group_array(json_array(id, source || ' ' || home || ' ' || entry)) FROM entries
+       WHERE parent IS ? AND NOT parked`,
       parent,
     );
     for (const [id, identity] of present) if (!wanted.delete(identity)) this.#remove(id);
     for (const child of wanted.values()) await this.#add(parent, child);
   }
 
-  async #add(parent: number, child: Root): Promise<void> {
+  /** Lists a folder again, or puts a file in line for reading. One in a parked home waits until that is used again. */
+  async revisit(id: number): Promise<void> {
+    const row = this.index.get<{ source: string; home: string; entry: string; parked: number }>(
+      "SELECT * FROM entries WHERE id = ?",
+      id,
+    );
+    const source = sourceNamed(row?.source);
+    if (row?.parked) this.index.run("UPDATE watched SET stamp = ? WHERE entry = ?", UNSETTLED, id);
+    else if (row && source) await this.#visit({ id, source, home: row.home, entry: JSON.parse(row.entry) });
+  }
+
+  /** Reads files that are due. Many new ones are shared with another thread. */
+  async readAll(files: Tracked[]): Promise<void> {
+    const { context, onProgress } = this.options;
+    const looks = files.map((tracked) => {
+      const info = this.#look(tracked);
+      return { tracked, info, stamp: (info?.size ?? 0) <= SECOND_LOOK_BYTES ? settledStamp(info) : stampOf(info) };
+    });
+    let done = 0;
+    const store = async ({ tracked, info, stamp }: typeof looks[number], replay?: Source["read"]): Promise<void> => {
+      // Also within a file, since one can take seconds.
+      const onEvent = (): void => onProgress?.(done, files.length);
+      const read = replay ?? tracked.source.read;
+      try {
+        const depth = await readFile(this.index, this.changes, { tracked, info, read, warn: context.warn, onEvent });
+        this.#watch(tracked, stamp, depth);
+      } catch (error) {
+        this.#noteFailure(tracked, error);
+      }
+      this.due.delete(tracked.id);
+      done++;
+    };
+
+    const known = new Set(files.length > 1 ? this.index.column<number>("SELECT id FROM files") : []);
+    const shared = looks.filter(({ tracked: { id, home }, info }) => home && info?.isFile && !known.has(id));
+    if (shared.length > 1 && shared.reduce((sum, { info }) => sum + info!.size, 0) > WORTH_A_THREAD_BYTES) {
+      await readOnTwoThreads(shared.map(({ tracked }) => tracked), (nth, replay) => store(shared[nth], replay));
+    }
+    for (const look of looks) if (this.due.has(look.tracked.id)) await store(look);
+  }
+
+  /** Leaves a kept copy unread, because its session has a transcript. */
+  skip(tracked: Tracked): void {
+    this.due.delete(tracked.id);
+    forgetFile(this.index, this.changes, tracked.id);
+    this.#watch(tracked, UNSETTLED);
+  }
+
+  /** Notes how an entry looked when it was read. One with a version is not watched: its folder tells when it changes. */
+  #watch({ id, entry }: Tracked, stamp: number, depth: Depth = "ids", problem: string | null = null): void {
+    this.index.run("UPDATE entries SET problem = ?1 WHERE id = ?2 AND problem IS NOT ?1", problem, id);
+    if (entry.version !== undefined && problem === null) this.index.run("DELETE FROM watched WHERE entry = ?", id);
+    else this.#watchPath({ id, entry }, entry.path, stamp, depth);
+  }
+
+  #watchPath({ id, entry }: Pick<Tracked, "id" | "entry">, path: string, stamp: number, depth: Depth = "ids"): void {
+    this.index.run(
+      "INSERT OR REPLACE INTO watched VALUES (?, ?, ?, ?)",
+      id,
+      path,
+      DEPTHS[entry.detail ? "everything" : depth],
+      stamp,
+    );
+  }
+
+  /** The entry is tried again by every command, until it can be read. */
+  #noteFailure(tracked: Tracked, error: unknown): void {
+    if (isSqliteError(error)) throw error;
+    const problem = isMissing(error) ? null : `cannot read ${tracked.entry.path}: ${causeOf(error)}`;
+    if (problem) this.options.context.warn(isDebugging() ? `${problem}\n${reportOf(error)}` : problem);
+    this.#watch(tracked, UNSETTLED, "ids", problem);
+  }
+
+  /** Stamps are taken before reading, so that a change made meanwhile shows next time. */
+  #look(tracked: Tracked): Deno.FileInfo | undefined {
+    const { companions = [], version, path } = tracked.entry;
+    for (const companion of companions) this.#watchPath(tracked, companion, settledStamp(statOf(companion)));
+    return version === undefined ? statOf(path) : undefined;
+  }
+
+  async #visit(tracked: Tracked): Promise<void> {
+    const { id, source, home, entry } = tracked;
+    if (entry.kind === "file") return void this.due.set(id, tracked);
+    const stamp = settledStamp(this.#look(tracked));
+    let children: Entry[] = [];
+    try {
+      children = await source.list(entry, home, this.options.context.warn);
+      this.#watch(tracked, stamp);
+    } catch (error) {
+      this.#noteFailure(tracked, error);
+    }
+    const inherited = entry.detail ? { detail: true } : {};
+    await this.setChildren(id, children.map((child) => ({ source, home, entry: { ...child, ...inherited } })));
+  }
+
+  async #add(parent: number | null, child: Followed): Promise<void> {
     const { source, home, entry } = child;
-    const id = ++this.#lastId;
-    const depth = DEPTHS[entry.detail ? "everything" : "ids"];
-    const watch = "INSERT INTO watched VALUES (?, ?, 0, ?, ?)";
-    const row = [id, parent, source.name, home, JSON.stringify(entry), entry.keptFor ? entry.session ?? "" : null];
-    this.index.run("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", ...row);
-    this.index.run(watch, id, entry.version === undefined ? depth : NEVER_CHECKED, entry.path, null);
-    for (const path of entry.companions ?? []) this.index.run(watch, ++this.#lastId, depth, path, id);
-    if (this.needsDetail || !entry.detail || entry.version !== undefined) await this.#visit({ id, ...child });
+    const tracked = { id: ++this.#lastId, ...child };
+    const keptFor = entry.keptFor ? sessionKey({ tool: entry.keptFor.tool, id: entry.session ?? "" }) : null;
+    const row = [tracked.id, parent, source.name, home, JSON.stringify(entry), keptFor];
+    this.index.run("INSERT INTO entries (id, parent, source, home, entry, kept_for) VALUES (?, ?, ?, ?, ?, ?)", ...row);
+    if (keptFor) this.changes.sessions.add(keptFor);
+    const { depth, about = [] } = this.options.need;
+    // Details wait for the first command that needs them.
+    const canWait = entry.detail && entry.version === undefined && depth !== "everything" && about.length === 0;
+    if (canWait) this.#watchPath(tracked, entry.path, UNSETTLED);
+    else await this.#visit(tracked);
   }
 
   #remove(id: number): void {
-    const children = this.index.json<number[]>("SELECT json_group_array(id) FROM entries WHERE parent = ?", id);
-    for (const child of children) this.#remove(child);
+    for (const child of this.index.column<number>("SELECT id FROM entries WHERE parent = ?", id)) this.#remove(child);
     this.due.delete(id);
     forgetFile(this.index, this.changes, id);
     const keptFor = this.index.value<string>("DELETE FROM entries WHERE id = ? RETURNING kept_for", id);
     if (keptFor) this.changes.sessions.add(keptFor);
-    this.index.run("DELETE FROM watched WHERE id = ?1 OR owner = ?1", id);
+    this.index.run("DELETE FROM watched WHERE entry = ?", id);
   }
 }

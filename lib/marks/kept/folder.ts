@@ -1,18 +1,29 @@
-// The archive's folder: one pack per session, ID.kept, and any that were set aside, ID.kept.TIME.
+// The archive's folder. A session's kept copy is ID.kept. Beside it may be earlier copies: ID.kept.superseded.TIME,
+// which the agent's own file has replaced and which is erased in time, and ID.kept.TIME, which is set aside for good.
 import { unlessMissing } from "../../core/errors.ts";
-import { makeDir, namesIn, removePath } from "../../core/files.ts";
+import { appendLine, inheritOwner, makeDir, namesIn, readText, removePath, statOf } from "../../core/files.ts";
 import { withLock } from "../../core/lock.ts";
-import { archiveDir, fileNameOf, isWindows, withTilde } from "../../core/paths.ts";
-import type { Problem } from "../../core/problem.ts";
-import type { SessionInfo } from "../../index/refresh/describe.ts";
-import { Damage, damageIn, type Pack, readPack } from "./pack.ts";
+import { archiveDir, dataDir, fileNameOf, isWindows, sessionsFile, withTilde } from "../../core/paths.ts";
+import { type Session, sessionKey, type SessionName } from "../../core/session.ts";
+import { readRow } from "../rows.ts";
+import { Damage, type Manifest, type Pack, readPack } from "./pack.ts";
 
 const SUFFIX = ".kept";
 /** Long enough for another process to pack a session of gigabytes at low priority. */
 const WAIT_SECONDS = 600;
 
-export function copyFile(id: string): string {
-  return `${archiveDir()}/${fileNameOf(id)}${SUFFIX}`;
+/** If another agent's session of the same id has the plain name, the agent's name is added. */
+export function copyFile({ tool, id }: SessionName): string {
+  const [plain, qualified] = ["", `@${tool}`].map((suffix) => `${archiveDir()}/${fileNameOf(id)}${suffix}${SUFFIX}`);
+  if (statOf(qualified)) return qualified;
+  return tool && (manifestAt(plain)?.tool ?? tool) !== tool ? qualified : plain;
+}
+
+/** Undefined if there is no such copy, or if it is damaged. */
+export function manifestAt(path: string): Manifest | undefined {
+  using file = openCopy(path);
+  const pack = file && inspect(file);
+  return pack instanceof Damage ? undefined : pack?.manifest;
 }
 
 export function copyFiles(): string[] {
@@ -44,28 +55,9 @@ export function isSealed(file: Deno.FsFile, { manifest: { sealed = NaN } }: Pack
 }
 
 /** True if the session's copy has messages that the agent lacks, as after an import. */
-export function isOnlyCopy({ id, transcript, updated = 0 }: SessionInfo): boolean {
-  using file = openCopy(copyFile(id));
-  const pack = file && inspect(file);
-  if (!pack) return false;
-  return !transcript || (!(pack instanceof Damage) && pack.manifest.updated > updated);
-}
-
-/** Checks every copy's header and manifest, and all of a copy that is no longer sealed. */
-export async function archiveProblems(): Promise<Problem[]> {
-  const problems: Problem[] = [];
-  for (const path of copyFiles()) {
-    using file = openCopy(path);
-    if (!file) continue;
-    const pack = inspect(file);
-    let damage = pack instanceof Damage ? pack : undefined;
-    for (const part of pack instanceof Damage || isSealed(file, pack) ? [] : pack.parts) {
-      damage ??= await damageIn(part);
-    }
-    const fix = "star the session again if the agent still has it; else replace the file from a backup, or remove it";
-    if (damage) problems.push({ what: damageReport(path, damage), fix });
-  }
-  return problems;
+export function isOnlyCopy(session: Session): boolean {
+  if (!statOf(copyFile(session))) return false;
+  return !session.transcript || (manifestAt(copyFile(session))?.updated ?? 0) > (session.updated ?? 0);
 }
 
 function scratchDir(): string {
@@ -93,30 +85,67 @@ export function withScratch<T>(action: (scratch: string) => Promise<T>): Promise
   });
 }
 
-/** Makes a finished pack the session's copy. The caller is the writer. */
-export function commit(pack: string, id: string): void {
-  Deno.renameSync(pack, copyFile(id));
+/** Makes a finished pack the kept copy at `path`. The caller is the writer. */
+export function commit(pack: string, path: string): void {
+  Deno.renameSync(pack, path);
   if (isWindows) return;
   using folder = Deno.openSync(archiveDir());
   folder.syncSync();
 }
 
-/** Saves the present copy under another name, because the next will lack some of it. The caller is the writer. */
-export function setAside(id: string): string {
-  const path = `${copyFile(id)}.${Date.now()}`;
-  Deno.copyFileSync(copyFile(id), path);
-  return path;
+export interface EarlierCopy {
+  path: string;
+  /** The kept copy that took its place. */
+  of: string;
+  time: number;
+  isSuperseded: boolean;
 }
 
-/** A copy and those that were set aside for it, given the names in the archive. */
-export function withAsides(path: string, names: string[] = namesIn(archiveDir())): string[] {
-  const asides = names.map((name) => `${archiveDir()}/${name}`)
-    .filter((other) => other.startsWith(`${path}.`) && /^\d+$/.test(other.slice(path.length + 1)));
-  return [...asides, path];
+/** Oldest first. */
+export function earlierCopies(): EarlierCopy[] {
+  return namesIn(archiveDir()).flatMap((name) => {
+    const [, of, superseded, time] = /^(.*\.kept)(\.superseded)?\.(\d+)$/.exec(name) ?? [];
+    if (!of) return [];
+    return {
+      path: `${archiveDir()}/${name}`,
+      of: `${archiveDir()}/${of}`,
+      time: Number(time),
+      isSuperseded: !!superseded,
+    };
+  }).sort((a, b) => a.time - b.time);
+}
+
+/** Saves the copy at `path` as an earlier one, because the next will lack some of it. The caller is the writer. */
+export function saveEarlierCopy(path: string, isSuperseded: boolean): string {
+  const earlier = `${path}${isSuperseded ? ".superseded" : ""}.${Date.now()}`;
+  Deno.copyFileSync(path, earlier);
+  inheritOwner(earlier);
+  return earlier;
+}
+
+/** The earlier copies and then the copy at `path`, whether or not that exists. */
+export function withEarlierCopies(path: string, earlier: EarlierCopy[] = earlierCopies()): string[] {
+  return [...earlier.filter(({ of }) => of === path).map((copy) => copy.path), path];
 }
 
 /** Erases all that the archive has of a session, also what a writer is packing right now. */
-export async function eraseCopy(id: string): Promise<void> {
-  if (namesIn(archiveDir()).length === 0) return;
-  await asWriter(() => withAsides(copyFile(id)).forEach(removePath));
+export async function eraseCopies(session: SessionName): Promise<void> {
+  if (namesIn(archiveDir()).length > 0) await asWriter(() => withEarlierCopies(copyFile(session)).forEach(removePath));
+  setStarMark(session, false);
+}
+
+function starMarkFile(session: SessionName): string {
+  return `${dataDir()}/starred/${fileNameOf(sessionKey(session))}`;
+}
+
+/** Marks a copy as starred apart from sessions.jsonl, which a variable may put where another command cannot see it. */
+export function setStarMark(session: SessionName, starred: boolean): void {
+  if (!starred) removePath(starMarkFile(session));
+  else if (!statOf(starMarkFile(session))) appendLine(starMarkFile(session), sessionsFile());
+}
+
+/** True if the session was starred in a sessions.jsonl that this process does not see. */
+export function isStarredElsewhere(session: SessionName): boolean {
+  const rows = readText(starMarkFile(session))?.trim();
+  return rows !== undefined && (rows !== sessionsFile() || !readRow(session));
 }

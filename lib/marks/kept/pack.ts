@@ -1,10 +1,23 @@
 // A pack is one session in one file: a header line of fixed width, each of its files as gzip, and a JSON manifest.
 // gzip's own checksum covers the files, and the header's covers the manifest.
-import type { Chunks, Part } from "../../archive/parts.ts";
 import { messageOf, UserError } from "../../core/errors.ts";
 import { bytesAt, openPrivate, toBytes, toText, writeAll } from "../../core/files.ts";
 import { asArray, asInteger, asObject, asText, type JsonObject, parseObject } from "../../core/json.ts";
 import { fingerprint } from "../../core/text.ts";
+
+export type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+
+/** One file of a session, wherever its bytes are: on disk, in a kept copy or in a bundle. */
+export interface Part {
+  /** Relative to the agent's home. */
+  path: string;
+  /** It belongs to a session that this one was forked from. */
+  ancestor?: boolean;
+  /** When the file was created, which tells a fork from its parent. */
+  born?: number;
+  /** Throws, at the latest after the last chunk, if the bytes are damaged. */
+  content(): Chunks;
+}
 
 /** What a pack says of its session. */
 export interface Manifest {
@@ -18,10 +31,12 @@ export interface Manifest {
   dir?: string;
   name?: string;
   title?: string;
-  /** In the archive: stands for the state of the files that were packed. */
+  /** In the archive: stands for the state of the agent's files that were packed. An imported copy has none. */
   signature?: number;
   /** In the archive: all of it came from those files, and nothing from an earlier copy. */
   spare?: boolean;
+  /** In the archive: the agent's files decided what it holds. In a copy of 1.0, an earlier copy could overrule them. */
+  followsAgent?: boolean;
   /** In the archive: the modification time that the pack was given, in seconds. */
   sealed?: number;
   /** In a bundle: the star, the note and what else travels with the session. */
@@ -128,6 +143,7 @@ function manifestOf(fields: JsonObject): Manifest {
     title: asText(fields.title),
     signature: asInteger(fields.signature),
     spare: fields.spare === true,
+    followsAgent: fields.followsAgent === true,
     sealed: asInteger(fields.sealed),
     carried: asObject(fields.carried),
   };

@@ -1,8 +1,7 @@
-import { findAgent, requireAgent } from "../../agents/registry.ts";
+import { AGENTS, findAgent, requireAgent } from "../../agents/registry.ts";
 import type { Entry, Reading, Source } from "../../agents/source.ts";
 import { absolute, archiveDir, dirname, homeDir } from "../../core/paths.ts";
 import { stampAt } from "../../core/stamps.ts";
-import { warn } from "../../core/warnings.ts";
 import { copyFiles, damageReport, openCopy } from "./folder.ts";
 import { Damage, readPack } from "./pack.ts";
 
@@ -12,15 +11,17 @@ import { Damage, readPack } from "./pack.ts";
  */
 export const keptSource: Source = {
   name: "kept",
+  // Copies are read by the agents' readers.
+  version: AGENTS.reduce((sum, { version }) => sum + version, 1),
   roots: () => [{ path: archiveDir(), kind: "folder" }],
-  list: ({ path, version }) =>
+  list: ({ path, version }, _home, warn) =>
     version === undefined
       ? copyFiles().map((copy) => ({ path: copy, kind: "folder", version: String(stampAt(copy)) }))
-      : transcriptsIn(path, version),
+      : transcriptsIn(path, version, warn),
   read: readKeptTranscript,
 };
 
-function transcriptsIn(copy: string, version: string): Entry[] {
+function transcriptsIn(copy: string, version: string, warn: Reading["warn"]): Entry[] {
   using file = openCopy(copy);
   if (!file) return [];
   try {
@@ -32,7 +33,7 @@ function transcriptsIn(copy: string, version: string): Entry[] {
       return [{ path: `${copy}/${nth}`, kind: "file", session: id, version, keptFor }];
     });
   } catch (error) {
-    report(copy, error);
+    report(copy, error, warn);
     return [];
   }
 }
@@ -49,19 +50,20 @@ async function readKeptTranscript(reading: Reading): Promise<void> {
     const inner: Reading = { ...reading, entry: { path: original, kind: "file", session }, home, content };
     await requireAgent(tool).read(inner);
     reading.skipped = inner.skipped;
+    reading.substance = inner.substance;
     facts.dir ??= manifest.dir;
     facts.name ??= manifest.name;
     facts.title ??= manifest.title;
   } catch (error) {
     // What could be read stays listed, so that the user can find the session and learn its fate.
-    report(dirname(path), error);
+    report(dirname(path), error, reading.warn);
   } finally {
     // An imported transcript must not speak for another session.
     facts.session = session;
   }
 }
 
-function report(copy: string, error: unknown): void {
+function report(copy: string, error: unknown, warn: Reading["warn"]): void {
   if (!(error instanceof Damage)) throw error;
   warn(damageReport(copy, error));
 }

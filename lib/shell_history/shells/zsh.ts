@@ -1,6 +1,8 @@
+import { sideText } from "../../agents/shared/side_files.ts";
 import { unlessMissing } from "../../core/errors.ts";
-import { toBytes } from "../../core/files.ts";
+import { statOf, toBytes } from "../../core/files.ts";
 import { absolute, env, homeDir } from "../../core/paths.ts";
+import { findProgram, outputOf } from "../../core/processes.ts";
 import { watchingWriters, withRecordLock } from "../libc.ts";
 import { asEval, expandsHistory, hasComment } from "../replay.ts";
 import { pollForLock, untilCurrent } from "../waiting.ts";
@@ -12,7 +14,7 @@ const LAST_SPECIAL = 0xa2;
 const STALE_MILLISECONDS = 10_000;
 
 export const zsh: HistoryFormat = {
-  defaultPath: () => `${absolute(env("ZDOTDIR") ?? homeDir(), homeDir())}/.zsh_history`,
+  defaultPath: () => `${zshFolder()}/.zsh_history`,
   scan(text, found) {
     // Without a time, zsh escapes a leading colon.
     const head = /: *\d+:\d+;|\\(?=:)/y;
@@ -83,4 +85,18 @@ async function withLinkLock<T>(lock: string, action: () => Promise<T>): Promise<
     const isLink = unlessMissing(() => Deno.lstatSync(lock))?.isSymlink;
     unlessMissing(() => isLink && Deno.readLinkSync(lock) === holder && Deno.removeSync(lock));
   }
+}
+
+/** Where zsh looks for .zshrc. ZDOTDIR is often set in .zshenv without being exported, so only zsh can tell. */
+export function zshFolder(): string {
+  const mayBeSet = [`${homeDir()}/.zshenv`, "/etc/zshenv", "/etc/zsh/zshenv"].some((path) =>
+    /^[^#\n]*(?:ZDOTDIR|source |\. )/m.test(sideText(path))
+  );
+  const zsh = mayBeSet &&
+    (/zsh[^/]*$/.test(env("SHELL") ?? "") && statOf(env("SHELL")!) ? env("SHELL") : findProgram("zsh"));
+  // .zshenv may print something of its own first.
+  const told = zsh
+    ? outputOf(zsh, ["-c", "print -rn -- $'\\0'\"$ZDOTDIR\""], homeDir())?.split("\0").at(-1)
+    : undefined;
+  return absolute(told || (env("ZDOTDIR") ?? "~"), homeDir());
 }

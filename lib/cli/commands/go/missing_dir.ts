@@ -2,31 +2,30 @@ import { namesIn, statOf } from "../../../core/files.ts";
 import { basename, dirname, homeDir, isWithin, workingDirIfAny } from "../../../core/paths.ts";
 import { quotePosix } from "../../../core/quote.ts";
 import { findRepository, worktreesOf } from "../../../core/repository.ts";
-import type { Index } from "../../../index/db/database.ts";
-import { conversation } from "../../../index/query/conversation.ts";
-import { listSessions, type Session } from "../../../index/query/sessions.ts";
-import { query } from "../../../store/store.ts";
+import type { Session } from "../../../core/session.ts";
+import { Store } from "../../../store/store.ts";
 import { cleanLine } from "../../view/clean.ts";
 
 const SUGGESTIONS = 3;
 const EDITS_CHECKED = 20;
 
 /** Why a session whose directory is gone cannot be resumed, and the commands that would resume it elsewhere. */
-export async function missingDirMessage({ id, hash, dir, transcript, kept }: Session): Promise<string> {
+export async function missingDirMessage(store: Store, session: Session): Promise<string> {
+  const { hash, dir, transcript, kept } = session;
   const missing = `the directory of ${hash} is gone: ${cleanLine(dir ?? "(not recorded)")}`;
   if (!transcript && !kept) return `${missing}; its transcript is gone too, so it cannot be resumed`;
-  const likely = dir ? await query({ depth: "ids" }, (index) => likelyDirs(index, id, dir)) : [];
+  const likely = dir ? await likelyDirs(store, session, dir) : [];
   if (likely.length === 0) return `${missing}\nto resume it elsewhere: xg ${hash} --dir PATH`;
   const commands = likely.map((place) => `\n  ${cleanLine(`xg ${quotePosix(hash)} --dir ${quotePosix(place)}`)}`);
   return `${missing}\nit may have moved; to resume it there:${commands.join("")}`;
 }
 
 /** Where a session whose directory is gone has likely moved, best first. */
-function likelyDirs(index: Index, id: string, gone: string): string[] {
+async function likelyDirs(store: Store, session: Session, gone: string): Promise<string[]> {
   let lost = gone;
   while (!statOf(dirname(lost)) && dirname(lost) !== lost) lost = dirname(lost);
   const parent = dirname(lost);
-  const known = [...new Set([workingDirIfAny(), ...listSessions(index).reverse().map(({ dir }) => dir)])]
+  const known = [...new Set([workingDirIfAny(), ...(await store.sessions()).reverse().map(({ dir }) => dir)])]
     .filter((dir): dir is string => isFolder(dir));
   const repositories = known.flatMap((dir) => findRepository(dir) ?? []);
   const nearby = [...foldersIn(parent), ...foldersIn(homeDir())];
@@ -42,7 +41,7 @@ function likelyDirs(index: Index, id: string, gone: string): string[] {
   const beside = foldersIn(parent).filter((folder) => lost.startsWith(folder) && statOf(`${folder}/.git`));
   const checkouts = [...listing.map(({ mainRoot }) => mainRoot), findRepository(parent)?.root, ...beside];
 
-  const edited = conversation(index, id, { kinds: ["edit"], last: EDITS_CHECKED })
+  const edited = (await store.conversation(session, { kinds: ["edit"], last: EDITS_CHECKED }))
     .filter(({ text }) => isWithin(text, gone)).map(({ text }) => text.slice(gone.length));
   const editsIn = (dir: string): number => edited.filter((path) => statOf(dir + path)).length;
   const renamed = places.filter((dir) => editsIn(dir) > edited.length / 2);

@@ -1,9 +1,8 @@
 import { findAgent } from "../../../agents/registry.ts";
 import { maskSecrets } from "../../../core/secrets/mask.ts";
+import type { Session } from "../../../core/session.ts";
 import { clip, oneLine } from "../../../core/text.ts";
-import type { Session } from "../../../index/query/sessions.ts";
-import { hiddenCommands } from "../../../store/command_filter.ts";
-import { query } from "../../../store/store.ts";
+import { Store } from "../../../store/store.ts";
 import { excerpt } from "../../../summary/excerpt.ts";
 
 /** The brief is one argument of a command line, which Windows limits to 32,767 characters. */
@@ -11,12 +10,8 @@ const EXCERPT_LENGTH = 12_000;
 const FIELD_LENGTH = 600;
 
 /** The first prompt for an agent that takes over a session's work. Undefined if nothing of it is left to tell. */
-export async function takeoverBrief(session: Session): Promise<string | undefined> {
-  const hides = await hiddenCommands();
-  const said = await query(
-    { depth: "ids", about: [session.id] },
-    (index) => excerpt(index, session.id, EXCERPT_LENGTH, hides),
-  );
+export async function takeoverBrief(store: Store, session: Session): Promise<string | undefined> {
+  const said = await excerpt(store, session, EXCERPT_LENGTH);
   if (!said && !session.detail) return undefined;
   const fields = { Title: session.title, Branch: session.branch, Summary: session.detail };
   return [

@@ -1,20 +1,21 @@
 import { UserError } from "../../../core/errors.ts";
 import { maskSecrets } from "../../../core/secrets/mask.ts";
-import { warn } from "../../../core/warnings.ts";
+import { shownStubs } from "../../../handoff/authors.ts";
 import { formatDraft } from "../../../handoff/draft_format.ts";
+import { enrich } from "../../../handoff/enrich.ts";
 import type { Command } from "../../command.ts";
 import { cleanBlock } from "../../view/clean.ts";
 import { page } from "../../view/terminal.ts";
-import { draftHere, enrichmentsOf } from "./here.ts";
+import { draftHere } from "./here.ts";
 
 export const draft: Command = {
   about: "Print this branch's commits and notes that no log holds yet. " +
     "It first brings the draft up to date with git and the transcripts.",
   flags: [],
-  async run() {
+  async run(_args, store) {
     const current = await draftHere();
-    const enrichments = await enrichmentsOf(current);
-    const stubs = current.stubs(enrichments);
+    const enrichments = await enrich(store, current.folders.repository, current.stubs());
+    const stubs = shownStubs(current.stubs(enrichments), await store.goneIds());
     if (stubs.length === 0) throw new UserError(`the draft of branch ${current.branch.name} is empty`);
     try {
       if (current.settings.isOn) {
@@ -22,7 +23,7 @@ export const draft: Command = {
       }
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      warn(error.message);
+      store.warn(error.message);
     }
     await page(cleanBlock(maskSecrets(formatDraft(stubs))));
   },

@@ -1,10 +1,9 @@
-import { exportedIds } from "../../../agents/registry.ts";
+import { surroundingAgents } from "../../../agents/registry.ts";
 import { UserError } from "../../../core/errors.ts";
 import { workingDir } from "../../../core/paths.ts";
 import { findRepository, type Repository } from "../../../core/repository.ts";
-import { currentDraft, type Draft, type Enrichments } from "../../../handoff/draft.ts";
-import { enrich } from "../../../handoff/enrich.ts";
-import { query } from "../../../store/store.ts";
+import { currentDraft, type Draft } from "../../../handoff/draft.ts";
+import { Store } from "../../../store/store.ts";
 import { currentSession } from "../../resolve.ts";
 
 export function repositoryHere(): Repository {
@@ -13,16 +12,10 @@ export function repositoryHere(): Repository {
   throw new UserError("handoff logs belong to a git repository, and this directory is in none; cd into one");
 }
 
-/** The id of the session that this process runs in. The index is needed only if one agent has started another. */
-export async function sessionHere(): Promise<string | undefined> {
-  const ids = exportedIds();
-  return ids.length < 2 ? ids[0] : await query({ depth: "ids" }, (index) => currentSession(index)?.id);
-}
-
-export function enrichmentsOf(draft: Draft): Promise<Enrichments> {
-  const stubs = draft.stubs();
-  const about = [...new Set(stubs.flatMap(({ session }) => session ?? []))];
-  return query({ depth: "sessions", about }, (index) => enrich(index, draft.folders.repository, stubs));
+/** The id of the session that this process runs in. The index is needed only if its agent leaves a doubt. */
+export async function sessionHere(store: Store): Promise<string | undefined> {
+  const [inner, other] = surroundingAgents();
+  return inner?.id && !other ? inner.id : (await currentSession(store).catch(() => undefined))?.id;
 }
 
 /** The draft of the branch that is checked out here. Files that lie elsewhere than they should are moved first. */

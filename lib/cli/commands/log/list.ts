@@ -24,10 +24,13 @@ export const list: Command = {
     { name: "limit", short: "n", value: "N", help: "only the last N" },
     { name: "json", help: "print each log whole, as one JSON object per line" },
   ],
-  async run(args) {
+  async run(args, store) {
     const folders = (await draftHere()).folders;
     const branch = args.text("branch");
-    const logs = lastRows(shownLogs(folders, new Set(), branch && branchNamed(branch).name), args.count("limit"));
+    const logs = lastRows(
+      shownLogs(folders, await store.goneIds(), branch && branchNamed(branch).name),
+      args.count("limit"),
+    );
     if (args.has("json")) return print(logs.map((log) => jsonLine(logJson(log))).join(""));
     const table = renderTable<Log>([
       { header: "FILE", cell: ({ name }) => name },

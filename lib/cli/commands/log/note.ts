@@ -11,12 +11,12 @@ export const note: Command = {
   maxWords: Infinity,
   about: "Add a line to this branch's draft. It is in the brief at once, and goes into the next log.",
   flags: [{ name: "decision", short: "d", help: "record it as a decision" }],
-  async run(args) {
+  async run(args, store) {
     const text = plainText(args.allWords.join(" "));
     if (!text) throw new UsageError("give the text of the note; see --help");
     const draft = await draftHere();
     const bullets = [args.has("decision") ? labelled("decision", text) : text];
-    const stub = newStub(draft.branch.name, Date.now(), "Note", { bullets, session: await sessionHere() });
+    const stub = newStub(draft.branch.name, Date.now(), "Note", { bullets, session: await sessionHere(store) });
     await draft.folders.change((folder) => draft.save(folder, [...draft.stubs(), stub]));
     print(`noted for ${cleanLine(draft.branch.name)}\n`);
   },

@@ -1,6 +1,5 @@
 import { UsageError, UserError } from "../../../core/errors.ts";
 import { basename } from "../../../core/paths.ts";
-import { maskSecrets } from "../../../core/secrets/mask.ts";
 import { type LogMatch, searchFolders } from "../../../handoff/search.ts";
 import type { Command } from "../../command.ts";
 import { FILTER_FLAGS, lastRows, patternOf } from "../../filters.ts";
@@ -17,10 +16,10 @@ export const search: Command = {
   about: "Search this repository's logs and drafts. Every word must occur in one log. " +
     "xf --in logs searches all repositories.",
   flags: FILTER_FLAGS.filter(({ name }) => ["regex", "limit", "json"].includes(name)),
-  async run(args) {
+  async run(args, store) {
     const pattern = await patternOf(args);
     if (!pattern) throw new UsageError("give a word to search for; see xmarks log search --help");
-    const all = searchFolders((await draftHere()).folders, pattern);
+    const all = searchFolders((await draftHere()).folders, pattern, await store.goneIds());
     if (all.length === 0) throw new UserError(`no log matches "${args.allWords.join(" ")}"`);
     const matches = lastRows(all, args.count("limit"));
     const excerpt = ({ text }: LogMatch, width: number): string => snippet(text, pattern, width);
@@ -35,7 +34,7 @@ export const search: Command = {
     }
     const table = renderTable<LogMatch>([
       { header: "FILE", cell: ({ path }) => basename(path) },
-      { header: "SUMMARY", cell: ({ title }) => maskSecrets(title) || "-", maxWidth: SUMMARY_WIDTH / 2 },
+      { header: "SUMMARY", cell: ({ title }) => title || "-", maxWidth: SUMMARY_WIDTH / 2 },
       { header: "MATCH", cell: excerpt, maxWidth: SUMMARY_WIDTH },
     ], matches);
     await page(table + footer([capRemark(matches.length, all.length)]));

@@ -1,11 +1,12 @@
 import { UsageError } from "../../../core/errors.ts";
 import { readAll, toText } from "../../../core/files.ts";
+import { enrich } from "../../../handoff/enrich.ts";
 import { LISTS, parseLogInput, STAGES } from "../../../handoff/log_input.ts";
 import { writeLog } from "../../../handoff/write_log.ts";
 import type { Command } from "../../command.ts";
 import { cleanLine } from "../../view/clean.ts";
 import { print } from "../../view/terminal.ts";
-import { draftHere, enrichmentsOf, sessionHere } from "./here.ts";
+import { draftHere, sessionHere } from "./here.ts";
 
 const MAX_INPUT_BYTES = 1024 * 1024;
 
@@ -17,16 +18,16 @@ export const write: Command = {
     }. If open, blockers or todos is left out, the last ` +
     'log\'s items are carried over. "[x] TEXT" closes an earlier item.',
   flags: [{ name: "update", short: "u", help: "extend today's log, if there is one; nothing in it is deleted" }],
-  async run(args) {
+  async run(args, store) {
     const draft = await draftHere();
     if (Deno.stdin.isTerminal()) throw new UsageError("give the log as JSON on stdin; see xmarks log write --help");
     const input = parseLogInput(toText(readAll(Deno.stdin, MAX_INPUT_BYTES)));
-    const { path, isNew } = await writeLog(draft, {
+    const { path, isNew } = await writeLog(store, draft, {
       input,
       extends: () => args.has("update"),
       isAddition: args.has("update"),
-      enrichments: await enrichmentsOf(draft),
-      session: await sessionHere(),
+      enrichments: await enrich(store, draft.folders.repository, draft.stubs()),
+      session: await sessionHere(store),
     });
     print(`${isNew ? "wrote" : "updated"} ${cleanLine(path)}\n`);
   },

@@ -1,7 +1,7 @@
 import { namesIn, readText } from "../../core/files.ts";
 
 /** Codex holds a lock for each thread that is open. A killed client leaves the file, but not the lock. */
-export function liveSessions(home: string): string[] {
+export function openSessions(home: string): string[] {
   const folder = `${home}/thread-writer-locks`;
   return namesIn(folder).filter((name) => /^[^.].*\.lock$/.test(name) && isLocked(`${folder}/${name}`))
     .map((name) => name.slice(0, -".lock".length));

@@ -1,0 +1,83 @@
+/** What tells a session from all others. Two agents may use the same id. */
+export interface SessionName {
+  /** The agent's name, such as `claude`. */
+  tool: string;
+  id: string;
+}
+
+/** One conversation with an agent. All of its texts are masked, except for the notes and the name that the user typed. */
+export interface Session extends SessionName {
+  /** The short name that users type. */
+  hash: string;
+  /** The agent's folder, which stands for an account. */
+  home: string;
+  dir?: string;
+  branch?: string;
+  /** The best of the five texts below that there is. */
+  title?: string;
+  note?: string;
+  /** The name that the user gave it in the agent. */
+  name?: string;
+  modelSummary?: string;
+  agentTitle?: string;
+  firstPrompt?: string;
+  /** The model's longer summary. */
+  detail?: string;
+  /** The notes that were replaced or cleared, oldest first. */
+  earlierNotes?: string[];
+  /** Bookmark names from the earlier xmarks. */
+  bookmarks?: string[];
+  starred?: boolean;
+  /** A scripted run, such as `claude -p`. */
+  headless?: boolean;
+  prompts?: number;
+  started?: number;
+  /** The time of the last message, or of the row if there is no transcript. */
+  updated?: number;
+  /** The row's date as it is written, if that is the only one and it cannot be read. */
+  oddDate?: string;
+  /** Why it ended. */
+  reason?: string;
+  /** A hook saw it open and none saw it end: it is still open, or it crashed. */
+  unfinished?: boolean;
+  /** The exact text that the agent's home variable had. Null if it was unset, and absent if nobody saw. */
+  homeVariable?: string | null;
+  /** The user chose `dir` in place of `recordedDir`, which is the one that the agent recorded. */
+  moved?: boolean;
+  recordedDir?: string;
+  /** The newest transcript of the main conversation that the agent has. */
+  transcript?: string;
+  /** From when the agent counts the days until it deletes the transcript. */
+  idleSince?: number;
+  /** The transcript has content, but none that its reader understands. */
+  unreadable?: boolean;
+  /** The archive has a copy. */
+  kept?: boolean;
+  /** When xmarks noticed that the user had deleted the transcript. */
+  removedAt?: number;
+}
+
+/** How many days a deleted session, or a copy that a transcript has superseded, can still be brought back. */
+export const GRACE_DAYS: number = 30;
+
+/** The name as one text. An agent's name has no colon. */
+export function sessionKey({ tool, id }: SessionName): string {
+  return `${tool}:${id}`;
+}
+
+export function nameOfKey(key: string): SessionName {
+  const colon = key.indexOf(":");
+  return { tool: key.slice(0, colon), id: key.slice(colon + 1) };
+}
+
+/** The session's title. Where the user wants no generated titles, `withAgentTitle` is false. */
+export function titleOf(session: Partial<Session>, withAgentTitle: boolean): string | undefined {
+  const { note, name, modelSummary, agentTitle, firstPrompt } = session;
+  return note ?? name ?? modelSummary ?? (withAgentTitle ? agentTitle : undefined) ?? firstPrompt;
+}
+
+/** All that describes a session, apart from its conversation. */
+export function textsAbout(session: Partial<Session>): string[] {
+  const { note, name, modelSummary, detail, agentTitle, firstPrompt, bookmarks = [] } = session;
+  return [note, name, modelSummary, detail, agentTitle, firstPrompt, ...bookmarks].filter((text) => text !== undefined);
+}

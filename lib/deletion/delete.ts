@@ -1,0 +1,49 @@
+import { eraseSupersededCopies } from "../archive/prune.ts";
+import { statOf } from "../core/files.ts";
+import { workingDirIfAny } from "../core/paths.ts";
+import { isRunning } from "../core/processes.ts";
+import { GRACE_DAYS, type Session, type SessionName } from "../core/session.ts";
+import { DAY } from "../core/time.ts";
+import { eraseFromLogs } from "../handoff/erase.ts";
+import { Deletions } from "../marks/deletions.ts";
+import { copyFile } from "../marks/kept/folder.ts";
+import { noteFinished, notePending, type Pending, pendingWork } from "../marks/pending.ts";
+import { Store } from "../store/store.ts";
+
+/** Does all that `xd` does. It is noted first, so that a later command finishes it if this one is interrupted. */
+export async function deleteSession(
+  store: Store,
+  { tool, id, dir, recordedDir }: SessionName & Partial<Session>,
+): Promise<void> {
+  const dirs = [dir, recordedDir, workingDirIfAny()].filter((each) => each !== undefined);
+  const pending: Pending = { work: "erase", tool, id, dirs, pid: Deno.pid, since: Date.now() };
+  notePending(pending);
+  await finish(store, pending);
+}
+
+export async function finishInterruptedDeletions(store: Store): Promise<void> {
+  for (const pending of pendingWork("erase")) if (!isRunning(pending.pid ?? 0)) await finish(store, pending);
+}
+
+async function finish(store: Store, pending: Pending): Promise<void> {
+  await store.markDeleted(pending);
+  await erase(store, pending, pending.dirs ?? []);
+  noteFinished(pending);
+}
+
+/** The logs go first, because what the Store erases is what tells that there is something to erase. */
+async function erase(store: Store, session: SessionName, dirs: string[]): Promise<void> {
+  await eraseFromLogs(session.id, [...dirs, ...await store.dirs()]);
+  await store.erase(session);
+}
+
+/** Erases the sessions and copies whose days of grace are over, and what an interrupted `xd` of 1.0 left behind. */
+export async function eraseOutdated(store: Store): Promise<void> {
+  await eraseSupersededCopies();
+  for (const session of await store.sessions({ removed: true, withUnlisted: true })) {
+    if (Date.now() - session.removedAt! >= GRACE_DAYS * DAY) {
+      await erase(store, session, session.dir ? [session.dir] : []);
+    }
+  }
+  for (const session of new Deletions().names()) if (statOf(copyFile(session))) await erase(store, session, []);
+}

@@ -1,0 +1,68 @@
+import { existsSync } from "@std/fs/exists";
+import { unlessForbidden } from "../core/errors.ts";
+import { namesIn } from "../core/files.ts";
+import {
+  auditDir,
+  cacheDir,
+  configFile,
+  dataDir,
+  dirname,
+  env,
+  isWithin,
+  jobsFile,
+  sessionsFile,
+  withTilde,
+  workingDirIfAny,
+} from "../core/paths.ts";
+import { quoteWithHome } from "../core/quote.ts";
+import { repositoriesAround } from "../core/repository.ts";
+import { LogFolders } from "../handoff/folders.ts";
+import { askGit } from "../handoff/git.ts";
+import { globalValue, ON_KEY } from "../handoff/git_settings.ts";
+import { historyStateDir } from "../shell_history/shell_note.ts";
+import { Store } from "../store/store.ts";
+import { allAccounts } from "./accounts.ts";
+import { keepsLargerHistory } from "./history_size.ts";
+import { binDir, rcFiles } from "./rc_file.ts";
+
+/** All that uninstalling leaves behind, each with the way to remove it. */
+export async function leftovers(store: Store): Promise<string[]> {
+  const removal = (what: string, paths: string[]): string | false => {
+    const present = [...new Set(paths)].filter((path) => existsSync(path));
+    return present.length > 0 && `${what}: rm -r ${present.map((path) => quoteWithHome(path)).join(" ")}`;
+  };
+  const repositories = repositoriesAround([workingDirIfAny() ?? "/", ...await store.dirs()]);
+  const turnedOn = repositories.filter(({ root }) => askGit(root, "config", "--local", ON_KEY) === "true");
+  const inWorktrees = repositories.flatMap((repository) =>
+    unlessForbidden(() => new LogFolders(repository))?.others ?? []
+  );
+  const edited = [
+    ...allAccounts(store.settings).flatMap(({ agent, home }) => agent.hooks?.settingsFile(home) ?? []),
+    ...rcFiles().map(({ path }) => path),
+  ];
+  const rows = [sessionsFile(), jobsFile()].filter((path) => !isWithin(path, dataDir()));
+  const wasFlushed = namesIn(historyStateDir()).some((name) => name.endsWith(".json"));
+  const prefix = dirname(binDir());
+  return [
+    globalValue(ON_KEY) === "true" && "handoff logs are on in every repository: xmarks log init --global --remove",
+    ...turnedOn.map(({ mainRoot }) =>
+      `the git hooks and settings of ${withTilde(mainRoot)}: xmarks log init --remove, run there`
+    ),
+    removal("your stars, notes, kept sessions and handoff logs", [dataDir(), ...rows]),
+    removal("handoff logs inside repositories", inWorktrees),
+    removal("the audit logs", [auditDir()]),
+    removal("the index", [cacheDir()]),
+    removal("your settings", [configFile()]),
+    removal("the files as they were before setup", edited.map((path) => `${path}.bak`)),
+    wasFlushed && "agents' commands in your shell history: they are its oldest entries, and you can delete them there",
+    ...rcFiles().filter(keepsLargerHistory).map(({ path }) =>
+      `the larger history size, which your history now needs: edit the lines marked "raised by xmarks setup" in ${
+        withTilde(path)
+      }`
+    ),
+    ...allAccounts(store.settings).filter(({ agent, home }) => agent.hasPlugin?.(home))
+      .map(({ agent, home }) => `the ${agent.label} plugin in ${withTilde(home)}: /plugin uninstall xmarks@xmarks`),
+    !env("XMARKS_REMOVES_PROGRAMS") &&
+    `the programs: make uninstall, or install.sh --uninstall ${quoteWithHome(prefix)}`,
+  ].filter((line) => line !== false);
+}
