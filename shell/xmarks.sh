@@ -56,7 +56,7 @@ __xmarks_complete_bash() {
   local word count=$COMP_CWORD
   local -a words
   words=("${COMP_WORDS[0]##*/}")
-  # bash splits --name=value into three words.
+  # bash 4 and later split --name=value into three words. bash 3 does not, but it too replaces only the value.
   for word in "${COMP_WORDS[@]:1:count}"; do
     [[ $word == = ]] || words[${#words[@]}]=$word
   done
@@ -64,11 +64,19 @@ __xmarks_complete_bash() {
   COMPREPLY=()
   while IFS=$'\t' read -r word _; do
     case $word in
-      :dir) compopt -o dirnames 2>/dev/null || true ;;
-      :file) compopt -o default 2>/dev/null || true ;;
-      ?*) COMPREPLY[${#COMPREPLY[@]}]=$word ;;
+      :dir) compopt -o dirnames 2>/dev/null || __xmarks_complete_paths -d "${2:-}" ;;
+      :file) compopt -o default 2>/dev/null || __xmarks_complete_paths -f "${2:-}" ;;
+      ?*) COMPREPLY[${#COMPREPLY[@]}]=${word#--*=} ;;
     esac
   done <<<"$(__xmarks_run complete -- "${words[@]}" 2>/dev/null)"
+}
+
+# bash 3 has no compopt with which to ask for its own file names.
+__xmarks_complete_paths() {
+  local name
+  while IFS= read -r name; do
+    [[ -z $name ]] || COMPREPLY[${#COMPREPLY[@]}]=$name
+  done <<<"$(compgen "$1" -- "${2//\\/}")"
 }
 
 # In a string, because bash would refuse to parse zsh's expansions.
@@ -90,6 +98,17 @@ __xmarks_complete_zsh() {
       _describe -V xmarks lines
       ;;
   esac
+}
+
+# For a zsh that never runs compinit, as on a new Mac. Running it here would change how everything else completes.
+__xmarks_complete_without_compinit() {
+  local -a typed
+  local position
+  read -cA typed
+  read -cn position
+  __xmarks_offers=(${${(f)"$(__xmarks_run complete -- "${typed[1]:t}" "${(@Q)typed[2,position-1]}" "$1" 2>/dev/null)"}:#:*})
+  reply=("${(@)__xmarks_offers%%$'"'\\t'"'*}")
+  __xmarks_offers=("${(@)__xmarks_offers/$'"'\\t'"'/  -- }")
 }
 
 # compinit may run after this file, so registering waits for it, prompt by prompt.
@@ -221,8 +240,14 @@ __xmarks_define() {
       esac
     fi
     # Hashes come newest first. Only bash 4.4 and later can be told not to sort them.
-    [[ -n ${ZSH_VERSION:-} ]] || complete -o nosort -F __xmarks_complete_bash "$name" 2>/dev/null ||
-      complete -F __xmarks_complete_bash "$name"
+    if [[ -n ${ZSH_VERSION:-} ]]; then
+      # shellcheck disable=SC2016 # zsh reads the array when it shows the list
+      [[ $- != *i* ]] || compctl -V xmarks -K __xmarks_complete_without_compinit -y '$__xmarks_offers' + -f "$name"
+    elif ! type compopt >/dev/null 2>&1; then
+      complete -o filenames -F __xmarks_complete_bash "$name"
+    else
+      complete -o nosort -F __xmarks_complete_bash "$name" 2>/dev/null || complete -F __xmarks_complete_bash "$name"
+    fi
   done
   if [[ -n ${ZSH_VERSION:-} ]]; then
     eval 'typeset -gaU precmd_functions; precmd_functions+=(__xmarks_register_zsh)'

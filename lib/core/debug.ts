@@ -6,16 +6,16 @@ export function isDebugging(): boolean {
   return env("XMARKS_DEBUG") === "1";
 }
 
+/** Empty unless debugging. These belong to the process, not to a request. */
+const steps: [what: string, ended: number][] = [];
+
 /** Notes that a step has just ended. It is taken to have begun where the step before it ended. */
 export function noteStep(what: string): void {
-  if (isDebugging()) performance.mark(what);
+  if (isDebugging()) steps.push([what, performance.now()]);
 }
 
 export function timeReport(): string {
-  const steps = performance.getEntriesByType("mark");
-  return steps.map(({ name, startTime }, nth) => {
-    return `${(startTime - (steps[nth - 1]?.startTime ?? 0)).toFixed(1).padStart(8)} ms  ${name}\n`;
-  }).join("");
+  return steps.map(([what, ended], nth) => `${(ended - (steps[nth - 1]?.[1] ?? 0)).toFixed(1).padStart(8)} ms  ${what}\n`).join("");
 }
 
 /** The error's message, and when debugging, its stack with the names of the source files. */

@@ -37,8 +37,8 @@ export const command: Command = {
     const row = await store.changeRow(session, (stored) => {
       noteBefore = asText(stored.note);
       const starred = note !== "" || stored.starred !== true;
-      const changed = withNote(stored, starred ? note || (noteBefore ?? null) : null);
-      return { ...changed, ...homeVariableFields(homeVariable, session.home), starred };
+      const changed = { ...stored, ...homeVariableFields(homeVariable, session.home), starred };
+      return withNote(changed, starred ? note || (noteBefore ?? null) : null);
     });
     if (!row) throw new UserError(`session ${session.hash} was deleted meanwhile`);
 

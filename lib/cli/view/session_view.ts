@@ -111,7 +111,6 @@ export function sessionJson(store: Store, session: Session): JsonObject {
     branch: session.branch ?? null,
     title: session.title ?? null,
     note: session.note ?? null,
-    earlier_notes: session.earlierNotes ?? [],
     summary: session.modelSummary ?? session.firstPrompt ?? null,
     detail: session.detail ?? null,
     starred: session.starred === true,
@@ -123,6 +122,7 @@ export function sessionJson(store: Store, session: Session): JsonObject {
     headless: session.headless === true,
     kept: session.kept === true,
     transcript: session.transcript ?? null,
+    ...session.earlierNotes && { earlier_notes: session.earlierNotes },
     ...session.removedAt && { deleted: formatTime(session.removedAt) },
   };
 }

@@ -13,6 +13,7 @@ const [INODE, SIZE, CHANGED, MODIFIED] = [8, 10, 24, 28];
 
 /** The positions of the paths that no longer have their stamp. Each path in `paths` ends with NUL. */
 export function changedPaths(paths: Uint8Array<ArrayBuffer>, stamps: number[]): number[] {
+  noteStep("listing the paths to check");
   const libc = Deno.build.os === "linux" ? Deno.dlopen("libc.so.6", { statx: STATX }) : undefined;
   const found = new Uint32Array(64);
   // Addresses, which are cheaper to pass than a view of each path.

@@ -42,6 +42,7 @@ export function survey(index: Index, need: Need, settings: Settings): Survey {
   const marks = mirroredMarks(index);
   const isCurrent = stale.length === 0 && marks.stamps === stampsOfMarks() &&
     index.meta("roots") === String(rootsInScope(settings, marks.homes).map(identityOf));
+  noteStep("finding the agents' homes");
   return { generation: index.meta("generation"), stale, isCurrent };
 }
 
