@@ -92,7 +92,7 @@ SCRIPT
 
 # remove_programs KEPT: all that an installer put into the library, except what the folder KEPT has too.
 remove_programs() {
-  for file in "$lib"/xmarks "$lib"/xmarks-hook "$lib"/xmarks-summarize "$lib"/deno "$lib"/*.mjs; do
+  for file in "$lib"/xmarks "$lib"/xmarks-hook "$lib"/xmarks-summarize "$lib"/deno "$lib"/*.mjs*; do
     [ -e "$1/${file##*/}" ] || rm -f "$file"
   done
 }

@@ -13,6 +13,8 @@ const V8_FLAGS = [
   "--invocation-count-for-turbofan=100000",
   // A regular expression is compiled once, not first for the interpreter and then again.
   "--no-regexp-tier-up",
+  // Every function goes into Deno's code cache. Reading them all from there is quicker than compiling those that run.
+  "--no-lazy",
 ].join();
 const SHELL_FILES = ["xmarks.sh", "xmarks.fish", "xmarks.ps1", "install.sh", "install.ps1"];
 
@@ -25,12 +27,17 @@ export function runTool(program: string, args: string[], cwd?: string): void {
 /** `deno compile` could not download the runtime that it puts into each executable. */
 export class NoRuntime extends UserError {}
 
-/**
- * Joins a program's files into one script. It is not minified: the minifier drops a `using` whose variable is read
- * once, which leaks its file, and stack traces need the names.
- */
-function bundle(entry: string, output: string): void {
-  runTool(Deno.execPath(), ["bundle", "--quiet", "--output", output, entry]);
+/** Joins a program's files into one minified script, with a map beside it that gives stack traces their source names. */
+export function bundle(entry: string, output: string): void {
+  const countUsings = (...flags: string[]): number => {
+    runTool(Deno.execPath(), ["bundle", "--quiet", ...flags, "--output", output, entry]);
+    return Deno.readTextFileSync(output).match(/\busing [\w$]+ ?=/g)?.length ?? 0;
+  };
+  if (countUsings() === countUsings("--minify", "--sourcemap=linked")) return;
+  throw new UserError(
+    `the minifier dropped a \`using\` from ${entry}, which would leak what it holds. ` +
+      "It does that when the next statement alone reads the variable; use try and finally there",
+  );
 }
 
 /** Fills `folder` with the shells' files and one script for each program. */
@@ -54,7 +61,9 @@ export function compileRelease(folder: string, target: string): void {
   const programs = Object.keys(ENTRY_POINTS).map((name) => `${folder}/programs/${name}`);
   const flags = ["--quiet", "--no-config", "--no-check", "--allow-all", `--v8-flags=${V8_FLAGS}`, "--target", target];
   try {
-    for (const path of programs) runTool(Deno.execPath(), ["compile", ...flags, "--output", path, `${path}.mjs`]);
+    for (const path of programs) {
+      runTool(Deno.execPath(), ["compile", ...flags, "--include", `${path}.mjs.map`, "--output", path, `${path}.mjs`]);
+    }
   } catch (error) {
     for (const path of programs) removePath(path);
     const cause = messageOf(error);
@@ -63,7 +72,7 @@ export function compileRelease(folder: string, target: string): void {
     }
     throw new NoRuntime(`deno compile failed for ${target}; it has to download its runtime, denort\n${cause}`);
   }
-  for (const path of programs) Deno.removeSync(`${path}.mjs`);
+  for (const path of programs) [`${path}.mjs`, `${path}.mjs.map`].forEach(removePath);
 }
 
 /** Ends the program with the message of whatever `work` throws. */

@@ -37,3 +37,16 @@ export function selectSubcommand(parent: Command, word: string = ""): { command:
   const { subcommands = {} } = parent;
   return Object.hasOwn(subcommands, word) ? { command: subcommands[word], subcommand: word } : { command: parent };
 }
+
+export interface CommandEntry {
+  name: string;
+  /** The name of its shell function and wrapper. */
+  short?: string;
+  /** Without a summary, the command serves xmarks's own scripts and is not shown. */
+  summary: string;
+  command: Command;
+}
+
+export function findCommand(commands: CommandEntry[], word: string | undefined): CommandEntry | undefined {
+  return commands.find(({ name, short }) => word !== undefined && (word === name || word === short));
+}

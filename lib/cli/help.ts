@@ -1,6 +1,5 @@
 import { HELP_FLAG } from "./args.ts";
-import type { Command } from "./command.ts";
-import type { CommandEntry } from "./table.ts";
+import type { Command, CommandEntry } from "./command.ts";
 import { terminalWidth } from "./view/terminal.ts";
 import { wrap } from "./view/width.ts";
 

@@ -1,21 +1,23 @@
 import { noteStep, reportOf } from "../core/debug.ts";
 import { messageOf, UsageError, UserError } from "../core/errors.ts";
 import { VERSION } from "../core/version.ts";
+import { finishInterruptedDeletions } from "../deletion/delete.ts";
 import { pendingWork } from "../marks/pending.ts";
 import { Store } from "../store/store.ts";
 import { Args } from "./args.ts";
-import { type Command, selectSubcommand } from "./command.ts";
-import { COMMANDS, findCommand, typedName } from "./table.ts";
+import { type Command, findCommand, selectSubcommand } from "./command.ts";
+import { commandHelp, overview } from "./help.ts";
+import { COMMANDS, typedName } from "./table.ts";
 import { Progress } from "./view/progress.ts";
 import { print, tell } from "./view/terminal.ts";
 
 /** Runs one command line and returns its exit code. */
 export async function main([word = "--help", ...argv]: string[]): Promise<number> {
-  const entry = findCommand(word);
-  if (entry) return await runCommand(typedName(entry), await entry.load(), argv);
+  const entry = findCommand(COMMANDS, word);
+  if (entry) return await runCommand(typedName(entry), entry.command, argv);
   if (word === "help" && argv.length > 0) return await main([...argv, "--help"]);
   if (["--version", "-v", "version"].includes(word)) printVersion();
-  else if (["--help", "-h", "help"].includes(word)) print((await import("./help.ts")).overview(COMMANDS));
+  else if (["--help", "-h", "help"].includes(word)) print(overview(COMMANDS));
   else {
     tell(`xmarks: "${word}" is not a command; see xmarks --help`);
     return 2;
@@ -36,7 +38,7 @@ async function runCommand(name: string, parent: Command, argv: string[]): Promis
     const extra = args.words[command.maxWords ?? 0];
     if (args.has("version")) printVersion();
     else if (args.has("help")) {
-      print((await import("./help.ts")).commandHelp(subcommand ? `${name} ${subcommand}` : name, command));
+      print(commandHelp(subcommand ? `${name} ${subcommand}` : name, command));
     } else if (extra !== undefined) throw new UsageError(`unexpected argument "${extra}"; see --help`);
     else {
       if (pendingWork("erase").length > 0) await finishDeletions(store);
@@ -53,6 +55,6 @@ async function runCommand(name: string, parent: Command, argv: string[]): Promis
 }
 
 async function finishDeletions(store: Store): Promise<void> {
-  await (await import("../deletion/delete.ts")).finishInterruptedDeletions(store)
+  await finishInterruptedDeletions(store)
     .catch((error) => store.warn(`cannot finish an interrupted xd: ${messageOf(error)}`));
 }

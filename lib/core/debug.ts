@@ -15,18 +15,16 @@ export function noteStep(what: string): void {
 }
 
 export function timeReport(): string {
-  return steps.map(([what, ended], nth) => `${(ended - (steps[nth - 1]?.[1] ?? 0)).toFixed(1).padStart(8)} ms  ${what}\n`).join("");
+  return steps.map(([what, ended], nth) =>
+    `${(ended - (steps[nth - 1]?.[1] ?? 0)).toFixed(1).padStart(8)} ms  ${what}\n`
+  ).join("");
 }
 
-/** The error's message, and when debugging, its stack with the names of the source files. */
+/** The error's message, and when debugging, its stack. */
 export function reportOf(error: unknown): string {
   if (!isDebugging() || !(error instanceof Error) || !error.stack) return messageOf(error);
-  // The build joins all files into one script, and writes each file's name above its code.
-  const script = Deno.readTextFileSync(new URL(import.meta.url)).split("\n");
-  const frames = error.stack.split("\n").filter((line) => /^\s+at /.test(line)).map((frame) =>
-    frame.replace(/file:\/\/\S+\.mjs:(\d+):\d+/, (place, line) => {
-      return script.slice(0, Number(line)).findLast((text) => /^\/\/ \S+\.ts$/.test(text))?.slice(3) ?? place;
-    })
-  );
+  // The functions' names are minified, and the folders above the source are the build's.
+  const frames = error.stack.split("\n").filter((line) => /^\s+at /.test(line))
+    .map((frame) => frame.replace(/at .*\/(lib\/\S+\.ts:\d+).*/, "at $1"));
   return [error.message, ...frames].join("\n");
 }

@@ -9,12 +9,13 @@ export const UNSETTLED: number = 0;
 export function stampOf(info: Deno.FileInfo | undefined): number {
   if (!info) return MISSING;
   const modified = info.mtime?.getTime() ?? 0;
-  return stampFrom(modified, info.ctime?.getTime() ?? modified, info.size, (info.ino ?? 0) % 2 ** 32);
+  const changedSeconds = Math.floor((info.ctime?.getTime() ?? modified) / 1000);
+  return stampFrom(modified, changedSeconds, info.size % 2 ** 32, (info.ino ?? 0) % 2 ** 32);
 }
 
-/** Deno gives the change time only in whole seconds. */
-export function stampFrom(modified: number, changed: number, size: number, inode: number): number {
-  return Math.floor(changed / 1000) * 509 + modified * 7 + size % 2 ** 32 * 100_003 + inode + 1;
+/** Deno gives the change time only in whole seconds. Of the size and the inode, the lower 32 bits are enough. */
+export function stampFrom(modified: number, changedSeconds: number, size: number, inode: number): number {
+  return changedSeconds * 509 + modified * 7 + size * 100_003 + inode + 1;
 }
 
 export function stampAt(path: string): number {

@@ -4,8 +4,10 @@ import { readAll, toText, writeAll } from "../core/files.ts";
 import { parseObject } from "../core/json.ts";
 import { env } from "../core/paths.ts";
 import { VERSION } from "../core/version.ts";
+import { onGitHook } from "../handoff/git_hook.ts";
 import { Store } from "../store/store.ts";
 import { recordCommand } from "./record_command.ts";
+import { handleSessionEvent } from "./session_events.ts";
 
 const MAX_PAYLOAD_BYTES = 64 * 1024 * 1024;
 
@@ -13,7 +15,7 @@ const MAX_PAYLOAD_BYTES = 64 * 1024 * 1024;
 export async function runHook([name = "claude", ...args]: string[]): Promise<void> {
   if (env("XMARKS_IN_HOOK")) return;
   if (name === "git") {
-    return await attempt("commit", async () => (await import("../handoff/git_hook.ts")).onGitHook(args));
+    return await attempt("commit", () => onGitHook(args));
   }
   if (name === "--version") return writeAll(Deno.stdout, `xmarks ${VERSION}\n`);
   if (["--help", "-h"].includes(name) || Deno.stdin.isTerminal()) {
@@ -26,7 +28,7 @@ export async function runHook([name = "claude", ...args]: string[]): Promise<voi
     if (!payload) throw new Error(`the payload from ${name} is not a JSON object`);
     const event = agent.hooks?.decode(payload);
     if (event?.kind === "command") await recordCommand(store, agent, event);
-    else if (event) await (await import("./session_events.ts")).handleSessionEvent(store, agent, event);
+    else if (event) await handleSessionEvent(store, agent, event);
   });
   for (const warning of store.takeWarnings()) logFailure("warning", warning);
 }

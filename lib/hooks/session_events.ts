@@ -4,6 +4,8 @@ import { startBackgroundJob } from "../core/detach.ts";
 import { attempt } from "../core/failure_log.ts";
 import { writeAll } from "../core/files.ts";
 import { isAbsolute, realPath } from "../core/paths.ts";
+import { brief } from "../handoff/brief.ts";
+import { currentDraft } from "../handoff/draft.ts";
 import { turnedOnAt } from "../handoff/git_settings.ts";
 import { isDeleted } from "../marks/deletions.ts";
 import { noteHookTime } from "../marks/hook_times.ts";
@@ -32,10 +34,6 @@ export async function handleSessionEvent(store: Store, agent: Agent, event: Hook
 async function injectBrief(store: Store, agent: Agent, { dir, session }: HookEvent): Promise<void> {
   const turnedOn = isAbsolute(dir) ? turnedOnAt(realPath(dir)) : undefined;
   if (!turnedOn) return;
-  const [{ brief }, { currentDraft }] = await Promise.all([
-    import("../handoff/brief.ts"),
-    import("../handoff/draft.ts"),
-  ]);
   const text = await brief(store, currentDraft(turnedOn.repository, turnedOn.settings), { askers: [session] });
   if (text) writeAll(Deno.stdout, `${agent.hooks!.inject(text)}\n`);
 }

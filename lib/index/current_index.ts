@@ -7,6 +7,7 @@ import { cacheDir, homeDir, indexFile, realPath } from "../core/paths.ts";
 import { Index, isCorruption, isSqliteError } from "./db/database.ts";
 import { hasOurSchema, SCHEMA } from "./db/schema.ts";
 import { warnOfUnreadableRows } from "./refresh/mirrored_marks.ts";
+import { refresh } from "./refresh/refresh.ts";
 import { DEPTHS, type Need, type Survey, survey } from "./refresh/survey.ts";
 
 export type OnProgress = (done: number, total: number) => void;
@@ -112,8 +113,7 @@ export class CurrentIndex {
   async #refresh(index: Index, need: Need, found?: Survey): Promise<Index> {
     index.exec("PRAGMA cache_size = -12000; BEGIN IMMEDIATE");
     if (!hasOurSchema(index)) index.exec(SCHEMA);
-    // Loaded on demand, since the index is current more often than not.
-    await (await import("./refresh/refresh.ts")).refresh(index, {
+    await refresh(index, {
       need,
       context: this.context,
       onProgress: this.onProgress,

@@ -172,7 +172,11 @@ export class Sandbox {
 }
 
 /** Polls until `check` gives something truthy, and returns that. */
-export async function waitFor<T>(what: string | (() => string), check: () => T | Promise<T>, seconds = Number(Deno.env.get("WAIT_SECONDS") ?? 90)) {
+export async function waitFor<T>(
+  what: string | (() => string),
+  check: () => T | Promise<T>,
+  seconds = Number(Deno.env.get("WAIT_SECONDS") ?? 90),
+) {
   for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline; await delay(30)) {
     const value = await check();
     if (value) return value;

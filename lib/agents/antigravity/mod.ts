@@ -3,6 +3,7 @@ import { namesIn, statOf } from "../../core/files.ts";
 import { dirname } from "../../core/paths.ts";
 import type { Agent } from "../agent.ts";
 import type { Entry } from "../source.ts";
+import { readFile } from "./transcript.ts";
 
 export const antigravity: Agent = {
   name: "antigravity",
@@ -15,7 +16,7 @@ export const antigravity: Agent = {
     { path: `${home}/history.jsonl`, kind: "file", role: "history" },
   ],
   list: listFolder,
-  read: async (reading) => (await import("./transcript.ts")).readFile(reading),
+  read: readFile,
   sessionVariables: ["ANTIGRAVITY_CONVERSATION_ID"],
   resume({ id, home }, flags) {
     if (![".db", ".pb"].some((ending) => statOf(`${home}/conversations/${id}${ending}`))) {

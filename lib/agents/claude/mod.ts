@@ -8,6 +8,7 @@ import { accountEnv, CLAUDE_HOMES } from "./home.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { hasPlugin } from "./settings.ts";
+import { readTranscript } from "./transcript.ts";
 
 export const claude: Agent = {
   name: "claude",
@@ -20,7 +21,7 @@ export const claude: Agent = {
   list: (folder) => namesIn(folder.path).flatMap((name) => childOf(folder, name) ?? []),
   async read(reading) {
     reading.facts.subagent = /\/agent-[^/]*$/.test(reading.entry.path);
-    await (await import("./transcript.ts")).readTranscript(reading);
+    await readTranscript(reading);
   },
   sessionVariables: ["CLAUDE_CODE_SESSION_ID"],
   openSessions: (home) =>

@@ -3,7 +3,9 @@ import type { Entry } from "../source.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { listFolder, ROLLOUT_FOLDERS } from "./layout.ts";
+import { readNames } from "./names.ts";
 import { openSessions } from "./open_sessions.ts";
+import { readRollout } from "./rollout.ts";
 
 const HOME_VARIABLE = "CODEX_HOME";
 
@@ -25,10 +27,7 @@ export const codex: Agent = {
     { path: `${home}/session_index.jsonl`, kind: "file", role: "names" },
   ],
   list: listFolder,
-  read: async (reading) =>
-    reading.entry.role === "names"
-      ? (await import("./names.ts")).readNames(reading)
-      : (await import("./rollout.ts")).readRollout(reading),
+  read: (reading) => reading.entry.role === "names" ? readNames(reading) : readRollout(reading),
   sessionVariables: ["CODEX_SESSION_ID", "CODEX_THREAD_ID"],
   openSessions,
   resume: ({ id, home, transcript, dir, moved }, flags) => ({

@@ -3,6 +3,7 @@ import { isRunning } from "../../core/processes.ts";
 import type { Agent } from "../agent.ts";
 import { usualHome } from "../shared/homes.ts";
 import type { Entry } from "../source.ts";
+import { readEvents } from "./events_file.ts";
 import { COPILOT_HOMES, EVENTS, HOME_VARIABLE, SESSIONS, WORKSPACE } from "./home.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
@@ -15,7 +16,7 @@ export const copilot: Agent = {
   homes: COPILOT_HOMES,
   roots: (home) => [{ path: `${home}/${SESSIONS}`, kind: "folder" }],
   list: ({ path }) => namesIn(path).flatMap((name) => sessionEntry(`${path}/${name}`, name) ?? []),
-  read: async (reading) => (await import("./events_file.ts")).readEvents(reading),
+  read: readEvents,
   sessionVariables: ["COPILOT_AGENT_SESSION_ID"],
   isOpen({ id, home }) {
     try {

@@ -3,6 +3,7 @@ import type { Agent } from "../agent.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { listFolder } from "./layout.ts";
+import { readTranscript } from "./transcript.ts";
 
 /** It stands in for HOME: the agent's folder is `.gemini` below it. */
 const HOME_VARIABLE = "GEMINI_CLI_HOME";
@@ -22,7 +23,7 @@ export const gemini: Agent = {
   presenceVariable: "GEMINI_CLI",
   roots: (home) => [{ path: `${home}/tmp`, kind: "folder", role: "projects" }],
   list: listFolder,
-  read: async (reading) => (await import("./transcript.ts")).readTranscript(reading),
+  read: readTranscript,
   resume: ({ id, home }, flags) => ({
     argv: ["gemini", ...home === absolute(SANDBOX_HOME) ? ["--sandbox"] : [], "--resume", id, ...flags],
     env: { [HOME_VARIABLE]: [USUAL_HOME, SANDBOX_HOME].some((own) => absolute(own) === home) ? null : dirname(home) },

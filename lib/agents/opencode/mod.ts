@@ -6,7 +6,9 @@ import type { Agent, HomeRules, Launch } from "../agent.ts";
 import { activeHome } from "../shared/homes.ts";
 import { withoutAlteredSigned } from "../shared/signed.ts";
 import type { Entry } from "../source.ts";
+import { exportSession, sessionEntries } from "./database.ts";
 import { databaseOf, transcriptName } from "./layout.ts";
+import { readSession } from "./session.ts";
 
 const DATABASE = "opencode.db";
 const HOMES: HomeRules = {
@@ -29,11 +31,11 @@ export const opencode: Agent = {
     const unlisted = further.filter((path) => !isOwnDatabase(path.replace(`${home}/`, "")));
     return [{ path: home, kind: "folder", role: "home" }, ...unlisted.map(databaseEntry)];
   },
-  list: async ({ path, role }) =>
+  list: ({ path, role }) =>
     role === "home"
       ? namesIn(path).filter(isOwnDatabase).map((name) => databaseEntry(`${path}/${name}`))
-      : (await import("./database.ts")).sessionEntries(path),
-  read: async (reading) => (await import("./session.ts")).readSession(reading),
+      : sessionEntries(path),
+  read: readSession,
   resume: (session, flags) => ({ argv: ["opencode", "--session", session.id, ...flags], env: storeEnv(session) }),
   start: (prompt, flags) => ({ argv: ["opencode", ...flags, `--prompt=${prompt}`], env: {} }),
   skillsDir: () => `${xdgConfigHome()}/opencode/skills`,
@@ -42,8 +44,7 @@ export const opencode: Agent = {
     files: ({ id, transcript }) => ({ own: transcript ? [keptName(id)] : [] }),
     isTranscript: () => true,
     accepts: (path, id) => path === keptName(id),
-    dump: async ({ id, transcript }) =>
-      JSON.stringify(await (await import("./database.ts")).exportSession(databaseOf(transcript!), id)),
+    dump: async ({ id, transcript }) => JSON.stringify(await exportSession(databaseOf(transcript!), id)),
     lineMender: () => withoutAlteredSigned,
     pieces: (dump) => withSubagents(parseObject(dump) ?? {}).map((session) => JSON.stringify(session)),
     load: (session, file) => ({ argv: ["opencode", "import", "--pure", file], env: storeEnv(session) }),

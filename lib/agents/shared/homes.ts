@@ -46,12 +46,12 @@ export function homesInScope(
 
 /** Those that exist, each once however many symlinks lead to it. */
 export function distinctFolders(paths: string[]): string[] {
-  const present = [...new Set(paths)].filter((home) => statOf(home)?.isDirectory);
-  if (present.length < 2) return present;
   const homes = new Map<string, string>();
-  for (const home of present) {
-    const real = realPath(home);
-    if (!homes.has(real)) homes.set(real, home);
+  for (const home of new Set(paths)) {
+    const info = statOf(home);
+    if (!info?.isDirectory) continue;
+    const identity = info.ino ? `${info.dev} ${info.ino}` : realPath(home);
+    if (!homes.has(identity)) homes.set(identity, home);
   }
   return [...homes.values()];
 }

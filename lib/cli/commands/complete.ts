@@ -1,8 +1,14 @@
 import { AGENTS } from "../../agents/registry.ts";
 import { clip } from "../../core/text.ts";
 import { findFlag, HELP_FLAG } from "../args.ts";
-import { type Command, type Completion, type Flag, selectSubcommand } from "../command.ts";
-import { COMMANDS, findCommand } from "../table.ts";
+import {
+  type Command,
+  type CommandEntry,
+  type Completion,
+  findCommand,
+  type Flag,
+  selectSubcommand,
+} from "../command.ts";
 import { cleanLine } from "../view/clean.ts";
 import { print } from "../view/terminal.ts";
 
@@ -13,7 +19,8 @@ type Choices = Candidate[] | "hash" | "dir" | "file" | "agent";
 const MOST_HASHES = 200;
 const DESCRIPTION_LENGTH = 70;
 
-export const command: Command = {
+/** `commands` gives the table of commands, in which this one stands too. */
+export const completeCommand = (commands: () => CommandEntry[]): Command => ({
   operands: "-- WORD…",
   about: "Print completions for the last of the words, one per line, each followed by a tab and its description. " +
     "The single line `:dir` or `:file` asks the shell for its own.",
@@ -22,7 +29,7 @@ export const command: Command = {
   async run(args, store) {
     const words = args.rest.slice(args.rest[0] === "xmarks" ? 1 : 0);
     const [, flag, typed] = /^(?:(--[\w-]+)=)?([^]*)$/.exec(args.text("typed") ?? words.pop() ?? "")!;
-    let choices = await choicesAfter(flag ? [...words, flag] : words, typed);
+    let choices = choicesAfter(commands(), flag ? [...words, flag] : words, typed);
     if (choices === "agent") choices = AGENTS.map(({ name, label }) => [name, label]);
     if (choices === "hash") {
       const sessions = await store.sessions({ hashStart: typed, limit: MOST_HASHES }, "ids");
@@ -35,16 +42,13 @@ export const command: Command = {
       .map(([word, about = ""]) => `${flag ? `${flag}=` : ""}${word}\t${cleanLine(clip(about, DESCRIPTION_LENGTH))}\n`);
     print(lines.join(""));
   },
-};
+});
 
-async function choicesAfter(
-  [name, ...before]: string[],
-  typed: string,
-): Promise<Choices> {
+function choicesAfter(commands: CommandEntry[], [name, ...before]: string[], typed: string): Choices {
   if (name === undefined || (name === "help" && before.length === 0)) {
-    return COMMANDS.flatMap(({ name, summary }): Candidate[] => summary ? [[name, summary]] : []);
+    return commands.flatMap(({ name, summary }): Candidate[] => summary ? [[name, summary]] : []);
   }
-  const parent = await findCommand(name)?.load();
+  const parent = findCommand(commands, name)?.command;
   if (!parent || before.includes("--")) return [];
   const { command, subcommand } = selectSubcommand(parent, before[0]);
   const words = subcommand ? before.slice(1) : before;

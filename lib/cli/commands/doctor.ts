@@ -1,6 +1,5 @@
-import { walkSync } from "@std/fs/walk";
 import { archiveProblems } from "../../archive/checks.ts";
-import { statOf } from "../../core/files.ts";
+import { isSymlink, namesIn, statOf } from "../../core/files.ts";
 import { archiveDir, auditDir, indexFile, jobsFile, sessionsFile, withTilde } from "../../core/paths.ts";
 import type { Problem } from "../../core/problem.ts";
 import type { Session } from "../../core/session.ts";
@@ -90,12 +89,11 @@ function checkAccount(account: Account, used: Awaited<ReturnType<Store["homes"]>
   return { state: `${label}, ${withTilde(home)}: ${plural(sessions, "session")}; ${state}`, problems };
 }
 
+/** Importing `@std/fs/walk` for this would add 10 ms to every command. */
 function sizeOf(path: string): number {
   const info = statOf(path);
-  const files = info?.isDirectory
-    ? Array.from(walkSync(path, { includeDirs: false }), (entry) => statOf(entry.path))
-    : [info];
-  return files.reduce((sum, file) => sum + (file?.size ?? 0), 0);
+  if (!info?.isDirectory) return info?.size ?? 0;
+  return namesIn(path).reduce((sum, name) => sum + (isSymlink(`${path}/${name}`) ? 0 : sizeOf(`${path}/${name}`)), 0);
 }
 
 function sizesOnDisk(): string {

@@ -2,7 +2,7 @@ import { UsageError, UserError } from "../../core/errors.ts";
 import { workingDirIfAny } from "../../core/paths.ts";
 import type { Pattern } from "../../core/pattern.ts";
 import { type Session, sessionKey } from "../../core/session.ts";
-import type { LogHit } from "../../handoff/search.ts";
+import { type LogHit, searchLogs } from "../../handoff/search.ts";
 import { Store } from "../../store/store.ts";
 import type { Hit } from "../../store/types.ts";
 import type { Args } from "../args.ts";
@@ -42,9 +42,7 @@ export const command: Command = {
     const places = placesOf(args);
     const limit = args.count("limit");
     const filter = await filterOf(args, store);
-    const inLogs = places.includes("logs")
-      ? await (await import("../../handoff/search.ts")).searchLogs(store, pattern, filter, workingDirIfAny())
-      : [];
+    const inLogs = places.includes("logs") ? await searchLogs(store, pattern, filter, workingDirIfAny()) : [];
     const { hits, total } = await store.search(pattern, places.filter((place) => place !== "logs"), {
       ...filter,
       limit,

@@ -1,6 +1,7 @@
 import type { Agent, Launch } from "../../agents/agent.ts";
 import { requireAgent } from "../../agents/registry.ts";
 import { runLaunch } from "../../agents/shared/launch.ts";
+import { relocateSession, restoreEarlierCopy, restoreSession } from "../../archive/restore.ts";
 import { UserError } from "../../core/errors.ts";
 import { statOf } from "../../core/files.ts";
 import { absolute, realPath } from "../../core/paths.ts";
@@ -9,10 +10,13 @@ import { plural } from "../../core/text.ts";
 import { Store } from "../../store/store.ts";
 import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
+import { pickSession } from "../picker/pick.ts";
 import { looksLikeHash, onlySession, resolveSession } from "../resolve.ts";
 import { type Handover, printableCommand, SCRIPT_WRITERS } from "../shell_script.ts";
 import { cleanBlock } from "../view/clean.ts";
 import { print, tell } from "../view/terminal.ts";
+import { missingDirMessage } from "./go/missing_dir.ts";
+import { takeoverBrief } from "./go/takeover.ts";
 
 export const command: Command = {
   operands: "[HASH | WORD…] [-- AGENT FLAGS]",
@@ -42,10 +46,10 @@ export const command: Command = {
       );
     if (id.startsWith("-")) throw new UserError(`cannot resume "${id}": the agent would read that id as a flag`);
     if (!dir) {
-      throw new UserError(await (await import("./go/missing_dir.ts")).missingDirMessage(store, session));
+      throw new UserError(await missingDirMessage(store, session));
     }
     const moves = movedTo !== undefined && !args.has("print");
-    if (moves) await (await import("../../archive/restore.ts")).relocateSession(store, session);
+    if (moves) await relocateSession(store, session);
 
     const launch = other ? await takeOver(store, other, session, args.rest) : await resume(store, session, args);
     if (moves) {
@@ -74,7 +78,7 @@ async function chosenSession(store: Store, words: string[]): Promise<Session | u
     const named = await store.sessionsNamed(word);
     if (named.length > 0) return onlySession(named, word);
   }
-  const key = await (await import("../picker/pick.ts")).pickSession(store, words);
+  const key = await pickSession(store, words);
   return key === undefined ? undefined : await resolveSession(store, key);
 }
 
@@ -86,7 +90,6 @@ async function resume(store: Store, session: Session, args: Args): Promise<Launc
   if (args.has("print")) {
     if (!transcript) tell(`xg: ${hash} is only in the archive; xg without --print restores it first`);
   } else if (kept || args.has("restore")) {
-    const { restoreEarlierCopy, restoreSession } = await import("../../archive/restore.ts");
     const restored = await (args.has("restore") ? restoreEarlierCopy : restoreSession)(store, session);
     if (restored.written > 0) tell(`xg: restored ${plural(restored.written, "file")} of ${hash} from its kept copy`);
     transcript ??= restored.transcript;
@@ -96,7 +99,7 @@ async function resume(store: Store, session: Session, args: Args): Promise<Launc
 
 async function takeOver(store: Store, agent: Agent, session: Session, flags: string[]): Promise<Launch> {
   if (!agent.start) throw new UserError(`${agent.label} cannot be started with a prompt`);
-  const brief = await (await import("./go/takeover.ts")).takeoverBrief(store, session);
+  const brief = await takeoverBrief(store, session);
   if (!brief) throw new UserError(`the transcript of ${session.hash} is gone, so there is nothing to continue from`);
   const launch = agent.start(cleanBlock(brief), flags);
   // Within one agent, the text stays with the account that it came from.

@@ -5,6 +5,7 @@ import type { Run } from "../../store/types.ts";
 import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
 import { FILTER_FLAGS, filterOf, patternOf } from "../filters.ts";
+import { pickLine } from "../picker/pick_line.ts";
 import { cleanLine } from "../view/clean.ts";
 import { commandColumn, exitColumn, runDetails, runJson } from "../view/run_view.ts";
 import { ageColumn, dirColumn, hashColumn } from "../view/session_view.ts";
@@ -74,7 +75,6 @@ function commandDetails(run: Run): string {
 /** For the shell's key: prints the chosen command as a prompt of the kind that `--pick` names must have it. */
 async function pick(args: Args, store: Store): Promise<number> {
   const commands = (await store.commands({ unique: true })).runs.reverse().map(({ command }) => command);
-  const { pickLine } = await import("../picker/pick_line.ts");
   const at = await pickLine(commands.map(cleanLine), cleanLine(args.allWords.join(" ")));
   const chosen = commands[at ?? -1];
   if (chosen === undefined) return 1;

@@ -7,6 +7,7 @@ import { plural } from "../../core/text.ts";
 import { Store } from "../../store/store.ts";
 import type { Command } from "../command.ts";
 import { FILTER_FLAGS, filterOf, lastRows, patternOf } from "../filters.ts";
+import { tracedSessions } from "../traces.ts";
 import { sessionDetails, sessionJson, sessionTable } from "../view/session_view.ts";
 import { capRemark, footer } from "../view/table.ts";
 import { page, printJson, tell } from "../view/terminal.ts";
@@ -34,7 +35,7 @@ export const command: Command = {
     const hideHeadless = !showsAll && !args.has("headless") && !args.has("session");
 
     const filter = { ...await filterOf(args, store), removed: args.has("deleted") };
-    if (isNarrowed) filter.keys = await (await import("../traces.ts")).tracedSessions(args, store, filter);
+    if (isNarrowed) filter.keys = await tracedSessions(args, store, filter);
     const counts = await store.countSessions(filter);
     const hidden = hideHeadless ? counts.headless : 0;
     const found = await store.sessions({ ...filter, pattern, hideHeadless, limit: pattern ? undefined : limit });

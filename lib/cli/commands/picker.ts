@@ -8,7 +8,9 @@ import { starsAtStart } from "../picker/fzf.ts";
 import { preview } from "../picker/preview.ts";
 import { FIRST_ROWS, keyOfRow, pickerText } from "../picker/rows.ts";
 import { findSessions, parseSearch, toggleHere } from "../picker/search.ts";
+import { toggleStar } from "../picker/star.ts";
 import { print } from "../view/terminal.ts";
+import { command as showCommand } from "./show.ts";
 
 /** `run` gets the words after `--`. Warnings would land in fzf's panes, and `xg` gives them once itself. */
 function callback(
@@ -51,7 +53,7 @@ export const command: Command = {
     ),
 
     star: callback("KEY", "Star or unstar a session.", async (store, key = "") => {
-      await (await import("../picker/star.ts")).toggleStar(store, keyOfRow(key));
+      await toggleStar(store, keyOfRow(key));
     }),
 
     here: callback(
@@ -61,7 +63,7 @@ export const command: Command = {
     ),
 
     read: callback("KEY", "Page a session's conversation.", async (store, key = "") => {
-      await (await import("./show.ts")).command.run(new Args(["--", keyOfRow(key)], []), store);
+      await showCommand.run(new Args(["--", keyOfRow(key)], []), store);
     }),
   },
   run() {

@@ -11,8 +11,8 @@ const STATX = { parameters: ["i32", "usize", "i32", "u32", "pointer"], result: "
 /** Places in `struct statx`, in 32-bit words. They are the same on every architecture. */
 const [INODE, SIZE, CHANGED, MODIFIED] = [8, 10, 24, 28];
 
-/** The positions of the paths that no longer have their stamp. Each path in `paths` ends with NUL. */
-export function changedPaths(paths: Uint8Array<ArrayBuffer>, stamps: number[]): number[] {
+/** The paths that no longer have their stamp. Each path in `paths` ends with NUL. */
+export function changedPaths(paths: Uint8Array<ArrayBuffer>, stamps: number[]): string[] {
   noteStep("listing the paths to check");
   const libc = Deno.build.os === "linux" ? Deno.dlopen("libc.so.6", { statx: STATX }) : undefined;
   const found = new Uint32Array(64);
@@ -28,13 +28,16 @@ export function changedPaths(paths: Uint8Array<ArrayBuffer>, stamps: number[]): 
     const end = paths.indexOf(0, start);
     const stamp = statx &&
       (statx(AT_FDCWD, base + BigInt(start), 0, STATX_BASIC_STATS, result) !== 0 ? MISSING : stampFrom(
-        found[MODIFIED] * 1000 + Math.floor(found[MODIFIED + 2] / 1e6),
-        found[CHANGED] * 1000,
-        found[SIZE] + found[SIZE + 1] * 2 ** 32,
+        found[MODIFIED] * 1000 + (found[MODIFIED + 2] / 1e6 | 0),
+        found[CHANGED],
+        found[SIZE],
         found[INODE],
       ));
     if (stamp === stamps[at]) confirmed++;
-    else if (stampAt(toText(paths.subarray(start, end))) !== stamps[at]) changed.push(at);
+    else {
+      const path = toText(paths.subarray(start, end));
+      if (stampAt(path) !== stamps[at]) changed.push(path);
+    }
     start = end + 1;
   }
   libc?.close();

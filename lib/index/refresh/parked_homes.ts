@@ -1,5 +1,5 @@
 // A variable such as CODEX_HOME can put a home out of scope for one command. Reading all of it again afterwards would
-// be slow, so it is parked: its sessions stay in the index, hidden and unchecked.
+// be slow, so it is parked: its sessions stay in the index, hidden and not refreshed.
 import { existsSync } from "@std/fs/exists";
 import { Settings } from "../../core/settings.ts";
 import { Index } from "../db/database.ts";

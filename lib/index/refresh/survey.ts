@@ -81,14 +81,14 @@ function entriesAbout(index: Index, word: string): number[] {
 }
 
 function differing(index: Index, watched: string, ...values: string[]): number[] {
-  const { paths, stamps, entries } = index.get<
-    { paths: Uint8Array<ArrayBuffer> | null; stamps: string; entries: string }
-  >(
-    `SELECT CAST(group_concat(path, char(0)) || char(0) AS BLOB) paths, group_concat(stamp) stamps,
-       group_concat(entry) entries FROM ${watched} WHERE entry NOT IN (SELECT id FROM entries WHERE parked)`,
+  const { paths, stamps } = index.get<{ paths: Uint8Array<ArrayBuffer> | null; stamps: string }>(
+    `SELECT CAST(group_concat(path, char(0)) || char(0) AS BLOB) paths, group_concat(stamp) stamps FROM ${watched}`,
     ...values,
   )!;
   const changed = paths ? changedPaths(paths, JSON.parse(`[${stamps}]`)) : [];
-  const ids: number[] = changed.length > 0 ? JSON.parse(`[${entries}]`) : [];
-  return changed.map((at) => ids[at]);
+  return changed.length === 0 ? [] : index.column(
+    `SELECT entry FROM ${watched} WHERE path IN ${LIST} AND entry NOT IN (SELECT id FROM entries WHERE parked)`,
+    ...values,
+    JSON.stringify(changed),
+  );
 }

@@ -89,8 +89,12 @@ export function withScratch<T>(action: (scratch: string) => Promise<T>): Promise
 export function commit(pack: string, path: string): void {
   Deno.renameSync(pack, path);
   if (isWindows) return;
-  using folder = Deno.openSync(archiveDir());
-  folder.syncSync();
+  const folder = Deno.openSync(archiveDir());
+  try {
+    folder.syncSync();
+  } finally {
+    folder.close();
+  }
 }
 
 export interface EarlierCopy {
