@@ -70,7 +70,7 @@ launcher() {
   printf '  export NODE_OPTIONS= TMPDIR=%s\n' "$(quoted "$lib/cache")"
   case $1 in xmarks-summarize) start='exec nice' ;; *) start='exec' ;; esac
   if [ -f "$build/programs/deno" ]; then
-    printf '  XMARKS_BIN=%s DENO_DIR=%s DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1 \\\n' "$(quoted "$bin")" "$(quoted "$lib/cache")"
+    printf '  XMARKS_BIN=%s DENO_DIR=%s DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1 \\\n' "$(quoted "$bin")" "$(quoted "$lib/cache/$1")"
     printf '    %s %s run -qA --no-config --no-lock --no-npm --no-remote \\\n' "$start" "$(quoted "$lib/deno")"
     printf '    --v8-flags=%s %s "$@"\n}\n' "$(cat "$build/v8-flags")" "$(quoted "$lib/$1.mjs")"
   else

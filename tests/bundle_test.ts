@@ -155,7 +155,7 @@ test("xd and prune warn when only the kept copy has what a bundle added", async 
   other.write(session.path.slice(box.home.length + 1), box.read(session.path));
   session.prompt("second");
   assertMatch(await imported(other, await exported(box, session)), /^extended .*; the new part shows after xg\n$/);
-  assertStringIncludes(await other.ok(["xmarks", "prune", "--older-than=1m", "--dry-run"]), "1 with no other copy");
+  assertStringIncludes(await other.ok(["xmarks", "prune", "--older-than=0d", "--dry-run"]), "1 with no other copy");
   assertStringIncludes((await other.run(["xd", session.hash], { stdin: "n\n" })).stdout, "lacks this session's newest");
 });
 

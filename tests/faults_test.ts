@@ -1,7 +1,9 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { delay, pooledMap } from "@std/async";
+import { copyOf } from "./support/archive.ts";
 import { Random } from "./support/random.ts";
-import { parseLines, type Sandbox, test, toLines } from "./support/sandbox.ts";
+import { Repo } from "./support/repository.ts";
+import { parseLines, type Sandbox, test, toLines, waitFor } from "./support/sandbox.ts";
 import { claudeSession } from "./support/sessions.ts";
 
 const idOf = (nth: number) => `${nth.toString(16).padStart(6, "a")}-${nth}`;
@@ -128,4 +130,27 @@ test("sessions.jsonl reads the same with a BOM, CRLF and blank lines, and a syml
   await box.ok(["xs", "row1000", "edited"], options);
   assertEquals((await box.json(["xl"], options)).map((row) => row.note), ["edited", "note 1", "note 2"]);
   assert(Deno.lstatSync(box.path("link")).isSymlink && box.read(target).includes("edited"));
+});
+
+test("the next start makes up for a job that was killed after a session's end", async (box) => {
+  const repo = await Repo.on(box);
+  const session = claudeSession(box, { dir: repo.dir }).prompt("work").bash("make release").edit("a.js").reply("done");
+  await repo.commit("Release", { env: { CLAUDE_CODE_SESSION_ID: session.id } });
+  Object.assign(box.env, { SHELL: "/bin/zsh", XMARKS_AUTOSUMMARY: "first" });
+  // The launcher starts the job through nice.
+  const nice = box.fake("nice", "touch ~/killed");
+  await box.hook(session.payload("SessionEnd", { reason: "other" }));
+  await waitFor("the job to die", () => box.exists("killed"));
+  box.remove(nice);
+  const outcome = async () => [box.exists(".zsh_history"), box.exists(copyOf(session)), (await repo.logs()).length];
+  assertEquals(await outcome(), [false, false, 0]);
+  await box.hook(claudeSession(box, { dir: "elsewhere" }).payload("SessionStart", { source: "startup" }));
+  await box.settled();
+  assertEquals(await outcome(), [true, true, 1]);
+});
+
+test("hundreds of sessions are kept under a low limit on open files", async (box) => {
+  for (let nth = 0; nth < 150; nth++) claudeSession(box).prompt(`work ${nth}`);
+  await box.ok(["sh", "-c", "ulimit -n 100; xmarks-summarize keep"]);
+  assertEquals((await box.json(["xl", "-a"])).filter(({ kept }) => kept).length, 150);
 });

@@ -107,7 +107,7 @@ test("the hook logs every call, and the transcript's copy of it counts once", as
   // agent-history, if it is still installed, logs the same calls.
   box.append(`${LOGS}/${session.id}.jsonl`, toLines([{ ts: first.ts, session_id: session.id, command: "make" }]));
   assertEquals((await found(box)).length, 2);
-  box.remove(session.path);
+  box.remove(".claude");
   assertEquals((await found(box)).length, 2);
 });
 
@@ -279,4 +279,14 @@ test("of many matches, xr shows the newest and counts all, wherever they are in 
     assertEquals(shown, limit ? all.slice(-limit) : []);
   }
   assertMatch(await box.ok(["xr", "make"]), /make 17-1 .*\nshowing last 20 of 40/);
+});
+
+test("what is meant for scripts has no cap, and a capped --json says so", async (box) => {
+  const session = claudeSession(box).prompt("work");
+  for (let nth = 0; nth < 30; nth++) session.bash(`step ${nth}`);
+  for (const flags of [["--raw", "--ok"], ["-0"], ["--session", session.hash], ["--json", "--session", session.hash]]) {
+    assertEquals((await box.ok(["xr", ...flags])).match(/step \d+/g)!.length, 30, String(flags));
+  }
+  const { stdout, stderr } = await box.run(["xr", "--json"]);
+  assertEquals([stdout.match(/step \d+/g)!.length, stderr.includes("showing last 20 of 30")], [20, true]);
 });

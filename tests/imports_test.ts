@@ -3,20 +3,10 @@ import { walkSync } from "@std/fs/walk";
 import { join, relative } from "@std/path";
 import { ROOT } from "./support/sandbox.ts";
 
-/** A file may import from its own stage and from earlier ones. `.` stands for the small shared modules. */
-const STAGES = [
-  ["."],
-  ["agents"],
-  ["marks"],
-  ["index"],
-  ["archive"],
-  ["history"],
-  ["handoff"],
-  ["view"],
-  ["catalog.ts"],
-  ["background", "hooks", "setup"],
-  ["cli", "picker", "commands", "entry.ts"],
-];
+const FEATURES = ["archive", "shell_history", "handoff", "summary", "deletion"];
+const FRONT_ENDS = ["setup", "hooks", "cli"];
+/** A file may import from its own layer and from earlier ones. */
+const LAYERS = ["core", "agents", "marks", "legacy", "index", "store", ...FEATURES, ...FRONT_ENDS, "entry.ts"];
 
 const LIB = `${ROOT}/lib`;
 const files = new Map(
@@ -27,17 +17,28 @@ function importsOf(file: string, pattern: RegExp) {
   return Array.from(files.get(file)!.matchAll(pattern), ([, target]) => join(file, "..", target));
 }
 
-function stageOf(file: string) {
-  const stage = STAGES.findIndex((names) => names.includes(file.split("/")[0]));
-  return stage < 0 && !file.includes("/") ? 0 : stage;
-}
+const layerOf = (file: string) => file.split("/")[0];
+const imports = [...files.keys()].flatMap((file) =>
+  importsOf(file, /(?:from |import\()"(\.[^"]*)"/g).map((target) => ({ file, target }))
+);
+const filesWith = (pattern: RegExp) => [...files].filter(([, text]) => pattern.test(text)).map(([file]) => file);
 
-Deno.test("a stage knows only the stages before it", () => {
-  const wrong = [...files.keys()].flatMap((file) =>
-    importsOf(file, /(?:from |import\()"(\.[^"]*)"/g).filter((target) => stageOf(target) > stageOf(file))
-      .map((target) => `${file} imports ${target}`)
+Deno.test("a layer knows only the layers before it", () => {
+  assertEquals([...files.keys()].filter((file) => !LAYERS.includes(layerOf(file))), []);
+  assertEquals(
+    imports.filter(({ file, target }) => LAYERS.indexOf(layerOf(target)) > LAYERS.indexOf(layerOf(file))),
+    [],
   );
-  assertEquals(wrong, []);
+});
+
+Deno.test("features and front ends reach the index only through the Store", () => {
+  const isAbove = (file: string) => [...FEATURES, ...FRONT_ENDS].includes(layerOf(file));
+  assertEquals(imports.filter(({ file, target }) => isAbove(file) && layerOf(target) === "index"), []);
+  assertEquals(filesWith(/\bSELECT\b/).filter((file) => !/^(index|agents)\//.test(file)), []);
+});
+
+Deno.test("only the archive asks for exact text", () => {
+  assertEquals(new Set(filesWith(/\.exactTranscripts\(/).map(layerOf)), new Set(["archive"]));
 });
 
 Deno.test("no module needs itself in order to load", () => {
@@ -54,15 +55,11 @@ Deno.test("no module needs itself in order to load", () => {
 });
 
 Deno.test("only the registry reaches into an agent's own folder", () => {
-  const isParticular = (file: string) => /^agents\/.*\//.test(file);
-  const wrong = [...files.keys()].filter((file) => !file.startsWith("agents/"))
-    .filter((file) => importsOf(file, /(?:from |import\()"(\.[^"]*)"/g).some(isParticular));
-  assertEquals(wrong, []);
+  const agentOf = (file: string) => /^agents\/(?!shared\/)(\w+)\//.exec(file)?.[1];
+  const strangers = imports.filter(({ file, target }) => agentOf(target) && agentOf(target) !== agentOf(file));
+  assertEquals(strangers.filter(({ file }) => file !== "agents/registry.ts"), []);
 });
 
 Deno.test("Node's modules, which cost every start milliseconds, load only on demand", () => {
-  assertEquals(
-    [...files].filter(([, text]) => /^import (?!type )[^;]*"(node:|@std\/path")/m.test(text)).map(([file]) => file),
-    [],
-  );
+  assertEquals(filesWith(/^import (?!type )[^;]*"(node:|@std\/path"|@std\/fs\/walk)/m), []);
 });

@@ -1,7 +1,8 @@
 import { assert, assertEquals, assertMatch } from "@std/assert";
 import { walkSync } from "@std/fs/walk";
+import { DatabaseSync } from "node:sqlite";
 import { Random } from "./support/random.ts";
-import { FIXTURES, parseLines, type Sandbox, test } from "./support/sandbox.ts";
+import { FIXTURES, parseLines, type Sandbox, test, waitFor } from "./support/sandbox.ts";
 import { claudeSession, codexSession } from "./support/sessions.ts";
 
 const indexFile = (box: Sandbox) => box.path(`.cache/xmarks/index-${Deno.hostname()}.db`);
@@ -98,9 +99,9 @@ test("many large new files, parsed on two threads, give the same answers", async
   // A second copy, which the other thread reads first.
   const original = codexSession(box, { id: "0-first" }).prompt("shared");
   box.write(original.path.replace(".codex/", ".codex-z/"), box.read(original.path));
-  box.write(`${indexFile(box)}-part1`, "as a killed command leaves it");
+  const { stderr } = await box.run(["xl"], { env: { XMARKS_DEBUG: "1" } });
+  assertMatch(stderr, /reading 302 files, of which the second thread parsed [1-9]/);
   const first = await answers(box);
-  assertEquals(await box.ok(["find", ".cache", "-name", "*-part*"]), "");
   assertEquals(await counts(box), Array(301).fill(1));
   assertEquals((await box.json(["xr", "--failed", "-n", "999"])).length, 150);
   await box.ok(["find", ".claude", ".codex", ".codex-z", "-type", "f", "-exec", "touch", "{}", "+"]);
@@ -210,4 +211,50 @@ test("a command about one session reads all of its subagents, beside it or deep 
   await box.ok(["xr"]);
   subagent(`${below}/two/agent-b.jsonl`, "echo two");
   assertEquals(await shown(), ["echo beside", "echo one", "echo two"]);
+});
+
+const debugged = async (box: Sandbox, argv: string[], env = {}) =>
+  (await box.run(argv, { env: { XMARKS_DEBUG: "1", ...env } })).stderr;
+
+test("statx confirms every path that has not changed", async (box) => {
+  for (let nth = 0; nth < 5; nth++) claudeSession(box).prompt("hello");
+  await waitFor("the index to settle", async () => !(await debugged(box, ["xl"])).includes("refreshing"));
+  assertMatch(await debugged(box, ["xl"]), /checking (\d\d?) paths, of which statx confirmed \1$/m);
+});
+
+test("a home that a variable puts out of scope is hidden, and not read again afterwards", async (box) => {
+  const usual = codexSession(box).prompt("in the usual home");
+  codexSession(box, { home: "other" }).prompt("in the other home");
+  const titles = async (env = {}) => (await box.json(["xl"], { env })).map(({ title }) => title);
+  await waitFor("the index to settle", async () => !(await debugged(box, ["xl"])).includes("refreshing"));
+  // Only reading the file again would undo this.
+  using database = new DatabaseSync(box.path(indexFile(box)));
+  database.exec("UPDATE prompts SET searched = 'as first read', exact = NULL");
+  const env = { CODEX_HOME: box.path("other") };
+  assertEquals(await titles(env), ["in the other home"]);
+  assertEquals((await box.run(["xf", "first read"], { env })).code, 1);
+  assertEquals((await box.json(["xf", "first read"])).map(({ hash }) => hash), [usual.hash]);
+  assertEquals((await titles()).length, 1);
+});
+
+test("an error in a query rebuilds nothing, and doctor rebuilds an index that lost a page", async (box) => {
+  for (let nth = 0; nth < 40; nth++) claudeSession(box).prompt(`prompt ${nth} ${"word ".repeat(300)}`);
+  const before = await answers(box);
+  const path = box.path(indexFile(box));
+  using database = new DatabaseSync(path);
+  database.exec("ALTER TABLE prompts RENAME TO elsewhere");
+  assertMatch((await box.run(["xf", "prompt"])).stderr, /no such table/);
+  database.exec("ALTER TABLE elsewhere RENAME TO prompts");
+  assertEquals(
+    (await box.run(["xf", ...Array.from({ length: 1200 }, (_, nth) => `word${nth}`)])).stderr.includes("Expression"),
+    false,
+  );
+
+  const { rootpage } = database.prepare("SELECT rootpage FROM sqlite_schema WHERE name = 'sessions_by_time'").get()!;
+  const bytes = Deno.readFileSync(path);
+  // The page stays well-formed, and counts fewer rows.
+  bytes[(Number(rootpage) - 1) * 16384 + 4] -= 5;
+  Deno.writeFileSync(path, bytes);
+  assertMatch((await box.run(["xmarks", "doctor"])).stdout, /the index was damaged/);
+  assertEquals(await answers(box), before);
 });

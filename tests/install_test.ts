@@ -162,3 +162,30 @@ test("the installer names what is wrong with its arguments", async (box) => {
   assertMatch((await box.run(["sh", `${ROOT}/shell/install.sh`])).stderr, /run make install/);
   assertEquals(names(box, "."), ["a-file"]);
 });
+
+test("hook commands follow $HOME to another machine, and are silent where xmarks is absent", async (box) => {
+  const session = claudeSession(box).prompt("hello");
+  usePrefix(box);
+  await install(box);
+  await box.ok(["xmarks", "setup", "--yes", "--hooks-only"]);
+  await box.settled();
+  const { command } = JSON.parse(box.read(".claude/settings.json")).hooks.UserPromptSubmit[0].hooks[0];
+  assert(!command.includes(box.root), command);
+  const stdin = JSON.stringify(session.payload("UserPromptSubmit", { prompt: "hello" }));
+  assertEquals(await box.ok(["sh", "-c", command], { stdin, env: { HOME: box.mkdir("other") } }), "");
+  await box.ok(["sh", "-c", command], { stdin });
+  assertEquals(box.rows().length, 1);
+});
+
+test("another program's NODE_OPTIONS reach the agent, and not xmarks", async (box) => {
+  const { hash } = claudeSession(box).prompt("hello");
+  const env = { NODE_OPTIONS: "--require dd-trace/init" };
+  box.fake("claude", 'echo "$NODE_OPTIONS"');
+  assertEquals(await box.ok(["xg", hash], { env }), `${env.NODE_OPTIONS}\n`);
+});
+
+test("other editors that run Claude Code's hooks make no session", async (box) => {
+  const prompt = { session_id: "theirs", cwd: box.home, hook_event_name: "UserPromptSubmit", prompt: "hello" };
+  await box.hook({ ...prompt, transcript_path: box.path(".config/Code/User/transcripts/theirs.jsonl") });
+  assertEquals(box.rows(), []);
+});

@@ -1,5 +1,15 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
-import { bytesOf, copyOf, DAY, fakeAgents, filesIn, flipByte, keepPass, noise } from "./support/archive.ts";
+import {
+  bytesOf,
+  copyOf,
+  DAY,
+  fakeAgents,
+  filesIn,
+  flipByte,
+  keepPass,
+  noise,
+  textOfBundle,
+} from "./support/archive.ts";
 import { type Sandbox, test } from "./support/sandbox.ts";
 import { claudeSession, codexSession, type SessionOptions } from "./support/sessions.ts";
 
@@ -7,6 +17,13 @@ const CONFIG = ".config/xmarks/config.jsonc";
 const idle = (box: Sandbox, days: number, options: SessionOptions = {}) =>
   claudeSession(box, { time: Date.now() - days * DAY, ...options }).prompt(`idle for ${days} days`);
 const keptOf = (box: Sandbox, sessions: { id: string }[]) => sessions.map((session) => box.exists(copyOf(session)));
+
+function ageSupersededCopies(box: Sandbox, days: number) {
+  for (const path of Object.keys(filesIn(box, ".xmarks/archive"))) {
+    const aged = path.replace(/(?<=\.superseded\.)\d+$/, (time) => String(Number(time) - days * DAY));
+    Deno.renameSync(box.path(path), box.path(aged));
+  }
+}
 
 async function starred(box: Sandbox) {
   fakeAgents(box);
@@ -57,8 +74,9 @@ test("xg restores a deleted session with a fresh time and private modes, and --p
   assertEquals(modes.map((mode) => mode & 0o777), [0o600, 0o600, 0o700]);
 });
 
-test("a starred session is kept again when it has grown, with files that the agent has deleted", async (box) => {
+test("a starred session is kept again when it has grown, with files that the agent has let expire", async (box) => {
   const session = await starred(box);
+  box.write(".claude/settings.json", '{"cleanupPeriodDays":0}');
   const result = box.write(session.path.replace(".jsonl", "/tool-results/a.txt"), "a long result");
   await keepPass(box);
   box.remove(result);
@@ -70,31 +88,42 @@ test("a starred session is kept again when it has grown, with files that the age
   assertEquals([bytesOf(box, session.path), box.read(result)], [grown, "a long result"]);
 });
 
-test("xg completes a transcript that was cut short, and never writes over a longer or other one", async (box) => {
-  const session = await starred(box);
+test("the agent's file wins over the kept copy, which xg --restore brings back for 30 days", async (box) => {
+  fakeAgents(box);
+  const session = claudeSession(box).prompt("first words").reply("the launch is on the ninth").prompt("last words");
+  await box.ok(["xs", session.hash]);
   const original = box.read(session.path);
-  box.write(session.path, original.slice(0, 400));
-  await box.run(["xg", session.hash]);
-  assertEquals(box.read(session.path), original);
-
-  const longer = box.read(session.prompt("more").path);
-  await box.ok(["xg", session.hash]);
-  assertEquals(box.read(session.path), longer);
-
-  box.remove(session.path);
-  const other = box.read(session.prompt("a new start").path);
-  assertStringIncludes((await box.run(["xg", session.hash])).stderr, "differs from its kept copy");
-  assertEquals(box.read(session.path), other);
-});
-
-test("a transcript that was emptied, cut or overwritten does not replace the good copy", async (box) => {
-  const session = await starred(box);
-  const original = box.read(session.path);
-  for (const damaged of ["", original.slice(0, 500), "\0".repeat(original.length), "junk\n".repeat(5000)]) {
-    box.write(session.path, damaged);
+  for (const edited of [original.replace("on the ninth", "soon"), original.split(/(?<=\n)/)[0], ""]) {
+    box.write(session.path, edited);
+    const bundle = (await box.run(["xmarks", "export", "--exact", session.id])).bytes;
+    assert(!(await textOfBundle(box, bundle)).includes("ninth"));
+    await box.run(["xg", session.hash]);
+    assertEquals(box.read(session.path), edited);
     await keepPass(box);
     box.remove(session.path);
     await box.run(["xg", session.hash]);
+    assertEquals(box.read(session.path), edited);
+    assertEquals((await box.run(["xg", "--restore", session.hash])).code, 0);
+    assertEquals(box.read(session.path), original);
+  }
+  ageSupersededCopies(box, 29);
+  await keepPass(box);
+  assert(Object.keys(filesIn(box, ".xmarks/archive")).length > 1);
+  ageSupersededCopies(box, 2);
+  await keepPass(box);
+  assertEquals(Object.keys(filesIn(box, ".xmarks/archive")), [copyOf(session)]);
+  assertMatch((await box.run(["xg", "--restore", session.hash])).stderr, /has no earlier copy/);
+});
+
+test("a copy is never erased in favour of a transcript that a crash tore", async (box) => {
+  const session = await starred(box);
+  const original = box.read(session.path);
+  for (const torn of [original.slice(0, 500), "\0".repeat(original.length)]) {
+    box.write(session.path, torn);
+    await keepPass(box);
+    ageSupersededCopies(box, 31);
+    await keepPass(box);
+    await box.run(["xg", "--restore", session.hash]);
     assertEquals(box.read(session.path), original);
   }
 });
@@ -136,35 +165,44 @@ test("a damaged copy is reported and never restored, and is made anew while the 
   }
 });
 
-test("idle interactive sessions of an agent that expires them are kept, and no others", async (box) => {
+test("interactive sessions of an agent that expires them are kept, and no others", async (box) => {
   const old = { time: Date.now() - 20 * DAY };
   const sessions = [
     idle(box, 15),
-    idle(box, 13),
+    idle(box, 0).open(),
     idle(box, 20, { headless: true }),
     codexSession(box, old).prompt("x"),
   ];
   await box.hook(sessions[1].payload("SessionStart", { source: "startup" }));
   await box.settled();
   assertEquals(keptOf(box, sessions), [true, false, false, false]);
-  box.remove(".claude/projects");
+  box.remove(".claude");
   const listed = await box.json(["xl", "-a", "--agent", "claude"]);
   assertEquals(listed.map((row) => [row.title, row.kept, row.transcript]), [["idle for 15 days", true, null]]);
 });
 
+test("a session is kept when it ends", async (box) => {
+  const session = claudeSession(box, { time: Date.now() }).prompt("just now");
+  await box.hook(session.payload("SessionEnd", { reason: "other" }), { env: { XMARKS_AUTOSUMMARY: "first" } });
+  await box.settled();
+  assertEquals(keptOf(box, [session]), [true]);
+});
+
 test("the keep setting and the agent's retention decide what is kept", async (box) => {
   const cases: [string, number, boolean[]][] = [
+    ["{}", 30, [true, true, true]],
     ["{}", 10, [true, false, false]],
-    ['{"keep":"all"}', 10, [true, true, false]],
-    ["{}", 365, [true, false, false]],
-    ['{"keep":"starred"}', 2, [true, false, false]],
+    ['{"keep":"all"}', 10, [true, true, true]],
+    ["{}", 95, [true, true, false]],
+    ["{}", 99999, [true, false, false]],
+    ['{"keep":"starred"}', 30, [true, false, false]],
     ['{"keep":"none"}', 30, [false, false, false]],
     ['{"keep":"nothing"}', 30, [true, false, false]],
   ];
   for (const [config, cleanupPeriodDays, expected] of cases) {
     box.write(CONFIG, config);
     box.write(".claude/settings.json", `\ufeff${JSON.stringify({ cleanupPeriodDays })}\r\n`);
-    const sessions = [idle(box, 1), idle(box, config.includes("no") ? 20 : 6), idle(box, 4)];
+    const sessions = [idle(box, 1), idle(box, 6), idle(box, 4)];
     await box.run(["xs", sessions[0].hash]);
     await keepPass(box);
     assertEquals(keptOf(box, sessions), expected, `${config} ${cleanupPeriodDays}`);
@@ -172,7 +210,31 @@ test("the keep setting and the agent's retention decide what is kept", async (bo
   }
 });
 
+test("without hooks, xl says how many sessions expire within a week", async (box) => {
+  for (const days of [1, 22, 24, 29]) idle(box, days);
+  idle(box, 25, { headless: true });
+  assertMatch(await box.ok(["xl"]), /\b2 sessions expire within a week/);
+  box.write(".claude/settings.json", '{"cleanupPeriodDays":365}');
+  assert(!(await box.ok(["xl"])).includes("expire"));
+  box.remove(".claude/settings.json");
+  await box.ok(["xmarks", "setup", "--yes", "--hooks-only"]);
+  assert(!(await box.ok(["xl"])).includes("expire"));
+});
+
+test("a transcript in an unknown format is kept, counted and named", async (box) => {
+  const session = claudeSession(box);
+  for (let nth = 0; nth < 30; nth++) session.raw({ type: "turn-v9", sessionId: session.id, says: `words ${nth}` });
+  claudeSession(box).raw({ type: "mode", mode: "normal" });
+  assertStringIncludes((await box.run(["xl"])).stderr, "1 transcript in an unknown format");
+  const { stdout } = await box.run(["xmarks", "doctor"]);
+  assertStringIncludes(stdout, session.id);
+  assert(!/\b(remove|delete)\b/.test(stdout), stdout);
+  await keepPass(box);
+  assertEquals(keptOf(box, [session]), [true]);
+});
+
 test("unstarring removes a copy only if the agent still has all of it", async (box) => {
+  box.write(CONFIG, '{"keep":"starred"}');
   const [spare, last, cut] = [await starred(box), await starred(box), await starred(box)];
   box.remove(last.path);
   Deno.truncateSync(cut.path, 500);
@@ -200,7 +262,15 @@ test("prune removes old unstarred copies for good, and never a star's", async (b
   assertStringIncludes((await prune("--older-than", "60d", "--dry-run")).stdout, expired.hash);
   assertEquals(keptOf(box, all), [true, true, true, true, true]);
 
-  assertMatch((await prune("--older-than", "60d")).stdout, /^removed 2 kept sessions \(\d+ kB; 1 with no other copy\)/);
+  const unasked = await prune("--older-than", "60d");
+  assertMatch(unasked.stdout, /last message before \d{4}-\d\d-\d\d .*\n.*-y removes/);
+  assertMatch((await prune("--older-than", "6m", "-y")).stderr, /would mean minutes; for months write 6mo/);
+  assertEquals([unasked.code, keptOf(box, all)], [1, [true, true, true, true, true]]);
+
+  assertMatch(
+    (await prune("--older-than", "60d", "-y")).stdout,
+    /^removed 2 kept sessions \(\d+ kB; 1 with no other copy\)/,
+  );
   await keepPass(box);
   assertEquals(keptOf(box, all), [false, false, true, true, true]);
   assert(box.exists(old.path));
@@ -208,6 +278,14 @@ test("prune removes old unstarred copies for good, and never a star's", async (b
   old.prompt("taken up again");
   await keepPass(box);
   assert(box.exists(copyOf(old)));
+});
+
+test("prune spares a star's copy even when it cannot see sessions.jsonl", async (box) => {
+  const session = idle(box, 90);
+  await box.ok(["xs", session.hash]);
+  box.remove(".xmarks/sessions.jsonl");
+  await box.ok(["xmarks", "prune", "--older-than=1d", "-y"]);
+  assertEquals(keptOf(box, [session]), [true]);
 });
 
 test("a Codex fork is kept with its ancestors and subagents, also when they are compressed", async (box) => {
@@ -244,12 +322,13 @@ test("a transcript that Claude Code moved to another project's folder is kept an
 });
 
 test("prune removes a copy that was set aside, also when no other is left", async (box) => {
+  box.write(CONFIG, '{"keep":"starred"}');
   const session = claudeSession(box).prompt("work");
   await box.ok(["xs", session.hash]);
   box.write(`${copyOf(session)}.1`, bytesOf(box, copyOf(session)));
   await box.ok(["xs", session.hash]);
   assert(!box.exists(copyOf(session)));
-  assertStringIncludes(await box.ok(["xmarks", "prune", "--older-than=1m"]), "removed 1 kept session");
+  assertStringIncludes(await box.ok(["xmarks", "prune", "--older-than=0d", "-y"]), "removed 1 kept session");
   assert(!box.exists(`${copyOf(session)}.1`));
 });
 

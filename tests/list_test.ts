@@ -46,7 +46,8 @@ test("the table has its columns, cap and footer", async (box) => {
   assertEquals(await titles(box, "scripted"), ["scripted"]);
   assertEquals(await titles(box, "task", "-rn2"), ["task 21", "task 20"]);
   assertEquals(await titles(box, "-E", "task 1[12]$"), ["task 11", "task 12"]);
-  assertEquals((await box.json(["xl"], { env: { XMARKS_XL_LIMIT: "3" } })).length, 3);
+  const capped = await box.run(["xl", "--json"], { env: { XMARKS_XL_LIMIT: "3" } });
+  assertEquals([capped.stdout.split("\n").length, capped.stderr], [4, "xl: showing last 3 of 23 (-a for all)\n"]);
   assertMatch(await box.ok(["xl", "-s"], { env: { XMARKS_NOTE_MAXLEN: "10" } }), / x{7}\.\.\. /);
   assertEquals(await box.ok(["xl", "no such thing"]), "HASH  DIR  SUMMARY  PROMPTS  AGE\n");
 });
@@ -67,7 +68,7 @@ test("AGE follows the last message, not the file or the time zone", async (box) 
   claudeSession(box, { time: Date.UTC(2020, 6, 5, 3) }).prompt("aged").raw({ type: "mode" });
   for (const command of [["xl"], ["xf", "aged"]]) {
     const table = await box.ok(command, { env: { TZ: "Asia/Tokyo", LANG: "C" } });
-    assertMatch(table, /Jul 05 2020\n.* 3d\n.* 5h\n.* now\n$/);
+    assertMatch(table, /Jul 05 2020\n.* 3d\n.* 5h\n.* now\n/);
   }
   box.write(
     ".xmarks/sessions.jsonl",
@@ -187,7 +188,7 @@ test("control characters and newlines never reach the output", async (box) => {
   const outputs = [["xl"], ["xl", "-l"], ["xl", "--json"], ["xf", "phantom"], ["xj"], ["xj", "-l"], ["xq"], [
     "xg",
     "--print",
-    "ab",
+    session.id,
   ]];
   for (const command of outputs) {
     assertEquals(

@@ -1,5 +1,6 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
-import { BIN, type Sandbox, test } from "./support/sandbox.ts";
+import { BIN, type Sandbox, test, TOOLS } from "./support/sandbox.ts";
+import { claudeSession } from "./support/sessions.ts";
 
 const SETTINGS = ".claude/settings.json";
 const SETUP = ["xmarks", "setup", "--yes"];
@@ -12,8 +13,9 @@ function commandsIn(box: Sandbox, path: string) {
     .flatMap(([event, entries]) => entries.flatMap((entry) => entry.hooks.map(({ command }) => `${event} ${command}`)));
 }
 
+const hookOf = (agent: string) => `[ ! -x ${BIN}/xmarks-hook ] || exec ${BIN}/xmarks-hook ${agent}`;
 const OURS = ["SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "SessionEnd"]
-  .map((event) => `${event} ${BIN}/xmarks-hook`);
+  .map((event) => `${event} ${hookOf("claude")}`);
 
 test("setup registers every account and says what it costs; uninstall takes it all back", async (box) => {
   for (const home of [".claude", ".claude-work/projects", ".codex"]) box.mkdir(home);
@@ -23,7 +25,7 @@ test("setup registers every account and says what it costs; uninstall takes it a
   for (const text of ["spends a little", "shell history", "archive", "trust"]) assertStringIncludes(said, text);
   assertEquals(commandsIn(box, SETTINGS), OURS);
   assertEquals(commandsIn(box, ".claude-work/settings.json"), OURS);
-  assert(commandsIn(box, ".codex/hooks.json").includes(`SessionEnd ${BIN}/xmarks-hook codex`));
+  assert(commandsIn(box, ".codex/hooks.json").includes(`SessionEnd ${hookOf("codex")}`));
   assertEquals(JSON.parse(box.read(SETTINGS)).hooks.PostToolUse[0].hooks[0].async, true);
   assertEquals(await box.ok(["zsh", "-c", ". ~/.zshrc; whence -w xg"]), "xg: function\n");
   assertStringIncludes(await box.ok(SETUP), "Nothing to change");
@@ -152,4 +154,33 @@ test("setup says when it replaces a hook command that set a variable", async (bo
 test("doctor checks an account that only a row names", async (box) => {
   box.write(".xmarks/sessions.jsonl", `${JSON.stringify({ session_id: "a", home: box.mkdir("account") })}\n`);
   assertStringIncludes((await box.run(["xmarks", "doctor"])).stdout, "~/account: 1 session; hooks not registered");
+});
+
+test("setup edits the rc file that zsh reads, even where ZDOTDIR is not exported", async (box) => {
+  box.env.SHELL = `${TOOLS}/zsh`;
+  box.write(".zshenv", "ZDOTDIR=$HOME/.config/zsh\n");
+  box.write(".config/zsh/.zshrc", "# mine\n");
+  await box.ok(SETUP);
+  assertEquals([box.exists(".zshrc"), (await box.run(["zsh", "-dic", "whence -w xg"])).stdout], [
+    false,
+    "xg: function\n",
+  ]);
+});
+
+test("setup mentions handoff logs, and uninstall names what it leaves with commands that remove it", async (box) => {
+  const session = claudeSession(box).prompt("work");
+  box.write(SETTINGS, "{}\n");
+  box.write(".config/xmarks/config.jsonc", "{}");
+  assertStringIncludes(await box.ok(SETUP), "xmarks log init");
+  await box.hook(session.payload("PostToolUse", { tool_name: "Bash", tool_input: { command: "make" } }));
+  await box.ok(["xs", session.hash]);
+  await box.settled();
+  const said = await box.ok(UNINSTALL);
+  assertStringIncludes(said, "make uninstall");
+  for (const [removal] of said.matchAll(/rm -r .*/g)) await box.ok(["sh", "-c", removal]);
+  assertEquals((await box.ok(["find", box.home, "-type", "f"])).split("\n").sort(), [
+    "",
+    session.path,
+    box.path(SETTINGS),
+  ]);
 });

@@ -87,3 +87,42 @@ test("xd asks, erases every trace but the transcript, and only xs brings the ses
   await box.ok(["xs", session.hash]);
   assert((await box.json(["xf", "xylophone"]))[0].matches === 2);
 });
+
+test("a replaced or cleared note is printed, and stays among the earlier notes", async (box) => {
+  const { hash } = claudeSession(box).prompt("work");
+  await box.ok(["xs", hash, "first thoughts"]);
+  assertStringIncludes(await box.ok(["xs", hash, "second thoughts"]), "replaced note: first thoughts");
+  assertStringIncludes(await box.ok(["xs", hash]), "cleared note: second thoughts");
+  assertMatch(await box.ok(["xl", "-l"]), /first thoughts[^]*second thoughts|second thoughts[^]*first thoughts/);
+});
+
+test("inside an agent that does not name its session, only that agent's sessions count", async (box) => {
+  box.copyFixture("gemini/home/.gemini", ".gemini");
+  await box.ok(["sh", "-c", `grep -rl /home/dev .gemini | xargs sed -i 's#/home/dev#${box.home}#g'`]);
+  claudeSession(box, { dir: "api", time: Date.now() + 86_400_000 }).prompt("the newest here");
+  assertStringIncludes(await box.ok(["xs", "why"], { cwd: "api", env: { GEMINI_CLI: "1" } }), "[gemini/default]");
+  const { code, stderr } = await box.run(["xs", "why"], { cwd: "api", env: { OPENCODE: "1" } });
+  assertEquals([code, stderr.includes("opencode has recorded no session")], [1, true]);
+});
+
+test("fewer than four characters are a word, not the start of an id", async (box) => {
+  claudeSession(box, { id: "e2e11111-0000-4000-8000-000000000000" }).prompt("unrelated");
+  const meant = claudeSession(box).prompt("mend the e2e tests");
+  const { stdout, stderr } = await box.run(["xg", "--print", "e2e"]);
+  assertEquals([stdout, stderr.includes(meant.hash), stderr.includes("e2e111")], ["", true, false]);
+  assertStringIncludes(await box.ok(["xg", "--print", "e2e1"]), "e2e11111");
+});
+
+test("files that root creates in a user's home belong to that user", async (box) => {
+  const session = claudeSession(box).prompt("work").bash("make");
+  // For anyone else the files are their own anyway.
+  const owner = Deno.uid() === 0 ? "4321" : String(Deno.uid());
+  await box.ok(["chown", "-R", owner, box.home]);
+  box.env.SHELL = "/bin/zsh";
+  await box.hook(session.payload("PostToolUse", { tool_name: "Bash", tool_input: { command: "make" } }));
+  await box.ok(["xs", session.hash, "a note"]);
+  await box.hook(session.payload("SessionEnd"), { env: { XMARKS_AUTOSUMMARY: "first" } });
+  await box.settled();
+  assertStringIncludes(box.read(".zsh_history"), "make");
+  assertEquals(await box.ok(["find", ".", "!", "-uid", owner]), "");
+});

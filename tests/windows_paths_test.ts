@@ -22,7 +22,7 @@ const EXPECTED = {
 
 test("Windows paths take one form", async (box) => {
   const script = `Object.defineProperty(Deno, "build", { value: { ...Deno.build, os: "windows" } });
-    Object.assign(globalThis, await import(${JSON.stringify(`${ROOT}/lib/paths.ts`)}));
+    Object.assign(globalThis, await import(${JSON.stringify(`${ROOT}/lib/core/paths.ts`)}));
     console.log(JSON.stringify([${Object.keys(EXPECTED)}]));`;
   const env = {
     USERPROFILE: "c:\\Users\\dev",

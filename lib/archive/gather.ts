@@ -8,6 +8,8 @@ import { Damage, damageIn, type Manifest, type Part } from "../marks/kept/pack.t
 import { byPath, compare, keepingOf, onlyGrows, placeOf } from "./parts.ts";
 import type { Present } from "./present.ts";
 
+const [NEWLINE, CLOSING_BRACE] = [0x0a, 0x7d];
+
 /** The best that there is of a session, from the agent's files and the kept copy together. */
 export interface Gathered {
   manifest: Manifest;
@@ -41,6 +43,16 @@ export function isImportedSince(copy: Deno.FsFile, manifest: Manifest, file: str
   return manifest.signature === undefined && changed <= (copy.statSync().mtime?.getTime() ?? 0);
 }
 
+/** A crash or a full disk leaves zeros or half a record. Nobody who edits a transcript does. */
+async function isTorn(part: Part): Promise<boolean> {
+  let last = NEWLINE;
+  for await (const chunk of part.content()) {
+    if (chunk.includes(0)) return true;
+    last = chunk.at(-1) ?? last;
+  }
+  return last !== NEWLINE && last !== CLOSING_BRACE;
+}
+
 /**
  * The agent's present files win over kept ones, because the user may have cut a secret out of them.
  * The parts can be read for as long as `copy` is open.
@@ -52,7 +64,7 @@ export async function gather(session: Session, present: Present, copy: Deno.FsFi
   const found = copy && inspect(copy);
   const earlier = found instanceof Damage ? undefined : found;
   let damage = found instanceof Damage ? found : undefined;
-  let [losesText, isAhead] = [false, false];
+  let [losesText, isAhead, isAccident] = [false, false, false];
 
   for (const kept of earlier?.parts ?? []) {
     const path = pathAmong(parts, kept.path, session);
@@ -66,6 +78,7 @@ export async function gather(session: Session, present: Present, copy: Deno.FsFi
     isAhead ||= continues;
     if (now ? continues : outlivesAgents(kept, earlier!.manifest, session)) parts.set(path, { ...kept, path });
     else losesText = true;
+    isAccident ||= !!now && !continues && await isTorn(now);
   }
   // What an import brought, or what 1.0 held on to, may be a conversation that the agent never had.
   const wasAgents = !earlier || earlier.manifest.followsAgent || earlier.manifest.spare;
@@ -73,7 +86,7 @@ export async function gather(session: Session, present: Present, copy: Deno.FsFi
   return {
     manifest: { id, tool, home: withTilde(home), updated: Math.floor(latest), dir, name, title },
     parts: [...parts.values()],
-    leftOut: losesText || damage ? wasAgents ? "superseded" : "set aside" : undefined,
+    leftOut: losesText || damage ? wasAgents && !isAccident ? "superseded" : "set aside" : undefined,
     isAhead,
     damage,
   };

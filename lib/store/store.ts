@@ -47,9 +47,9 @@ import type { Run } from "./types.ts";
 export type Place = SearchedTable | "notes";
 
 /**
- * The one way to sessions, conversations and commands. Every text that it gives is masked, and the commands that
- * `history.filter` hides are left out. A Store serves one request: it reads the settings once, and checks the disk
- * once for as much as the questions need.
+ * The one way to sessions, conversations and commands. What it gives is masked, apart from the notes and names
+ * that the user typed, and lacks the commands that `history.filter` hides. A Store serves one request: it reads the
+ * settings once, and checks the disk once for as much as the questions need.
  */
 export class Store implements Context, Disposable {
   readonly open: OpenSessions = new OpenSessions();

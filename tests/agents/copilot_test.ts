@@ -77,6 +77,7 @@ test("Copilot's hooks record the session, and none for a subagent", async (box) 
   await sendPayload(box, "copilot", "postToolUse", { sessionId: "c7eed4b3-86d6-4cfd-a20f-2e7cc100fe3b" });
   assertEquals(box.rows().map((row) => [row.tool, row.reason, row.prompts]), [["copilot", "complete", 1]]);
   assertEquals(await commands(box, "xr", "command"), before);
-  box.remove(FOLDER);
+  await box.settled();
+  box.remove(".copilot");
   assertEquals(await commands(box, "xj", "tool", "command"), [["copilot", "echo listening; sleep 500"]]);
 });

@@ -135,7 +135,7 @@ test("Gemini's hooks record one session and each command once", async (box) => {
   assertEquals(await commands(box, "xr", "command"), before);
   await sendPayload(box, "gemini", "AfterTool-exit-1");
   await box.settled();
-  box.remove(".gemini/tmp/api");
+  for (const folder of [".gemini", ".xmarks/archive"]) box.remove(folder);
   assertEquals(await commands(box, "xj", "tool", "command"), [["gemini", "echo listening; sleep 500"]]);
   assertEquals((await commands(box, "xr", "cwd", "exit_code")).at(-1), [box.path("api/src"), 1]);
 });

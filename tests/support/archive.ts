@@ -41,3 +41,12 @@ export function filesIn(box: Sandbox, folder: string): Record<string, string> {
     }),
   );
 }
+
+/** All that a bundle gives to the agents of a new machine. */
+export async function textOfBundle(box: Sandbox, bundle: Uint8Array) {
+  const other = otherMachine(box);
+  fakeAgents(other);
+  await other.run(["xmarks", "import"], { stdin: bundle });
+  for (const { hash } of await other.json(["xl", "-a"])) await other.run(["xg", hash, "--dir", other.home]);
+  return Object.values({ ...filesIn(other, ".claude"), ...filesIn(other, ".codex") }).join("");
+}

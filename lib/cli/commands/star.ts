@@ -4,7 +4,7 @@ import { followStar } from "../../archive/star.ts";
 import { UserError } from "../../core/errors.ts";
 import { asText } from "../../core/json.ts";
 import { withTilde, workingDir } from "../../core/paths.ts";
-import type { Session } from "../../core/session.ts";
+import { type Session, sessionKey } from "../../core/session.ts";
 import { isDeleted } from "../../marks/deletions.ts";
 import { homeVariableFields, withNote } from "../../marks/rows.ts";
 import { Store } from "../../store/store.ts";
@@ -74,8 +74,8 @@ async function targetOf(store: Store, args: Args): Promise<Target> {
 async function sessionWithHash(store: Store, word: string): Promise<Session | undefined> {
   const lookUp = async (removed: boolean): Promise<Session[]> =>
     // An old bookmark name is likelier the first word of a note.
-    (await store.sessionsNamed(word, { removed })).filter(({ id, hash }) =>
-      hash === word || id.startsWith(word) || id.endsWith(word)
+    (await store.sessionsNamed(word, { removed })).filter((session) =>
+      [session.hash, sessionKey(session)].includes(word) || session.id.startsWith(word) || session.id.endsWith(word)
     );
   let found = word.length < HASH_LENGTH ? [] : await lookUp(false);
   if (found.length === 0 && word.length >= HASH_LENGTH) {

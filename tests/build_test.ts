@@ -1,0 +1,23 @@
+import { assert, assertMatch, assertThrows } from "@std/assert";
+import { bundle, compileRelease, NoRuntime } from "../tools/release.ts";
+import { test } from "./support/sandbox.ts";
+import { claudeSession } from "./support/sessions.ts";
+
+test("the build fails if the minifier drops a using", (box) => {
+  const entry = box.write("a.ts", 'export function sync() { using file = Deno.openSync("."); file.syncSync(); }');
+  assertThrows(() => bundle(entry, box.path("a.mjs")), Error, "dropped a `using`");
+});
+
+test("a script that cannot be compiled is not taken for a missing runtime", (box) => {
+  box.write("programs/xmarks.mjs", "this is no script");
+  box.write("programs/xmarks.mjs.map", "{}");
+  const error = assertThrows(() => compileRelease(box.home, Deno.build.target), Error, "xmarks.mjs");
+  assert(!(error instanceof NoRuntime));
+});
+
+test("XMARKS_DEBUG gives the source's names in a stack trace, and where the time went", async (box) => {
+  claudeSession(box).prompt("hello");
+  const { stderr } = await box.run(["xmarks", "show", "nothing"], { env: { XMARKS_DEBUG: "1" } });
+  assertMatch(stderr, /^ +at lib\/cli\/resolve\.ts:\d+$/m);
+  assertMatch(stderr, /\d ms {2}refreshing the index$/m);
+});
