@@ -19,6 +19,7 @@ test("no command, with any flag, shows a secret or a filtered command", async (b
     session.bash(command, { output: key, job: `job${command.length}` }).bash(command, { exit: 1, output: key });
     await logCall(box, session, command, { tool_response: { backgroundTaskId: "logged" } });
   }
+  session.bash("make deploy");
   configure(box, { filter: FILTERED });
   box.env.SHELL = "/bin/zsh";
   // What a model or an agent is given counts as shown.

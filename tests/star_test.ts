@@ -108,8 +108,8 @@ test("inside an agent that does not name its session, only that agent's sessions
 test("fewer than four characters are a word, not the start of an id", async (box) => {
   claudeSession(box, { id: "e2e11111-0000-4000-8000-000000000000" }).prompt("unrelated");
   const meant = claudeSession(box).prompt("mend the e2e tests");
-  const { stdout, stderr } = await box.run(["xg", "--print", "e2e"]);
-  assertEquals([stdout, stderr.includes(meant.hash), stderr.includes("e2e111")], ["", true, false]);
+  const { stdout } = await box.run(["xg", "--print", "e2e"]);
+  assertEquals([stdout.includes(meant.hash), stdout.includes("e2e111")], [true, false]);
   assertStringIncludes(await box.ok(["xg", "--print", "e2e1"]), "e2e11111");
 });
 

@@ -11,9 +11,16 @@ import { useCopilot, useGemini, useOpencode } from "./other_agents.ts";
 const [QUESTION, ANSWER, FOLLOW_UP] = ["what is the codeword", "It is marmalade.", "and once more"];
 
 const CLIENTS = {
-  claude: { use: useClaude, ask: ["claude", "-p"], flags: [], transcripts: ".claude/projects" },
+  claude: {
+    use: useClaude,
+    run: (command: string) => ({ tool: "Bash", input: { command } }),
+    ask: ["claude", "-p"],
+    flags: [],
+    transcripts: ".claude/projects",
+  },
   codex: {
     use: useCodex,
+    run: (cmd: string) => ({ tool: "exec_command", input: { cmd } }),
     ask: ["codex", "exec", "--skip-git-repo-check"],
     flags: ["--no-daemon"],
     transcripts: ".codex/sessions",
@@ -71,6 +78,22 @@ for (const [name, client] of Object.entries(CLIENTS)) {
     const other = otherMachine(box);
     const model = client.use(other, other.mkdir("shop"));
     assertStringIncludes(await resumes(other, model, await carry(box, other)), other.path("shop"));
+  });
+
+  test(`${name} resumes an export from which a secret in a command's output was masked`, async (box) => {
+    const [dir, secret] = [box.mkdir("shop"), "Zq7Lm2Xv9Rt4Kw8Np3Hs6Bd1"];
+    box.write("shop/settings", `REGION=north\nDB_PASSWORD=${secret}\n`);
+    const first = client.use(box, dir);
+    first.script[QUESTION] = [client.run("cat settings"), { text: ANSWER }];
+    await box.run([...client.ask, QUESTION], { cwd: dir });
+    assertStringIncludes(first.requests.join(), secret);
+    const other = otherMachine(box);
+    const request = await resumes(other, client.use(other, other.mkdir("shop")), await carry(box, other));
+    assertEquals([secret, "REGION=north", "DB_PASSWORD=[redacted]"].map((it) => request.includes(it)), [
+      false,
+      true,
+      true,
+    ]);
   });
 
   test(`${name} takes over another agent's session`, async (box) => {

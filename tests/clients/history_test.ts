@@ -20,11 +20,8 @@ test("what the real Claude Code ran is logged, and in the shell's own history fi
   await terminal.shows("Done.");
   assertEquals(box.read("shop/found").split("\n")[0], "exit 3");
   await terminal.enter("/exit", 500);
-  await waitFor("the flush", () => box.exists("elsewhere") && box.read("elsewhere").includes("xr --raw"));
-  assertEquals(await recalled(box, "bash", { path: "elsewhere" }), [
-    "eval $'echo テスト\\necho two'",
-    ...commands.slice(1),
-  ]);
+  await waitFor("the flush", () => box.exists("elsewhere") && box.read("elsewhere").includes("exit 3"));
+  assertEquals(await recalled(box, "bash", { path: "elsewhere" }), ["eval $'echo テスト\\necho two'", "exit 3"]);
   const [{ hash }] = await box.json(["xl"]);
   assertEquals(
     parseLines(await box.ok(["xmarks", "tail", hash])).map((record) => [record.hook_event, record.exit_code]),
