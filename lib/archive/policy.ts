@@ -54,7 +54,7 @@ export function countExpiringSoon(store: Store): Promise<number> {
   const policy = new KeepPolicy(store.settings);
   return store.countUnkept((account) => {
     const agent = findAgent(account.tool);
-    if (!agent?.keeping?.retention || hasOurHooks(agent, account.home) || policy.mode(account) !== "all") {
+    if (!agent?.keeping?.retention || policy.mode(account) !== "all" || hasOurHooks(agent, account.home)) {
       return undefined;
     }
     const days = policy.retentionDays(account);

@@ -12,27 +12,30 @@ const SECRET_REACH = 5000;
 /** Compiled at first use, because a hook often needs none of them. */
 let compiled: { anyCue: RegExp; rules: (SecretPattern & { cued: RegExp; pattern?: RegExp })[] } | undefined;
 
-function* patternSecrets(text: string): Generator<Span> {
+function patternSecrets(text: string): Span[] {
+  const spans: Span[] = [];
   if (!compiled) {
     const rules = secretPatterns().map((rule) => ({ ...rule, cued: new RegExp(rule.cue) }));
     // In sorted order, V8 tests the cues' common beginnings once.
     compiled = { anyCue: new RegExp(rules.flatMap(({ cue }) => cue.split("|")).sort().join("|"), "i"), rules };
   }
-  if (!compiled.anyCue.test(text)) return;
+  if (!compiled.anyCue.test(text)) return spans;
   const lower = text.toLowerCase();
   for (const rule of compiled.rules) {
     if (!rule.cued.test(lower)) continue;
     rule.pattern ??= new RegExp(rule.source, rule.ignoresCase ? "gi" : "g");
     for (const { 0: match, 1: context = "", index } of text.matchAll(rule.pattern)) {
       const span = spanOfValue(text, [index + context.length, index + match.length]);
-      if (span.value !== MASK && (rule.accepts?.(span.value) ?? true)) yield span;
+      if (span.value !== MASK && (rule.accepts?.(span.value) ?? true)) spans.push(span);
     }
   }
+  return spans;
 }
 
 /** Where the credentials in a text are, in order and without overlap. */
 export function findSecrets(text: string): Span[] {
-  const found = [...patternSecrets(text), ...namedSecrets(text), ...randomSecrets(text)];
+  const found = patternSecrets(text).concat(namedSecrets(text), randomSecrets(text));
+  if (found.length < 2) return found;
   const spans: Span[] = [];
   for (const { start, end } of found.sort((a, b) => a.start - b.start)) {
     const last = spans.at(-1);
@@ -43,6 +46,7 @@ export function findSecrets(text: string): Span[] {
 }
 
 export function maskSpans(text: string, spans: Span[], mask: string = MASK): string {
+  if (spans.length === 0) return text;
   return spans.map(({ start }, nth) => text.slice(spans[nth - 1]?.end ?? 0, start) + mask).join("") +
     text.slice(spans.at(-1)?.end ?? 0);
 }

@@ -28,9 +28,11 @@ const ABOUT_SECRET = new RegExp(
 );
 
 /** The values in a text whose name says that they are secret. The vaguer the name, the more random one must look. */
-export function* namedSecrets(text: string): Generator<Span> {
+export function namedSecrets(text: string): Span[] {
+  const spans: Span[] = [];
   let done = 0;
-  for (const { index } of text.matchAll(TELLING_WORD)) {
+  for (let word; (word = TELLING_WORD.exec(text));) {
+    const { index } = word;
     if (index < done) continue;
     AFTER_NAME.lastIndex = index;
     const found = AFTER_NAME.exec(text);
@@ -53,8 +55,9 @@ export function* namedSecrets(text: string): Generator<Span> {
       )
     ) continue;
     done = span.end;
-    yield span;
+    spans.push(span);
   }
+  return spans;
 }
 
 function isSecret(typedName: string, sign: string, written: string, value: string, before: string): boolean {

@@ -41,9 +41,11 @@ const NAMES_A_THING = new RegExp(
 /** `-p VALUE`, `-pVALUE`, or the second half of `user:VALUE`, `user%VALUE`, `user,VALUE` or `user / VALUE`. */
 const PASSWORD_PLACE = /\s-[A-Za-z]{0,3}[pPwWakN] ?["']?$|[\s"'=][\w.@\\-]{1,60}(?:[:%,]| \/ )$/;
 
-export function* randomSecrets(text: string): Generator<Span> {
+export function randomSecrets(text: string): Span[] {
+  const spans: Span[] = [];
   let done = 0;
-  for (const { index: within } of text.matchAll(UNUSUAL)) {
+  for (let unusual; (unusual = UNUSUAL.exec(text));) {
+    const within = unusual.index;
     if (within < done) continue;
     const index = REST_OF_WORD.lastIndex = within - endOf(text.slice(done, within), IN_WORD).length;
     const [word] = REST_OF_WORD.exec(text)!;
@@ -57,8 +59,9 @@ export function* randomSecrets(text: string): Generator<Span> {
     const end = start + value.length;
     if (value.length < 6 || isReference(value)) continue;
     const before = text.slice(Math.max(0, start - CONTEXT_LENGTH), start);
-    if (isSecret(value, before, text.slice(end, end + CONTEXT_LENGTH))) yield { start, end };
+    if (isSecret(value, before, text.slice(end, end + CONTEXT_LENGTH))) spans.push({ start, end });
   }
+  return spans;
 }
 
 function isSecret(value: string, earlier: string, later: string): boolean {
