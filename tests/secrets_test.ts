@@ -1,7 +1,9 @@
 import { assert, assertEquals } from "@std/assert";
 import { secretPatterns } from "../lib/core/secrets/patterns.ts";
-import { hasSecret, MASK, maskSecrets } from "../lib/core/secrets/mask.ts";
+import { findSecrets, MASK, maskSecrets } from "../lib/core/secrets/mask.ts";
 import { fixtureJson } from "./support/sandbox.ts";
+
+const hasSecret = (text: string) => findSecrets(text).length > 0;
 
 Deno.test("each pattern masks its own example, and masking twice changes nothing", () => {
   for (const { name, example, source, ignoresCase, cue } of secretPatterns()) {

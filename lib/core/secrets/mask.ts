@@ -60,7 +60,3 @@ export function maskSecrets(text: string): string {
 export function maskedStart(text: string, length: number): string {
   return maskSecrets(clip(text, length + SECRET_REACH));
 }
-
-export function hasSecret(text: string): boolean {
-  return findSecrets(text).length > 0;
-}
