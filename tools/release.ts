@@ -27,7 +27,9 @@ export function runTool(program: string, args: string[], cwd?: string): void {
 /** `deno compile` could not download the runtime that it puts into each executable. */
 export class NoRuntime extends UserError {}
 
-/** Joins a program's files into one minified script, with a map beside it that gives stack traces their source names. */
+/**
+ * Joins a program's files into one minified script, with a map beside it that gives stack traces their source names.
+ */
 export function bundle(entry: string, output: string): void {
   const countUsings = (...flags: string[]): number => {
     runTool(Deno.execPath(), ["bundle", "--quiet", ...flags, "--output", output, entry]);

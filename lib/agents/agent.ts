@@ -86,7 +86,9 @@ export interface Keeping {
   lineMender?(): (line: string, masked: string) => string | undefined;
   /** How long the agent keeps an idle session. Absent for agents that never delete. */
   retention?(home: string): Retention;
-  /** For agents that keep sessions in a database: `files` then names a file that is not on disk, and this is its text. */
+  /**
+   * For agents that keep sessions in a database: `files` then names a file that is not on disk, and this is its text.
+   */
   dump?(session: Session): Promise<string>;
   /** A dump as the texts that `load` takes, in order. */
   pieces?(dump: string): string[];

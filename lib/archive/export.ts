@@ -4,7 +4,7 @@ import { maskSecrets } from "../core/secrets/mask.ts";
 import type { Session } from "../core/session.ts";
 import { copyFile, damageReport, openCopy, withScratch } from "../marks/kept/folder.ts";
 import { rangeOf, readPack, writePack } from "../marks/kept/pack.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import { BUNDLE_END, Limits } from "./bundle.ts";
 import { gather } from "./gather.ts";
 import { maskedPart } from "./masked_parts.ts";

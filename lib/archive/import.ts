@@ -13,7 +13,7 @@ import { replaceRows } from "../marks/jsonl_file.ts";
 import { commit, copyFile, openCopy, saveEarlierCopy, withScratch } from "../marks/kept/folder.ts";
 import { damageIn, type Manifest, type Pack, type Part, writePack } from "../marks/kept/pack.ts";
 import { mergeRows, rowFor, type SessionRow, withNote, withRowsLock } from "../marks/rows.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import { gather, pathAmong } from "./gather.ts";
 import { maskedPart } from "./masked_parts.ts";
 import { byPath, compare, keepingOf } from "./parts.ts";
@@ -119,7 +119,9 @@ async function continuation(own: Part, incoming: Part, keeping: Keeping): Promis
   return { ...incoming, content };
 }
 
-/** The manifest for this machine. The bundle never chooses a home: it gets the account of its name, or the active one. */
+/**
+ * The manifest for this machine. The bundle never chooses a home: it gets the account of its name, or the active one.
+ */
 function localManifest(store: Store, { id, tool, home, updated, dir, name, title, carried }: Manifest): Manifest {
   const agent = requireAgent(tool);
   const wanted = accountOf(agent.homes, absolute(home, homeDir()));

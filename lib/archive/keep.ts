@@ -15,7 +15,7 @@ import {
   withScratch,
 } from "../marks/kept/folder.ts";
 import { Damage, writePack } from "../marks/kept/pack.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import { gather, pathAmong } from "./gather.ts";
 import { byPath, compare, keepingOf, onlyGrows } from "./parts.ts";
 import { type Present, presentFiles } from "./present.ts";

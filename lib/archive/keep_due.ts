@@ -2,12 +2,14 @@ import { messageOf } from "../core/errors.ts";
 import { logFailure } from "../core/failure_log.ts";
 import { type Session, sessionKey, type SessionName } from "../core/session.ts";
 import { DAY } from "../core/time.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import { keepSession } from "./keep.ts";
 import { KeepPolicy } from "./policy.ts";
 import { prunedTest } from "./prune.ts";
 
-/** Keeps starred sessions, then the others that are due, nearest to expiry first. `ended` are those that just closed. */
+/**
+ * Keeps starred sessions, then the others that are due, nearest to expiry first. `ended` are those that just closed.
+ */
 export async function keepDueSessions(store: Store, ended: SessionName[], only?: string): Promise<void> {
   if (store.settings.get("keep") === "none") return;
   const policy = new KeepPolicy(store.settings);

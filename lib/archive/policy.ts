@@ -2,9 +2,9 @@ import type { Agent, Retention } from "../agents/agent.ts";
 import { findAgent, retentionOf } from "../agents/registry.ts";
 import { sideText } from "../agents/shared/side_files.ts";
 import type { Session } from "../core/session.ts";
-import { Settings } from "../core/settings.ts";
+import type { Settings } from "../core/settings.ts";
 import { DAY } from "../core/time.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 
 /** A session is kept when it ends, or where expiry is further off than this, once that is this near. */
 const AHEAD_DAYS = 90;

@@ -3,7 +3,7 @@ import { statOf, toBytes } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import { fingerprint } from "../core/text.ts";
 import type { Part } from "../marks/kept/pack.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import { belongsTo, keepingOf } from "./parts.ts";
 
 /** What the agent has of a session right now. */

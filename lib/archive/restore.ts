@@ -9,7 +9,7 @@ import { GRACE_DAYS, type Session, type SessionName } from "../core/session.ts";
 import { clip, oneLine } from "../core/text.ts";
 import { asWriter, copyFile, damageReport, earlierCopies, withScratch } from "../marks/kept/folder.ts";
 import { Damage, type Pack, type PackedPart, type Part, readPack } from "../marks/kept/pack.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import { isImportedSince, outlivesAgents } from "./gather.ts";
 import { keepSession } from "./keep.ts";
 import { belongsTo, compare, keepingOf, onlyGrows, placeOf } from "./parts.ts";

@@ -3,7 +3,7 @@ import { startBackgroundJob } from "../core/detach.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Session } from "../core/session.ts";
 import { setStarMark } from "../marks/kept/folder.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import { dropSpareCopy, keepSession } from "./keep.ts";
 import { KeepPolicy } from "./policy.ts";
 

@@ -1,4 +1,4 @@
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import type { Args } from "./args.ts";
 
 /** What the shell offers for a value: a fixed list, session hashes, or its own file names. */

@@ -5,7 +5,7 @@ import { literalPattern, type Pattern, regexPattern } from "../core/pattern.ts";
 import { findRepository, worktreesOf } from "../core/repository.ts";
 import { sessionKey } from "../core/session.ts";
 import { parseMoment } from "../core/time.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import type { Filter } from "../store/types.ts";
 import type { Args } from "./args.ts";
 import type { Flag } from "./command.ts";

@@ -5,7 +5,7 @@ import { UserError } from "../core/errors.ts";
 import { isWithin, withTilde, workingDir, workingDirIfAny } from "../core/paths.ts";
 import type { Session, SessionName } from "../core/session.ts";
 import { Deletions } from "../marks/deletions.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import { type Filter, HASH_LENGTH } from "../store/types.ts";
 import { cleanLine } from "./view/clean.ts";
 import { truncate } from "./view/width.ts";
@@ -46,7 +46,10 @@ export function deletedSessionsNamed(word: string): SessionName[] {
   );
 }
 
-/** The session that this process runs in, if it runs in an agent. If one agent started another, the inner one spoke last. */
+/**
+ * The session that this process runs in, if it runs in an agent. If one agent started another, the inner one spoke
+ * last.
+ */
 export async function currentSession(store: Store): Promise<Session | undefined> {
   const agents = surroundingAgents();
   const sessions = [];

@@ -48,7 +48,8 @@ function fishScript({ dir, launch, exitCode = 0 }: Handover): string {
   if (launch) {
     const { set, unset } = splitEnv(launch);
     const assignments = set.map(([name, value]) => `${name}=${quoteFish(value)} `).join("");
-    // Only `env` can hide a variable from one command. It passes by a function of the agent's name, so it is not the rule.
+    // Only `env` can hide a variable from one command. It passes by a function of the agent's name, so it is not the
+    // rule.
     const hiding = unset.length > 0 ? `env ${unset.map((name) => `-u ${name} `).join("")}` : "";
     steps.push(...commandsOf(launch).map((argv) => assignments + hiding + wordsOf(argv, quoteFish)));
   } else steps.push(exitCode === 0 ? "true" : "false");

@@ -4,7 +4,7 @@ import { absolute, basename, dirname, join, realPath, workingDir } from "../core
 import { findProgram, outputOf } from "../core/processes.ts";
 import { findRepository, worktreesOf } from "../core/repository.ts";
 import { sessionKey } from "../core/session.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import type { Commit, Filter } from "../store/types.ts";
 import type { Args } from "./args.ts";
 import { dirsHere } from "./filters.ts";

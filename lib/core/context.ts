@@ -1,4 +1,4 @@
-import { Settings } from "./settings.ts";
+import type { Settings } from "./settings.ts";
 
 /** What all code of one request shares. The Store is one; lower layers get only this part of it. */
 export interface Context {

@@ -5,7 +5,9 @@ export interface SessionName {
   id: string;
 }
 
-/** One conversation with an agent. All of its texts are masked, except for the notes and the name that the user typed. */
+/**
+ * One conversation with an agent. All of its texts are masked, except for the notes and the name that the user typed.
+ */
 export interface Session extends SessionName {
   /** The short name that users type. */
   hash: string;

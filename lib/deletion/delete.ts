@@ -8,7 +8,7 @@ import { eraseFromLogs } from "../handoff/erase.ts";
 import { Deletions } from "../marks/deletions.ts";
 import { copyFile } from "../marks/kept/folder.ts";
 import { noteFinished, notePending, type Pending, pendingWork } from "../marks/pending.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 
 /** Does all that `xd` does. It is noted first, so that a later command finishes it if this one is interrupted. */
 export async function deleteSession(

@@ -2,7 +2,7 @@
 // sessions, and when a session is deleted, only that session's words may go.
 import { fingerprint } from "../core/text.ts";
 import type { Stub } from "./draft_format.ts";
-import { LogFolders } from "./folders.ts";
+import type { LogFolders } from "./folders.ts";
 import { type FrontMatter, listOf, textOf, yamlValue } from "./front_matter.ts";
 import { comparable, parseBody, type Sections, withoutItems } from "./log_body.ts";
 import { FRONT_LISTS } from "./log_input.ts";

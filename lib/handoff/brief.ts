@@ -4,7 +4,7 @@ import { findRepository } from "../core/repository.ts";
 import type { Session } from "../core/session.ts";
 import { plural } from "../core/text.ts";
 import { formatLocal } from "../core/time.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import { shownStubs, withoutSessions } from "./authors.ts";
 import type { Draft } from "./draft.ts";
 import { bulletsOf, describeStub, type Stub } from "./draft_format.ts";

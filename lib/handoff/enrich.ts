@@ -2,7 +2,7 @@ import { mayCommit } from "../agents/events.ts";
 import { isWithin, realPath } from "../core/paths.ts";
 import { type Repository, worktreesOf } from "../core/repository.ts";
 import { MINUTE } from "../core/time.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import type { Step } from "../store/types.ts";
 import type { Enrichments } from "./draft.ts";
 import { bulletsOf, keyOf, labelled, type Stub } from "./draft_format.ts";

@@ -4,7 +4,7 @@ import { realPath } from "../core/paths.ts";
 import type { Repository } from "../core/repository.ts";
 import type { Session } from "../core/session.ts";
 import { MINUTE } from "../core/time.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import { withoutSessions } from "./authors.ts";
 import { Draft, draftFiles, readDraft } from "./draft.ts";
 import { editedFiles, enrich } from "./enrich.ts";

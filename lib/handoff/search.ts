@@ -6,7 +6,7 @@ import { repositoriesAround } from "../core/repository.ts";
 import { maskSecrets } from "../core/secrets/mask.ts";
 import { type Session, sessionKey } from "../core/session.ts";
 import { parseDate } from "../core/time.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import type { Filter, Hit } from "../store/types.ts";
 import { shownLogs, shownStubs } from "./authors.ts";
 import { draftFiles, readDraft } from "./draft.ts";

@@ -5,7 +5,7 @@ import { maskSecrets } from "../core/secrets/mask.ts";
 import { formatLocal, formatSeconds } from "../core/time.ts";
 import { appendAuditRecord } from "../marks/audit_log.ts";
 import { appendJob } from "../marks/jobs.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 
 type CommandEvent = HookEvent & { kind: "command" };
 

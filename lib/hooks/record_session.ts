@@ -5,7 +5,7 @@ import { newReading } from "../agents/source.ts";
 import { statOf } from "../core/files.ts";
 import { formatLocal } from "../core/time.ts";
 import { homeVariableFields, IN_PROGRESS, promptSummary, readRow, type SessionRow, updateRow } from "../marks/rows.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 
 /** A larger transcript could outlast the hook's time; the background job counts its prompts instead. */
 const COUNTED_AT_ONCE_BYTES = 8 * 1024 * 1024;

@@ -10,7 +10,7 @@ import { turnedOnAt } from "../handoff/git_settings.ts";
 import { isDeleted } from "../marks/deletions.ts";
 import { noteHookTime } from "../marks/hook_times.ts";
 import { notePending } from "../marks/pending.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import { recordEnd, recordPrompt, recordStart } from "./record_session.ts";
 
 /** What the hook does at once when a session starts, gets a prompt or ends. */

@@ -3,7 +3,9 @@ import { appendLine, readBytes, statOf, toBytes, toText, writeAtomic } from "../
 import { asText, type JsonObject, parseObject } from "../core/json.ts";
 import type { SessionName } from "../core/session.ts";
 
-/** The agent of a row, a job or an audit record. The earlier tools knew only Claude Code, or had another name for it. */
+/**
+ * The agent of a row, a job or an audit record. The earlier tools knew only Claude Code, or had another name for it.
+ */
 export function toolOf({ tool, agent }: JsonObject): string {
   return (asText(tool) ?? asText(agent) ?? "claude").replace(/^claude-code$/, "claude");
 }

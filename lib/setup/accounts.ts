@@ -5,7 +5,7 @@ import { readText, writeAtomic } from "../core/files.ts";
 import { asText, parseObject } from "../core/json.ts";
 import { withLock } from "../core/lock.ts";
 import { dataDir } from "../core/paths.ts";
-import { Settings } from "../core/settings.ts";
+import type { Settings } from "../core/settings.ts";
 import { readRows } from "../marks/rows.ts";
 
 export interface Account {

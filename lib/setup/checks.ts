@@ -1,7 +1,7 @@
 import { failureLogFile, loggedFailures, NO_SUMMARY } from "../core/failure_log.ts";
 import { sessionsFile, withTilde } from "../core/paths.ts";
 import type { Problem } from "../core/problem.ts";
-import { Settings } from "../core/settings.ts";
+import type { Settings } from "../core/settings.ts";
 import { plural } from "../core/text.ts";
 import { DAY, formatLocal } from "../core/time.ts";
 import { lastHookTime } from "../marks/hook_times.ts";

@@ -20,7 +20,7 @@ import { LogFolders } from "../handoff/folders.ts";
 import { askGit } from "../handoff/git.ts";
 import { globalValue, ON_KEY } from "../handoff/git_settings.ts";
 import { historyStateDir } from "../shell_history/shell_note.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import { allAccounts } from "./accounts.ts";
 import { keepsLargerHistory } from "./history_size.ts";
 import { binDir, rcFiles } from "./rc_file.ts";

@@ -2,7 +2,7 @@ import { requireAgent } from "../agents/registry.ts";
 import { usualHome } from "../agents/shared/homes.ts";
 import { linkTarget, statOf } from "../core/files.ts";
 import { realPath } from "../core/paths.ts";
-import { Settings } from "../core/settings.ts";
+import type { Settings } from "../core/settings.ts";
 import { hasRelayHooks, removeRelayHooks } from "../handoff/upgrade.ts";
 import { flushesByItself } from "../shell_history/target.ts";
 import type { Account } from "./accounts.ts";

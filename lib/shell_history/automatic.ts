@@ -2,7 +2,7 @@ import { readText, writeAtomic } from "../core/files.ts";
 import { parseObject } from "../core/json.ts";
 import { withLock } from "../core/lock.ts";
 import { type Session, sessionKey } from "../core/session.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import { flushSessions } from "./flush.ts";
 import { historyStateDir } from "./shell_note.ts";
 import { findTarget, flushesByItself, NoHistory, type Target } from "./target.ts";

@@ -3,7 +3,7 @@ import { messageOf } from "../core/errors.ts";
 import { linkTarget, readBytes, statOf } from "../core/files.ts";
 import { absolute, configFile, dirname, homeDir, realPath, withTilde } from "../core/paths.ts";
 import type { Problem } from "../core/problem.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import { Entries } from "./entries.ts";
 import { findOwn, readLedger, stateFiles } from "./ledger.ts";
 import { type Shell, shellNote } from "./shell_note.ts";

@@ -3,7 +3,7 @@ import { linkTarget, makeDir, openPrivate, statOf, writeAtomic } from "../core/f
 import { withLock } from "../core/lock.ts";
 import { dirname } from "../core/paths.ts";
 import { sessionKey, type SessionName } from "../core/session.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import { type Candidate, candidatesOf, type Skipped } from "./candidates.ts";
 import { HistoryFile } from "./history_file.ts";
 import { type Ledger, readLedger, stateFiles, writeLedger } from "./ledger.ts";
@@ -11,8 +11,10 @@ import { type Plan, planFlush } from "./plan.ts";
 import type { Swap } from "./shells/format.ts";
 import type { Target } from "./target.ts";
 
-/** `automatic` leaves out what was flushed before, even if it is gone from the file. `all` lifts the share,
- * and writes at the newest end. */
+/**
+ * `automatic` leaves out what was flushed before, even if it is gone from the file.
+ * `all` lifts the share, and writes at the newest end.
+ */
 export type FlushMode = "automatic" | "requested" | "all";
 
 export interface FlushResult {

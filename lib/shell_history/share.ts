@@ -9,7 +9,9 @@ export interface Claim {
   lookAround: boolean;
 }
 
-/** The claims that get room: a quarter of the user's lines, and no more than the `free` entries that a new shell loads. */
+/**
+ * The claims that get room: a quarter of the user's lines, and no more than the `free` entries that a new shell loads.
+ */
 export function withinShare<T extends Claim>(claims: T[], userLines: number, free: number): Set<T> {
   let room = Math.max(LEAST_LINES, Math.floor(userLines / 4));
   const byPriority = claims.toReversed().sort((a, b) => Number(a.lookAround) - Number(b.lookAround) || b.used - a.used);

@@ -1,7 +1,7 @@
 import { UserError } from "../core/errors.ts";
 import { statOf } from "../core/files.ts";
 import { absolute, basename, configFile, env, homeDir, portable } from "../core/paths.ts";
-import { Settings } from "../core/settings.ts";
+import type { Settings } from "../core/settings.ts";
 import { earlierSetting } from "../legacy/agent_history.ts";
 import { type Shell, shellNote, SHELLS } from "./shell_note.ts";
 import { bash } from "./shells/bash.ts";

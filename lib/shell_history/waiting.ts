@@ -31,7 +31,10 @@ export function awaitLock(path: string, taking: Promise<unknown>): Promise<unkno
   });
 }
 
-/** Shells replace their file, and a lock on the old one guards nothing. This repeats `lock` until it has the current one. */
+/**
+ * Shells replace their file, and a lock on the old one guards nothing. This repeats `lock` until it has the current
+ * one.
+ */
 export async function untilCurrent<T>(
   path: string,
   lock: (isCurrent: () => boolean) => Promise<{ result: T } | false>,

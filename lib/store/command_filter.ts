@@ -3,7 +3,7 @@ import { messageOf, UserError } from "../core/errors.ts";
 import { readText } from "../core/files.ts";
 import { configFile } from "../core/paths.ts";
 import { type Pattern, timeLimiter } from "../core/pattern.ts";
-import { Settings } from "../core/settings.ts";
+import type { Settings } from "../core/settings.ts";
 import { earlierSetting } from "../legacy/agent_history.ts";
 import { filterRegex } from "../legacy/go_regex.ts";
 

@@ -42,7 +42,9 @@ export class OpenSessions {
     return recorded === "running" && !this.has(session) ? "unknown" : recorded;
   }
 
-  /** Without a sign of open sessions, any process of the agent that was there for the last message may still hold it. */
+  /**
+   * Without a sign of open sessions, any process of the agent that was there for the last message may still hold it.
+   */
   #mayBeOpen({ id, tool, updated = 0 }: Session): boolean {
     return isWindows || (this.#processes ??= ownProcesses()).some(({ started, argv }) =>
       // The second word is the script, if the first is its interpreter.

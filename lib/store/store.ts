@@ -10,7 +10,7 @@ import { type Session, sessionKey, type SessionName, textsAbout, titleOf } from 
 import { Settings } from "../core/settings.ts";
 import { formatLocal } from "../core/time.ts";
 import { CurrentIndex, type OnProgress, removeOtherIndexes } from "../index/current_index.ts";
-import { Index } from "../index/db/database.ts";
+import type { Index } from "../index/db/database.ts";
 import { type Commit, sessionsThatCommitted, sessionsThatEdited } from "../index/query/authorship.ts";
 import { type CommandQuery, findCommands } from "../index/query/commands.ts";
 import { conversation, forkedFrom, type Step, type StepQuery } from "../index/query/conversation.ts";

@@ -1,6 +1,6 @@
 import type { Session } from "../core/session.ts";
 import { clip } from "../core/text.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import type { Step } from "../store/types.ts";
 
 const STEP_LENGTH = 900;

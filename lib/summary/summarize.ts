@@ -9,7 +9,7 @@ import type { Session } from "../core/session.ts";
 import { clip, fingerprint, oneLine } from "../core/text.ts";
 import type { PendingLog } from "../handoff/pending_log.ts";
 import { readRow } from "../marks/rows.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import { askModel } from "./ask_model.ts";
 import { excerpt } from "./excerpt.ts";
 

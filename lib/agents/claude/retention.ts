@@ -9,7 +9,9 @@ import { sideObject } from "../shared/side_files.ts";
 const DEFAULT_DAYS = 30;
 const PREFERENCES = "com.anthropic.claudecode.plist";
 
-/** Any administrator's setting wins over the user's. Claude Code ranks their sources; the shortest is the safe choice. */
+/**
+ * Any administrator's setting wins over the user's. Claude Code ranks their sources; the shortest is the safe choice.
+ */
 export function retention(home: string, os: string = Deno.build.os): Retention {
   const daysIn = (settings: JsonObject): number | undefined => asInteger(settings.cleanupPeriodDays);
   const managed = [sideObject(`${home}/remote-settings.json`), ...systemSettings(os)].flatMap((settings) =>

@@ -1,7 +1,7 @@
 // Turns an agent's `HomeRules` into folders.
 import { namesIn, statOf } from "../../core/files.ts";
 import { absolute, basename, dirname, env, envPaths, homeDir, realPath } from "../../core/paths.ts";
-import { Settings } from "../../core/settings.ts";
+import type { Settings } from "../../core/settings.ts";
 import type { Agent, HomeRules } from "../agent.ts";
 
 export function usualHome({ usual }: HomeRules): string {

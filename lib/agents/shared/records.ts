@@ -44,7 +44,9 @@ export async function readRecords(reading: Reading, handler: RecordHandler): Pro
   if (!reading.content) reading.offset += splitter.consumed + (last ? rest.length : 0);
 }
 
-/** A writer that died in mid-line leaves the next record glued to the stump. This finds the whole ones, from the end. */
+/**
+ * A writer that died in mid-line leaves the next record glued to the stump. This finds the whole ones, from the end.
+ */
 function salvage(text: string): { records: JsonObject[]; torn: boolean } {
   const records: JsonObject[] = [];
   let rest = text.trimEnd();

@@ -12,7 +12,7 @@ import { type Account, presentAccounts } from "../../setup/accounts.ts";
 import { checkFailures, checkHooks, checkShell, checkUserFiles, type Finding } from "../../setup/checks.ts";
 import { hasHooks } from "../../setup/planners.ts";
 import { historyProblems } from "../../shell_history/checks.ts";
-import { Store } from "../../store/store.ts";
+import type { Store } from "../../store/store.ts";
 import type { Command } from "../command.ts";
 import { cleanLine } from "../view/clean.ts";
 import { formatSize } from "../view/size.ts";

@@ -3,7 +3,7 @@ import { workingDirIfAny } from "../../core/paths.ts";
 import type { Pattern } from "../../core/pattern.ts";
 import { type Session, sessionKey } from "../../core/session.ts";
 import { type LogHit, searchLogs } from "../../handoff/search.ts";
-import { Store } from "../../store/store.ts";
+import type { Store } from "../../store/store.ts";
 import type { Hit } from "../../store/types.ts";
 import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";

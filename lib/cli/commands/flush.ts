@@ -7,7 +7,7 @@ import { plural } from "../../core/text.ts";
 import { MAX_COMMAND_BYTES, type Skipped } from "../../shell_history/candidates.ts";
 import { type FlushResult, flushSessions } from "../../shell_history/flush.ts";
 import { findTarget, type Target } from "../../shell_history/target.ts";
-import { Store } from "../../store/store.ts";
+import type { Store } from "../../store/store.ts";
 import type { Command } from "../command.ts";
 import { currentSession, resolveSession } from "../resolve.ts";
 import { cleanLine } from "../view/clean.ts";

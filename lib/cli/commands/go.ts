@@ -7,7 +7,7 @@ import { statOf } from "../../core/files.ts";
 import { absolute, realPath } from "../../core/paths.ts";
 import type { Session } from "../../core/session.ts";
 import { plural } from "../../core/text.ts";
-import { Store } from "../../store/store.ts";
+import type { Store } from "../../store/store.ts";
 import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
 import { pickSession } from "../picker/pick.ts";

@@ -1,6 +1,6 @@
 import { UsageError, UserError } from "../../core/errors.ts";
 import { asEval, expandsHistory, hasComment, hasControls } from "../../shell_history/replay.ts";
-import { Store } from "../../store/store.ts";
+import type { Store } from "../../store/store.ts";
 import type { Run } from "../../store/types.ts";
 import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";

@@ -4,7 +4,7 @@ import { countExpiringSoon } from "../../archive/policy.ts";
 import { withTilde } from "../../core/paths.ts";
 import { GRACE_DAYS } from "../../core/session.ts";
 import { plural } from "../../core/text.ts";
-import { Store } from "../../store/store.ts";
+import type { Store } from "../../store/store.ts";
 import type { Command } from "../command.ts";
 import { FILTER_FLAGS, filterOf, lastRows, patternOf } from "../filters.ts";
 import { tracedSessions } from "../traces.ts";

@@ -1,7 +1,7 @@
 // What fzf calls while the picker is open.
 import { UsageError } from "../../core/errors.ts";
 import { env } from "../../core/paths.ts";
-import { Store } from "../../store/store.ts";
+import type { Store } from "../../store/store.ts";
 import { Args } from "../args.ts";
 import type { Command } from "../command.ts";
 import { starsAtStart } from "../picker/fzf.ts";

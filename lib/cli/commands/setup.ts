@@ -2,7 +2,7 @@ import { KeepPolicy } from "../../archive/policy.ts";
 import { startBackgroundJob } from "../../core/detach.ts";
 import { configFile, withTilde } from "../../core/paths.ts";
 import { quotePosix, quotePowerShell } from "../../core/quote.ts";
-import { Settings } from "../../core/settings.ts";
+import type { Settings } from "../../core/settings.ts";
 import { lastHookTime } from "../../marks/hook_times.ts";
 import { type Account, presentAccounts, rememberAccounts } from "../../setup/accounts.ts";
 import { hasHooks, planners } from "../../setup/planners.ts";

@@ -1,6 +1,6 @@
 import { UsageError, UserError } from "../../core/errors.ts";
 import type { Session } from "../../core/session.ts";
-import { Store } from "../../store/store.ts";
+import type { Store } from "../../store/store.ts";
 import type { Step } from "../../store/types.ts";
 import type { Command } from "../command.ts";
 import { resolveSession } from "../resolve.ts";

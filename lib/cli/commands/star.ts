@@ -7,7 +7,7 @@ import { withTilde, workingDir } from "../../core/paths.ts";
 import { type Session, sessionKey } from "../../core/session.ts";
 import { isDeleted } from "../../marks/deletions.ts";
 import { homeVariableFields, withNote } from "../../marks/rows.ts";
-import { Store } from "../../store/store.ts";
+import type { Store } from "../../store/store.ts";
 import { HASH_LENGTH } from "../../store/types.ts";
 import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
@@ -25,9 +25,9 @@ export const command: Command = {
   operands: "[HASH] [NOTE…]",
   maxWords: Infinity,
   complete: "hash",
-  about:
-    "Star a session, and keep a copy of it. With a note, this sets the note; without one, it toggles the star. Inside a session " +
-    "(`! xs why it matters`) every word is note. Outside, without a hash, it takes this directory's newest session.",
+  about: "Star a session, and keep a copy of it. With a note, this sets the note; without one, it toggles the star. " +
+    "Inside a session (`! xs why it matters`) every word is note. " +
+    "Outside, without a hash, it takes this directory's newest session.",
   flags: [],
   async run(args, store) {
     const { session, note } = await targetOf(store, args);

@@ -4,7 +4,7 @@ import { auditFile } from "../../core/paths.ts";
 import { type Session, sessionKey } from "../../core/session.ts";
 import { isDeleted } from "../../marks/deletions.ts";
 import { pause } from "../../shell_history/waiting.ts";
-import { Store } from "../../store/store.ts";
+import type { Store } from "../../store/store.ts";
 import type { Command } from "../command.ts";
 import { currentSession, resolveSession } from "../resolve.ts";
 import { jsonLine } from "../view/clean.ts";

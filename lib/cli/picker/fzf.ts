@@ -1,7 +1,7 @@
 import { toBytes, toText } from "../../core/files.ts";
 import { env, programPath } from "../../core/paths.ts";
 import type { Session } from "../../core/session.ts";
-import { Store } from "../../store/store.ts";
+import type { Store } from "../../store/store.ts";
 import { keyOfRow, pickerText } from "./rows.ts";
 import { parseSearch } from "./search.ts";
 

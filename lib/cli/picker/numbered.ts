@@ -1,6 +1,6 @@
 import { writeAll } from "../../core/files.ts";
 import { type Session, sessionKey } from "../../core/session.ts";
-import { Store } from "../../store/store.ts";
+import type { Store } from "../../store/store.ts";
 import { sessionColumns } from "../view/session_view.ts";
 import { footer, renderTable } from "../view/table.ts";
 import { forTerminal, readLine, tell, terminalSize } from "../view/terminal.ts";

@@ -1,7 +1,7 @@
 import { UserError } from "../../core/errors.ts";
 import { env, isWindows } from "../../core/paths.ts";
 import { findProgram } from "../../core/processes.ts";
-import { Store } from "../../store/store.ts";
+import type { Store } from "../../store/store.ts";
 import { sessionTable } from "../view/session_view.ts";
 import { print, tell } from "../view/terminal.ts";
 import { FzfFailed, pickWithFzf } from "./fzf.ts";

@@ -2,7 +2,7 @@ import { withTilde } from "../../core/paths.ts";
 import { literalPattern } from "../../core/pattern.ts";
 import type { Session } from "../../core/session.ts";
 import { clip, plural } from "../../core/text.ts";
-import { Store } from "../../store/store.ts";
+import type { Store } from "../../store/store.ts";
 import type { Said } from "../../store/types.ts";
 import { cleanBlock, cleanLine } from "../view/clean.ts";
 import { speakerLine } from "../view/conversation_view.ts";

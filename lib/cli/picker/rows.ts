@@ -1,7 +1,7 @@
 import { type Session, sessionKey } from "../../core/session.ts";
 import { clip } from "../../core/text.ts";
 import { formatLocal } from "../../core/time.ts";
-import { Store } from "../../store/store.ts";
+import type { Store } from "../../store/store.ts";
 import { formatAge } from "../view/age.ts";
 import { cleanLine } from "../view/clean.ts";
 import { highlight } from "../view/highlight.ts";

@@ -1,6 +1,6 @@
 import type { Session } from "../../core/session.ts";
 import { fold } from "../../core/text.ts";
-import { Store } from "../../store/store.ts";
+import type { Store } from "../../store/store.ts";
 import { MOST_WORDS } from "../../store/types.ts";
 import { dirsHere } from "../filters.ts";
 
@@ -34,7 +34,9 @@ export function toggleHere(typed: string): string {
   return typed.replace(TERM, (term) => term === HERE ? "" : term).trimStart();
 }
 
-/** The matching sessions, best first. At a keystroke `depth` is `none`, because the picker has just looked at the disk. */
+/**
+ * The matching sessions, best first. At a keystroke `depth` is `none`, because the picker has just looked at the disk.
+ */
 export function findSessions(
   store: Store,
   { words, here }: Search,

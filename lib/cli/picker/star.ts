@@ -1,6 +1,6 @@
 import { followStar } from "../../archive/star.ts";
 import { logFailure } from "../../core/failure_log.ts";
-import { Store } from "../../store/store.ts";
+import type { Store } from "../../store/store.ts";
 import { resolveSession } from "../resolve.ts";
 
 /** Unlike `xs`, this leaves the note: a slip of the finger must not erase it. */

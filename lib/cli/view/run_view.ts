@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../core/json.ts";
 import { withTilde } from "../../core/paths.ts";
 import { formatLocal } from "../../core/time.ts";
-import { Store } from "../../store/store.ts";
+import type { Store } from "../../store/store.ts";
 import type { Run } from "../../store/types.ts";
 import { formatTime } from "./age.ts";
 import { cleanBlock, cleanLine } from "./clean.ts";

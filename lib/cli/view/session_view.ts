@@ -5,7 +5,7 @@ import { basename, homeDir, withTilde } from "../../core/paths.ts";
 import type { Session } from "../../core/session.ts";
 import { formatLocal } from "../../core/time.ts";
 import { IN_PROGRESS } from "../../marks/rows.ts";
-import { Store } from "../../store/store.ts";
+import type { Store } from "../../store/store.ts";
 import type { Hit } from "../../store/types.ts";
 import { formatAge, formatTime } from "./age.ts";
 import { cleanBlock, cleanLine } from "./clean.ts";

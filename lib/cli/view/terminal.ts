@@ -96,7 +96,9 @@ export function readLine(): string {
   return toText(Uint8Array.from(bytes));
 }
 
-/** Prints one object per line. A program that reads them cannot see that there are more, so `capNote` goes to stderr. */
+/**
+ * Prints one object per line. A program that reads them cannot see that there are more, so `capNote` goes to stderr.
+ */
 export function printJson(rows: unknown[], capNote: string | false): void {
   print(rows.map(jsonLine).join(""));
   if (capNote) tell(capNote);

@@ -56,7 +56,9 @@ export function maskSecrets(text: string): string {
   return maskSpans(text, findSecrets(text));
 }
 
-/** The masked text, of which at least the first `length` characters are there. The rest of a long one is not scanned. */
+/**
+ * The masked text, of which at least the first `length` characters are there. The rest of a long one is not scanned.
+ */
 export function maskedStart(text: string, length: number): string {
   return maskSecrets(clip(text, length + SECRET_REACH));
 }

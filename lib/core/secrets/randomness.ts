@@ -7,7 +7,9 @@ const SETTING = /^(?:true|false|null|none|nil|undefined|yes|no|on|off|\d{1,3}|st
 const CODE = /^(?:[a-z_][\w.]*[([]|(?:os|process|env|config|settings|self|this|args|opts|options|req|var|ENV)\.\w)/;
 const PATH = /^(?:\.{1,2}|~)?\/|^\w+:\/\//;
 
-/** True for a value that only refers to a secret or says something about one: `$TOKEN`, `true`, `getToken()`, a path. */
+/**
+ * True for a value that only refers to a secret or says something about one: `$TOKEN`, `true`, `getToken()`, a path.
+ */
 export function isReference(value: string): boolean {
   // Base64 can start with a slash too.
   const isPath = PATH.test(value) && !(/^[\w+/=]{24,}$/.test(value) && looksGenerated(value));

@@ -12,7 +12,10 @@ export const IDS_PER_FILE: number = 2 ** 26;
 export const EVENT_TABLES = ["prompts", "replies", "commands", "edits"] as const;
 export type EventTable = typeof EVENT_TABLES[number];
 
-/** docs/architecture.md explains each table and column. `searched` comes first, because a scan pays for every column before it. */
+/**
+ * docs/architecture.md explains each table and column. `searched` comes first, because a scan pays for every column
+ * before it.
+ */
 function eventTable(name: EventTable, columns: string): string {
   return `
     CREATE TABLE ${name} (

@@ -1,6 +1,6 @@
 // What is wrong with the transcripts, or will be soon.
 import type { Session } from "../../core/session.ts";
-import { Index } from "../db/database.ts";
+import type { Index } from "../db/database.ts";
 import { sessionsWhere } from "./sessions.ts";
 import { Where, whereSession } from "./where.ts";
 
@@ -22,7 +22,10 @@ export function unreadableSessions(index: Index): Session[] {
   );
 }
 
-/** How many interactive sessions without a kept copy have been idle since before the time that `limitOf` gives their home. */
+/**
+ * How many interactive sessions without a kept copy have been idle since before the time that `limitOf` gives their
+ * home.
+ */
 export function countUnkept(
   index: Index,
   limitOf: (account: { tool: string; home: string }) => number | undefined,

@@ -100,7 +100,9 @@ function bestKeys(index: Index, query: Ranking, among: number = -1): string[] {
   );
 }
 
-/** Starred sessions, interactive ones, then scripted runs. In each, a match by description leads, and then the newest. */
+/**
+ * Starred sessions, interactive ones, then scripted runs. In each, a match by description leads, and then the newest.
+ */
 export function rankedSessions(index: Index, query: Ranking): Session[] {
   const { limit } = query;
   // The first letters of any word are common enough to fill the list from the top, which spares the full scan.

@@ -1,5 +1,5 @@
 import { type Session, sessionKey, type SessionName } from "../../core/session.ts";
-import { Index } from "../db/database.ts";
+import type { Index } from "../db/database.ts";
 import { EVENT_TABLES, eventsOfFile, HASH_LENGTH, LIST } from "../db/schema.ts";
 import { type Filter, Where, whereSession, whereTime } from "./where.ts";
 

@@ -36,7 +36,9 @@ export class Where {
   }
 }
 
-/** True for an event `e` that is its session's own and still stands. It is a sum so that SQLite uses no index for it. */
+/**
+ * True for an event `e` that is its session's own and still stands. It is a sum so that SQLite uses no index for it.
+ */
 export function isOwn(table?: EventTable): string {
   return `e.duplicate + e.undone = 0${table === "commands" ? " AND e.repeats IS NULL AND e.status <> 'refused'" : ""}`;
 }

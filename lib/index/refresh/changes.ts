@@ -1,4 +1,4 @@
-import { Deletions } from "../../marks/deletions.ts";
+import type { Deletions } from "../../marks/deletions.ts";
 import type { EventTable } from "../db/schema.ts";
 
 /** What one refresh has touched, and must settle before it commits. */

@@ -4,7 +4,7 @@ import { settledStamp } from "../../core/stamps.ts";
 import { zoneOffsets } from "../../core/time.ts";
 import { deletedRecords, Deletions } from "../../marks/deletions.ts";
 import { readRows } from "../../marks/rows.ts";
-import { Index } from "../db/database.ts";
+import type { Index } from "../db/database.ts";
 import { EVENT_TABLES, fileOf } from "../db/schema.ts";
 import { Changes } from "./changes.ts";
 import { type MirroredMarks, mirroredMarks, stampsOfMarks } from "./mirrored_marks.ts";

@@ -119,7 +119,9 @@ export class EventWriter {
     if (values.length === ROWS_PER_INSERT * COLUMNS[table].length) this.#save(table);
   }
 
-  /** Rows go in as originals. The unique index leaves out those that another file has, which then go in as duplicates. */
+  /**
+   * Rows go in as originals. The unique index leaves out those that another file has, which then go in as duplicates.
+   */
   #save(table: EventTable): void {
     const values = this.#unsaved[table].splice(0);
     const width = COLUMNS[table].length;

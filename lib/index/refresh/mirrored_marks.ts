@@ -4,7 +4,7 @@ import { deletedFile, sessionsFile } from "../../core/paths.ts";
 import { stampOf } from "../../core/stamps.ts";
 import { plural } from "../../core/text.ts";
 import { zoneOffsets } from "../../core/time.ts";
-import { Index } from "../db/database.ts";
+import type { Index } from "../db/database.ts";
 
 /** What the index remembers of sessions.jsonl and the list of deleted sessions. */
 export interface MirroredMarks {

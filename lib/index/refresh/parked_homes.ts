@@ -1,8 +1,8 @@
 // A variable such as CODEX_HOME can put a home out of scope for one command. Reading all of it again afterwards would
 // be slow, so it is parked: its sessions stay in the index, hidden and not refreshed.
 import { existsSync } from "@std/fs/exists";
-import { Settings } from "../../core/settings.ts";
-import { Index } from "../db/database.ts";
+import type { Settings } from "../../core/settings.ts";
+import type { Index } from "../db/database.ts";
 import type { Followed } from "./roots.ts";
 
 /** Parks the homes that have left the scope, and brings back those that are in it again. True if any came back. */
@@ -19,7 +19,8 @@ export function parkHomes(index: Index, roots: Followed[], settings: Settings): 
     isAnyBack ||= isInScope;
     index.run("UPDATE entries SET parked = ? WHERE source = ? AND home = ?", Number(parks), source, home);
     index.run(
-      "UPDATE sessions SET hidden = iif(?1, 'parked', nullif(hidden, 'parked')) WHERE key IN (SELECT session FROM files WHERE tool = ?2 AND home = ?3 AND NOT kept)",
+      `UPDATE sessions SET hidden = iif(?1, 'parked', nullif(hidden, 'parked'))
+       WHERE key IN (SELECT session FROM files WHERE tool = ?2 AND home = ?3 AND NOT kept)`,
       Number(parks),
       source,
       home,
@@ -34,6 +35,7 @@ export function parkedFilesInTheWay(index: Index): number[] {
     `SELECT f.id FROM entries e INDEXED BY entries_parked CROSS JOIN files f ON f.id = e.id WHERE e.parked AND (
        f.session IN (SELECT session FROM rows) OR EXISTS (SELECT 1 FROM entries WHERE kept_for = f.session)
        OR EXISTS (SELECT 1 FROM commands WHERE reported_for = f.session)
-       OR EXISTS (SELECT 1 FROM files other CROSS JOIN entries o ON o.id = other.id WHERE other.session = f.session AND NOT o.parked))`,
+       OR EXISTS (SELECT 1 FROM files other CROSS JOIN entries o ON o.id = other.id
+         WHERE other.session = f.session AND NOT o.parked))`,
   );
 }

@@ -1,8 +1,8 @@
 import type { Context } from "../../core/context.ts";
 import type { OnProgress } from "../current_index.ts";
-import { Index } from "../db/database.ts";
+import type { Index } from "../db/database.ts";
 import { LIST } from "../db/schema.ts";
-import { Changes } from "./changes.ts";
+import type { Changes } from "./changes.ts";
 import { copyMarks } from "./copy_marks.ts";
 import { describeSessions } from "./describe.ts";
 import { settleDuplicates } from "./duplicates.ts";

@@ -6,7 +6,7 @@ import { MISSING } from "../../core/stamps.ts";
 import { DAY, HOUR } from "../../core/time.ts";
 import { isStarredElsewhere } from "../../marks/kept/folder.ts";
 import { readSightings, type Sighting, writeSightings } from "../../marks/sightings.ts";
-import { Index } from "../db/database.ts";
+import type { Index } from "../db/database.ts";
 import type { Followed } from "./roots.ts";
 
 /** Tells, during one refresh, which sessions the user deleted by removing their transcripts. */

@@ -3,7 +3,7 @@ import { distinctFolders, homesInScope } from "../../agents/shared/homes.ts";
 import type { Entry, Source } from "../../agents/source.ts";
 import { namesIn } from "../../core/files.ts";
 import { homeDir } from "../../core/paths.ts";
-import { Settings } from "../../core/settings.ts";
+import type { Settings } from "../../core/settings.ts";
 import { auditSource } from "../../marks/audit_log.ts";
 import { jobSource } from "../../marks/jobs.ts";
 import { keptSource } from "../../marks/kept/source.ts";

@@ -1,5 +1,5 @@
 import { noteStep } from "../../core/debug.ts";
-import { Settings } from "../../core/settings.ts";
+import type { Settings } from "../../core/settings.ts";
 import type { Index } from "../db/database.ts";
 import { HASH_LENGTH, LIST } from "../db/schema.ts";
 import { changedPaths } from "./changed_paths.ts";

@@ -4,8 +4,8 @@ import { causeOf, isMissing } from "../../core/errors.ts";
 import { statOf } from "../../core/files.ts";
 import { sessionKey } from "../../core/session.ts";
 import { settledStamp, stampOf, UNSETTLED } from "../../core/stamps.ts";
-import { Index, isSqliteError } from "../db/database.ts";
-import { Changes } from "./changes.ts";
+import { type Index, isSqliteError } from "../db/database.ts";
+import type { Changes } from "./changes.ts";
 import { forgetFile, readFile, type Tracked } from "./read_file.ts";
 import type { RefreshOptions } from "./refresh.ts";
 import { type Followed, identityOf, sourceNamed } from "./roots.ts";
@@ -90,7 +90,9 @@ export class Tree {
     this.#watch(tracked, UNSETTLED);
   }
 
-  /** Notes how an entry looked when it was read. One with a version is not watched: its folder tells when it changes. */
+  /**
+   * Notes how an entry looked when it was read. One with a version is not watched: its folder tells when it changes.
+   */
   #watch({ id, entry }: Tracked, stamp: number, depth: Depth = "ids", problem: string | null = null): void {
     this.index.run("UPDATE entries SET problem = ?1 WHERE id = ?2 AND problem IS NOT ?1", problem, id);
     if (entry.version !== undefined && problem === null) this.index.run("DELETE FROM watched WHERE entry = ?", id);

@@ -48,7 +48,10 @@ export const zsh: HistoryFormat = {
     ),
 };
 
-/** zsh goes ahead once it has the `fcntl` lock, even on a replaced file. So the new one stays locked until those are done. */
+/**
+ * zsh goes ahead once it has the `fcntl` lock, even on a replaced file. So the new one stays locked until those are
+ * done.
+ */
 function withSwap<T>(path: string, unlockOld: () => void, action: (swap: Swap) => Promise<T>): Promise<T> {
   return watchingWriters(
     path,

@@ -3,7 +3,7 @@ import { basename, dirname, homeDir, isWithin, workingDirIfAny } from "../../../
 import { quotePosix } from "../../../core/quote.ts";
 import { findRepository, worktreesOf } from "../../../core/repository.ts";
 import type { Session } from "../../../core/session.ts";
-import { Store } from "../../../store/store.ts";
+import type { Store } from "../../../store/store.ts";
 import { cleanLine } from "../../view/clean.ts";
 
 const SUGGESTIONS = 3;

@@ -2,7 +2,7 @@ import { findAgent } from "../../../agents/registry.ts";
 import { maskSecrets } from "../../../core/secrets/mask.ts";
 import type { Session } from "../../../core/session.ts";
 import { clip, oneLine } from "../../../core/text.ts";
-import { Store } from "../../../store/store.ts";
+import type { Store } from "../../../store/store.ts";
 import { excerpt } from "../../../summary/excerpt.ts";
 
 /** The brief is one argument of a command line, which Windows limits to 32,767 characters. */

@@ -3,7 +3,7 @@ import { UserError } from "../../../core/errors.ts";
 import { workingDir } from "../../../core/paths.ts";
 import { findRepository, type Repository } from "../../../core/repository.ts";
 import { currentDraft, type Draft } from "../../../handoff/draft.ts";
-import { Store } from "../../../store/store.ts";
+import type { Store } from "../../../store/store.ts";
 import { currentSession } from "../../resolve.ts";
 
 export function repositoryHere(): Repository {
