@@ -96,7 +96,7 @@ Deno.test("a value is recognised by its context and by how random it looks, whic
   const { secrets, look_alikes } = fixtureJson("secrets/labelled.json");
   const values = [
     { password: "Vq10x7Lm2Rt9", hex: "d3d9446802a44259755d38e6d163e820", letters: "marmaladezqk" },
-    { password: "h7GkP2qzW9xd4Tn", hex: "0cc175b9c0f1b6a831c399e269772661", letters: "correcthorsebattery" },
+    { password: "h7GkP2qzW9xd4Tn", hex: "0cc175b9c0f1b6a831c399e269772661", letters: "correcthorsestaple" },
   ];
   for (const value of values) {
     const fill = (text: string) =>

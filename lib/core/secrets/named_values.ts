@@ -18,7 +18,7 @@ const SECRET = new RegExp(
 );
 /** Tokens that parsers, language models and paging use. */
 const NO_SECRET =
-  /(?:^|_)(?:pad|eos|bos|unk|sep|cls|mask|stop|start|end|next|page|last|max|no|public|publishable)_[a-z]+$/;
+  /(?:^|_)(?:pad|eos|bos|unk|sep|cls|mask|stop|start|end|next|page|last|max|no|existing|public|publishable)_[a-z]+$/;
 const MAYBE_SECRET =
   /(?:^|_)(?:\w*(?:passw(?:or)?d|token|secret|apikey)|passphrase|pass|pwd|pat|key|credentials?|auth|salt|sig|signature|session_?(?:id)?)(?:_|$)/;
 /** Names that say something about a secret instead of holding it. */

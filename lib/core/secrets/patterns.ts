@@ -124,6 +124,15 @@ export function secretPatterns(): SecretPattern[] {
       "",
       `gh secret set DEPLOY --body ${filler(9)}`,
     ),
+    {
+      name: "password of plain letters in a sentence",
+      cue: "password|passphrase",
+      source: /(\bpass(?:word|phrase)(?: for [\w.@-]{1,30})? is:? ["'`]?)[a-z]{12,}(?![\w-])/.source,
+      ignoresCase: true,
+      // Long words that describe a password have these endings.
+      accepts: (value) => !/(?:ed|ly|ing|ive|ble|[ea]nt|ous|[ao]ry|al|ion|less|ic|ate|text|where|ward)$/i.test(value),
+      example: "the password is correcthorsestaple",
+    },
     after(
       "SQL password",
       "password '|identified ",

@@ -30,7 +30,7 @@ const NAMED_PASSWORD = new RegExp(`(?:${PASSWORD_WORD})${LINK}`, "i");
 const NAMED_KEY = new RegExp(`(?:${KEY_WORD})${LINK}`, "i");
 const SPEAKS_OF_KEYS = new RegExp(`${PASSWORD_WORD}|${KEY_WORD}|passw|netrc`, "i");
 const SPEAKS_OF_LOGIN =
-  /pass|pwd|log ?-?[io]n|sign.?in|user|admin|root\b|cred|account|identified|auth|secur|crypt|unlock|wi-?fi|psk|sudo|connect/i;
+  /pass|pwd|log ?-?[io]n|sign.?in|user|admin|root\b|cred|account|identified|auth|secur|crypt|unlock|wi-?fi|psk|sudo|connect|basic/i;
 /** Words before a value that make it the name of something. */
 const NAMES_A_THING = new RegExp(
   String.raw`(?:commit|sha-?\d*|md5|sum|digest|hash|etag|rev|revision|fingerprint|\bid|[a-z_-]id|-keys?|uuid|version|` +
@@ -38,8 +38,14 @@ const NAMES_A_THING = new RegExp(
       .raw`build|trace|request|pod|container|image|branch|tag|session|order|job|run|\bin|since|\bat)\b[\s:="'@#-]{0,4}$`,
   "i",
 );
-/** `-p VALUE`, `-pVALUE`, or the second half of `user:VALUE`, `user%VALUE`, `user,VALUE` or `user / VALUE`. */
-const PASSWORD_PLACE = /\s-[A-Za-z]{0,3}[pPwWakN] ?["']?$|[\s"'=][\w.@\\-]{1,60}(?:[:%,]| \/ )$/;
+const PASSWORD_PLACE = new RegExp([
+  // After -p or /p:
+  String.raw`\s-[A-Za-z]{0,3}[pPwWakN] ?["']?$|\s/[pP]:$`,
+  // After user: or user% or user, or user /
+  String.raw`[\s"'=][\w.@\\-]{1,60}(?:[:%,]| / )$`,
+  // After an address and a user
+  String.raw`://\S+ \w[\w.@-]{1,60} ["']?$`,
+].join("|"));
 
 export function randomSecrets(text: string): Span[] {
   const spans: Span[] = [];
@@ -76,7 +82,7 @@ function isSecret(value: string, earlier: string, later: string): boolean {
   if (NAMES_A_THING.test(before) && !/(?:log|sign) in\W*$/i.test(before)) return false;
   if (/\bgit (?!config|clone|remote)|\bgpg |\dsum\b|checksum/.test(before) && isKeyLike) return false;
   if (NAMED_KEY.test(earlier)) return true;
-  const around = `${before} ${after}`.split(" ").filter((word) => !/\w\.[a-z]{2,4}\b/.test(word)).join(" ");
+  const around = `${before} ${after}`.split(/[ ()]/).filter((word) => !/\w\.[a-z]{2,4}\b/.test(word)).join(" ");
   if (looksLikeGeneratedPassword(value) && !/^[a-z]{2,8}_/.test(value)) {
     if (PASSWORD_PLACE.test(before) || SPEAKS_OF_LOGIN.test(around) || SPEAKS_OF_KEYS.test(around)) return true;
   }
@@ -89,5 +95,5 @@ function isSecret(value: string, earlier: string, later: string): boolean {
 
 /** `user/VALUE@host` and `user:VALUE@host`, as database clients take them, and `log in as admin/VALUE`. */
 function isInLogin(before: string, after: string): boolean {
-  return /(?:^|[\s"'=])\w{1,60}[/:]$/.test(before) && (after.startsWith("@") || SPEAKS_OF_LOGIN.test(before));
+  return /(?:^|[\s"'=:])\w{1,60}[/:]$/.test(before) && (after.startsWith("@") || SPEAKS_OF_LOGIN.test(before));
 }
