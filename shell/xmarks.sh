@@ -134,8 +134,9 @@ __xmarks_export_history() {
     export XMARKS_ZSH_HISTORY="$seen:$file"
   else
     shopt -q histappend || seen=no-append,
+    [[ -n ${HISTTIMEFORMAT+set} ]] || seen+=no-times,
     case ${PROMPT_COMMAND[*]:-} in
-      *'history -n'*'history -w'*) ;;
+      *'history -n'*'history -w'*) seen+=overwrites,rereads, ;;
       *'history -w'*) seen+=overwrites, ;;
     esac
     export XMARKS_BASH_HISTORY="${seen}size=${HISTSIZE:-},size=${HISTFILESIZE:-}:$file"

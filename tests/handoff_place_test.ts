@@ -1,6 +1,7 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { Repo } from "./support/repository.ts";
 import { test } from "./support/sandbox.ts";
+import { claudeSession } from "./support/sessions.ts";
 
 const oldLog = (todo: string) => `---\ntldr: Earlier\n---\n<todos>\n- [ ] ${todo}\n</todos>\n`;
 
@@ -49,4 +50,36 @@ test("--in-repo keeps the earlier place, and moves the logs back there", async (
   assertStringIncludes(await repo.write(), repo.inRepo("main-00002-"));
   assertEquals((await repo.logs()).map(({ path }) => path.startsWith(repo.inRepo())), [true, true]);
   assertEquals(await repo.git("status", "--porcelain"), "");
+});
+
+test("a copy of a repository, and a new one in a moved one's place, have logs of their own", async (box) => {
+  const repo = await Repo.on(box);
+  await repo.write({ tldr: "Of the first" });
+  await box.ok(["cp", "-r", "shop", "copy"]);
+  await new Repo(box, box.path("copy")).write({ tldr: "Of the copy" });
+  Deno.renameSync(repo.dir, box.path("moved"));
+  await Repo.on(box);
+  const summaries = async (name: string) => (await new Repo(box, box.path(name)).logs()).map(({ tldr }) => tldr);
+  assertEquals(await Promise.all(["moved", "copy", "shop"].map(summaries)), [["Of the first"], ["Of the copy"], []]);
+});
+
+test("a log is found and erased after its session's worktree is gone", async (box) => {
+  const repo = await Repo.create(box);
+  await repo.log("init", "--in-repo");
+  const { dir } = await repo.worktree("side");
+  const session = claudeSession(box, { dir }).prompt("work");
+  const stdin = JSON.stringify({ stage: "design", tldr: "About herons" });
+  await box.ok(["xmarks", "log", "write"], { cwd: dir, stdin, env: { CLAUDE_CODE_SESSION_ID: session.id } });
+  await repo.git("worktree", "remove", dir);
+  assertStringIncludes(await box.ok(["xf", "--in", "logs", "herons"]), session.hash);
+  await box.ok(["xd", "-y", session.hash]);
+  assertEquals((await box.run(["grep", "-r", "herons", repo.dir])).stdout, "");
+});
+
+test("uninstall names the logs in a repository, and none of the user's files beside them", async (box) => {
+  const repo = await Repo.create(box);
+  box.write(repo.inRepo("README.md"), "ours");
+  box.write(repo.inRepo("main-00001-2026-01-01.md"), oldLog("private"));
+  const said = await box.ok(["xmarks", "uninstall", "--yes"], { cwd: repo.dir });
+  assertMatch(said, /rm -r "\$HOME\/shop\/docs\/session-log\/main-00001-2026-01-01\.md"\n/);
 });

@@ -79,15 +79,23 @@ test("xmarks's own commands are never flushed", async (box) => {
     "cd shop && xmarks log write <<'J'\n{}\nJ",
     '"$HOME/.local/bin/xmarks" show a1',
     "ls | xr",
+    "bash -lc 'xf heron'",
+    "echo a1 | xargs -n 1 xmarks show",
+    "timeout -k 1 5 xf heron",
+    "if ! xq; then echo; fi",
+    "NOTE='a b' sudo -u bob xl>out",
   ];
   const others = ["cat xmarks.ts", "git commit -m 'xl is fast'", "./xlint"];
-  assertStringIncludes(await flush(box, sessionWith(box, [...own, ...others]), "--all"), "4 of xmarks itself");
+  assertStringIncludes(await flush(box, sessionWith(box, [...own, ...others]), "--all"), "9 of xmarks itself");
   assertEquals(await recalled(box, "bash"), others);
 });
 
 const SIZES: [shell: "bash" | "zsh", rc: string, expected: string][] = [
   ["bash", "alias l=ls\n", "50000 50000"],
   ["bash", "HISTSIZE=1000\nHISTFILESIZE=2000 # as Debian has it\n", "50000 50000"],
+  ["bash", "HISTFILESIZE=2000\n", "50000 50000"],
+  ["bash", 'alias small="HISTSIZE=500 bash"\n', "50000 50000"],
+  ["zsh", "HISTFILE=~/.zsh_history\nHISTSIZE=1000\nSAVEHIST=$HISTSIZE\n", "50000 50000"],
   ["bash", "HISTSIZE=3000\n", "3000 3000"],
   ["bash", "HISTSIZE= HISTFILESIZE=\n", " "],
   ["bash", ". ~/framework\n", "90000 90000"],
@@ -116,4 +124,35 @@ test("uninstall leaves the raised size to a history that has outgrown the stock 
   await box.ok(["xmarks", "uninstall", "--yes"]);
   await typeInto(box, "bash", "true\n");
   assert(box.read(path).startsWith("typed 0\n"));
+});
+
+test("setup cuts no history whose limit a profile lifts, and uninstall leaves a line that the user edited", async (box) => {
+  const path = box.write(useShell(box, "bash"), `${numbered("typed ", 60_000).join("\n")}\n`);
+  box.write(".bash_profile", ". ~/.bashrc; HISTSIZE=-1; HISTFILESIZE=-1\n");
+  await box.ok(["xmarks", "setup", "--yes"]);
+  await box.run(["setsid", "-w", "bash", "-li"], { stdin: "true\n" });
+  assert(box.read(path).startsWith("typed 0\n"));
+
+  box.remove(path);
+  box.write(".bashrc", "HISTSIZE=-1 # raised by xmarks setup from: HISTSIZE=1000\n");
+  await box.ok(["xmarks", "uninstall", "--yes"]);
+  assertEquals(box.read(".bashrc"), "HISTSIZE=-1\n");
+});
+
+test("nothing is flushed by itself into a bash that rereads and rewrites its file, and doctor says why", async (box) => {
+  const path = box.write(useShell(box, "bash"), "mine\n");
+  box.write(".bashrc", `PROMPT_COMMAND='history -n; history -w; history -c; history -r'; . '${BIN}/xmarks.sh'`);
+  await typeInto(box, "bash", "\n");
+  await box.hook(sessionWith(box, ["make"]).payload("SessionEnd"), { env: { XMARKS_AUTOSUMMARY: "first" } });
+  await box.settled();
+  assertEquals(box.read(path), "mine\n");
+  assertStringIncludes((await box.run(["xmarks", "doctor"])).stdout, "use `history -a` instead");
+});
+
+test("an empty bash history gets times only if bash writes them too", async (box) => {
+  const path = useShell(box, "bash");
+  box.write(".bashrc", `. '${BIN}/xmarks.sh'`);
+  await typeInto(box, "bash", "\n");
+  await flush(box, sessionWith(box, ["make"]));
+  assertEquals(box.read(path), "make\n");
 });

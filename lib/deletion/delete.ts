@@ -33,7 +33,9 @@ async function finish(store: Store, pending: Pending): Promise<void> {
 
 /** The logs go first, because what the Store erases is what tells that there is something to erase. */
 async function erase(store: Store, session: SessionName, dirs: string[]): Promise<void> {
-  await eraseFromLogs(session.id, [...dirs, ...await store.dirs()]);
+  // Logs name a session by its id alone, so they stay for as long as another agent's session has that id.
+  const isShared = (await store.sessionsWithIds([session.id])).some(({ tool }) => tool !== session.tool);
+  if (!isShared) await eraseFromLogs(session.id, [...dirs, ...await store.dirs()]);
   await store.erase(session);
 }
 

@@ -6,11 +6,13 @@ import { formatDraft } from "./draft_format.ts";
 import { filesIn, LogFolders, readStored, type StoredFile, withFolderLock } from "./folders.ts";
 import { formatFrontMatter } from "./front_matter.ts";
 import { logFiles, readLog } from "./logs.ts";
-import { isDraftName, logsDir } from "./names.ts";
+import { dirsWithLogs, isDraftName, logsDir } from "./names.ts";
 
 /** Erases a session's stubs and its words in logs: in all of ~/.xmarks/logs, and in the repositories around `dirs`. */
 export async function eraseFromLogs(id: string, dirs: string[]): Promise<void> {
-  const inRepositories = repositoriesAround(dirs).map((repository) => new LogFolders(repository))
+  const inRepositories = repositoriesAround([...dirs, ...dirsWithLogs()]).map((repository) =>
+    new LogFolders(repository)
+  )
     .flatMap((folders) => folders.files().filter((file) => file.folder !== folders.home && !folders.isTracked(file)));
   const files = [...namesIn(logsDir()).flatMap((name) => filesIn(`${logsDir()}/${name}`)), ...inRepositories];
   const mentioning = files.filter((file) => file.name.endsWith(".md") && readStored(file).includes(id));

@@ -16,7 +16,7 @@ import { withLock } from "../core/lock.ts";
 import { basename, dirname } from "../core/paths.ts";
 import { type Repository, worktreesOf } from "../core/repository.ts";
 import { trackedIn } from "./git.ts";
-import { folderNameOf, isDraftName, logName, logsDir, parseLogName, rememberFolderName } from "./names.ts";
+import { folderNameOf, isDraftName, logName, logsDir, parseLogName, rememberRepository } from "./names.ts";
 
 /** Where logs go after `log init --in-repo`, and where 1.0 and the earlier tool kept them. */
 export const IN_REPO_FOLDER: string = "docs/session-log";
@@ -92,7 +92,7 @@ export class LogFolders {
 
   /** Moves the untracked drafts and logs of the other folders home, if that can be written. */
   async gather(): Promise<void> {
-    if (this.#strays().length === 0) return;
+    if (this.strays().length === 0) return;
     try {
       this.#prepare(this.home);
     } catch {
@@ -101,14 +101,15 @@ export class LogFolders {
     await this.change(() => {});
   }
 
-  #strays(): StoredFile[] {
+  /** The untracked drafts and logs that lie elsewhere than at home. */
+  strays(): StoredFile[] {
     return this.files().filter((file) =>
       file.folder !== this.home && (isDraftName(file.name) || parseLogName(file.name)) && !this.isTracked(file)
     );
   }
 
   async #moveHome(): Promise<void> {
-    for (const [folder, files] of Map.groupBy(this.#strays(), ({ folder }) => folder)) {
+    for (const [folder, files] of Map.groupBy(this.strays(), ({ folder }) => folder)) {
       try {
         refuseSymlink(`${folder}/${LOCK}`);
         refuseSymlink(`${folder}/${LOCK}.lock`);
@@ -158,7 +159,8 @@ export class LogFolders {
     makeDir(folder);
     refuseSymlink(`${folder}/${LOCK}`);
     openPrivate(refuseSymlink(`${folder}/${LOCK}.lock`), { write: true, create: true }).close();
-    if (folder === this.#private) return rememberFolderName(this.repository, basename(folder));
+    rememberRepository(this.repository, basename(this.#private));
+    if (folder === this.#private) return;
     const rules = readText(refuseSymlink(`${folder}/.gitignore`))?.split(/\r?\n/) ?? [];
     const isIgnored = rules.findLast((rule) => rule === "*" || /^!(?!\/?\.git(?:ignore|keep)$)/.test(rule)) === "*";
     if (!isIgnored) appendLine(this.pathForWriting(folder, ".gitignore"), "*");

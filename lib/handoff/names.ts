@@ -1,6 +1,8 @@
 // The names of a repository's folder under ~/.xmarks/logs, and of the files in it.
-import { appendLine, readText, statOf } from "../core/files.ts";
-import { basename, dataDir } from "../core/paths.ts";
+import { unlessForbidden } from "../core/errors.ts";
+import { appendLine, readText, statOf, writeAtomic } from "../core/files.ts";
+import { asText, parseObject } from "../core/json.ts";
+import { basename, dataDir, realPath } from "../core/paths.ts";
 import type { Repository } from "../core/repository.ts";
 import { clip, fingerprint } from "../core/text.ts";
 
@@ -12,25 +14,47 @@ export function logsDir(): string {
 }
 
 /** This note moves with the repository, and so keeps its logs with it when its folder is renamed. */
-function noteFile({ commonDir }: Repository): string {
+function noteFile(commonDir: string): string {
   return `${commonDir}/xmarks-logs`;
 }
 
-/** Without a note, the name follows from the place and the remote, so that a fresh clone there finds the logs again. */
-export function folderNameOf(repository: Repository): string {
-  const noted = /^(\w[\w.-]*)\n$/.exec(readText(noteFile(repository)) ?? "")?.[1];
-  if (noted) return noted;
-  const { commonDir } = repository;
-  const remote = /^\s*url *= *(.*)/m.exec(readText(`${commonDir}/config`) ?? "")?.[1] ?? "";
-  const stem = basename(commonDir.replace(/\/\.(?:git|bare)$/, "")).match(/[A-Za-z0-9]+/g)?.join("-") ?? "repository";
-  return `${clip(stem, 40)}-${fingerprint(`${commonDir.normalize()} ${remote}`).toString(36)}`;
+/** The folder's name, and where the repository was when that was noted. */
+function noteIn(commonDir: string): { name?: string; place?: string } {
+  const [, name, place] = /^(\w[\w.-]*)\n(.*)\n$/s.exec(readText(noteFile(commonDir)) ?? "") ?? [];
+  return { name, place };
 }
 
-export function rememberFolderName(repository: Repository, name: string): void {
+/**
+ * Without a note, the name follows from the place and the remote, so that a fresh clone there finds the logs again.
+ * A copy of a repository, and a new one without a remote, start without logs.
+ */
+export function folderNameOf({ commonDir }: Repository): string {
+  const { name, place } = noteIn(commonDir);
+  const isCopy = place && realPath(place) !== commonDir && unlessForbidden(() => noteIn(place))?.name === name;
+  if (name && !isCopy) return name;
+  const info = statOf(commonDir);
+  const origin = /^\s*url *= *(.*)/m.exec(readText(`${commonDir}/config`) ?? "")?.[1] ??
+    `${info?.ino} ${info?.birthtime?.getTime()}`;
+  const stem = basename(commonDir.replace(/\/\.(?:git|bare)$/, "")).match(/[A-Za-z0-9]+/g)?.join("-") ?? "repository";
+  return `${clip(stem, 40)}-${fingerprint(`${commonDir.normalize()} ${origin}`).toString(36)}`;
+}
+
+function repositoriesFile(): string {
+  return `${logsDir()}/repositories.jsonl`;
+}
+
+/** Every directory that has had logs. A session's own may have been a worktree that is gone. */
+export function dirsWithLogs(): string[] {
+  const lines = unlessForbidden(() => readText(repositoriesFile()))?.split("\n") ?? [];
+  return lines.flatMap((line) => asText(parseObject(line)?.dir) ?? []);
+}
+
+export function rememberRepository({ commonDir, mainRoot }: Repository, name: string): void {
   try {
-    if (!statOf(noteFile(repository))) appendLine(noteFile(repository), name);
+    if (!dirsWithLogs().includes(mainRoot)) appendLine(repositoriesFile(), JSON.stringify({ dir: mainRoot }));
+    if (noteIn(commonDir).place !== commonDir) writeAtomic(noteFile(commonDir), `${name}\n${commonDir}\n`);
   } catch {
-    // Sandboxes keep .git read-only. The name still follows from the place.
+    // Sandboxes keep these read-only. The name still follows from the place.
   }
 }
 

@@ -15,6 +15,7 @@ import { listOf } from "./front_matter.ts";
 import { branchNamed } from "./git.ts";
 import { FRONT_LISTS } from "./log_input.ts";
 import type { Log } from "./logs.ts";
+import { dirsWithLogs } from "./names.ts";
 
 /** A log, or one stub of a draft, that matches. Its title and text are masked. */
 export interface LogMatch {
@@ -67,9 +68,10 @@ export interface LogHit extends Hit {
  */
 export async function searchLogs(store: Store, pattern: Pattern, filter: Filter, here?: string): Promise<LogHit[]> {
   const [dirs, gone] = [await store.dirs(), await store.goneIds()];
-  const matches = repositoriesAround([...here ? [here] : [], ...filter.dirs ?? [], ...dirs]).flatMap((repository) =>
-    unlessForbidden(() => searchFolders(new LogFolders(repository), pattern, gone))
-      ?.map((match) => ({ ...match, dir: repository.mainRoot })) ?? []
+  const matches = repositoriesAround([...here ? [here] : [], ...filter.dirs ?? [], ...dirs, ...dirsWithLogs()]).flatMap(
+    (repository) =>
+      unlessForbidden(() => searchFolders(new LogFolders(repository), pattern, gone))
+        ?.map((match) => ({ ...match, dir: repository.mainRoot })) ?? [],
   ).filter(({ time }) => time >= (filter.since ?? 0) && time <= (filter.until ?? Infinity));
 
   if (matches.length === 0) return [];

@@ -10,32 +10,37 @@ import { type RcFile, readRc, writeRc } from "./rc_file.ts";
 const RAISED_SIZE = 50_000;
 /** Ends a line that setup changed or added. What the line was before follows it. */
 const MARKER = " # raised by xmarks setup from:";
-const RAISED_LINE = new RegExp(`^.*${MARKER}(.*?)(\\r?)$\\n?`, "gm");
+const RAISED_LINE = new RegExp(`^(.*)${MARKER}(?: (.*))?(\\r?\\n?)`, "gm");
 const SYSTEM_ZSHRC = ["/etc/zshrc", "/etc/zsh/zshrc"];
 
-/** For an rc file that sets no size. A size that a framework or the system has raised already is left alone. */
+/**
+ * For an rc file that sets no size. A size that a framework or the system has raised already is left alone. Assigning
+ * HISTFILESIZE cuts the file at once, and a profile may yet lift the limit, so an unset one is left to follow HISTSIZE.
+ */
 const RAISING_LINES: Partial<Record<Shell, string>> = {
-  bash: "case ${HISTSIZE-500}:${HISTFILESIZE-500} in 500:500 | 1000:500 | 1000:1000 | 1000:2000) " +
-    `HISTSIZE=${RAISED_SIZE} HISTFILESIZE=${RAISED_SIZE} ;; esac`,
+  bash: `case \${HISTSIZE-500}:\${HISTFILESIZE-} in 500: | 1000: | 500:${RAISED_SIZE}) HISTSIZE=${RAISED_SIZE} ;; ` +
+    `500:500 | 1000:500 | 1000:1000 | 1000:2000) HISTSIZE=${RAISED_SIZE} HISTFILESIZE=${RAISED_SIZE} ;; esac`,
   zsh: `(( SAVEHIST != 1000 || HISTSIZE > 2000 )) || HISTSIZE=${RAISED_SIZE} SAVEHIST=${RAISED_SIZE}`,
 };
 
 export function planLargerHistory({ shell, path }: RcFile): Change | undefined {
   const rc = readRc(path);
-  const sizes = sizesIn(shell, rc);
-  if (!RAISING_LINES[shell] || rc.includes(MARKER) || !hasStockSize(shell, sizes)) return undefined;
+  if (!RAISING_LINES[shell] || rc.includes(MARKER) || !hasStockSize(shell, sizesIn(shell, rc))) return undefined;
   // bash cuts the file as soon as HISTFILESIZE is assigned, so a later line would come too late.
-  const raised = sizes.length === 0
-    ? `${rc.replace(/(?<=[^\n])$/, "\n")}${RAISING_LINES[shell]}${MARKER}\n`
-    : rc.replace(/^.*[^\\\r\n]$/gm, (line) => {
-      const changed = line.replace(sizeAssignment(shell), `$1${RAISED_SIZE}`);
-      return changed === line ? line : `${changed}${MARKER} ${line}`;
-    });
+  let raised = rc.replace(/^.*[^\\\r\n]$/gm, (line) => {
+    return withRaisedSizes(shell, line) === line ? line : `${withRaisedSizes(shell, line)}${MARKER} ${line}`;
+  });
+  const isEnough = shell === "bash" ? raised.includes(`HISTSIZE=${RAISED_SIZE}`) : raised !== rc;
+  if (!isEnough) raised = `${raised.replace(/(?<=[^\n])$/, "\n")}${RAISING_LINES[shell]}${MARKER}\n`;
   return {
     what: `raise ${shell}'s history from its stock size to ${RAISED_SIZE} entries in ${withTilde(path)}, ` +
       "so that agents' commands have room",
     apply: () => writeRc(path, raised),
   };
+}
+
+function withRaisedSizes(shell: Shell, line: string): string {
+  return line.replace(sizeAssignment(shell), `$1${RAISED_SIZE}`);
 }
 
 function hasStockSize(shell: Shell, sizesInRc: number[]): boolean {
@@ -54,7 +59,7 @@ export function keepsLargerHistory({ shell, path }: RcFile): boolean {
   const rc = readRc(path);
   if (!rc.includes(MARKER)) return false;
   const history = readText(shellNote(shell)?.path || HISTORY_FORMATS[shell].defaultPath()) ?? "";
-  return history.split("\n").length > (sizeSetIn(shell, withStockSize(rc)) ?? Math.min(...STOCK_SIZES));
+  return history.split("\n").length > (sizeSetIn(shell, withStockSize(shell, rc)) ?? Math.min(...STOCK_SIZES));
 }
 
 export function planStockHistory(rcFile: RcFile): Change | undefined {
@@ -62,13 +67,14 @@ export function planStockHistory(rcFile: RcFile): Change | undefined {
   if (!rc.includes(MARKER) || keepsLargerHistory(rcFile)) return undefined;
   return {
     what: `give the history its earlier size in ${withTilde(rcFile.path)}`,
-    apply: () => writeRc(rcFile.path, withStockSize(rc), "undoing"),
+    apply: () => writeRc(rcFile.path, withStockSize(rcFile.shell, rc), "undoing"),
   };
 }
 
-function withStockSize(rc: string): string {
-  return rc.replace(
-    RAISED_LINE,
-    (line, before, ending) => before ? before.slice(1) + ending + (line.endsWith("\n") ? "\n" : "") : "",
-  );
+/** A line that the user has edited since is theirs, and loses only the remark. */
+function withStockSize(shell: Shell, rc: string): string {
+  return rc.replace(RAISED_LINE, (_, now: string, before: string = "", ending: string) => {
+    const isOurs = now === (before ? withRaisedSizes(shell, before) : RAISING_LINES[shell]);
+    return !isOurs ? now + ending : before && before + ending;
+  });
 }

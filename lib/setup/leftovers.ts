@@ -19,6 +19,7 @@ import { repositoriesAround } from "../core/repository.ts";
 import { LogFolders } from "../handoff/folders.ts";
 import { askGit } from "../handoff/git.ts";
 import { globalValue, ON_KEY } from "../handoff/git_settings.ts";
+import { dirsWithLogs } from "../handoff/names.ts";
 import { historyStateDir } from "../shell_history/shell_note.ts";
 import type { Store } from "../store/store.ts";
 import { allAccounts } from "./accounts.ts";
@@ -31,10 +32,11 @@ export async function leftovers(store: Store): Promise<string[]> {
     const present = [...new Set(paths)].filter((path) => existsSync(path));
     return present.length > 0 && `${what}: rm -r ${present.map((path) => quoteWithHome(path)).join(" ")}`;
   };
-  const repositories = repositoriesAround([workingDirIfAny() ?? "/", ...await store.dirs()]);
+  const repositories = repositoriesAround([workingDirIfAny() ?? "/", ...await store.dirs(), ...dirsWithLogs()]);
   const turnedOn = repositories.filter(({ root }) => askGit(root, "config", "--local", ON_KEY) === "true");
+  // Their folders may hold the user's own files too.
   const inWorktrees = repositories.flatMap((repository) =>
-    unlessForbidden(() => new LogFolders(repository))?.others ?? []
+    unlessForbidden(() => new LogFolders(repository).strays())?.map(({ path }) => path) ?? []
   );
   const edited = [
     ...allAccounts(store.settings).flatMap(({ agent, home }) => agent.hooks?.settingsFile(home) ?? []),

@@ -9,7 +9,9 @@ import { findTarget, flushesByItself, NoHistory, type Target } from "./target.ts
 
 function automaticTarget({ settings }: Store): Target | undefined {
   try {
-    return flushesByItself(settings) ? findTarget(settings) : undefined;
+    const target = flushesByItself(settings) ? findTarget(settings) : undefined;
+    // After `history -n; history -w`, the flushed lines are gone, and as many of the user's are there twice.
+    return target?.options.includes("rereads") ? undefined : target;
   } catch (error) {
     if (error instanceof NoHistory) return undefined;
     throw error;

@@ -33,11 +33,13 @@ function trimmed(command: string): string {
 
 /** Agents run xmarks to look things up and to write logs. Those commands hold text from other sessions. */
 function runsXmarks(command: string): boolean {
-  const start = String
-    .raw`(?:^|[;&|({\n\x60]|\b(?:then|do|else|if) )\s*(?:(?:\w+=\S*|command|env|exec|time|sudo|nice|timeout \S+) +)*`;
+  const start = String.raw`(?:^|[;&|({!\n\x60]|\b(?:then|do|else|if|elif|while|until) |sh -[a-z]*c ["'])\s*`;
+  const assignment = String.raw`\w+=(?:"[^"]*"|'[^']*'|[^\s"']*)`;
+  const wrapper = String.raw`(?:command|env|exec|time|sudo|nice|nohup|timeout|xargs|watch)` +
+    String.raw`(?: +(?:-[a-zA-Z] [^\s-]\S*|-\S+|\d\S*)){0,6}`;
   const folder = String.raw`(?:["']?[^\s"';&|]*["']?/|"[^"\n]*/|'[^'\n]*/)?`;
-  return new RegExp(String.raw`${start}${folder}(?:xmarks(?:-hook|-summarize)?|x[lfgsqdjr])["']?(?![^\s;&|)\x60])`)
-    .test(command);
+  const program = String.raw`(?:xmarks(?:-hook|-summarize)?|x[lfgsqdjr])["']?(?![^\s;&|)<>\x60])`;
+  return new RegExp(`${start}(?:(?:${assignment}|${wrapper}) +){0,8}${folder}${program}`).test(command);
 }
 
 function objection({ command, by }: Run): keyof Skipped | undefined {

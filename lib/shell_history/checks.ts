@@ -29,7 +29,6 @@ const HAZARDS: Hazard[] = [
     shell: "bash",
     option: "overwrites",
     inRc: /^[^#\n]*(?:PROMPT_COMMAND|trap)[^#\n]*history +-w|^\s*history +-w/m,
-    unless: /history +-n[^]{0,40}history +-w/,
     what: "bash runs `history -w`, which overwrites flushed commands",
     fix: "use `history -a` instead",
   },

@@ -71,7 +71,7 @@ export function planFlush(
   const moved = new Set(movable.map(({ place }) => place));
   const remainder = without(bytes, movable.map(({ place }) => entries.range(place)));
   const rest = byteText(concatBytes(remainder));
-  const frame = format.framing(rest, "oldest");
+  const frame = format.framing(rest, "oldest", options);
   const lines = (encoded: Uint8Array): number => countLines(byteText(encoded) + frame(1).join(""));
 
   const claims = [...movable, ...pins ? [] : absent].map((claim) => ({ ...claim, lines: lines(claim.encoded) }));
@@ -103,7 +103,7 @@ export function planFlush(
     content: isInPlace ? undefined : [
       ...framed(oldest, frame),
       ...remainder,
-      ...newest.length > 0 ? [toBytes(closing), ...framed(newest, format.framing(rest, "newest"))] : [],
+      ...newest.length > 0 ? [toBytes(closing), ...framed(newest, format.framing(rest, "newest", options))] : [],
     ],
     ledger: {
       own: [

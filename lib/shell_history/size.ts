@@ -13,9 +13,13 @@ export const STOCK_SIZES: number[] = [500, 1000, 2000];
 
 const BASH_DEFAULT = 500;
 
-/** Finds each assignment of a size in one line. The groups are what precedes the value, and the value. */
+/**
+ * Finds each assignment of a size in one line, unless it is quoted or only copies the other size. The groups are what
+ * precedes the value, and the value.
+ */
 export function sizeAssignment(shell: Shell): RegExp {
-  return new RegExp(String.raw`(?<!#.*)(\b(?:${SIZE_VARIABLES[shell].join("|") || "$^"})=)([^\s;]*)`, "g");
+  const name = `(?:${SIZE_VARIABLES[shell].join("|") || "$^"})`;
+  return new RegExp(String.raw`(?<!#.*|\balias .*|["'])(\b${name}=)(?!"?\$\{?${name}\b)([^\s;]*)`, "g");
 }
 
 /** The values that an rc file gives the sizes. NaN stands for one that is computed, or that means no limit. */

@@ -126,10 +126,12 @@ export class Store implements Context, Disposable {
     return this.#askSessions({ depth: "ids" }, (index) => sessionsWithIds(index, ids));
   }
 
-  /** The ids of the sessions that were deleted, with `xd` or by removing their transcripts. */
+  /** The ids that only deleted or removed sessions have. */
   async goneIds(): Promise<Set<string>> {
     const removed = await this.sessions({ removed: true, withUnlisted: true }, "ids");
-    return new Set([...new Deletions().names(), ...removed].map(({ id }) => id));
+    const ids = new Set([...new Deletions().names(), ...removed].map(({ id }) => id));
+    for (const { id } of ids.size > 0 ? await this.sessionsWithIds([...ids]) : []) ids.delete(id);
+    return ids;
   }
 
   homes(): Promise<ReturnType<typeof homesInUse>> {

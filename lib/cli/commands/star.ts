@@ -1,4 +1,4 @@
-import { requireAgent, surroundingAgents, surroundingIds } from "../../agents/registry.ts";
+import { findAgent, requireAgent, surroundingAgents, surroundingIds } from "../../agents/registry.ts";
 import { homeVariableText } from "../../agents/shared/homes.ts";
 import { followStar } from "../../archive/star.ts";
 import { UserError } from "../../core/errors.ts";
@@ -87,7 +87,8 @@ async function sessionWithHash(store: Store, word: string): Promise<Session | un
     found = await lookUp(deleted.length === 0);
   }
   if (found.length > 0) return onlySession(found, word);
-  if (!looksLikeHash(word)) return undefined;
+  const [agent, id] = word.split(":");
+  if (!looksLikeHash(id && findAgent(agent) ? id : word)) return undefined;
   const cause = word.length < HASH_LENGTH ? `a hash has ${HASH_LENGTH} characters or more` : "no session has it";
   throw new UserError(`"${word}" looks like a hash, but ${cause}; to start a note with it, use: xs -- ${word} …`);
 }

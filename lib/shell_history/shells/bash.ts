@@ -22,9 +22,9 @@ export const bash: HistoryFormat = {
     return toBytes(TIME_LINE.test(command) ? ` ${command}` : command);
   },
   otherBodies: (command) => [toBytes(command)],
-  framing(text, end) {
+  framing(text, end, options) {
     // If the first line is a time, bash takes all lines up to the next time for one entry. So that must not change.
-    const hasTimes = text === "" || (end === "oldest" ? TIME_LINE : /^#\d/m).test(text);
+    const hasTimes = text === "" ? !options.includes("no-times") : (end === "oldest" ? TIME_LINE : /^#\d/m).test(text);
     return (time) => [hasTimes ? `#${time}\n` : "", "\n"];
   },
   // bash takes no lock.

@@ -19,7 +19,7 @@ export interface HistoryFormat {
   /** Other bodies that stand for the command, such as the one that agent-history wrote. */
   otherBodies(command: string): Uint8Array[];
   /** How entries must look at one end of this file. */
-  framing(text: string, end: "oldest" | "newest"): Framing;
+  framing(text: string, end: "oldest" | "newest", options: string[]): Framing;
   /** What must follow the file so that its last entry does not run into the next. */
   closing?(text: string): string;
   /** Runs `action` under the locks that the shell takes. */

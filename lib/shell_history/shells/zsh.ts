@@ -92,14 +92,16 @@ async function withLinkLock<T>(lock: string, action: () => Promise<T>): Promise<
 
 /** Where zsh looks for .zshrc. ZDOTDIR is often set in .zshenv without being exported, so only zsh can tell. */
 export function zshFolder(): string {
-  const mayBeSet = [`${homeDir()}/.zshenv`, "/etc/zshenv", "/etc/zsh/zshenv"].some((path) =>
-    /^[^#\n]*(?:ZDOTDIR|source |\. )/m.test(sideText(path))
-  );
+  const isLogin = /^[^#\n]*ZDOTDIR=/m.test(sideText(`${homeDir()}/.zprofile`));
+  const mayBeSet = isLogin ||
+    [`${homeDir()}/.zshenv`, "/etc/zshenv", "/etc/zsh/zshenv"].some((path) =>
+      /^[^#\n]*(?:ZDOTDIR|source |\. )/m.test(sideText(path))
+    );
   const zsh = mayBeSet &&
     (/zsh[^/]*$/.test(env("SHELL") ?? "") && statOf(env("SHELL")!) ? env("SHELL") : findProgram("zsh"));
   // .zshenv may print something of its own first.
   const told = zsh
-    ? outputOf(zsh, ["-c", "print -rn -- $'\\0'\"$ZDOTDIR\""], homeDir())?.split("\0").at(-1)
+    ? outputOf(zsh, [isLogin ? "-lc" : "-c", "print -rn -- $'\\0'\"$ZDOTDIR\""], homeDir())?.split("\0").at(-1)
     : undefined;
   return absolute(told || (env("ZDOTDIR") ?? "~"), homeDir());
 }
