@@ -93,13 +93,12 @@ test("the agent's file wins over the kept copy, which xg --restore brings back f
   const session = claudeSession(box).prompt("first words").reply("the launch is on the ninth").prompt("last words");
   await box.ok(["xs", session.hash]);
   const original = box.read(session.path);
-  for (const edited of [original.replace("on the ninth", "soon"), original.split(/(?<=\n)/)[0], ""]) {
+  for (const edited of [original.replace("on the ninth", "soon"), original.split(/(?<=\n)/)[0]]) {
     box.write(session.path, edited);
     const bundle = (await box.run(["xmarks", "export", "--exact", session.id])).bytes;
     assert(!(await textOfBundle(box, bundle)).includes("ninth"));
     await box.run(["xg", session.hash]);
     assertEquals(box.read(session.path), edited);
-    await keepPass(box);
     box.remove(session.path);
     await box.run(["xg", session.hash]);
     assertEquals(box.read(session.path), edited);
@@ -118,7 +117,7 @@ test("the agent's file wins over the kept copy, which xg --restore brings back f
 test("a copy is never erased in favour of a transcript that a crash tore", async (box) => {
   const session = await starred(box);
   const original = box.read(session.path);
-  for (const torn of [original.slice(0, 500), "\0".repeat(original.length)]) {
+  for (const torn of [original.slice(0, 500), "\0".repeat(original.length), ""]) {
     box.write(session.path, torn);
     await keepPass(box);
     ageSupersededCopies(box, 31);
@@ -308,6 +307,18 @@ test("a Codex fork is kept with its ancestors and subagents, also when they are 
   assertEquals((await box.json(["xr", "from-below"])).map(({ hash }) => hash), [fork.hash]);
   await box.run(["xg", fork.hash]);
   assertEquals(filesIn(box, ".codex"), files);
+});
+
+test("resuming a fork does not bring back an ancestor that the user deleted", async (box) => {
+  fakeAgents(box);
+  const parent = codexSession(box).prompt("in the parent");
+  const fork = codexSession(box, {}, { history_base: { thread_id: parent.id } }).prompt("in the fork");
+  await box.hook(parent.payload("SessionEnd"), { agent: "codex" });
+  await box.ok(["xs", fork.hash]);
+  await box.settled();
+  box.remove(parent.path);
+  await box.run(["xg", fork.hash]);
+  assertEquals([box.exists(parent.path), (await box.json(["xl"])).map(({ hash }) => hash)], [true, [fork.hash]]);
 });
 
 test("a transcript that Claude Code moved to another project's folder is kept and restored once", async (box) => {

@@ -131,3 +131,19 @@ for (const [os, file, text = POLICY] of POLICIES) {
     assertEquals(JSON.parse(said), { days: 60, deliberate: true });
   });
 }
+
+test("export masks a secret in JSON that a command printed, wherever its context is", async (box) => {
+  const shapes = [
+    (value: string) => ({ env: [{ name: "DB_PASSWORD", value }] }),
+    (value: string) => ({ db_password: { sensitive: true, type: "string", value } }),
+    (value: string) => ({ Cmd: ["redis-server", "--password", value] }),
+    (value: string) => ({ api_keys: [value] }),
+    (value: string) => ({ password: `${value} and more` }),
+    (value: string) => ({ [`sk_live_${value}`]: "owner" }),
+    (value: string) => ({ signature: `sk_live_${value}` }),
+  ];
+  const session = claudeSession(box).prompt("look");
+  shapes.forEach((shape, nth) => session.bash("inspect", { output: JSON.stringify(shape(`${SECRET}${nth}x`)) }));
+  const text = await textOfBundle(box, (await box.run(["xmarks", "export", session.hash])).bytes);
+  assertEquals([text.match(new RegExp(`${SECRET}.`, "g")), text.includes("redis-server")], [null, true]);
+});

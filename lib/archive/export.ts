@@ -7,6 +7,7 @@ import { rangeOf, readPack, writePack } from "../marks/kept/pack.ts";
 import type { Store } from "../store/store.ts";
 import { BUNDLE_END, Limits } from "./bundle.ts";
 import { gather } from "./gather.ts";
+import { followEdits } from "./keep.ts";
 import { maskedPart } from "./masked_parts.ts";
 import { keepingOf } from "./parts.ts";
 import { presentFiles } from "./present.ts";
@@ -21,6 +22,7 @@ export async function exportSessions(
   const limits = new Limits();
   const secrets = new Set<string>();
   for (const session of sessions) {
+    await followEdits(store, session);
     using file = await packed(store, session, isExact ? undefined : secrets);
     const pack = readPack(file);
     limits.add(pack);

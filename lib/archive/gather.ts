@@ -43,9 +43,15 @@ export function isImportedSince(copy: Deno.FsFile, manifest: Manifest, file: str
   return manifest.signature === undefined && changed <= (copy.statSync().mtime?.getTime() ?? 0);
 }
 
-/** A crash or a full disk leaves zeros or half a record. Nobody who edits a transcript does. */
+async function sizeOf(part: Part): Promise<number> {
+  let size = 0;
+  for await (const chunk of part.content()) size += chunk.length;
+  return size;
+}
+
+/** A crash or a full disk leaves nothing, zeros or half a record. Nobody who edits a transcript does. */
 async function isTorn(part: Part): Promise<boolean> {
-  let last = NEWLINE;
+  let last: number | undefined;
   for await (const chunk of part.content()) {
     if (chunk.includes(0)) return true;
     last = chunk.at(-1) ?? last;
@@ -69,7 +75,11 @@ export async function gather(session: Session, present: Present, copy: Deno.FsFi
   for (const kept of earlier?.parts ?? []) {
     const path = pathAmong(parts, kept.path, session);
     const now = parts.get(path);
-    if (now && !onlyGrows(keeping, path)) continue;
+    if (now && !onlyGrows(keeping, path)) {
+      // Such a file changes all the time, so only its size can tell of a loss.
+      losesText ||= await sizeOf(now) < kept.size;
+      continue;
+    }
     const flaw = await damageIn(kept);
     damage ??= flaw;
     const relation = !flaw && now && await compare(now.content(), kept.content());

@@ -1,3 +1,5 @@
+import { startBackgroundJob } from "../core/detach.ts";
+import { messageOf } from "../core/errors.ts";
 import { removePath } from "../core/files.ts";
 import { withTilde } from "../core/paths.ts";
 import type { Session } from "../core/session.ts";
@@ -19,6 +21,19 @@ import type { Store } from "../store/store.ts";
 import { gather, pathAmong } from "./gather.ts";
 import { byPath, compare, keepingOf, onlyGrows } from "./parts.ts";
 import { type Present, presentFiles } from "./present.ts";
+
+/** A larger session would make the user wait, so the background job takes it. */
+const KEPT_AT_ONCE_BYTES = 16 * 1024 * 1024;
+
+export async function keepSoon(store: Store, session: Session): Promise<void> {
+  if (await keepSession(store, session, KEPT_AT_ONCE_BYTES) === "too large") startBackgroundJob("keep", session);
+}
+
+/** Has an existing copy follow the agent's files, or what the user cut out would return once those expire. */
+export async function followEdits(store: Store, session: Session): Promise<void> {
+  if (!session.kept || !session.transcript || store.settings.get("keep") === "none") return;
+  await keepSoon(store, session).catch((error) => store.warn(`cannot keep ${session.hash}: ${messageOf(error)}`));
+}
 
 /** Brings a session's copy up to date, unless its files have more than `maxBytes`. */
 export async function keepSession(

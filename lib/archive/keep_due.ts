@@ -2,6 +2,7 @@ import { messageOf } from "../core/errors.ts";
 import { logFailure } from "../core/failure_log.ts";
 import { type Session, sessionKey, type SessionName } from "../core/session.ts";
 import { DAY } from "../core/time.ts";
+import { setStarMark } from "../marks/kept/folder.ts";
 import type { Store } from "../store/store.ts";
 import { keepSession } from "./keep.ts";
 import { KeepPolicy } from "./policy.ts";
@@ -18,10 +19,12 @@ export async function keepDueSessions(store: Store, ended: SessionName[], only?:
   // A session in use would be compressed again at every other one's start and end. Its own end keeps it.
   const isInUse = (session: Session): boolean =>
     !first.has(sessionKey(session)) && Date.now() - (session.updated ?? 0) < DAY && store.open.has(session);
-  const due = (await store.sessions({ withUnlisted: true, keys: only ? [only] : undefined }, "everything"))
-    .filter((session) =>
-      policy.isDue(session) && (session.starred || !(isInUse(session) || (!session.kept && wasPruned(session))))
-    );
+  const sessions = await store.sessions({ withUnlisted: true, keys: only ? [only] : undefined }, "everything");
+  // The copies of 1.0 have no mark yet.
+  for (const session of sessions) if (session.starred && session.kept) setStarMark(session, true);
+  const due = sessions.filter((session) =>
+    policy.isDue(session) && (session.starred || !(isInUse(session) || (!session.kept && wasPruned(session))))
+  );
   const rank = (session: Session): number => first.has(sessionKey(session)) ? 0 : session.starred ? 1 : 2;
 
   let isChanged = false;

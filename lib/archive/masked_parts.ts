@@ -5,6 +5,7 @@ import { concatBytes, toBytes, toText } from "../core/files.ts";
 import { parseObject } from "../core/json.ts";
 import { findSecrets, MASK, maskSpans } from "../core/secrets/mask.ts";
 import { isUuid, looksChosen } from "../core/secrets/randomness.ts";
+import type { Span } from "../core/secrets/span.ts";
 import type { Chunks, Part } from "../marks/kept/pack.ts";
 
 const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
@@ -24,7 +25,9 @@ export function maskedPart(part: Part, keeping: Keeping, found: Set<string> = ne
       const ending = bytes.at(-1) === NEWLINE ? "\n" : "";
       const text = toText(bytes.subarray(0, bytes.length - ending.length));
       const masked = isJson && parseObject(text) ? masker.json(text) : masker.text(text);
-      const mended = mend ? mend(text, masked) : masked;
+      // In YAML, a bracket would start a list.
+      const safe = part.path.endsWith(".yaml") ? masked.replaceAll(MASK, "(redacted)") : masked;
+      const mended = mend ? mend(text, safe) : safe;
       if (mended !== undefined) yield mended === text ? bytes : toBytes(mended + ending);
     }
   }
@@ -44,42 +47,60 @@ async function* piecesOf(chunks: Chunks, isLines: boolean): AsyncGenerator<Uint8
   if (held.length > 0) yield concatBytes(held);
 }
 
+function valueAt(text: string, { start, end }: Span): string {
+  return text.slice(start, end).replace(/^["']|["']$/g, "");
+}
+
 /** Masks one file from start to end. A secret that it has seen is also masked where it recurs without its context. */
 class Masker {
   readonly #seen = new Set<string>();
 
   constructor(private readonly found: Set<string>) {}
 
-  text(text: string): string {
+  /** `known` are further secrets that the text may hold. */
+  text(text: string, known: string[] = []): string {
     const spans = findSecrets(text);
-    for (const { start, end } of spans) this.#note(text.slice(start, end).replace(/^["']|["']$/g, ""));
-    return this.#seen.values().reduce((masked, secret) => masked.replaceAll(secret, MASK), maskSpans(text, spans));
+    for (const span of spans) this.#note(valueAt(text, span));
+    return [...known, ...this.#seen].reduce(
+      (masked, secret) => masked.replaceAll(secret, MASK),
+      maskSpans(text, spans),
+    );
   }
 
-  /** Changes only the strings that hold a secret, and keeps every other byte. */
-  json(json: string): string {
+  /**
+   * Changes only the strings that hold a secret, and keeps every other byte. `known` is given for JSON inside a string,
+   * as a command may print it. Its names and signatures mean nothing to the agent, so they are masked too.
+   */
+  json(json: string, known?: string[]): string {
     let [field, isInPrivateKey] = ["", false];
     return json.replace(STRING, (literal, at: number) => {
       FOLLOWED_BY_COLON.lastIndex = at + literal.length;
-      if (FOLLOWED_BY_COLON.test(json)) return field = literal.slice(1, -1), literal;
+      const isName = FOLLOWED_BY_COLON.test(json);
+      if (isName) field = literal.slice(1, -1);
+      if (!known && (isName || SIGNATURE_FIELD.test(field))) return literal;
       const value: string = JSON.parse(literal);
       // A diff has each line of a key as a string of its own.
       const continuesKey = isInPrivateKey && /^.?(?:[\w+/=]*|-----END .*)$/.test(value);
       isInPrivateKey = continuesKey
         ? !value.includes("-----END")
         : /PRIVATE KEY[A-Z ]*-----$/.test(value) && value.includes("-----BEGIN");
-      const masked = continuesKey ? MASK : this.#value(field, value);
+      const masked = isName ? this.text(value) : continuesKey ? MASK : this.#value(field, value, known);
       return masked === value ? literal : JSON.stringify(masked);
     });
   }
 
-  #value(field: string, value: string): string {
+  #value(field: string, value: string, known?: string[]): string {
     const isImage = value.length > 1000 && /^(?:data:\S{1,60},)?[A-Za-z0-9+/]+=*$/.test(value);
-    if (isImage || SIGNATURE_FIELD.test(field)) return value;
-    if (value.startsWith("{") && parseObject(value)) return this.json(value);
-    const isNamedSecret = /^[^\s"]{1,500}$/.test(value) &&
+    if (isImage) return value;
+    if (value.startsWith("{") && parseObject(value)) {
+      // Only the whole shows a secret whose context is in another string.
+      const secrets = findSecrets(value).map((span) => valueAt(value, span));
+      secrets.forEach((secret) => this.#note(secret));
+      return this.json(value, secrets.filter(({ length }) => length >= LEAST_REMEMBERED_LENGTH));
+    }
+    const isNamedSecret = /^[^\n"]{1,500}$/.test(value) &&
       findSecrets(`"${field}": "${value}"`).some(({ start }) => start === field.length + 4);
-    if (!isNamedSecret) return this.text(value);
+    if (!isNamedSecret) return this.text(value, known);
     this.#note(value);
     return MASK;
   }

@@ -11,7 +11,7 @@ import { asWriter, copyFile, damageReport, earlierCopies, withScratch } from "..
 import { Damage, type Pack, type PackedPart, type Part, readPack } from "../marks/kept/pack.ts";
 import type { Store } from "../store/store.ts";
 import { isImportedSince, outlivesAgents } from "./gather.ts";
-import { keepSession } from "./keep.ts";
+import { followEdits, keepSession } from "./keep.ts";
 import { belongsTo, compare, keepingOf, onlyGrows, placeOf } from "./parts.ts";
 import { presentFiles } from "./present.ts";
 
@@ -44,9 +44,15 @@ export async function restoreSession(store: Store, session: Session): Promise<Re
       );
       return false;
     };
+    const removed = parts.some(({ ancestor }) => ancestor) ? await store.sessions({ removed: true }) : [];
     const restored = keeping.load && session.transcript ? { written: 0 } : await putInPlace(session, parts, isLacking);
+    // A fork cannot resume without its ancestors' files, but one that the user deleted must stay out of sight.
+    for (const other of removed) {
+      if (parts.some(({ ancestor, path }) => ancestor && path.includes(other.id))) await store.markDeleted(other);
+    }
     // From now on the agent's files decide what the copy holds.
     if (restored.written > 0 && manifest.signature === undefined) await keepAgain(store, session);
+    else await followEdits(store, session);
     return restored;
   } catch (error) {
     const cause = error instanceof Damage ? damageReport(copy, error) : messageOf(error);

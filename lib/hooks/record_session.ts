@@ -32,7 +32,8 @@ function seenRow(agent: Agent, event: HookEvent, row: SessionRow | undefined): S
     note: null,
     ...row,
     headless: (event.headless && (!row || row.headless)) || undefined,
-    route: route?.fingerprint,
+    // A resume under another key need not have sent anything there, so the first route stands.
+    route: row?.route ?? route?.fingerprint,
     // The client may have gone by the time that its last hook runs.
     route_obstacle: route?.obstacle ?? row?.route_obstacle,
     ...homeVariableFields(homeVariableText(agent.homes), event.home),

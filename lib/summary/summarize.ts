@@ -1,6 +1,7 @@
 import { type Asking, CallNotMade } from "../agents/agent.ts";
 import { findAgent } from "../agents/registry.ts";
 import { UserError } from "../core/errors.ts";
+import { statOf } from "../core/files.ts";
 import { asText, type JsonObject } from "../core/json.ts";
 import { withLock } from "../core/lock.ts";
 import { dataDir } from "../core/paths.ts";
@@ -81,11 +82,12 @@ export async function summarize(store: Store, session: Session, log?: PendingLog
 /** Throws unless a call from this process goes where the session's own requests went. */
 function requireOwnRoute(asking: Asking, session: Session): void {
   const row = readRow(session);
-  const { fingerprint, obstacle = asText(row?.route_obstacle) } = asking.route({
-    ...session,
-    dir: session.recordedDir ?? session.dir,
-  }, false);
+  const dir = session.recordedDir ?? session.dir;
+  const { fingerprint, obstacle = asText(row?.route_obstacle) } = asking.route({ ...session, dir }, false);
   if (obstacle) throw new CallNotMade(obstacle);
+  if (row?.route === undefined && dir && !statOf(dir)) {
+    throw new CallNotMade("the session's directory is gone, and its settings may have chosen another server or key");
+  }
   if ((row?.route ?? fingerprint) === fingerprint) return;
   throw new CallNotMade("the session's variables chose another server or key than this shell's do");
 }

@@ -71,3 +71,13 @@ test("a starred opencode session resumes from its own database", async (box) => 
     `--session ${ID}`,
   ]);
 });
+
+test("an opencode session that loses messages keeps its earlier copy, and an unknown format is noticed", async (box) => {
+  using database = openSample(box);
+  await box.ok(["xs", "QhKqK3"]);
+  database.exec(`UPDATE part SET data = replace(data, '"type":"', '"type":"v9') WHERE data LIKE '%"type":"text"%';
+    DELETE FROM part WHERE data NOT LIKE '%"type":"v9%'; UPDATE session SET time_updated = time_updated + 1000`);
+  assertMatch((await box.run(["xmarks", "doctor"])).stdout, /QhKqK3 has content, but no conversation/);
+  await box.ok(["xmarks-summarize", "keep"]);
+  assertMatch(await box.ok(["ls", ".xmarks/archive"]), /QhKqK3\.kept\.superseded/);
+});

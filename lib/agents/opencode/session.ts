@@ -2,7 +2,7 @@ import { asArray, asInteger, asObject, asText, type JsonObject } from "../../cor
 import { absolute, portable } from "../../core/paths.ts";
 import { type Actor, type CommandResult, commitsIn, exited, mayCommit } from "../events.ts";
 import { readDocument } from "../shared/document.ts";
-import type { Reading } from "../source.ts";
+import { HAS_CONTENT, type Reading } from "../source.ts";
 import { exportSession } from "./database.ts";
 import { databaseOf } from "./layout.ts";
 
@@ -33,6 +33,8 @@ function emitMessages(reading: Reading, session: JsonObject, actor: Actor): void
     const info = asObject(message.info);
     if (undoneFrom && info.id === undoneFrom) break;
     const parts = asArray(message.parts).map(asObject);
+    const unknown = parts.filter(({ type, text }) => text && type !== "text" && type !== "reasoning");
+    reading.substance += unknown.length * HAS_CONTENT / 2;
     const time = asInteger(asObject(info.time).created) ?? facts.began ?? 0;
     const text = parts.filter(({ type, synthetic, ignored }) => type === "text" && !synthetic && !ignored)
       .flatMap((part) => asText(part.text) ?? []).join("\n").trim();

@@ -1,5 +1,5 @@
 // Secrets that their own shape gives away, or a syntax that has no other use.
-import { isLongHex, isReference, looksGenerated } from "./randomness.ts";
+import { isLongHex, isReference, looksChosen, looksGenerated } from "./randomness.ts";
 import { VALUE } from "./span.ts";
 
 export interface SecretPattern {
@@ -68,7 +68,7 @@ export function secretPatterns(): SecretPattern[] {
       name: "password in a URL",
       cue: "://|@tcp|@unix",
       source: /(:\/\/[^\s/:@"']{0,200}:|\w:(?=[^\s/"':]{1,200}@(?:tcp|unix)\())[^\s/"']{1,500}(?=@[\w[$])/.source,
-      accepts: (value) => !/^(?:\$[\w{(]|[<{]|\[redacted\]|\*+$)/.test(value),
+      accepts: (value) => !/^(?:\$[\w{(]|[<{]|\[redacted\]|(?:\*+|PASSWORD)$)/.test(value),
       example: `postgres://app:${filler(9)}@db/shop`,
     },
     {
@@ -124,6 +124,14 @@ export function secretPatterns(): SecretPattern[] {
       "",
       `gh secret set DEPLOY --body ${filler(9)}`,
     ),
+    {
+      name: "value beside its name, as in Kubernetes",
+      cue: "value",
+      source: String.raw`((?:pass(?:word|wd)?|secret|token|_key)["']?,?\s{0,40}["']?value["']?: ?)(?:${VALUE})`,
+      ignoresCase: true,
+      accepts: (value) => !isReference(value) && (isRandom(value) || looksChosen(value)),
+      example: `- name: DB_PASSWORD\n  value: ${filler(12)}`,
+    },
     {
       name: "password of plain letters in a sentence",
       cue: "password|passphrase",

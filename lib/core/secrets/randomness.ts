@@ -3,7 +3,8 @@
 const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 /** A variable, a substitution, a template, a format, or what stands where a secret was. */
 const REFERENCE = /^(?:\$[\w{(]|\$[?#]$|[`<{]|%\w+%|%[sd](?!\w)|\[redacted\]|\*{3}|\*$|x{4,}$|your[_-]|\.{3}|…)/i;
-const SETTING = /^(?:true|false|null|none|nil|undefined|yes|no|on|off|\d{1,3}|str|string|required|optional)[,.]?$/i;
+const SETTING =
+  /^(?:true|false|null|none|nil|undefined|yes|no|on|off|\d{1,3}|[~^]?\d{1,3}(?:\.\d{1,3}){1,2}|str|string|required|optional)[,.]?$/i;
 const CODE = /^(?:[a-z_][\w.]*[([]|(?:os|process|env|config|settings|self|this|args|opts|options|req|var|ENV)\.\w)/;
 const PATH = /^(?:\.{1,2}|~)?\/|^\w+:\/\//;
 
