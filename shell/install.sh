@@ -70,9 +70,13 @@ launcher() {
   printf '  export NODE_OPTIONS= TMPDIR=%s\n' "$(quoted "$lib/cache")"
   case $1 in xmarks-summarize) start='exec nice' ;; *) start='exec' ;; esac
   if [ -f "$build/programs/deno" ]; then
-    printf '  XMARKS_BIN=%s DENO_DIR=%s DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1 \\\n' "$(quoted "$bin")" "$(quoted "$lib/cache/$1")"
+    echo "  xmarks_script=$1"
+    [ "$1" != xmarks ] || while read -r long short; do
+      echo "  case \${1:-} in $long | $short) xmarks_script=xmarks-$long ;; esac"
+    done <"$build/command-scripts"
+    printf '  XMARKS_BIN=%s DENO_DIR=%s/$xmarks_script DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1 \\\n' "$(quoted "$bin")" "$(quoted "$lib/cache")"
     printf '    %s %s run -qA --no-config --no-lock --no-npm --no-remote \\\n' "$start" "$(quoted "$lib/deno")"
-    printf '    --v8-flags=%s %s "$@"\n}\n' "$(cat "$build/v8-flags")" "$(quoted "$lib/$1.mjs")"
+    printf '    --v8-flags=%s %s/"$xmarks_script.mjs" "$@"\n}\n' "$(cat "$build/v8-flags")" "$(quoted "$lib")"
   else
     printf '  XMARKS_BIN=%s %s %s "$@"\n}\n' "$(quoted "$bin")" "$start" "$(quoted "$lib/$1")"
   fi
@@ -109,6 +113,8 @@ fill_cache() {
   rm -rf "$lib/cache" 2>/dev/null || true
   mkdir -p "$lib/cache"
   for name in xmarks xmarks-hook xmarks-summarize; do "$bin/$name" --version >/dev/null; done
+  [ -f "$build/programs/deno" ] || return 0
+  while read -r long _; do "$bin/xmarks" "$long" --version >/dev/null; done <"$build/command-scripts"
 }
 
 install() {

@@ -1,6 +1,7 @@
 import { assert, assertMatch, assertThrows } from "@std/assert";
 import { bundle, compileRelease, NoRuntime } from "../tools/release.ts";
-import { test } from "./support/sandbox.ts";
+import { IS_COMPILED } from "./support/checkout.ts";
+import { BIN, test } from "./support/sandbox.ts";
 import { claudeSession } from "./support/sessions.ts";
 
 test("the build fails if the minifier drops a using", (box) => {
@@ -20,4 +21,9 @@ test("XMARKS_DEBUG gives the source's names in a stack trace, and where the time
   const { stderr } = await box.run(["xmarks", "show", "nothing"], { env: { XMARKS_DEBUG: "1" } });
   assertMatch(stderr, /^ +at lib\/cli\/resolve\.ts:\d+$/m);
   assertMatch(stderr, /\d ms {2}refreshing the index$/m);
+});
+
+test("an everyday command runs from a script of its own, unless the programs are compiled", async (box) => {
+  const { stderr } = await box.run(["sh", "-x", `${BIN}/xmarks`, "xl"]);
+  assertMatch(stderr, IS_COMPILED ? /exec \S+\/xmarks xl/ : /exec .*\/xmarks-list\.mjs xl/);
 });

@@ -1,6 +1,6 @@
 // Builds a release for this machine:  build.ts FOLDER
 import { isWindows } from "../lib/core/paths.ts";
-import { bundleRelease, compileRelease, NoRuntime, reportFailure } from "./release.ts";
+import { bundleCommands, bundleRelease, compileRelease, NoRuntime, reportFailure } from "./release.ts";
 
 function addDeno(path: string): void {
   try {
@@ -20,5 +20,6 @@ await reportFailure(() => {
     if (isWindows || !(error instanceof NoRuntime)) throw error;
     console.error("deno compile cannot get its runtime here; building scripts that run on a private copy of Deno");
     addDeno(`${folder}/programs/deno`);
+    bundleCommands(folder);
   }
 });

@@ -1,4 +1,5 @@
 import { toBytes } from "../core/files.ts";
+import { listOf } from "../core/front_matter.ts";
 import { isWithin, realPath } from "../core/paths.ts";
 import { findRepository } from "../core/repository.ts";
 import type { Session } from "../core/session.ts";
@@ -9,7 +10,6 @@ import { shownStubs, withoutSessions } from "./authors.ts";
 import type { Draft } from "./draft.ts";
 import { bulletsOf, describeStub, type Stub } from "./draft_format.ts";
 import { enrich } from "./enrich.ts";
-import { listOf } from "./front_matter.ts";
 import { branchNamed, commitsOf } from "./git.ts";
 import { itemOf, standing } from "./log_body.ts";
 import { type Log, logFiles, readLog } from "./logs.ts";

@@ -1,8 +1,8 @@
 import { appendLine, readText, writeAtomic } from "../core/files.ts";
+import { listOf } from "../core/front_matter.ts";
 import type { Repository } from "../core/repository.ts";
 import { formatDraft, keyOf, parseDraft, type Stub } from "./draft_format.ts";
 import { IN_REPO_FOLDER, LogFolders, readStored, type StoredFile } from "./folders.ts";
-import { listOf } from "./front_matter.ts";
 import { type Branch, currentBranch, filesOfCommit } from "./git.ts";
 import { type LogSettings, logSettingsIn } from "./git_settings.ts";
 import { ownLogs } from "./logs.ts";

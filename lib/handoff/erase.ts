@@ -1,10 +1,10 @@
 import { namesIn, removePath, writeAtomic } from "../core/files.ts";
+import { formatFrontMatter } from "../core/front_matter.ts";
 import { repositoriesAround } from "../core/repository.ts";
 import { withoutSessions } from "./authors.ts";
 import { readDraft } from "./draft.ts";
 import { formatDraft } from "./draft_format.ts";
 import { filesIn, LogFolders, readStored, type StoredFile, withFolderLock } from "./folders.ts";
-import { formatFrontMatter } from "./front_matter.ts";
 import { logFiles, readLog } from "./logs.ts";
 import { dirsWithLogs, isDraftName, logsDir } from "./names.ts";
 

@@ -1,6 +1,6 @@
 import { statOf } from "../core/files.ts";
+import { type FrontMatter, listOf, splitFrontMatter, textOf } from "../core/front_matter.ts";
 import { type LogFolders, readStored, type StoredFile } from "./folders.ts";
-import { type FrontMatter, listOf, splitFrontMatter, textOf } from "./front_matter.ts";
 import { parseBody, type Sections } from "./log_body.ts";
 import { parseLogName } from "./names.ts";
 

@@ -1,5 +1,6 @@
 import { unlessForbidden } from "../core/errors.ts";
 import { statOf } from "../core/files.ts";
+import { listOf } from "../core/front_matter.ts";
 import { isWithin } from "../core/paths.ts";
 import type { Pattern } from "../core/pattern.ts";
 import { repositoriesAround } from "../core/repository.ts";
@@ -11,7 +12,6 @@ import type { Filter, Hit } from "../store/types.ts";
 import { shownLogs, shownStubs } from "./authors.ts";
 import { draftFiles, readDraft } from "./draft.ts";
 import { LogFolders } from "./folders.ts";
-import { listOf } from "./front_matter.ts";
 import { branchNamed } from "./git.ts";
 import { FRONT_LISTS } from "./log_input.ts";
 import type { Log } from "./logs.ts";

@@ -1,12 +1,12 @@
 import type { Context } from "../core/context.ts";
 import { UserError } from "../core/errors.ts";
 import { writeAtomic } from "../core/files.ts";
+import { formatFrontMatter, type FrontMatter, listOf, textOf, yamlValue } from "../core/front_matter.ts";
 import { basename } from "../core/paths.ts";
 import { DAY, formatLocal } from "../core/time.ts";
 import { type Authors, authorsIn, recordAuthors } from "./authors.ts";
 import type { Draft, Enrichments } from "./draft.ts";
 import { bulletsOf, describeStub, keyOf, type Stub } from "./draft_format.ts";
-import { formatFrontMatter, type FrontMatter, listOf, textOf, yamlValue } from "./front_matter.ts";
 import { tipOf } from "./git.ts";
 import {
   comparable,

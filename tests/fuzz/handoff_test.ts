@@ -1,7 +1,7 @@
 import { assertEquals } from "@std/assert";
 import { parse } from "@std/yaml/parse";
 import { formatDraft, newStub, parseDraft } from "../../lib/handoff/draft_format.ts";
-import { formatFrontMatter, listOf, splitFrontMatter, textOf, yamlValue } from "../../lib/handoff/front_matter.ts";
+import { formatFrontMatter, listOf, splitFrontMatter, textOf, yamlValue } from "../../lib/core/front_matter.ts";
 import { emptySections, extendBody, formatBody, parseBody } from "../../lib/handoff/log_body.ts";
 import { plainText, SECTIONS } from "../../lib/handoff/plain_text.ts";
 import { Random } from "../support/random.ts";

@@ -1,8 +1,8 @@
+import { listOf } from "../../../core/front_matter.ts";
 import type { JsonObject } from "../../../core/json.ts";
 import { withTilde } from "../../../core/paths.ts";
 import { maskSecrets } from "../../../core/secrets/mask.ts";
 import { shownLogs } from "../../../handoff/authors.ts";
-import { listOf } from "../../../handoff/front_matter.ts";
 import { branchNamed } from "../../../handoff/git.ts";
 import { standing } from "../../../handoff/log_body.ts";
 import { FRONT_LISTS } from "../../../handoff/log_input.ts";

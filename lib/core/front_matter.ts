@@ -1,4 +1,5 @@
-// Models wrote the earlier logs by hand, so this reads what they meant rather than what YAML allows.
+// Flat YAML, as in the head of a handoff log. Models wrote the earlier logs by hand, so this reads what they meant
+// rather than what YAML allows.
 
 /** Each key with the text that follows its colon, indented lines included. */
 export type FrontMatter = Map<string, string>;
@@ -10,19 +11,24 @@ const WHOLLY_QUOTED = new RegExp(`^(${QUOTED})(?: +#.*)?$`);
 
 /** Splits a log, whose lines end in LF. A missing closing line ends the front matter at the first heading or tag. */
 export function splitFrontMatter(text: string): { fields: FrontMatter; body: string } {
-  const fields: FrontMatter = new Map();
   const opening = /^\s*(?:```\w*\n)?--- *\n/.exec(text);
-  if (!opening) return { fields, body: text };
+  if (!opening) return { fields: new Map(), body: text };
   const lines = text.slice(opening[0].length).split("\n");
   const end = lines.findIndex((line) => /^(?:--- *$|#+ Session|## |<\w+>)/.test(line));
+  const fields = fieldsIn(lines.splice(0, end < 0 ? lines.length : end));
+  if (lines[0]?.startsWith("---")) lines.shift();
+  return { fields, body: lines.join("\n") };
+}
+
+export function fieldsIn(lines: string[]): FrontMatter {
+  const fields: FrontMatter = new Map();
   let key = "";
-  for (const line of lines.splice(0, end < 0 ? lines.length : end)) {
+  for (const line of lines) {
     const found = KEY.exec(line);
     if (found) fields.set(key = found[1].toLowerCase(), found[2]);
     else fields.set(key, `${fields.get(key) ?? ""}\n${line}`);
   }
-  if (lines[0]?.startsWith("---")) lines.shift();
-  return { fields, body: lines.join("\n") };
+  return fields;
 }
 
 function linesOf(raw: string = ""): string[] {
