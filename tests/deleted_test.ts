@@ -1,4 +1,5 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { delay } from "@std/async";
 import { copyOf, DAY, fakeAgents, filesIn, keepPass } from "./support/archive.ts";
 import { logCall } from "./support/history.ts";
 import { Repo } from "./support/repository.ts";
@@ -147,6 +148,8 @@ test("xd reaches other hosts' indexes, and the next command finishes one that wa
 
 test("a fork does not take over the text of a session that xd removed", async (box) => {
   const parent = claudeSession(box).prompt(WORDS).bash(`echo ${WORDS}`);
+  // Only the files' ages tell which of the two is the fork.
+  await delay(30);
   const fork = claudeSession(box, { time: parent.time });
   box.write(fork.path, box.read(parent.path).replaceAll(parent.id, fork.id));
   fork.prompt("a question of the fork's own");

@@ -137,5 +137,5 @@ test("Gemini's hooks record one session and each command once", async (box) => {
   await box.settled();
   for (const folder of [".gemini", ".xmarks/archive"]) box.remove(folder);
   assertEquals(await commands(box, "xj", "tool", "command"), [["gemini", "echo listening; sleep 500"]]);
-  assertEquals((await commands(box, "xr", "cwd", "exit_code")).at(-1), [box.path("api/src"), 1]);
+  assertEquals((await commands(box, "xr", "cwd", "exit_code")).filter(([, code]) => code), [[box.path("api/src"), 1]]);
 });

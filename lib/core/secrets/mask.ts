@@ -10,19 +10,19 @@ export const MASK: string = "[redacted]";
 const SECRET_REACH = 5000;
 
 /** Compiled at first use, because a hook often needs none of them. */
-let compiled: { anyCue: RegExp; rules: (SecretPattern & { cued: RegExp; pattern?: RegExp })[] } | undefined;
+let compiled: { anyCue: RegExp; rules: (SecretPattern & { cued?: RegExp; pattern?: RegExp })[] } | undefined;
 
 function patternSecrets(text: string): Span[] {
   const spans: Span[] = [];
   if (!compiled) {
-    const rules = secretPatterns().map((rule) => ({ ...rule, cued: new RegExp(rule.cue) }));
+    const rules = secretPatterns();
     // In sorted order, V8 tests the cues' common beginnings once.
     compiled = { anyCue: new RegExp(rules.flatMap(({ cue }) => cue.split("|")).sort().join("|"), "i"), rules };
   }
   if (!compiled.anyCue.test(text)) return spans;
   const lower = text.toLowerCase();
   for (const rule of compiled.rules) {
-    if (!rule.cued.test(lower)) continue;
+    if (!(rule.cued ??= new RegExp(rule.cue)).test(lower)) continue;
     rule.pattern ??= new RegExp(rule.source, rule.ignoresCase ? "gi" : "g");
     for (const { 0: match, 1: context = "", index } of text.matchAll(rule.pattern)) {
       const span = spanOfValue(text, [index + context.length, index + match.length]);

@@ -126,7 +126,7 @@ export function secretPatterns(): SecretPattern[] {
     ),
     {
       name: "value beside its name, as in Kubernetes",
-      cue: "value",
+      cue: "value:|value\"|value'",
       source: String.raw`((?:pass(?:word|wd)?|secret|token|_key)["']?,?\s{0,40}["']?value["']?: ?)(?:${VALUE})`,
       ignoresCase: true,
       accepts: (value) => !isReference(value) && (isRandom(value) || looksChosen(value)),
@@ -134,7 +134,7 @@ export function secretPatterns(): SecretPattern[] {
     },
     {
       name: "password of plain letters in a sentence",
-      cue: "password|passphrase",
+      cue: "password |passphrase ",
       source: /(\bpass(?:word|phrase)(?: for [\w.@-]{1,30})? is:? ["'`]?)[a-z]{12,}(?![\w-])/.source,
       ignoresCase: true,
       // Long words that describe a password have these endings.

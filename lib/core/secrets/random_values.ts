@@ -9,8 +9,12 @@ import {
 } from "./randomness.ts";
 import { endOf, type Span } from "./span.ts";
 
-/** Where a digit meets a letter, or the case changes often. Ordinary words have neither. */
-const UNUSUAL = /[A-Za-z][_!#$^*+~-]?\d|\d[_!#$^*+~-]?[A-Za-z]|[a-z][A-Z]{1,3}[a-z]{1,2}[A-Z]{1,3}[a-z]{1,2}[A-Z]/g;
+/**
+ * Where a digit meets a letter, or the case changes often. Ordinary words have neither. Each match starts with a digit
+ * or a capital, so that the scan passes quickly over the rest.
+ */
+const UNUSUAL =
+  /\d(?:(?<=[A-Za-z][_!#$^*+~-]?\d)|[_!#$^*+~-]?[A-Za-z])|[A-Z](?<=[a-z].)[A-Z]{0,2}[a-z]{1,2}[A-Z]{1,3}[a-z]{1,2}[A-Z]/g;
 /** Slashes and dots belong to a word, so that paths and file names are judged as a whole. */
 const IN_WORD = /[\w+/.!#$^*~-]/;
 const REST_OF_WORD = new RegExp(`${IN_WORD.source}*={0,2}`, "y");

@@ -28,9 +28,10 @@ export function search(index: Index, pattern: Pattern, place: SearchedTable | "n
 export function mergeHits(hits: Hit[]): Hit[] {
   const bySession = new Map<string, Hit>();
   for (const hit of hits.sort((a, b) => a.time - b.time || (a.session.id < b.session.id ? -1 : 1))) {
-    const earlier = bySession.get(sessionKey(hit.session));
+    const key = sessionKey(hit.session);
+    const earlier = bySession.get(key);
     if (earlier) earlier.count += hit.count;
-    else bySession.set(sessionKey(hit.session), hit);
+    else bySession.set(key, hit);
   }
   return [...bySession.values()];
 }
@@ -62,7 +63,8 @@ function searchTable(index: Index, pattern: Pattern, table: SearchedTable, filte
   // Unpacking by index is several times faster than by pattern.
   return rows.map(({ facts, text }) => {
     const row = JSON.parse(facts);
-    const session = Object.assign(nameOfKey(row[3]), { hash: row[4], starred: row[5] === 1, dir: row[6] ?? undefined });
+    const { tool, id } = nameOfKey(row[3]);
+    const session = { tool, id, hash: row[4], starred: row[5] === 1, dir: row[6] ?? undefined };
     return { session, count: row[2], time: row[1], text, row: text ? undefined : { table, id: row[0] } };
   });
 }
