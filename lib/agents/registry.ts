@@ -39,3 +39,13 @@ export function surroundingIds(): string[] {
 export function retentionOf({ tool, home }: Pick<Session, "tool" | "home">): Retention {
   return findAgent(tool)?.keeping?.retention?.(home) ?? { days: Infinity, deliberate: false };
 }
+
+/** A `retentionOf` for one pass over many sessions, which reads each home's settings once. */
+export function retentionReader(): typeof retentionOf {
+  const known = new Map<string, Retention>();
+  return (account) => {
+    const key = `${account.tool} ${account.home}`;
+    if (!known.has(key)) known.set(key, retentionOf(account));
+    return known.get(key)!;
+  };
+}

@@ -5,7 +5,7 @@ import type { Session } from "../core/session.ts";
 import { DAY } from "../core/time.ts";
 import { inspect } from "../marks/kept/folder.ts";
 import { Damage, damageIn, type Manifest, type Part } from "../marks/kept/pack.ts";
-import { byPath, compare, keepingOf, onlyGrows, placeOf } from "./parts.ts";
+import { byPath, compare, keepingOf, onlyGrows, placeOf, sizeOf } from "./parts.ts";
 import type { Present } from "./present.ts";
 
 const [NEWLINE, CLOSING_BRACE] = [0x0a, 0x7d];
@@ -41,12 +41,6 @@ export function isImportedSince(copy: Deno.FsFile, manifest: Manifest, file: str
   const info = statOf(file);
   const changed = Math.max(info?.mtime?.getTime() ?? 0, info?.ctime?.getTime() ?? 0);
   return manifest.signature === undefined && changed <= (copy.statSync().mtime?.getTime() ?? 0);
-}
-
-async function sizeOf(part: Part): Promise<number> {
-  let size = 0;
-  for await (const chunk of part.content()) size += chunk.length;
-  return size;
 }
 
 /** A crash or a full disk leaves nothing, zeros or half a record. Nobody who edits a transcript does. */

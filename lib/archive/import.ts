@@ -16,7 +16,7 @@ import { mergeRows, rowFor, type SessionRow, withNote, withRowsLock } from "../m
 import type { Store } from "../store/store.ts";
 import { gather, pathAmong } from "./gather.ts";
 import { maskedPart } from "./masked_parts.ts";
-import { byPath, compare, keepingOf } from "./parts.ts";
+import { byPath, compare, keepingOf, sizeOf } from "./parts.ts";
 import { presentFiles } from "./present.ts";
 
 /** `extended`: the bundle continues a session that is here. `known`: it adds nothing to the conversation. */
@@ -108,8 +108,7 @@ async function continuation(own: Part, incoming: Part, keeping: Keeping): Promis
   const maskedRelation = await compare(incomingMasked.content(), ownMasked.content());
   if (maskedRelation !== "longer") return maskedRelation === "different" ? "different" : undefined;
   async function* content(): AsyncGenerator<Uint8Array> {
-    let known = 0;
-    for await (const chunk of ownMasked.content()) known += chunk.length;
+    let known = await sizeOf(ownMasked);
     yield* own.content();
     for await (const chunk of incomingMasked.content()) {
       yield chunk.subarray(Math.max(0, known));

@@ -36,8 +36,5 @@ export async function keepDueSessions(store: Store, ended: SessionName[], only?:
       if (/no space left|not enough space|quota exceeded/i.test(messageOf(error))) break;
     }
   }
-  if (!isChanged) return;
-  // Otherwise the user's next command would have to look at the new copies.
-  store.outdate();
-  await store.homes();
+  if (isChanged) await store.refresh();
 }

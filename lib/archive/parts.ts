@@ -8,6 +8,12 @@ export function byPath(parts: Part[]): Map<string, Part> {
   return new Map(parts.map((part) => [part.path, part]));
 }
 
+export async function sizeOf(part: Part): Promise<number> {
+  let size = 0;
+  for await (const chunk of part.content()) size += chunk.length;
+  return size;
+}
+
 export function keepingOf(tool: string): Keeping {
   const keeping = findAgent(tool)?.keeping;
   if (!keeping) throw new UserError(`sessions of "${tool}" cannot be kept or moved`);

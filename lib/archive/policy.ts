@@ -1,5 +1,5 @@
-import type { Agent, Retention } from "../agents/agent.ts";
-import { findAgent, retentionOf } from "../agents/registry.ts";
+import type { Agent } from "../agents/agent.ts";
+import { findAgent, retentionReader } from "../agents/registry.ts";
 import { sideText } from "../agents/shared/side_files.ts";
 import type { Session } from "../core/session.ts";
 import type { Settings } from "../core/settings.ts";
@@ -14,7 +14,7 @@ type Account = Pick<Session, "tool" | "home">;
 
 /** Decides which sessions get a kept copy. It reads each home's retention once. */
 export class KeepPolicy {
-  readonly #retentions = new Map<string, Retention>();
+  readonly #retention = retentionReader();
 
   constructor(private readonly settings: Settings) {}
 
@@ -41,11 +41,6 @@ export class KeepPolicy {
   isDue(session: Session): boolean {
     const mode = session.transcript ? this.mode(session) : "none";
     return session.starred ? mode !== "none" : mode === "all" && (session.kept || this.keepsUnstarred(session));
-  }
-
-  #retention(account: Account): Retention {
-    const key = `${account.tool} ${account.home}`;
-    return this.#retentions.get(key) ?? this.#retentions.set(key, retentionOf(account)).get(key)!;
   }
 }
 

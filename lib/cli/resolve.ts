@@ -6,7 +6,7 @@ import { isWithin, withTilde, workingDir, workingDirIfAny } from "../core/paths.
 import type { Session, SessionName } from "../core/session.ts";
 import { Deletions } from "../marks/deletions.ts";
 import type { Store } from "../store/store.ts";
-import { type Filter, HASH_LENGTH } from "../store/types.ts";
+import { type Filter, HASH_LENGTH, stemOf } from "../store/types.ts";
 import { cleanLine } from "./view/clean.ts";
 import { truncate } from "./view/width.ts";
 
@@ -66,8 +66,8 @@ export async function currentSession(store: Store): Promise<Session | undefined>
 }
 
 /** A session whose agent has not written a transcript yet. */
-function unwritten({ name: tool, homes, hashFrom }: Agent, id: string): Session {
-  const hash = hashFrom === "end" ? id.slice(-HASH_LENGTH) : id.slice(0, HASH_LENGTH);
+function unwritten({ name: tool, homes }: Agent, id: string): Session {
+  const hash = stemOf({ tool, id });
   return { id, tool, hash, home: activeHome(homes), dir: workingDirIfAny(), updated: Date.now() };
 }
 

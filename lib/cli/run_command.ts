@@ -27,7 +27,7 @@ export async function runCommand(name: string, parent: Command, argv: string[]):
     } else if (extra !== undefined) throw new UsageError(`unexpected argument "${extra}"; see --help`);
     else {
       if (pendingWork("erase").length > 0) await finishDeletions(store);
-      noteStep("loading the command");
+      noteStep("reading the command line");
       return await command.run(args, store) ?? 0;
     }
     return 0;

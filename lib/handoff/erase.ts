@@ -10,10 +10,8 @@ import { dirsWithLogs, isDraftName, logsDir } from "./names.ts";
 
 /** Erases a session's stubs and its words in logs: in all of ~/.xmarks/logs, and in the repositories around `dirs`. */
 export async function eraseFromLogs(id: string, dirs: string[]): Promise<void> {
-  const inRepositories = repositoriesAround([...dirs, ...dirsWithLogs()]).map((repository) =>
-    new LogFolders(repository)
-  )
-    .flatMap((folders) => folders.files().filter((file) => file.folder !== folders.home && !folders.isTracked(file)));
+  const repositories = repositoriesAround([...dirs, ...dirsWithLogs()]);
+  const inRepositories = repositories.flatMap((repository) => new LogFolders(repository).strays());
   const files = [...namesIn(logsDir()).flatMap((name) => filesIn(`${logsDir()}/${name}`)), ...inRepositories];
   const mentioning = files.filter((file) => file.name.endsWith(".md") && readStored(file).includes(id));
   for (const folder of new Set(mentioning.map(({ folder }) => folder))) {

@@ -35,7 +35,7 @@ export class LogFolders {
   /** Where the files belong. */
   readonly home: string;
   /** Where they may also be, until they are moved home. */
-  readonly others: string[];
+  readonly #others: string[];
   readonly #private: string;
   readonly #fallback: string;
   readonly #tracked = new Map<string, (name: string) => boolean>();
@@ -47,14 +47,14 @@ export class LogFolders {
     this.#private = `${logsDir()}/${folderNameOf(repository)}`;
     this.#fallback = inRepo ? inWorktrees[1] : `${root}/${SANDBOX_FOLDER}`;
     this.home = inRepo ? inWorktrees[0] : this.#private;
-    this.others = [...new Set([this.#private, ...inWorktrees, ...ofSandboxes])].filter((folder) =>
+    this.#others = [...new Set([this.#private, ...inWorktrees, ...ofSandboxes])].filter((folder) =>
       folder !== this.home
     );
   }
 
   /** The regular files, with their names in composed form. */
   files(): StoredFile[] {
-    return [this.home, ...this.others].filter((folder) => !this.#linksTo(folder).some(isSymlink)).flatMap(filesIn);
+    return [this.home, ...this.#others].filter((folder) => !this.#linksTo(folder).some(isSymlink)).flatMap(filesIn);
   }
 
   isTracked({ folder, name }: Omit<StoredFile, "path">): boolean {

@@ -12,7 +12,8 @@ export function toolOf({ tool, agent }: JsonObject): string {
 
 /**
  * Takes one session's rows out of a JSON-lines file and appends what `replace` makes of them; undefined changes
- * nothing. A session without a `tool` stands for every agent's of that id. Every other line keeps its exact bytes, readable or not. The caller holds the file's lock.
+ * nothing. A session without a `tool` stands for every agent's of that id.
+ * Every other line keeps its exact bytes, readable or not. The caller holds the file's lock.
  */
 export function replaceRows(
   path: string,

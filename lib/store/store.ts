@@ -81,6 +81,12 @@ export class Store implements Context, Disposable {
     this.#index.outdate();
   }
 
+  /** Takes a write into the index now, so that the user's next command need not. */
+  async refresh(): Promise<void> {
+    this.outdate();
+    await this.#ask({ depth: "ids" }, () => {});
+  }
+
   /** Brings the files of the earlier xmarks over, once. */
   upgrade(): Promise<void> {
     return this.#upgraded ??= upgradeEarlierFiles(this).catch((error) =>

@@ -17,3 +17,4 @@ export interface Run extends CommandRecord {
   /** False while no end is recorded. `status` then says `running` only if the session is open. */
   hasEnded: boolean;
 }
+export { stemOf } from "../index/refresh/hashes.ts";

@@ -43,8 +43,7 @@ export const command: Command = {
     }
     print(`removed ${summary(await removeCopies(copies))}, ${cutOff}\n`);
     // Their text leaves the index now, not with the next command.
-    store.outdate();
-    await store.homes();
+    await store.refresh();
   },
 };
 

@@ -45,9 +45,9 @@ export function findSecrets(text: string): Span[] {
   return spans;
 }
 
-export function maskSpans(text: string, spans: Span[], mask: string = MASK): string {
+export function maskSpans(text: string, spans: Span[]): string {
   if (spans.length === 0) return text;
-  return spans.map(({ start }, nth) => text.slice(spans[nth - 1]?.end ?? 0, start) + mask).join("") +
+  return spans.map(({ start }, nth) => text.slice(spans[nth - 1]?.end ?? 0, start) + MASK).join("") +
     text.slice(spans.at(-1)?.end ?? 0);
 }
 

@@ -1,5 +1,5 @@
 // Values that are given a name: `NAME=VALUE`, `"name": "VALUE"`, `--name VALUE` and `<name>VALUE</name>`.
-import { isLongHex, isReference, isUuid, looksChosen, looksGenerated } from "./randomness.ts";
+import { isReference, isUuid, looksChosen, looksRandom } from "./randomness.ts";
 import { endOf, type Span, spanOfValue, VALUE } from "./span.ts";
 
 const TELLING_WORD = /pass|pwd|token|secret|key|credential|auth|pat\b|session|salt|sig|_pw\b/gi;
@@ -74,7 +74,7 @@ function isSecret(typedName: string, sign: string, written: string, value: strin
     /^.(?![^\s),;|+])/.test(written);
   if (closesQuote || value.startsWith("pass:") || isReference(value) || NO_SECRET.test(name)) return false;
 
-  const isRandom = isLongHex(value) || looksGenerated(value);
+  const isRandom = looksRandom(value);
   const isAssigned = sign === "=" || isFlag || isSetByName || sign === ">";
   const isQuoted = /^\\?["']/.test(written);
   const isVariable = !isQuoted && /^[a-z_]*(?:key|token|secret|password)$/i.test(value) &&

@@ -1,5 +1,5 @@
 // Secrets that their own shape gives away, or a syntax that has no other use.
-import { isLongHex, isReference, looksChosen, looksGenerated } from "./randomness.ts";
+import { isReference, looksChosen, looksRandom } from "./randomness.ts";
 import { VALUE } from "./span.ts";
 
 export interface SecretPattern {
@@ -24,10 +24,6 @@ function token(name: string, cue: string, shape: RegExp, example: string): Secre
 function after(name: string, cue: string, context: string, flags: string, example: string): SecretPattern {
   const accepts = (value: string): boolean => !isReference(value);
   return { name, cue, source: `(${context})(?:${VALUE})`, ignoresCase: flags === "i", accepts, example };
-}
-
-function isRandom(value: string): boolean {
-  return isLongHex(value) || looksGenerated(value);
 }
 
 const filler = (length: number): string => "Ab3".repeat(length).slice(0, length);
@@ -75,7 +71,7 @@ export function secretPatterns(): SecretPattern[] {
       name: "token as the user of a URL",
       cue: "://",
       source: /(:\/\/)[\w-]{16,200}(?=(?::[^\s/@]{0,200})?@)/.source,
-      accepts: isRandom,
+      accepts: looksRandom,
       example: `https://${filler(30)}@git.example.com/shop`,
     },
     after(
@@ -129,7 +125,7 @@ export function secretPatterns(): SecretPattern[] {
       cue: "value:|value\"|value'",
       source: String.raw`((?:pass(?:word|wd)?|secret|token|_key)["']?,?\s{0,40}["']?value["']?: ?)(?:${VALUE})`,
       ignoresCase: true,
-      accepts: (value) => !isReference(value) && (isRandom(value) || looksChosen(value)),
+      accepts: (value) => !isReference(value) && (looksRandom(value) || looksChosen(value)),
       example: `- name: DB_PASSWORD\n  value: ${filler(12)}`,
     },
     {

@@ -41,6 +41,10 @@ export function looksGenerated(value: string): boolean {
   return length >= 8 && inWords < length * 0.45 && joints >= Math.max(hasDigit ? 3 : 5, Math.min(length, 40) / 6);
 }
 
+export function looksRandom(value: string): boolean {
+  return isLongHex(value) || looksGenerated(value);
+}
+
 /** Generated from letters of both cases, as passwords are and as ids and checksums rarely are. */
 export function looksLikeGeneratedPassword(value: string): boolean {
   return /[a-z]/.test(value) && /[A-Z]/.test(value) && looksGenerated(value);

@@ -1,5 +1,4 @@
-import type { Retention } from "../../agents/agent.ts";
-import { retentionOf } from "../../agents/registry.ts";
+import { retentionReader } from "../../agents/registry.ts";
 import { isSymlink, statOf } from "../../core/files.ts";
 import { type Session, sessionKey } from "../../core/session.ts";
 import { MISSING } from "../../core/stamps.ts";
@@ -13,7 +12,7 @@ import type { Followed } from "./roots.ts";
 export class RemovalWatch {
   #stored?: Map<string, Sighting>;
   readonly #changes = new Map<string, Sighting | undefined>();
-  readonly #retentions = new Map<string, Retention>();
+  readonly #retention = retentionReader();
 
   constructor(private readonly index: Index, private readonly roots: Followed[]) {}
 
@@ -60,9 +59,8 @@ export class RemovalWatch {
   }
 
   #expiry(session: Session): number {
-    const { tool, home, updated = 0, idleSince = updated } = session;
-    const key = `${tool} ${home}`;
-    const { days, byCount } = this.#retentions.get(key) ?? this.#retentions.set(key, retentionOf(session)).get(key)!;
+    const { updated = 0, idleSince = updated } = session;
+    const { days, byCount } = this.#retention(session);
     return idleSince + (byCount ? 0 : days * DAY);
   }
 
