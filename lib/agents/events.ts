@@ -1,7 +1,7 @@
 import type { SessionName } from "../core/session.ts";
 
 /** What every transcript is turned into. Times are milliseconds since the epoch. */
-export type SessionEvent = Message | CommandRun | Outcome | Edit | Label;
+export type SessionEvent = Message | CommandRun | Outcome | Edit | ModelCall | Undo | Label | Alias;
 
 export type Actor = "agent" | "subagent" | "user";
 
@@ -12,13 +12,24 @@ interface Happening {
   time: number;
   /** The same for a record and each copy of it (in a fork, another home or a kept copy), and for nothing else. */
   key: string;
-  /** The record's place in the session, for agents that use `Facts.replacesFrom`. */
+  /** The record's place in the session, by which `Undo` and `Facts.replacesFrom` name it. */
   position?: number;
+  /** The user took this back. A reader that learns so only later emits an `Undo` instead. */
+  undone?: boolean;
 }
+
+/**
+ * What sets a message apart from ordinary talk. The agent proposes a `plan` or asks a `question` in a dialog. The user
+ * gives an `answer` there, or types a `correction` when refusing a tool or plan, or commenting on a change.
+ */
+export type MessageForm = "plan" | "question" | "answer" | "correction";
 
 export interface Message extends Happening {
   kind: "prompt" | "reply";
   text: string;
+  form?: MessageForm;
+  /** What a prompt is about, for a title, if its first words do not tell: the heading of a plan that it holds. */
+  gist?: string;
   /** A reply that a subagent gave to its parent. */
   bySubagent?: boolean;
 }
@@ -31,6 +42,10 @@ export interface CommandResult {
   output?: string;
   /** Abbreviated ids of the commits that git reported, separated by spaces. */
   commits?: string;
+  /** What it printed, without anything that the client put around that. See `Reading.wantsDetails`. */
+  printed?: string;
+  /** The part of `printed` that tells of errors, masked. Readers leave this to `withErrorsOnly`. */
+  errors?: string;
 }
 
 export interface CommandRun extends Happening, CommandResult {
@@ -40,6 +55,8 @@ export interface CommandRun extends Happening, CommandResult {
   command: string;
   cwd?: string;
   by: Actor;
+  /** It is written for another kind of shell, such as PowerShell, and so stays out of the user's shell history. */
+  notPosix?: boolean;
   /** Set for a command that a hook reported. Such a file is no transcript, and may speak of many sessions. */
   reportedFor?: SessionName;
 }
@@ -50,20 +67,52 @@ export interface Outcome extends CommandResult {
   call: string;
   command?: string;
   cwd?: string;
+  /** `printed` follows what the command printed before, instead of replacing it. */
+  continues?: boolean;
 }
 
 export interface Edit extends Happening {
   kind: "edit";
   path: string;
+  /** The change, as the hunks of a unified diff, each from its `@@` line on. See `Reading.wantsDetails`. */
+  diff?: string;
+}
+
+/** One request to a model. A later one in the same file with the same `key` replaces it. */
+export interface ModelCall extends Happening {
+  kind: "call";
+  /** Empty if the agent does not say. */
+  model: string;
+  /** Tokens, each absent if unknown. `input` leaves out the cached ones, and `output` includes reasoning. */
+  input?: number;
+  output?: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+}
+
+/** The user took back what this file has given so far at positions from `from` up to, but not including, `until`. */
+export interface Undo {
+  kind: "undo";
+  from: number;
+  until?: number;
+  /** The opposite: those events stand again. */
+  isRedo?: boolean;
 }
 
 /** Facts that a file other than the transcript holds about a session. Later ones win, field by field. */
 export interface Label {
   kind: "label";
+  /** The session's id, or an alias of it. */
   session: string;
   name?: string;
   title?: string;
   dir?: string;
+}
+
+/** Another name by which a label may refer to this file's session, such as the id of one of its records. */
+export interface Alias {
+  kind: "alias";
+  name: string;
 }
 
 /** What one transcript says of its session. Readers fill it in as they go. */
@@ -73,6 +122,14 @@ export interface Facts {
   subagent?: boolean;
   dir?: string;
   branch?: string;
+  /** The address of the repository's remote, as the agent recorded it. */
+  remote?: string;
+  /** A conflict copy, or one that was set aside. The agent does not resume from it. */
+  stray?: boolean;
+  /** The items of the agent's own to-do list that are not done, as it last wrote it. */
+  todos?: string[];
+  /** The `time` of the plan that the user last approved. */
+  approvedPlan?: number;
   /** The name that the user gave. */
   name?: string;
   /** The title that the agent generated. */

@@ -18,6 +18,8 @@ export interface HookCommand {
   cwd: string;
   exitCode?: number;
   by: Actor;
+  /** It is written for another kind of shell, such as PowerShell. */
+  notPosix?: boolean;
   /** Set for a command that goes on in the background. */
   job?: { taskId?: string; output?: string };
   /** The agent's name for the event, which the audit log records. */

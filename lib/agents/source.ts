@@ -28,6 +28,11 @@ export interface Reading {
   offset: number;
   /** Replaces the bytes at `entry.path`, for kept copies. */
   content?: AsyncIterable<Uint8Array>;
+  /**
+   * Every command's `printed` and every edit's `diff` are wanted. Otherwise no diff is, and a reader may save time by
+   * leaving out the output of a command that succeeded, unless `mayHoldErrors` is true of it.
+   */
+  wantsDetails?: boolean;
   facts: Facts;
   /** The reader's own memory between passes. Keep it small: it is stored as JSON. */
   state: Record<string, unknown>;

@@ -2,7 +2,7 @@ import { requireAgent } from "../agents/registry.ts";
 import { UsageError } from "../core/errors.ts";
 import { absolute, realPath, workingDir } from "../core/paths.ts";
 import { literalPattern, type Pattern, regexPattern } from "../core/pattern.ts";
-import { findRepository, worktreesOf } from "../core/repository.ts";
+import { findRepository } from "../core/repository.ts";
 import { sessionKey } from "../core/session.ts";
 import { parseMoment } from "../core/time.ts";
 import type { Store } from "../store/store.ts";
@@ -41,7 +41,11 @@ export async function filterOf(args: Args, store: Store): Promise<Filter> {
   const [agent, account, session, dir] = ["agent", "account", "session", "dir"].map((name) => args.text(name));
   if (dir !== undefined && args.has("here")) throw new UsageError("use either --here or --dir");
   return {
-    dirs: dir !== undefined ? [absolute(dir), realPath(absolute(dir))] : args.has("here") ? dirsHere() : undefined,
+    dirs: dir !== undefined
+      ? [absolute(dir), realPath(absolute(dir))]
+      : args.has("here")
+      ? await dirsHere(store)
+      : undefined,
     branch: args.text("branch"),
     tool: agent === undefined ? undefined : requireAgent(agent).name,
     homes: account === undefined ? undefined : await homesOfAccount(store, account),
@@ -53,9 +57,9 @@ export async function filterOf(args: Args, store: Store): Promise<Filter> {
 }
 
 /** This repository's worktrees, else this directory. */
-export function dirsHere(): string[] {
+export async function dirsHere(store: Store): Promise<string[]> {
   const repository = findRepository(workingDir());
-  return repository ? worktreesOf(repository) : [workingDir()];
+  return repository ? await store.worktreesOf(repository) : [workingDir()];
 }
 
 async function homesOfAccount(store: Store, account: string): Promise<string[]> {

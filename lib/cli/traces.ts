@@ -2,7 +2,7 @@
 import { UsageError, UserError } from "../core/errors.ts";
 import { absolute, basename, dirname, join, realPath, workingDir } from "../core/paths.ts";
 import { findProgram, outputOf } from "../core/processes.ts";
-import { findRepository, worktreesOf } from "../core/repository.ts";
+import { findRepository } from "../core/repository.ts";
 import { sessionKey } from "../core/session.ts";
 import type { Store } from "../store/store.ts";
 import type { Commit, Filter } from "../store/types.ts";
@@ -15,8 +15,8 @@ export async function tracedSessions(args: Args, store: Store, filter: Filter): 
   if (file === "" || revision === "") throw new UsageError(`--${file === "" ? "file" : "commit"} needs a value`);
   let { keys } = filter;
   const keep = (found: string[]): string[] => keys = keys?.filter((key) => found.includes(key)) ?? found;
-  if (file) keep(await store.editorsOf(namesOfFile(absolute(file))));
-  if (revision) keep(await store.makersOf(commitsNamed(revision), dirsHere()));
+  if (file) keep(await store.editorsOf(await namesOfFile(store, absolute(file))));
+  if (revision) keep(await store.makersOf(commitsNamed(revision), await dirsHere(store)));
   if (args.has("interrupted")) {
     keep((await store.sessions(filter)).filter((session) => store.open.isInterrupted(session)).map(sessionKey));
   }
@@ -29,10 +29,11 @@ function resolved(path: string): string {
 }
 
 /** Every path under which an agent may have edited the file: through symlinks, and in the other worktrees. */
-function namesOfFile(path: string): string[] {
+async function namesOfFile(store: Store, path: string): Promise<string[]> {
   const real = resolved(path);
   const repository = findRepository(real);
-  const twins = repository ? worktreesOf(repository).map((root) => root + real.slice(repository.root.length)) : [];
+  const roots = repository ? await store.worktreesOf(repository) : [];
+  const twins = roots.map((root) => root + real.slice(repository!.root.length));
   return [...new Set([path, real, ...twins].flatMap((name) => [name, name.normalize("NFC"), name.normalize("NFD")]))];
 }
 

@@ -48,3 +48,22 @@ export function repositoriesAround(dirs: string[]): Repository[] {
   const found = dirs.flatMap((dir) => unlessForbidden(() => findRepository(dir, seen)) ?? []);
   return [...Map.groupBy(found, ({ commonDir }) => commonDir).values()].map(([first]) => first);
 }
+
+/** Stands for a repository on this disk, whatever its folder is called. */
+export function identityOfRepository({ commonDir }: Repository): string | undefined {
+  const info = statOf(commonDir);
+  // The number of a removed folder is soon given to another.
+  return info?.ino && info.birthtime ? `${info.ino}@${info.birthtime.getTime()}` : undefined;
+}
+
+/** One form for all ways to write a remote's address, such as `github.com/me/shop`, without any credentials. */
+export function remoteName(address: string): string {
+  return address.trim().replace(/^[\w+]+:\/\//, "").replace(/^[^/]*@/, "").replace(/:(?:\d+\/)?/, "/")
+    .replace(/(?:\.git)?\/?$/, "").toLowerCase();
+}
+
+/** All that a session may have recorded of this repository: its identity and its remotes. */
+export function namesOfRepository(repository: Repository): string[] {
+  const addresses = readText(`${repository.commonDir}/config`)?.matchAll(/^\s*\[remote "origin"\][^[]*?\burl *=(.+)/gm);
+  return [identityOfRepository(repository) ?? [], ...Array.from(addresses ?? [], ([, url]) => remoteName(url))].flat();
+}

@@ -15,6 +15,15 @@ export interface Session extends SessionName {
   home: string;
   dir?: string;
   branch?: string;
+  /** Names its repository in a way that outlasts `dir`. See `namesOfRepository`. */
+  repository?: string;
+  /** The top of the worktree that held `dir`, if a hook saw it. */
+  worktree?: string;
+  tags?: string[];
+  /** What is not done on the agent's own to-do list. */
+  todos?: string[];
+  /** The time of the plan that the user last approved. */
+  approvedPlan?: number;
   /** The best of the five texts below that there is. */
   title?: string;
   note?: string;

@@ -109,7 +109,7 @@ async function sessionsSince(store: Store, { folders, branch }: Draft, last: Log
 
 async function describeSession(store: Store, session: Session): Promise<string> {
   const { hash, tool, updated, title = "", detail } = session;
-  const [reply] = await store.conversation(session, { kinds: ["reply"], last: 1 });
+  const [reply] = await store.conversations.steps(session, { kinds: ["reply"], last: 1 });
   const ending = detail ?? (reply && `Its last reply: ${reply.text}`);
   const label = [tool, updated && formatLocal(updated)].filter(Boolean).join(", ");
   return `xg ${hash} (${label}): ${[shortText(title, QUOTE_LENGTH), ending].filter(Boolean).join(". ")}`;

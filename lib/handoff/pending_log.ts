@@ -53,7 +53,7 @@ export async function pendingLog(store: Store, session: Session, isLate: boolean
   const last = logs.at(-1);
 
   const logged = logs.findLast(({ sessions }) => sessions.includes(session.id))?.time ?? 0;
-  const all = await store.conversation(session, { since: logged });
+  const all = await store.conversations.steps(session, { since: logged });
   // Not every agent tells its commands which session they belong to.
   const written = all.findLastIndex(({ text, status, time }) =>
     last && last.time > time - MINUTE && status === "completed" && /xmarks\S* log write/.test(text)

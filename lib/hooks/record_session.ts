@@ -2,7 +2,9 @@ import type { Agent } from "../agents/agent.ts";
 import type { HookEvent } from "../agents/hook_event.ts";
 import { homeVariableText } from "../agents/shared/homes.ts";
 import { newReading } from "../agents/source.ts";
+import { unlessForbidden } from "../core/errors.ts";
 import { statOf } from "../core/files.ts";
+import { findRepository, identityOfRepository } from "../core/repository.ts";
 import { formatLocal } from "../core/time.ts";
 import { homeVariableFields, IN_PROGRESS, promptSummary, readRow, type SessionRow, updateRow } from "../marks/rows.ts";
 import type { Store } from "../store/store.ts";
@@ -20,6 +22,7 @@ interface Prompts {
 /** The row with what every hook knows. The session's directory stays the first one seen. */
 function seenRow(agent: Agent, event: HookEvent, row: SessionRow | undefined): SessionRow {
   const route = agent.asking?.route(event, true);
+  const repository = row?.repository ? undefined : unlessForbidden(() => findRepository(row?.dir || event.dir));
   return {
     date: formatLocal(Date.now()),
     session_id: event.session,
@@ -30,6 +33,7 @@ function seenRow(agent: Agent, event: HookEvent, row: SessionRow | undefined): S
     summary: null,
     starred: false,
     note: null,
+    ...repository && { repository: identityOfRepository(repository), worktree: repository.root },
     ...row,
     headless: (event.headless && (!row || row.headless)) || undefined,
     // A resume under another key need not have sent anything there, so the first route stands.
@@ -85,14 +89,16 @@ async function promptsOf(store: Store, agent: Agent, { session, transcript, home
   if (size > COUNTED_AT_ONCE_BYTES) return {};
   let count = 0;
   let first: string | undefined;
+  let hasUndone = false;
   const reading = newReading({ path: transcript, kind: "file", session }, home, (event) => {
+    if (event.kind === "undo" || (event.kind === "prompt" && event.undone)) hasUndone = true;
     if (event.kind !== "prompt") return;
     count++;
-    first ??= event.text;
+    first ??= event.gist ?? event.text;
   });
   await agent.read(reading);
   const { dir, forkedFrom, replacesFrom } = reading.facts;
-  if (!forkedFrom && !replacesFrom) return { count, first, dir };
+  if (!forkedFrom && !replacesFrom && !hasUndone) return { count, first, dir };
 
   // Which prompts are a fork's own, or survive a rewind, shows only beside the other files.
   const known = await store.session({ tool: agent.name, id: session });

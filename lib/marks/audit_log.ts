@@ -25,6 +25,7 @@ export interface AuditedCall {
   call?: string;
   by: Actor;
   background: boolean;
+  notPosix?: boolean | number;
 }
 
 /** One line of the log. The first six fields are agent-history's. */
@@ -42,6 +43,7 @@ export function auditRecord(run: AuditedCall): JsonObject {
     redacted: command.includes(MASK),
     by: run.by === "agent" ? undefined : run.by,
     background: run.background || undefined,
+    posix: run.notPosix ? false : undefined,
   };
 }
 
@@ -86,6 +88,7 @@ export const auditSource: Source = {
           command,
           cwd: asText(record.cwd),
           by: record.by === "subagent" ? "subagent" : "agent",
+          notPosix: record.posix === false,
           ...resultOf(record),
           reportedFor: { tool: toolOf(record), id: session },
         });

@@ -29,6 +29,10 @@ export interface SessionRow extends JsonObject {
   note?: string | null;
   /** The notes that were replaced or cleared, oldest first. */
   earlier_notes?: string[];
+  tags?: string[];
+  /** What a hook saw of the repository: a name that outlasts a move, and the top of the session's worktree. */
+  repository?: string;
+  worktree?: string;
   /** A bookmark name from an earlier release; `names` has all of them if there were several. */
   name?: string | null;
   names?: string[];

@@ -8,7 +8,7 @@ export const MAX_COMMAND_BYTES: number = 2048;
 
 /** Why commands were not written, and how many for each reason. */
 export type Skipped = Record<
-  "present" | "secret" | "long" | "typed" | "own" | "filtered" | "empty" | "crowded",
+  "present" | "secret" | "long" | "typed" | "own" | "notPosix" | "filtered" | "empty" | "crowded",
   number
 >;
 
@@ -42,8 +42,9 @@ function runsXmarks(command: string): boolean {
   return new RegExp(`${start}(?:(?:${assignment}|${wrapper}) +){0,8}${folder}${program}`).test(command);
 }
 
-function objection({ command, by }: Run): keyof Skipped | undefined {
+function objection({ command, by, notPosix }: Run): keyof Skipped | undefined {
   if (by === "user") return "typed";
+  if (notPosix) return "notPosix";
   if (command.length > MAX_COMMAND_BYTES || toBytes(command).length > MAX_COMMAND_BYTES) return "long";
   if (runsXmarks(command)) return "own";
   if (command.includes(MASK)) return "secret";
@@ -53,7 +54,17 @@ function objection({ command, by }: Run): keyof Skipped | undefined {
 
 /** Oldest first, as `records` are. */
 export function candidatesOf(records: Run[]): { candidates: Candidate[]; skipped: Skipped } {
-  const skipped: Skipped = { present: 0, secret: 0, long: 0, typed: 0, own: 0, filtered: 0, empty: 0, crowded: 0 };
+  const skipped: Skipped = {
+    present: 0,
+    secret: 0,
+    long: 0,
+    typed: 0,
+    own: 0,
+    notPosix: 0,
+    filtered: 0,
+    empty: 0,
+    crowded: 0,
+  };
   const latest = new Map<string, Candidate>();
   for (const record of records) {
     const reason = objection(record);

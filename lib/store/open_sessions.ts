@@ -3,6 +3,7 @@ import { findAgent } from "../agents/registry.ts";
 import { basename, isWindows } from "../core/paths.ts";
 import { outputOf } from "../core/processes.ts";
 import type { Session } from "../core/session.ts";
+import type { Access } from "./access.ts";
 
 interface Process {
   started: number;
@@ -13,6 +14,8 @@ interface Process {
 export class OpenSessions {
   readonly #idsByHome = new Map<string, Set<string>>();
   #processes?: Process[];
+
+  constructor(private readonly access: Access) {}
 
   has(session: Session): boolean {
     const { id, tool, home } = session;

@@ -5,6 +5,7 @@ import { statOf } from "../core/files.ts";
 import type { JsonObject } from "../core/json.ts";
 import { indexFile, isWithin, realPath, sessionsFile } from "../core/paths.ts";
 import type { Pattern } from "../core/pattern.ts";
+import { namesOfRepository, type Repository, worktreesOf } from "../core/repository.ts";
 import { maskSecrets } from "../core/secrets/mask.ts";
 import { type Session, sessionKey, type SessionName, textsAbout, titleOf } from "../core/session.ts";
 import { Settings } from "../core/settings.ts";
@@ -13,9 +14,7 @@ import { CurrentIndex, type OnProgress, removeOtherIndexes } from "../index/curr
 import type { Index } from "../index/db/database.ts";
 import { type Commit, sessionsThatCommitted, sessionsThatEdited } from "../index/query/authorship.ts";
 import { type CommandQuery, findCommands } from "../index/query/commands.ts";
-import { conversation, forkedFrom, type Step, type StepQuery } from "../index/query/conversation.ts";
 import { countUnkept, readingProblems, skippedLines, unreadableSessions } from "../index/query/health.ts";
-import { messagesBeside, messagesOf, type Said } from "../index/query/messages.ts";
 import { rankedSessions, type Ranking, wordsToFind } from "../index/query/ranking.ts";
 import { fetchTexts, type Hit, mergeHits, search, type SearchedTable } from "../index/query/search.ts";
 import {
@@ -28,7 +27,9 @@ import {
   type SessionQuery,
   sessionsNamed,
   sessionsWithIds,
+  tagsInUse,
   transcriptsOf,
+  worktreesInUse,
 } from "../index/query/sessions.ts";
 import type { Filter } from "../index/query/where.ts";
 import type { Depth, Need } from "../index/refresh/survey.ts";
@@ -39,8 +40,10 @@ import { removeJobs } from "../marks/jobs.ts";
 import { replaceRows } from "../marks/jsonl_file.ts";
 import { eraseCopies } from "../marks/kept/folder.ts";
 import { rowFor, type SessionRow, updateRow, withRowsLock } from "../marks/rows.ts";
+import { type Access, masked } from "./access.ts";
 import { loggedRecords, withUnlogged } from "./audit_records.ts";
 import { configuredFilter, hiddenCommands, type Hides, unlessHidden } from "./command_filter.ts";
+import { Conversations } from "./conversations.ts";
 import { OpenSessions } from "./open_sessions.ts";
 import type { Run } from "./types.ts";
 
@@ -52,7 +55,14 @@ export type Place = SearchedTable | "notes";
  * settings once, and checks the disk once for as much as the questions need.
  */
 export class Store implements Context, Disposable {
-  readonly open: OpenSessions = new OpenSessions();
+  readonly #access: Access = {
+    context: this,
+    ask: (need, question) => this.#ask(need, question),
+    askSessions: (need, question) => this.#askSessions(need, question),
+    commandFilter: () => this.#filter(),
+  };
+  readonly open: OpenSessions = new OpenSessions(this.#access);
+  readonly conversations: Conversations = new Conversations(this.#access, this.open);
   readonly #warnings = new Set<string>();
   readonly #index: CurrentIndex;
   #settings?: Settings;
@@ -149,6 +159,16 @@ export class Store implements Context, Disposable {
     return this.#ask({ depth: "ids" }, sessionDirs);
   }
 
+  /** The tops of a repository's worktrees, also where they were before one was removed or its folder was renamed. */
+  async worktreesOf(repository: Repository): Promise<string[]> {
+    const used = await this.#ask({ depth: "ids" }, (index) => worktreesInUse(index, namesOfRepository(repository)));
+    return [...new Set([...worktreesOf(repository), ...used.filter((root) => !statOf(root))])];
+  }
+
+  tags(): Promise<string[]> {
+    return this.#ask({ depth: "none" }, tagsInUse);
+  }
+
   /** The session, with the home variable as other sessions of its account had it if nobody saw its own. */
   async withHomeVariable(session: Session): Promise<Session> {
     if (session.homeVariable !== undefined) return session;
@@ -195,36 +215,6 @@ export class Store implements Context, Disposable {
   /** Those of the picker's words that only the session's conversation can supply. */
   wordsToFind(session: Session, words: string[]): Promise<string[]> {
     return this.#ask({ depth: "none" }, (index) => wordsToFind(index, session, words));
-  }
-
-  // Conversations
-
-  /** A session's own steps in order of time. */
-  async conversation(session: Session, query: StepQuery = {}): Promise<Step[]> {
-    const hides = query.kinds?.includes("command") === false ? undefined : await this.#filter();
-    const steps = await this.#ask(
-      { depth: "ids", about: [sessionKey(session)] },
-      (index) => conversation(index, session, query),
-    );
-    const hidden = hides?.(steps.map(({ kind, text }) => kind === "command" ? text : ""));
-    const shown = steps.filter(({ kind }, at) => kind !== "command" || !hidden?.[at]);
-    return masked(shown).map((step) => ({ ...step, status: step.status && this.open.statusNow(step.status, session) }));
-  }
-
-  /** The first `count` prompts and replies, or the last if `count` is negative. With a pattern, only matching ones. */
-  async messages(session: Session, count: number, pattern?: Pattern): Promise<Said[]> {
-    return masked(await this.#ask({ depth: "none" }, (index) => messagesOf(index, session, count, pattern)));
-  }
-
-  /** The `count` messages that follow one, or that precede it if `count` is negative. */
-  async messagesBeside(said: Said, count: number): Promise<Said[]> {
-    return masked(await this.#ask({ depth: "none" }, (index) => messagesBeside(index, said, count)));
-  }
-
-  /** The sessions from which this one inherited the start of its conversation. */
-  async originsOf(session: Session): Promise<Session[]> {
-    const ids = await this.#ask({ depth: "ids" }, (index) => forkedFrom(index, session));
-    return (await this.sessionsWithIds(ids)).filter(({ tool }) => tool === session.tool);
   }
 
   // Commands
@@ -371,11 +361,6 @@ export class Store implements Context, Disposable {
   #filter(): Promise<Hides | undefined> {
     return this.#hides ??= hiddenCommands(this);
   }
-}
-
-function masked<T extends { text: string }>(items: T[]): T[] {
-  for (const item of items) item.text = maskSecrets(item.text);
-  return items;
 }
 
 function descriptionOf(session: Session): string {

@@ -10,8 +10,8 @@ const GAP = "[…]";
 
 /** The start and the end of a conversation as masked text for a model, in at most `maxLength` characters. */
 export async function excerpt(store: Store, session: Session, maxLength: number): Promise<string> {
-  const start = fitting(await store.conversation(session, { first: STEPS_FROM_START }), maxLength / 3);
-  const latest = (await store.conversation(session, { last: STEPS_FROM_END })).reverse();
+  const start = fitting(await store.conversations.steps(session, { first: STEPS_FROM_START }), maxLength / 3);
+  const latest = (await store.conversations.steps(session, { last: STEPS_FROM_END })).reverse();
   const overlap = latest.findIndex(({ id }) => start.has(id));
   const room = maxLength - [...start.values()].join("\n").length - GAP.length - 2;
   const end = fitting(overlap < 0 ? latest : latest.slice(0, overlap), room);

@@ -21,6 +21,7 @@ const REASONS: Record<keyof Skipped, string> = {
   long: `over ${MAX_COMMAND_BYTES / 1024} KB`,
   typed: "typed by you",
   own: "of xmarks itself",
+  notPosix: "for another kind of shell",
   filtered: "filtered",
   empty: "empty or not text",
   crowded: "over the agents' share or the history's size (--all lifts it)",

@@ -38,7 +38,7 @@ export const command: Command = {
     if (args.has("json")) return print(steps.map((step) => jsonLine(stepJson(session, step))).join(""));
     if (args.has("markdown")) return await page(conversationMarkdown(session, steps));
     const { prompts = 0 } = session;
-    const origins = (await store.originsOf(session)).map(({ hash }) => hash);
+    const origins = (await store.conversations.originsOf(session)).map(({ hash }) => hash);
     const notes = footer([
       origins.length > 0 && cleanLine(`forked from ${origins.join(", ")}, where the earlier messages are`),
       last !== undefined && last < prompts && `showing last ${last} of ${prompts} prompts`,
@@ -49,8 +49,8 @@ export const command: Command = {
 
 /** The steps from the `count`th prompt before the end, or all of them. */
 async function lastSteps(store: Store, session: Session, count: number | undefined): Promise<Step[]> {
-  const prompts = count ? await store.conversation(session, { kinds: ["prompt"], last: count + 1 }) : [];
-  if (prompts.length <= (count ?? 0)) return store.conversation(session);
-  const steps = await store.conversation(session, { since: prompts[1].time });
+  const prompts = count ? await store.conversations.steps(session, { kinds: ["prompt"], last: count + 1 }) : [];
+  if (prompts.length <= (count ?? 0)) return store.conversations.steps(session);
+  const steps = await store.conversations.steps(session, { since: prompts[1].time });
   return steps.slice(steps.findIndex(({ id }) => id === prompts[1].id));
 }

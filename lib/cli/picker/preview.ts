@@ -31,7 +31,7 @@ const CUT = "...";
 export async function preview(store: Store, session: Session, words: string[], pane: Pane): Promise<string> {
   const rest = await store.wordsToFind(session, words);
   const sought = rest.length > 0 ? rest : words;
-  const hits = sought.length > 0 ? await store.messages(session, HITS, literalPattern(sought)) : [];
+  const hits = sought.length > 0 ? await store.conversations.messages(session, HITS, literalPattern(sought)) : [];
   const parts = await (hits.length > 0 ? aroundHits(store, hits, pane) : bothEnds(store, session, pane));
   const spacing = isTall(pane) ? [""] : [];
   const body = (): string[] =>
@@ -82,19 +82,19 @@ async function aroundHits(store: Store, hits: Said[], pane: Pane): Promise<Part[
     shown.add(said.id);
   };
   for (const [nth, hit] of hits.entries()) {
-    const before = nth > 0 || pane.rows >= ROWS_FOR_CONTEXT ? await store.messagesBeside(hit, -1) : [];
+    const before = nth > 0 || pane.rows >= ROWS_FOR_CONTEXT ? await store.conversations.messagesBeside(hit, -1) : [];
     if (nth > 0 && !shown.has(before[0]?.id)) parts.push("gap");
-    [...nth === 0 ? before : [], hit, ...await store.messagesBeside(hit, 1)].forEach(add);
+    [...nth === 0 ? before : [], hit, ...await store.conversations.messagesBeside(hit, 1)].forEach(add);
   }
   return parts;
 }
 
 async function bothEnds(store: Store, session: Session, pane: Pane): Promise<Part[]> {
   const count = isTall(pane) ? LATEST : LATEST / 2;
-  const latest = await store.messages(session, -count - 2);
+  const latest = await store.conversations.messages(session, -count - 2);
   const parts = latest.length <= count + 1
     ? latest
-    : [(await store.messages(session, 1))[0], undefined, ...latest.slice(2)];
+    : [(await store.conversations.messages(session, 1))[0], undefined, ...latest.slice(2)];
   return parts.map((said) => said ? { said, lines: shortLines(pane) * (said === latest.at(-1) ? 8 : 1) } : "gap");
 }
 

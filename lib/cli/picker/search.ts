@@ -37,12 +37,12 @@ export function toggleHere(typed: string): string {
 /**
  * The matching sessions, best first. At a keystroke `depth` is `none`, because the picker has just looked at the disk.
  */
-export function findSessions(
+export async function findSessions(
   store: Store,
   { words, here }: Search,
   depth: "none" | "sessions",
   limit?: number,
   stars?: string[],
 ): Promise<Session[]> {
-  return store.ranked({ words, dirs: here ? dirsHere() : undefined, limit, stars }, depth);
+  return store.ranked({ words, dirs: here ? await dirsHere(store) : undefined, limit, stars }, depth);
 }

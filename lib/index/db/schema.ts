@@ -1,7 +1,7 @@
 import type { Index } from "./database.ts";
 
 /** Raise this when the schema changes, or how sessions are described. A reader's own changes go in its `version`. */
-const SCHEMA_VERSION: number = 8;
+const SCHEMA_VERSION: number = 9;
 
 /** The length of a hash that collides with no other, and of a session's `stem`. */
 export const HASH_LENGTH: number = 6;
@@ -9,8 +9,11 @@ export const HASH_LENGTH: number = 6;
 /** An event's id is its file's id times this, plus its number in the file. One file's events are thus a range. */
 export const IDS_PER_FILE: number = 2 ** 26;
 
-export const EVENT_TABLES = ["prompts", "replies", "commands", "edits"] as const;
+export const EVENT_TABLES = ["prompts", "replies", "commands", "edits", "calls"] as const;
 export type EventTable = typeof EVENT_TABLES[number];
+
+/** The bits of the column `undone`: a later file of the session replaced the event, or its own file took it back. */
+export const UNDONE = { byLaterFile: 1, inOwnFile: 2 } as const;
 
 /**
  * docs/architecture.md explains each table and column. `searched` comes first, because a scan pays for every column
@@ -20,15 +23,15 @@ function eventTable(name: EventTable, columns: string): string {
   return `
     CREATE TABLE ${name} (
       id INTEGER PRIMARY KEY, searched TEXT, duplicate INTEGER, undone INTEGER DEFAULT 0, time INTEGER, ${columns}
-      exact TEXT, position INTEGER, fingerprint INTEGER,
-      text TEXT AS (coalesce(exact, searched))
+      exact TEXT, position INTEGER, held_until INTEGER, fingerprint INTEGER,
+      text TEXT AS (coalesce(exact, searched)), sort_time INTEGER AS (coalesce(held_until, time))
     );
     CREATE UNIQUE INDEX ${name}_originals ON ${name} (fingerprint) WHERE NOT duplicate;
     CREATE INDEX ${name}_duplicates ON ${name} (fingerprint) WHERE duplicate;`;
 }
 
 const COMMAND_COLUMNS = `repeats TEXT, status TEXT, reported_for TEXT, call TEXT, actor TEXT, background INTEGER,
-  exit_code INTEGER, output TEXT, commits TEXT, cwd TEXT,`;
+  exit_code INTEGER, output TEXT, commits TEXT, cwd TEXT, not_posix INTEGER, errors TEXT,`;
 
 export const SCHEMA: string = `
   CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -55,6 +58,8 @@ export const SCHEMA: string = `
   CREATE INDEX files_by_session ON files (session);
 
   CREATE TABLE labels (file INTEGER, session TEXT, name TEXT, title TEXT, dir TEXT, PRIMARY KEY (session, file));
+  CREATE TABLE aliases (file INTEGER, alias TEXT, PRIMARY KEY (file, alias)) WITHOUT ROWID;
+  CREATE INDEX aliases_by_name ON aliases (alias);
   CREATE TABLE rows (session TEXT PRIMARY KEY, tool TEXT, home TEXT, line TEXT);
   CREATE INDEX rows_by_home ON rows (tool, home);
   CREATE TABLE deleted_records (fingerprint INTEGER PRIMARY KEY);
@@ -62,20 +67,22 @@ export const SCHEMA: string = `
   CREATE TABLE sessions (
     key TEXT PRIMARY KEY, id TEXT, tool TEXT, stem TEXT, hash TEXT, listed INTEGER, hidden TEXT, starred INTEGER,
     headless INTEGER, updated INTEGER, home TEXT, dir TEXT, branch TEXT, unkept_since INTEGER, unreadable INTEGER,
-    sighting TEXT, about TEXT, session TEXT
+    repository TEXT, worktree TEXT, tags TEXT, sighting TEXT, about TEXT, session TEXT
   );
   CREATE INDEX sessions_in_brief ON sessions (key, hidden, hash, starred, dir);
   CREATE INDEX sessions_by_id ON sessions (id);
   CREATE INDEX sessions_by_stem ON sessions (stem);
   CREATE INDEX sessions_by_hash ON sessions (hash);
   CREATE INDEX sessions_by_time ON sessions (listed, updated, key, hidden, headless, starred, hash);
+  CREATE INDEX sessions_by_repository ON sessions (repository, worktree) WHERE repository IS NOT NULL;
   CREATE INDEX sessions_hidden ON sessions (key) WHERE hidden IS NOT NULL;
   CREATE INDEX sessions_unkept ON sessions (tool, home, unkept_since, hidden) WHERE unkept_since IS NOT NULL;
   CREATE INDEX sessions_unreadable ON sessions (hidden) WHERE unreadable;
 
-  ${eventTable("prompts", "")}
-  ${eventTable("replies", "subagent INTEGER,")}
+  ${eventTable("prompts", "form TEXT, gist TEXT,")}
+  ${eventTable("replies", "subagent INTEGER, form TEXT,")}
   ${eventTable("edits", "")}
+  ${eventTable("calls", "input INTEGER, output INTEGER, cache_read INTEGER, cache_write INTEGER,")}
   ${eventTable("commands", COMMAND_COLUMNS)}
   CREATE INDEX commands_reported ON commands (reported_for, repeats) WHERE reported_for IS NOT NULL;
   CREATE INDEX commands_jobs ON commands (time) WHERE background;
@@ -93,6 +100,11 @@ export function idRange(file: number): [number, number] {
 
 export function fileOf(eventId: number): number {
   return Math.floor(eventId / IDS_PER_FILE);
+}
+
+/** A value for each table of events. */
+export function forEachTable<T>(make: () => T): Record<EventTable, T> {
+  return Object.fromEntries(EVENT_TABLES.map((table) => [table, make()])) as Record<EventTable, T>;
 }
 
 /** Joins the file `f` of the event `e`. */

@@ -18,7 +18,11 @@ export interface CommandRecord {
   /** `running` means only that no end was recorded. */
   status: CommandStatus;
   exitCode: number | null;
+  /** The file that receives a job's output. */
   output: string | null;
+  notPosix: number;
+  /** Its error lines, and if it failed, the end of what it printed. */
+  errors: string | null;
 }
 
 export interface CommandQuery extends Filter {
@@ -100,7 +104,7 @@ function recordsOf(index: Index, chosen: string, ...values: SqlValue[]): Command
   return index.json<CommandRecord[]>(
     `SELECT json_group_array(json_object('key', ${SESSION_OF_COMMAND}, 'call', e.call, 'time', e.time,
        'command', e.text, 'cwd', e.cwd, 'by', e.actor, 'background', e.background, 'status', e.status,
-       'exitCode', e.exit_code, 'output', e.output))
+       'exitCode', e.exit_code, 'output', e.output, 'notPosix', e.not_posix, 'errors', e.errors))
      FROM (${chosen}) chosen CROSS JOIN commands e ON e.id = chosen.id ${FILE_OF_EVENT}`,
     ...values,
   ).reverse();

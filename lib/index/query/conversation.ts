@@ -1,4 +1,4 @@
-import type { Actor, CommandStatus } from "../../agents/events.ts";
+import type { Actor, CommandStatus, MessageForm } from "../../agents/events.ts";
 import { sessionKey, type SessionName } from "../../core/session.ts";
 import type { Index } from "../db/database.ts";
 import { eventsOfFile } from "../db/schema.ts";
@@ -12,6 +12,13 @@ export interface Step {
   time: number;
   text: string;
   by: Actor;
+  /** Shared only with the copies of this step, and with its event. */
+  fingerprint: number;
+  form: MessageForm | null;
+  /** Not 0 if the user took it back. */
+  undone: number;
+  /** A command's error lines, and if it failed, the end of what it printed. */
+  errors: string | null;
   status: CommandStatus | null;
   exitCode: number | null;
   background: number | null;
@@ -24,29 +31,35 @@ export interface StepQuery {
   /** Only this many from the start, or from the end. Commands that the filter hides count too. */
   first?: number;
   last?: number;
+  /** Also the steps that the user took back. Without a mark, a model would take them for the truth. */
+  withUndone?: boolean;
   since?: number;
   until?: number;
 }
 
 const BY_ROLE = "iif(f.role = 'subagent', 'subagent', 'agent')";
-const NO_RESULT = "NULL status, NULL exitCode, NULL background, NULL commits";
+const NO_RESULT = "NULL status, NULL exitCode, NULL background, NULL commits, NULL errors";
 const SOURCES: Record<Step["kind"], string> = {
-  prompt: `'user' "by", ${NO_RESULT} FROM files f ${eventsOfFile("prompts")} WHERE 1`,
-  reply: `'agent' "by", ${NO_RESULT} FROM files f ${eventsOfFile("replies")} WHERE NOT e.subagent`,
-  edit: `${BY_ROLE} "by", ${NO_RESULT} FROM files f ${eventsOfFile("edits")} WHERE 1`,
-  command: `actor "by", status, exit_code exitCode, background, commits FROM files f ${eventsOfFile("commands")}
+  prompt: `'user' "by", form, ${NO_RESULT} FROM files f ${eventsOfFile("prompts")} WHERE 1`,
+  reply: `'agent' "by", form, ${NO_RESULT} FROM files f ${eventsOfFile("replies")} WHERE NOT e.subagent`,
+  edit: `${BY_ROLE} "by", NULL form, ${NO_RESULT} FROM files f ${eventsOfFile("edits")} WHERE 1`,
+  command: `actor "by", NULL form, status, exit_code exitCode, background, commits, errors FROM files f ${
+    eventsOfFile("commands")
+  }
     WHERE status <> 'refused'`,
 };
 
-/** A session's own steps in order of time: without what a fork inherited, and without subagents' replies. */
+/** A session's own steps in order: without what a fork inherited, and without subagents' replies. */
 export function conversation(index: Index, session: SessionName, query: StepQuery = {}): Step[] {
   const selects = (query.kinds ?? Object.keys(SOURCES) as Step["kind"][]).map((kind) =>
-    `SELECT '${kind}' kind, e.id id, time, text, ${SOURCES[kind]} AND f.session = ?1 AND ${isOwn()}
-       AND time BETWEEN ?2 AND ?3`
+    `SELECT '${kind}' kind, e.id id, time, sort_time, text, fingerprint, undone, ${
+      SOURCES[kind]
+    } AND f.session = ?1 AND ${isOwn()}
+       AND time BETWEEN ?2 AND ?3 ${query.withUndone ? "" : "AND NOT undone"}`
   );
   const direction = query.last === undefined ? "ASC" : "DESC";
   const steps = index.all<Step>(
-    `${selects.join(" UNION ALL ")} ORDER BY time ${direction}, id ${direction} LIMIT ?4`,
+    `${selects.join(" UNION ALL ")} ORDER BY sort_time ${direction}, id ${direction} LIMIT ?4`,
     sessionKey(session),
     query.since ?? 0,
     query.until ?? Number.MAX_SAFE_INTEGER,

@@ -1,7 +1,7 @@
 import { type Session, sessionKey, type SessionName } from "../../core/session.ts";
 import type { Index } from "../db/database.ts";
 import { EVENT_TABLES, eventsOfFile, HASH_LENGTH, LIST } from "../db/schema.ts";
-import { type Filter, Where, whereSession, whereTime } from "./where.ts";
+import { type Filter, Where, whereActive, whereSession } from "./where.ts";
 
 export interface SessionQuery extends Filter {
   /** Leaves out scripted runs that have no star. */
@@ -34,7 +34,7 @@ export function sessionsWhere(index: Index, where: Where, limit: number = -1): S
 }
 
 function whereQueried(query: SessionQuery): Where {
-  const where = whereTime(whereSession(new Where(), query), query, "s.updated");
+  const where = whereActive(whereSession(new Where(), query), query);
   if (!query.withUnlisted) where.and("s.listed = 1");
   if (query.unfinished) where.and("s.session ->> 'unfinished'");
   return query.hashStart
@@ -86,6 +86,18 @@ export function homesInUse(index: Index): { tool: string; home: string; sessions
 
 export function sessionDirs(index: Index): string[] {
   return index.column("SELECT DISTINCT dir FROM sessions WHERE dir LIKE '%/%' AND hidden IS NULL");
+}
+
+/** The tops of the worktrees in which sessions of a repository with these names ran. */
+export function worktreesInUse(index: Index, names: string[]): string[] {
+  return index.column(
+    `SELECT DISTINCT worktree FROM sessions WHERE repository IN ${LIST} AND worktree IS NOT NULL`,
+    JSON.stringify(names),
+  );
+}
+
+export function tagsInUse(index: Index): string[] {
+  return index.column("SELECT DISTINCT tag.value FROM sessions, json_each(tags) tag WHERE hidden IS NULL ORDER BY 1");
 }
 
 /** Each exact text of the agent's home variable that a row records, the latest last. */

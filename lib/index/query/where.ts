@@ -1,7 +1,7 @@
 import { comparablePath } from "../../core/paths.ts";
 import type { Pattern } from "../../core/pattern.ts";
 import type { Index, SqlValue } from "../db/database.ts";
-import { type EventTable, LIST } from "../db/schema.ts";
+import { eventsOfFile, type EventTable, LIST } from "../db/schema.ts";
 
 /** Narrows a query. All that is set must hold. */
 export interface Filter {
@@ -15,7 +15,8 @@ export interface Filter {
   /** Only the sessions whose transcripts the user deleted, which are otherwise left out. */
   removed?: boolean;
   starred?: boolean;
-  /** For sessions the time of the last message, for messages and commands their own. */
+  tag?: string;
+  /** A session must have been active in the range. Messages and commands go by their own time. */
   since?: number;
   until?: number;
 }
@@ -36,11 +37,9 @@ export class Where {
   }
 }
 
-/**
- * True for an event `e` that is its session's own and still stands. It is a sum so that SQLite uses no index for it.
- */
+/** True for an event `e` that is its session's own. The plus keeps SQLite from choosing an index for this test. */
 export function isOwn(table?: EventTable): string {
-  return `e.duplicate + e.undone = 0${table === "commands" ? " AND e.repeats IS NULL AND e.status <> 'refused'" : ""}`;
+  return `+e.duplicate = 0${table === "commands" ? " AND e.repeats IS NULL AND e.status <> 'refused'" : ""}`;
 }
 
 /** Adds the filter's conditions on the session `s`. `dirColumns` may each satisfy `dirs`. */
@@ -58,6 +57,7 @@ export function whereSession(where: Where, filter: Filter, dirColumns: string[] 
   if (filter.homes) where.and(`s.home IN ${LIST}`, JSON.stringify(filter.homes));
   if (filter.keys) where.and(`s.key IN ${LIST}`, JSON.stringify(filter.keys));
   if (filter.starred) where.and("s.starred");
+  if (filter.tag !== undefined) where.and("EXISTS (SELECT 1 FROM json_each(s.tags) WHERE value = ?)", filter.tag);
   return where;
 }
 
@@ -65,6 +65,22 @@ export function whereTime(where: Where, { since, until }: Filter, column: string
   if (since !== undefined) where.and(`${column} >= ?`, since);
   if (until !== undefined) where.and(`${column} <= ?`, until);
   return where;
+}
+
+/** Adds the condition that the session `s` was active at some time in the filter's range. */
+export function whereActive(where: Where, { since = 0, until }: Filter): Where {
+  if (since) where.and("s.updated >= ?", since);
+  if (until === undefined) return where;
+  const tables = ["prompts", "replies", "commands"] as const;
+  const hasEvent = tables.map((table) =>
+    `EXISTS (SELECT 1 FROM files f ${
+      eventsOfFile(table)
+    } WHERE f.session = s.key AND ${isOwn()} AND e.time BETWEEN ? AND ?)`
+  );
+  return where.and(
+    `s.updated <= ? OR (s.session ->> 'started' <= ? AND (${hasEvent.join(" OR ")}))`,
+    ...[until, until, ...tables.flatMap(() => [since, until])],
+  );
 }
 
 const REGEX_BATCH_ROWS = 2000;

@@ -1,17 +1,12 @@
 import type { Deletions } from "../../marks/deletions.ts";
-import type { EventTable } from "../db/schema.ts";
+import { type EventTable, forEachTable } from "../db/schema.ts";
 
 /** What one refresh has touched, and must settle before it commits. */
 export class Changes {
   /** The keys of the sessions that must be described anew. */
   readonly sessions = new Set<string>();
   /** The fingerprints of records that several files hold, or held. */
-  readonly contested: Record<EventTable, Set<number>> = {
-    prompts: new Set(),
-    replies: new Set(),
-    commands: new Set(),
-    edits: new Set(),
-  };
+  readonly contested: Record<EventTable, Set<number>> = forEachTable(() => new Set());
 
   /** `deleted` are the sessions of which nothing may be stored. */
   constructor(readonly deleted: Deletions) {}

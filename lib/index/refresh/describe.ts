@@ -3,15 +3,17 @@ import { findAgent } from "../../agents/registry.ts";
 import { usualHome } from "../../agents/shared/homes.ts";
 import { asArray, asInteger, asText } from "../../core/json.ts";
 import { basename, comparablePath } from "../../core/paths.ts";
+import { remoteName } from "../../core/repository.ts";
 import { maskSecrets } from "../../core/secrets/mask.ts";
 import { nameOfKey, type Session, sessionKey, textsAbout } from "../../core/session.ts";
 import { fold } from "../../core/text.ts";
 import { parseDate } from "../../core/time.ts";
 import { IN_PROGRESS, promptSummary, type SessionRow } from "../../marks/rows.ts";
 import { type Index, storable } from "../db/database.ts";
-import { EVENT_TABLES, idRange } from "../db/schema.ts";
+import { EVENT_TABLES, idRange, LIST, UNDONE } from "../db/schema.ts";
 import type { Changes } from "./changes.ts";
 import { assignHashes, stemOf } from "./hashes.ts";
+import { ownPrompts } from "./own_prompts.ts";
 import { RemovalWatch } from "./removals.ts";
 import { hideRepeatedReports } from "./reported_commands.ts";
 import type { Followed } from "./roots.ts";
@@ -38,12 +40,13 @@ interface MainFile {
 export async function describeSessions(index: Index, changes: Changes, roots: Followed[]): Promise<void> {
   const stems = new Set<string>();
   const removals = new RemovalWatch(index, roots);
-  for (const key of changes.sessions) {
+  for (const key of withAliased(index, changes.sessions)) {
     const known = index.get<Known>(
       `SELECT s.stem, s.hash, s.sighting, r.line, l.*, EXISTS (SELECT 1 FROM entries WHERE kept_for = ?1) kept,
          EXISTS (SELECT 1 FROM commands WHERE reported_for = ?1) reported,
          EXISTS (SELECT 1 FROM files f CROSS JOIN entries e ON e.id = f.id WHERE f.session = ?1 AND e.parked) parked
-       FROM (SELECT max(name) name, max(title) title, max(dir) dir FROM labels WHERE session = ?1) l
+       FROM (SELECT max(name) name, max(title) title, max(dir) dir FROM labels WHERE session IN (
+         SELECT ?1 UNION ALL SELECT alias FROM files f CROSS JOIN aliases a ON a.file = f.id WHERE f.session = ?1)) l
        LEFT JOIN sessions s ON s.key = ?1 LEFT JOIN rows r ON r.session = ?1`,
       key,
     )!;
@@ -67,16 +70,27 @@ export async function describeSessions(index: Index, changes: Changes, roots: Fo
   await removals.save();
 }
 
+/** The keys, with those of the sessions of which they are aliases. */
+function withAliased(index: Index, keys: Set<string>): Set<string> {
+  const aliased = index.column<string>(
+    `SELECT session FROM aliases CROSS JOIN files ON id = file WHERE alias IN ${LIST} AND session IS NOT NULL`,
+    JSON.stringify([...keys]),
+  );
+  return keys.union(new Set(aliased));
+}
+
 function storeSession(index: Index, session: Session, { stem, hash, sighting, line, parked }: Known): void {
   const { id, tool, home, dir, branch, starred, headless, updated = 0, kept, unreadable, idleSince = null } = session;
+  const { repository = null, worktree, tags } = session;
   const isListed = line !== null || Boolean(session.prompts);
   const about = [...textsAbout(session), branch, dir && basename(dir)].filter(Boolean).join("\n");
   index.run(
-    "INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    "INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     ...[sessionKey(session), id, tool, stem, hash ?? stem, Number(isListed)],
     ...[parked ? "parked" : session.removedAt ? "removed" : null, Number(starred), Number(headless), updated, home],
     ...[dir ? comparablePath(dir) : null, branch ?? null, isListed && !kept && !headless ? idleSince : null],
-    ...[unreadable ? 1 : 0, sighting, storable(fold(about)), JSON.stringify(session)],
+    ...[unreadable ? 1 : 0, repository, worktree ?? dir ?? null, tags ? JSON.stringify(tags) : null],
+    ...[sighting, storable(fold(about)), JSON.stringify(session)],
   );
 }
 
@@ -91,17 +105,22 @@ function describe(index: Index, key: string, known: Known): Session | undefined 
   applyRewinds(index, files);
   // Of equally new copies, the one in the account that a hook saw counts.
   const preferred = (file: MainFile): number => file.home === row?.home ? 2 : file.home.endsWith(file.tool) ? 1 : 0;
-  files.sort((a, b) => a.updated - b.updated || preferred(a) - preferred(b) || (a.path < b.path ? -1 : 1));
+  const isStray = (file: MainFile): number => file.facts.stray ? 1 : 0;
+  files.sort((a, b) =>
+    a.updated - b.updated || isStray(b) - isStray(a) || preferred(a) - preferred(b) || (a.path < b.path ? -1 : 1)
+  );
   const newest = files.at(-1);
   const trace = newest || row ? undefined : otherTrace(index, key);
   if (!newest && !row && !trace) return undefined;
 
   const facts: Facts = Object.assign({}, ...files.map((file) => file.facts));
-  const { count, first } = ownPrompts(index, files);
-  const present = files.findLast((file) => !file.kept);
+  const { count, started, opening } = ownPrompts(index, files);
+  const onDisk = files.filter((file) => !file.kept);
+  const present = onDisk.findLast((file) => !isStray(file)) ?? onDisk.at(-1);
   const rules = findAgent(tool)?.homes;
   const home = newest?.home ?? asText(row?.home) ?? asText(trace?.home) ?? (rules ? usualHome(rules) : "");
   const earlierNotes = asArray(row?.earlier_notes).flatMap((note) => asText(note) ?? []);
+  const tags = [row?.tags].flat().flatMap((tag) => asText(tag) ?? []);
   const rowTime = parseDate(asText(row?.date) ?? "");
   const summary = row?.summary === "-" ? undefined : masked(row?.summary);
   const recordedDir = facts.dir ?? known.dir ?? asText(row?.dir) ?? trace?.dir ?? undefined;
@@ -116,10 +135,15 @@ function describe(index: Index, key: string, known: Known): Session | undefined 
     dir: movedTo ?? recordedDir,
     ...movedTo && { moved: true, recordedDir },
     branch: facts.branch,
+    repository: asText(row?.repository) ?? (facts.remote && remoteName(facts.remote)),
+    worktree: asText(row?.worktree),
+    tags: tags.length > 0 ? tags : undefined,
+    todos: facts.todos?.length ? facts.todos.map(maskSecrets) : undefined,
+    approvedPlan: facts.approvedPlan,
     name: facts.name ?? known.name ?? undefined,
     agentTitle: masked(facts.title ?? known.title),
     modelSummary: row?.summary_source ? summary : undefined,
-    firstPrompt: first ? promptSummary(first.text) : row?.summary_source ? undefined : summary,
+    firstPrompt: opening ? promptSummary(opening) : row?.summary_source ? undefined : summary,
     detail: masked(row?.detail),
     note: asText(row?.note),
     earlierNotes: earlierNotes.length > 0 ? earlierNotes : undefined,
@@ -127,7 +151,7 @@ function describe(index: Index, key: string, known: Known): Session | undefined 
     starred: row?.starred === true,
     headless: files.length > 0 ? files.every((file) => file.facts.headless) : row?.headless === true,
     prompts: count || (asInteger(row?.prompts) ?? (newest && 0)),
-    started: first?.time || undefined,
+    started: started || undefined,
     updated: newest?.updated ?? rowTime ?? trace?.time,
     oddDate: newest || rowTime !== undefined ? undefined : asText(row?.date),
     reason: asText(row?.reason),
@@ -158,16 +182,6 @@ function otherTrace(index: Index, key: string): { home?: string; dir?: string; t
   );
 }
 
-function ownPrompts(index: Index, files: MainFile[]): { count: number; first?: { time: number; text: string } } {
-  const found = files.map(({ id }) =>
-    index.get<{ count: number; time: number; text: string }>(
-      "SELECT count(*) count, min(id), time, text FROM prompts WHERE id BETWEEN ? AND ? AND duplicate + undone = 0",
-      ...idRange(id),
-    )!
-  ).filter(({ count }) => count > 0);
-  return { count: found.reduce((sum, { count }) => sum + count, 0), first: found.sort((a, b) => a.time - b.time)[0] };
-}
-
 /** Marks the records of earlier files that a later file replaces. */
 function applyRewinds(index: Index, files: MainFile[]): void {
   const nameOf = (file: MainFile): string => basename(file.path).replace(/\.zst$/, "");
@@ -178,8 +192,8 @@ function applyRewinds(index: Index, files: MainFile[]): void {
     index.run("UPDATE files SET undone_from = ? WHERE id = ?", from, file.id);
     for (const table of EVENT_TABLES) {
       index.run(
-        `UPDATE ${table} SET undone = NOT undone
-         WHERE id BETWEEN ? AND ? AND undone <> coalesce(position >= ?, 0)`,
+        `UPDATE ${table} SET undone = undone + iif(undone & ${UNDONE.byLaterFile}, -1, 1)
+         WHERE id BETWEEN ? AND ? AND undone & ${UNDONE.byLaterFile} <> coalesce(position >= ?, 0)`,
         ...idRange(file.id),
         from,
       );

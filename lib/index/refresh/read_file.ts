@@ -1,5 +1,6 @@
 import type { Facts } from "../../agents/events.ts";
 import { findAgent } from "../../agents/registry.ts";
+import { withErrorsOnly } from "../../agents/shared/printed_errors.ts";
 import { type Entry, HAS_CONTENT, newReading, type Reading, type Source } from "../../agents/source.ts";
 import { sessionKey } from "../../core/session.ts";
 import { stampOf } from "../../core/stamps.ts";
@@ -7,6 +8,7 @@ import { fingerprint } from "../../core/text.ts";
 import { type Index, isSqliteError } from "../db/database.ts";
 import { EVENT_TABLES, idRange } from "../db/schema.ts";
 import type { Changes } from "./changes.ts";
+import { Clock } from "./clock.ts";
 import { contestRecords, seniority } from "./duplicates.ts";
 import { EventWriter, type Tally } from "./event_writer.ts";
 import type { Followed } from "./roots.ts";
@@ -60,7 +62,7 @@ function forgetEvents(index: Index, changes: Changes, file: number, session: str
   }
   contestRecords(index, changes, file);
   for (const table of EVENT_TABLES) index.run(`DELETE FROM ${table} WHERE id BETWEEN ? AND ?`, ...range);
-  index.run("DELETE FROM labels WHERE file = ?", file);
+  for (const table of ["labels", "aliases"]) index.run(`DELETE FROM ${table} WHERE file = ?`, file);
   index.run("DELETE FROM files WHERE id = ?", file);
 }
 
@@ -86,19 +88,21 @@ export async function readFile(
   const isOfDeleted = (): boolean => changes.deleted.has({ tool, id: reading.facts.session ?? "" });
   const reading = newReading(entry, home, (event) => {
     if (isOfDeleted()) throw new SessionDeleted();
-    writer.write(event);
+    writer.write(withErrorsOnly(event));
     onEvent();
   });
   const fresh = (): Progress => ({
     events: 0,
     prompts: 0,
+    first: 0,
     updated: 0,
+    latest: 0,
     ...whereStopped(entry, info, 0),
     state: {},
     substance: 0,
   });
   const progress = fresh();
-  const writer = new EventWriter(index, changes, id, tool, progress);
+  const writer = new EventWriter(index, changes, id, tool, progress, new Clock(progress, info));
   let rank: string | undefined;
   try {
     if (stored && info && hasOnlyGrown(entry.path, info, JSON.parse(stored.progress))) {
@@ -150,7 +154,7 @@ function storeFile(
   const origin = entry.keptFor ?? { tool: source.name, home, path: entry.path, born: info?.birthtime?.getTime() };
   const { tool, path, born } = origin;
   const role = !findAgent(tool) ? "reports" : facts.subagent ? "subagent" : "main";
-  const modified = info?.mtime?.getTime() ?? null;
+  const modified = info ? new Clock(progress, info).modified : null;
   index.run(
     `INSERT INTO files (id, session, role, kept, tool, home, path, born, modified, updated, skipped, unreadable, facts, progress)
      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET

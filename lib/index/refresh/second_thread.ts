@@ -2,6 +2,7 @@
 // other works from its end, and sends what each file gave.
 import type { SessionEvent } from "../../agents/events.ts";
 import { requireAgent } from "../../agents/registry.ts";
+import { withErrorsOnly } from "../../agents/shared/printed_errors.ts";
 import { type Entry, newReading, type Source } from "../../agents/source.ts";
 import { noteStep } from "../../core/debug.ts";
 import type { Followed } from "./roots.ts";
@@ -73,7 +74,7 @@ export function serveReadings(): void {
     while (claim(unclaimed)) {
       const { tool, home, entry } = files.pop()!;
       const events: SessionEvent[] = [];
-      const reading = newReading(entry, home, (event) => events.push(event));
+      const reading = newReading(entry, home, (event) => events.push(withErrorsOnly(event)));
       try {
         await requireAgent(tool).read(reading);
         scope.postMessage([files.length, JSON.stringify({ ...reading, events })]);

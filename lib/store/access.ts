@@ -1,0 +1,23 @@
+import type { Context } from "../core/context.ts";
+import { maskSecrets } from "../core/secrets/mask.ts";
+import type { Session } from "../core/session.ts";
+import type { Index } from "../index/db/database.ts";
+import type { Need } from "../index/refresh/survey.ts";
+import type { Hides } from "./command_filter.ts";
+
+/** What the Store lends to its parts. Nothing that comes this way is masked or filtered yet, apart from sessions. */
+export interface Access {
+  context: Context;
+  /** Answers a question that only reads, once the index is as current as it needs. */
+  ask<T>(need: Need, question: (index: Index) => T): Promise<T>;
+  /** The same for a question that gives sessions, which then get their titles. */
+  askSessions(need: Need, question: (index: Index) => Session[]): Promise<Session[]>;
+  /** The test of `history.filter`, if there is one. */
+  commandFilter(): Promise<Hides | undefined>;
+}
+
+/** Masks the text of each item. */
+export function masked<T extends { text: string }>(items: T[]): T[] {
+  for (const item of items) item.text = maskSecrets(item.text);
+  return items;
+}
