@@ -43,6 +43,8 @@ export interface Agent extends Source {
   sessionVariables?: string[];
   /** For an agent that has none of those: a variable that only shows that a command runs inside it. */
   presenceVariable?: string;
+  /** How to tell which sessions are open, and what they are doing. */
+  open?: OpenSigns;
   /** The ids of the sessions that are open right now, if the agent leaves a sign of that. */
   openSessions?(home: string): string[];
   /** Takes the place of `openSessions` for an agent that leaves the sign beside each transcript. */
@@ -61,6 +63,26 @@ export interface Agent extends Source {
   keeping?: Keeping;
   /** One question to a small model under this home's account, without tools, hooks or a saved session. */
   asking?: Asking;
+}
+
+/** What an open session is doing. Each part is absent if the agent leaves no sure sign of it. */
+export interface Activity {
+  state?: "waiting" | "busy" | "idle";
+  /** When it entered that state. */
+  since?: number;
+  /** Why it is `waiting`, such as `permission prompt` or `input needed`. */
+  waitingFor?: string;
+}
+
+export interface OpenSession extends Activity {
+  id: string;
+  /** The process that holds it. */
+  pid?: number;
+}
+
+export interface OpenSigns {
+  /** The sessions that are open on this machine right now. The cost must not grow with the closed ones. */
+  sessions(home: string): OpenSession[];
 }
 
 /** Every file that a resume needs, as paths relative to the home. Files of other sessions come in `ancestors`. */

@@ -1,3 +1,4 @@
+import type { Activity, OpenSession } from "../agents/agent.ts";
 import type { CommandStatus } from "../agents/events.ts";
 import { findAgent } from "../agents/registry.ts";
 import { basename, isWindows } from "../core/paths.ts";
@@ -12,23 +13,28 @@ interface Process {
 
 /** Tells which sessions are open. It looks at each home once, so it is made anew for each request. */
 export class OpenSessions {
-  readonly #idsByHome = new Map<string, Set<string>>();
+  readonly #byHome = new Map<string, OpenSession[]>();
   #processes?: Process[];
 
   constructor(private readonly access: Access) {}
 
   has(session: Session): boolean {
+    return this.stateOf(session) !== undefined;
+  }
+
+  /** What the session is doing, or undefined if it is closed. */
+  stateOf(session: Session): Activity | undefined {
     const { id, tool, home } = session;
     const agent = findAgent(tool);
-    if (agent?.isOpen) return agent.isOpen(session);
-    if (!this.#idsByHome.has(home)) {
+    if (agent?.isOpen) return agent.isOpen(session) ? {} : undefined;
+    if (!this.#byHome.has(home)) {
       try {
-        this.#idsByHome.set(home, new Set(agent?.openSessions?.(home)));
+        this.#byHome.set(home, agent?.open?.sessions(home) ?? agent?.openSessions?.(home).map((id) => ({ id })) ?? []);
       } catch {
-        this.#idsByHome.set(home, new Set());
+        this.#byHome.set(home, []);
       }
     }
-    return this.#idsByHome.get(home)!.has(id);
+    return this.#byHome.get(home)!.find((open) => open.id === id);
   }
 
   /** True when a crash, a reboot or a lost terminal ended the session, and it is not open again. */
@@ -37,7 +43,8 @@ export class OpenSessions {
     const agent = findAgent(tool);
     // A scripted run gives the same reason when it ends as planned.
     const wasCutOff = unfinished || (!headless && reason !== undefined && reason === agent?.hooks?.signalReason);
-    return wasCutOff && !(agent?.openSessions || agent?.isOpen ? this.has(session) : this.#mayBeOpen(session));
+    return wasCutOff && !this.has(session) &&
+      (["claude", "codex", "copilot"].includes(tool) || !this.#mayBeOpen(session));
   }
 
   /** A command without a recorded end is running only while its session is open. */

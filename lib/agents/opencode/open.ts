@@ -1,0 +1,3 @@
+import type { OpenSigns } from "../agent.ts";
+
+export const open: OpenSigns = { sessions: () => [] };
