@@ -2,18 +2,13 @@ import { asInteger, asObject, asText, type JsonObject, parseObject } from "../..
 import { absolute } from "../../core/paths.ts";
 import { type Actor, type CommandResult, commitsIn, exited, mayCommit } from "../events.ts";
 import type { Reading } from "../source.ts";
-import { commandText, parseCallOutput, patchedFiles, scriptedCalls, type ShellCall } from "./tool_calls.ts";
-
-/** When and where a record stands in its session. */
-export interface Place {
-  time: number;
-  position?: number;
-  cwd?: string;
-}
+import { changesInPatch, type FileChange, reportedChanges } from "./patches.ts";
+import type { Place } from "./place.ts";
+import { commandText, parseCallOutput, scriptedCalls, type ShellCall } from "./tool_calls.ts";
 
 interface State {
   /** Tool calls that await their output: the command that it will be about, or the files of a patch. */
-  awaited: ({ id: string } & ({ call: string; commits?: boolean } | { files: string[] }))[];
+  awaited: ({ id: string } & ({ call: string; commits?: boolean } | { files: FileChange[] }))[];
   /** Commands that outlived their call, by process number. Empty where the script did not tell which command. */
   running: Record<string, string>;
   /** The commands of the latest code-mode script that have not ended. */
@@ -47,7 +42,7 @@ export class CommandTracker {
     if (name === "exec") {
       this.#state.scripted = scriptedCalls(input).map((found, nth) => ({ ...found, ...place, call: `${call}#${nth}` }));
     } else if (name === "apply_patch" || command?.startsWith("apply_patch ")) {
-      awaited.push({ id: call, files: patchedFiles(command ?? input) });
+      awaited.push({ id: call, files: changesInPatch(command ?? input, this.reading.wantsDetails) });
     } else if (name === "write_stdin") {
       const polled = running[Number(args.session_id)];
       if (polled) awaited.push({ id: call, call: polled });
@@ -75,7 +70,7 @@ export class CommandTracker {
       this.#forget(call);
       result = { ...exited(exitCode), commits: awaited.commits ? commitsIn(text) : undefined };
     } else if (call !== id) return;
-    this.reading.emit({ kind: "outcome", call, ...result });
+    this.reading.emit({ kind: "outcome", call, ...result, printed: text, continues: call !== id });
   }
 
   /** A `world_state` record lists the processes that are still running. */
@@ -99,7 +94,8 @@ export class CommandTracker {
       : code === undefined
       ? { status: "unknown" }
       : exited(code);
-    if (mayCommit(command)) result.commits = commitsIn(asText(item.aggregated_output) ?? "");
+    result.printed = asText(item.aggregated_output);
+    if (mayCommit(command)) result.commits = commitsIn(result.printed ?? "");
 
     const process = Number(item.process_id);
     const outlived: string | undefined = this.#state.running[process];
@@ -119,7 +115,7 @@ export class CommandTracker {
     const id = asText(item.id) ?? "";
     this.#take(id);
     if (item.status !== "failed" && item.status !== "declined") {
-      this.#edited(id, Object.keys(asObject(item.changes)), place);
+      this.#edited(id, reportedChanges(item.changes, this.reading.wantsDetails), place);
     }
   }
 
@@ -141,10 +137,10 @@ export class CommandTracker {
     this.reading.emit({ kind: "command", time, position, key: this.#key(call), call, command, cwd, by, ...result });
   }
 
-  #edited(call: string, files: string[], { time, position, cwd }: Place): void {
-    for (const file of files) {
+  #edited(call: string, files: FileChange[], { time, position, cwd }: Place): void {
+    for (const { file, diff } of files) {
       const path = absolute(file, cwd ?? "/");
-      this.reading.emit({ kind: "edit", time, position, key: this.#key(call) + path, path });
+      this.reading.emit({ kind: "edit", time, position, key: this.#key(call) + path, path, diff });
     }
   }
 

@@ -11,11 +11,14 @@ import {
 import { portable } from "../../core/paths.ts";
 import { mayCommit } from "../events.ts";
 import type { Line } from "../shared/line.ts";
+import { mayHoldErrors } from "../shared/printed_errors.ts";
 import { readRecords, type RecordHandler } from "../shared/records.ts";
 import { zstdChunks } from "../shared/zstd.ts";
 import { HAS_CONTENT, type Reading } from "../source.ts";
-import { CommandTracker, type Place } from "./commands.ts";
+import { CommandTracker } from "./commands.ts";
+import type { Place } from "./place.ts";
 import { typedText } from "./typed_text.ts";
+import { UsageTracker } from "./usage.ts";
 
 interface State {
   /** The format of 0.25, without an envelope or times. */
@@ -31,13 +34,13 @@ interface State {
 
 const ENVELOPE = String.raw`^\{"timestamp":"[^"\\]*",(?:"ordinal":\d+,)?"type":"`;
 const IGNORED_HEAD = new RegExp(
-  ENVELOPE + String.raw`(?:compacted"|token_usage_record"|event_msg","payload":\{"type":"token_count"|` +
+  ENVELOPE + String.raw`(?:compacted"|` +
     String
       .raw`response_item","payload":\{"type":"(?:reasoning"|message"|custom_tool_call_output|function_call_output)` +
     String.raw`(?:",(?:"id":"[^"\\]*",)?"call_id":"([^"\\]*)"|(?<="),))`,
 );
 const ROUTINE =
-  /"type":"(?:session_meta|turn_context|world_state|error)"|"instructions"|"role":"developer"|<environment_context>|AGENTS\.md/;
+  /"type":"(?:session_meta|turn_context|world_state|error|token_count|token_usage_record)"|"instructions"|"role":"developer"|<environment_context>|AGENTS\.md/;
 const RECORD_STARTS = ['{"timestamp":'];
 const ADDED_CONTEXT = /^(?:<(?:user_instructions|environment_context|user_shell_command|skill)>|# AGENTS\.md instr)/;
 /** A fork writes its copied history at once; what comes later is its own. */
@@ -54,11 +57,13 @@ function textOf(content: unknown): string {
   return text || (parts.some((part) => /image/i.test(String(part.type))) ? "[Image]" : "");
 }
 
-/** A command's output is most of its record, and matters only if it may name a commit. */
+/** A command's output is most of its record, and matters only if it may tell of an error or a commit. */
 function withoutOutput(line: Line): JsonObject | undefined {
   const [start, end] = [line.text(line.start, line.start + 700), line.text(line.end - 200)];
   const [from, to] = [start.indexOf(',"aggregated_output":"'), end.indexOf('","exit_code":')];
-  if (from < 0 || to < 0 || mayCommit(start)) return undefined;
+  if (from < 0 || !end.startsWith('","exit_code":0', to) || mayCommit(start) || mayHoldErrors(line.text())) {
+    return undefined;
+  }
   return parseObject(start.slice(0, from) + end.slice(to + 1));
 }
 
@@ -66,10 +71,12 @@ class RolloutReader implements RecordHandler {
   readonly routine = ROUTINE;
   readonly #state: State;
   readonly #commands: CommandTracker;
+  readonly #usage: UsageTracker;
 
   constructor(private readonly reading: Reading) {
     this.#state = reading.state;
     this.#commands = new CommandTracker(reading);
+    this.#usage = new UsageTracker(reading);
   }
 
   shortcut(line: Line): boolean {
@@ -78,7 +85,8 @@ class RolloutReader implements RecordHandler {
     // A reply is read from its event. Should those ever go, the file must not pass for an empty one.
     if (ignored && head.includes('"role":"assistant"')) this.reading.substance = HAS_CONTENT;
     if (ignored) return !this.#commands.awaits(ignored[1]) && line.isOneRecord(RECORD_STARTS, true);
-    const execution = head.includes('"CommandExecution"') && line.isOneRecord(RECORD_STARTS, true) &&
+    const execution = !this.reading.wantsDetails && head.includes('"CommandExecution"') &&
+      line.isOneRecord(RECORD_STARTS, true) &&
       withoutOutput(line);
     if (execution) this.record(execution);
     return Boolean(execution);
@@ -96,8 +104,11 @@ class RolloutReader implements RecordHandler {
     const place = { time, position, cwd: state.cwd };
     if (record.type === "event_msg") this.#event(payload, place);
     else if (record.type === "response_item") this.#responseItem(payload, place);
-    else if (record.type === "turn_context") this.#movedTo(asText(payload.cwd));
-    else if (record.type === "world_state") {
+    else if (record.type === "token_usage_record") this.#usage.recorded(payload, place);
+    else if (record.type === "turn_context") {
+      this.#movedTo(asText(payload.cwd));
+      this.#usage.context(payload);
+    } else if (record.type === "world_state") {
       this.#commands.processes(asObject(asObject(asObject(payload.state).command_sessions).sessions));
     } else if (state.bare && record.type === "message") this.#bareMessage(record, place);
     else if (state.bare) this.#responseItem(record, place);
@@ -143,6 +154,14 @@ class RolloutReader implements RecordHandler {
         return this.#message("prompt", asText(payload.message) ?? "", place);
       case "agent_message":
         return this.#message("reply", asText(payload.message) ?? "", place);
+      case "task_started":
+        return this.#usage.context(payload);
+      case "token_count":
+        return this.#usage.counted(
+          payload,
+          place,
+          this.#state.copiedFrom ?? this.reading.facts.forkedFrom?.[0] ?? this.reading.entry.session,
+        );
       case "CommandExecution":
         return this.#commands.executed(item, place);
       case "FileChange":
@@ -152,6 +171,7 @@ class RolloutReader implements RecordHandler {
 
   #responseItem(item: JsonObject, place: Place): void {
     const type = asText(item.type) ?? "";
+    this.#usage.answered();
     if (type.endsWith("_call")) this.#commands.call(item, place);
     else if (type.endsWith("_call_output")) this.#commands.output(item, place);
   }
@@ -169,6 +189,7 @@ class RolloutReader implements RecordHandler {
     const text = kind === "prompt" ? typedText(raw) : raw.trim();
     if (!text || (kind === "prompt" && (facts.subagent || /^<(?:user_instr|environment_context>)/.test(text)))) return;
     // Older messages have no id, and a fork's copies get new times, so a message is known by its number and start.
+    if (kind === "reply") this.#usage.answered();
     state.messages = (state.messages ?? 0) + 1;
     const isCopy = state.copiedFrom && time - (facts.began ?? 0) < COPY_MILLISECONDS;
     const thread = isCopy ? state.copiedFrom : facts.subagent || facts.replacesFrom ? time : facts.session;

@@ -17,11 +17,6 @@ export function commandText(command: unknown): string | undefined {
   );
 }
 
-/** The files that a patch in Codex's own format touches. */
-export function patchedFiles(patch: string): string[] {
-  return Array.from(patch.matchAll(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm), (found) => found[1]);
-}
-
 const STRING_FIELD = /\b(cmd|workdir)"?\s*:\s*("(?:[^"\\\n]|\\.){0,65536}"|'[^'\\\n]*'|`[^`\\$]*`)\s*[,}]/g;
 
 /** The commands that a code-mode script spells out. Computed ones are known only when they end. */
@@ -51,5 +46,6 @@ export function parseCallOutput(payload: JsonObject): CallOutput {
   const header = text.slice(0, 400).split("\nOutput:")[0];
   const code = /^(?:Process exited with code|Exit code:) (-?\d+)$/m.exec(header)?.[1];
   const process = /^Process running with session ID (\d+)$/m.exec(header)?.[1];
-  return { text, exitCode: code ? Number(code) : undefined, process };
+  const printed = code || process ? text.slice(header.length + "\nOutput:\n".length) : text;
+  return { text: printed, exitCode: code ? Number(code) : undefined, process };
 }

@@ -1,0 +1,92 @@
+import { asInteger, asObject, asText, isObject, type JsonObject } from "../../core/json.ts";
+import type { Reading } from "../source.ts";
+import type { Place } from "./place.ts";
+
+interface State {
+  model?: string;
+  turn?: string;
+  callsInTurn?: number;
+  /** The running total of the last `token_count`. */
+  total?: Tokens;
+  /** A `token_usage_record` has given the call that the next `token_count` is about. */
+  isCounted?: boolean;
+  /** The model has written something in this file. */
+  hasAnswered?: boolean;
+}
+
+/** As Codex counts them: `input` includes both kinds of cached tokens. */
+type Tokens = [input: number, output: number, cacheRead: number, cacheWrite: number];
+
+const FIELDS = ["input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens"];
+
+function tokensOf(usage: unknown): Tokens | undefined {
+  return isObject(usage) ? FIELDS.map((field) => asInteger(usage[field]) ?? 0) as Tokens : undefined;
+}
+
+/**
+ * Gives each model call once. Codex repeats its counts, and forks and subagents copy them with new times, so a call is
+ * known by its turn, or in releases without turn ids by the running total.
+ */
+export class UsageTracker {
+  readonly #state: State;
+
+  constructor(private readonly reading: Reading) {
+    this.#state = (reading.state.usage ??= {}) as State;
+  }
+
+  /** Takes the turn and the model from a record that names either. */
+  context({ turn_id, model }: JsonObject): void {
+    const state = this.#state;
+    state.model = asText(model) ?? state.model;
+    // Some releases number the turns of every session from 0.
+    if (typeof turn_id !== "string" || turn_id.length < 20 || turn_id === state.turn) return;
+    state.turn = turn_id;
+    state.callsInTurn = 0;
+  }
+
+  answered(): void {
+    this.#state.hasAnswered = true;
+  }
+
+  /** A `token_usage_record`, which recent releases write for each response. */
+  recorded(payload: JsonObject, place: Place): void {
+    const tokens = tokensOf(payload.usage);
+    if (!tokens) return;
+    this.context(payload);
+    this.#state.isCounted = true;
+    this.#emit(tokens, asText(payload.response_id) ?? `${this.reading.facts.session} ${place.time}`, place);
+  }
+
+  /** A `token_count` event. `family` is the first thread of those whose records this file may have copies of. */
+  counted(payload: JsonObject, place: Place, family: string | undefined): void {
+    const state = this.#state;
+    const info = asObject(payload.info);
+    const last = tokensOf(info.last_token_usage);
+    const total = tokensOf(info.total_token_usage) ?? last;
+    const before = state.total;
+    if (!total || before?.every((count, at) => count === total[at])) return;
+    state.total = total;
+    if (state.isCounted) return void (state.isCounted = false);
+    // A fork or rewind that refers to its history in another file may begin by repeating that file's last count.
+    if (!before && !state.hasAnswered && this.reading.facts.replacesFrom !== undefined) return;
+    const tokens = last ?? total.map((count, at) => Math.max(0, count - (before?.[at] ?? 0))) as Tokens;
+    this.context(info);
+    if (tokens.some(Boolean)) this.#emit(tokens, `${family} ${total[0]} ${total[1]}`, place);
+  }
+
+  #emit([input, output, cacheRead, cacheWrite]: Tokens, keyWithoutTurn: string, { time, position }: Place): void {
+    const state = this.#state;
+    state.callsInTurn = (state.callsInTurn ?? 0) + 1;
+    this.reading.emit({
+      kind: "call",
+      time,
+      position,
+      key: state.turn ? `${state.turn} ${state.callsInTurn}` : keyWithoutTurn,
+      model: state.model ?? "",
+      input: Math.max(0, input - cacheRead - cacheWrite),
+      output,
+      cacheRead,
+      cacheWrite,
+    });
+  }
+}
