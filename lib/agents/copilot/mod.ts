@@ -1,5 +1,4 @@
 import { namesIn } from "../../core/files.ts";
-import { isRunning } from "../../core/processes.ts";
 import type { Agent } from "../agent.ts";
 import { usualHome } from "../shared/homes.ts";
 import type { Entry } from "../source.ts";
@@ -7,6 +6,7 @@ import { readEvents } from "./events_file.ts";
 import { COPILOT_HOMES, EVENTS, HOME_VARIABLE, SESSIONS, WORKSPACE } from "./home.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
+import { open } from "./open.ts";
 
 export const copilot: Agent = {
   name: "copilot",
@@ -18,16 +18,7 @@ export const copilot: Agent = {
   list: ({ path }) => namesIn(path).flatMap((name) => sessionEntry(`${path}/${name}`, name) ?? []),
   read: readEvents,
   sessionVariables: ["COPILOT_AGENT_SESSION_ID"],
-  isOpen({ id, home }) {
-    try {
-      const owners = namesIn(`${home}/${SESSIONS}/${id}`).flatMap((name) =>
-        /^inuse\.(\d+)\.lock$/.exec(name)?.[1] ?? []
-      );
-      return owners.some((pid) => isRunning(Number(pid)));
-    } catch {
-      return false;
-    }
-  },
+  open,
   resume: ({ id, home, dir, moved }, flags) => ({
     // Copilot goes back to the directory that it recorded, unless it is given another.
     argv: ["copilot", `--resume=${id}`, ...moved && dir ? ["-C", dir] : [], ...flags],

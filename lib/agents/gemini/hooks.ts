@@ -1,6 +1,7 @@
 import { asObject, asText, type JsonObject } from "../../core/json.ts";
 import { portable } from "../../core/paths.ts";
 import { additionalContext, type HookCommand, type HookDialect, nestedHooks } from "../hook_event.ts";
+import { STATE_HOOKS } from "./open.ts";
 import { cwdOf, resultOf, SHELL_TOOL, textsOf, typedText } from "./text.ts";
 
 /** `timeout` is in milliseconds here. */
@@ -36,6 +37,7 @@ export const hooks: HookDialect = {
       { event: "BeforeAgent", options: OPTIONS },
       { event: "AfterTool", matcher: SHELL_TOOL, options: OPTIONS },
       { event: "SessionEnd", options: OPTIONS },
+      ...STATE_HOOKS,
     ]),
   }),
   allowsComments: true,

@@ -3,6 +3,7 @@ import type { Agent } from "../agent.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { listFolder } from "./layout.ts";
+import { open } from "./open.ts";
 import { readTranscript } from "./transcript.ts";
 
 /** It stands in for HOME: the agent's folder is `.gemini` below it. */
@@ -30,6 +31,7 @@ export const gemini: Agent = {
   }),
   start: (prompt, flags) => ({ argv: ["gemini", ...flags, `--prompt-interactive=${prompt}`], env: {} }),
   skillsDir: (home) => `${home}/skills`,
+  open,
   hooks,
   keeping,
 };
