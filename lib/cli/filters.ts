@@ -1,16 +1,19 @@
 import { requireAgent } from "../agents/registry.ts";
-import { UsageError } from "../core/errors.ts";
+import { type Period, requirePeriod } from "../core/dates/period.ts";
+import { messageOf, UsageError } from "../core/errors.ts";
 import { absolute, realPath, workingDir } from "../core/paths.ts";
 import { literalPattern, type Pattern, regexPattern } from "../core/pattern.ts";
 import { findRepository } from "../core/repository.ts";
 import { sessionKey } from "../core/session.ts";
-import { parseMoment } from "../core/time.ts";
+import { formatLocal } from "../core/time.ts";
 import type { Store } from "../store/store.ts";
 import type { Filter } from "../store/types.ts";
 import type { Args } from "./args.ts";
 import type { Flag } from "./command.ts";
 import { resolveSession } from "./resolve.ts";
 import { sessionAccount } from "./view/session_view.ts";
+
+const DAYS = ["today", "yesterday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 
 /** The flags that `xl`, `xf`, `xj` and `xr` share. */
 export const FILTER_FLAGS: Flag[] = [
@@ -20,8 +23,8 @@ export const FILTER_FLAGS: Flag[] = [
   { name: "branch", value: "NAME", help: "only sessions last on this branch" },
   { name: "agent", value: "NAME", complete: "agent", help: "only this agent" },
   { name: "account", value: "NAME", help: "only this account, such as default or work" },
-  { name: "since", value: "WHEN", complete: ["today", "yesterday"], help: "from 3d ago, yesterday, 2026-07-20, …" },
-  { name: "until", value: "WHEN", complete: ["today", "yesterday"], help: "up to then; a day counts whole" },
+  { name: "since", value: "WHEN", complete: DAYS, help: 'from 3d ago, friday, "last week", "Dec 1", 9:30, …' },
+  { name: "until", value: "WHEN", complete: DAYS, help: "up to then; a day, week or month counts whole" },
   { name: "session", value: "HASH", complete: "hash", help: "only this session" },
   { name: "starred", short: "s", help: "only starred sessions" },
   { name: "headless", help: "include scripted runs, which only a plain xl leaves out" },
@@ -51,8 +54,7 @@ export async function filterOf(args: Args, store: Store): Promise<Filter> {
     homes: account === undefined ? undefined : await homesOfAccount(store, account),
     keys: session === undefined ? undefined : [sessionKey(await resolveSession(store, session))],
     starred: args.has("starred"),
-    since: momentOf(args, "since")?.first,
-    until: momentOf(args, "until")?.last,
+    ...rangeOf(args),
   };
 }
 
@@ -67,11 +69,18 @@ async function homesOfAccount(store: Store, account: string): Promise<string[]> 
     .map(({ home }) => home);
 }
 
-function momentOf(args: Args, name: string): ReturnType<typeof parseMoment> {
-  const text = args.text(name);
-  const moment = text === undefined ? undefined : parseMoment(text);
-  if (moment || text === undefined) return moment;
-  throw new UsageError(`--${name} takes an age (90m, 3d, 2w), today, yesterday or a date (2026-07-20), not "${text}"`);
+function rangeOf(args: Args): Pick<Filter, "since" | "until"> {
+  const periodOf = (name: string, range?: { start?: number }): Period | undefined => {
+    try {
+      return args.has(name) ? requirePeriod(args.text(name)!, Date.now(), range) : undefined;
+    } catch (error) {
+      throw new UsageError(`--${name}: ${messageOf(error)}`);
+    }
+  };
+  const since = periodOf("since")?.first;
+  const until = periodOf("until", { start: since })?.last;
+  if (since === undefined || until === undefined || since <= until) return { since, until };
+  throw new UsageError(`--since (${formatLocal(since)}) is after --until (${formatLocal(until)})`);
 }
 
 /** The last `limit` rows, or all of them. */
