@@ -3,7 +3,8 @@
 #   toolchain.sh deno ARGS…   runs a Deno that is new enough, with @std in its cache
 #   toolchain.sh deno-path    prints where that Deno is
 #   toolchain.sh test-tools   shells, fzf, tmux, shellcheck and ripgrep, into .toolchain/tools/bin
-#   toolchain.sh clients      the real agent clients, into .toolchain/clients/node_modules/.bin
+#   toolchain.sh clients      the real agent clients, into .toolchain/clients/node_modules/.bin, and opencode 2,
+#                             whose program has the same name as version 1's, into .toolchain/opencode2
 set -eu
 
 DENO_VERSION=2.9.6
@@ -12,6 +13,7 @@ TOOLS='zsh=5.9 fish=4.6.0 powershell fzf=0.73.1 tmux=3.5a shellcheck=0.11.0 ripg
 OLD_TOOLS='bash=4.4.18 fzf=0.42.0'
 CLIENTS='@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0 opencode-ai@1.19.5
   @github/copilot@1.0.102'
+OPENCODE2='@opencode/cli@2.2.5'
 
 root=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd)
 store=${XMARKS_TOOLCHAIN:-$root/.toolchain}
@@ -87,13 +89,14 @@ cache_std() {
   [ ! -f "$root/deno.lock" ] || cp "$root/deno.lock" "$DENO_DIR/cached.lock"
 }
 
-fetch_clients() {
-  [ "$(cat "$store/clients/.fetched" 2>/dev/null)" != "$CLIENTS" ] || return 0
-  echo "fetching the agent clients" >&2
-  mkdir -p "$store/clients/home"
+# npm_env NAME PACKAGES
+npm_env() {
+  [ "$(cat "$store/$1/.fetched" 2>/dev/null)" != "$2" ] || return 0
+  echo "fetching $2" >&2
+  mkdir -p "$store/$1/home"
   # shellcheck disable=SC2086 # one word per package
-  HOME=$store/clients/home PATH=$store/tools/bin:$PATH npm install --silent --prefix "$store/clients" $CLIENTS >&2
-  echo "$CLIENTS" >"$store/clients/.fetched"
+  HOME=$store/$1/home PATH=$store/tools/bin:$PATH npm install --silent --prefix "$store/$1" $2 >&2
+  echo "$2" >"$store/$1/.fetched"
 }
 
 part=${1:-}
@@ -110,6 +113,9 @@ case $part in
     conda_env tools $TOOLS
     conda_env old-tools $OLD_TOOLS
     ;;
-  clients) fetch_clients ;;
+  clients)
+    npm_env clients "$CLIENTS"
+    npm_env opencode2 "$OPENCODE2"
+    ;;
   *) fail "usage: toolchain.sh deno ARGS… | deno-path | test-tools | clients" ;;
 esac

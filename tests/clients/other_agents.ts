@@ -1,6 +1,6 @@
 // deno-lint-ignore-file no-explicit-any
 // Gemini CLI, opencode and Copilot CLI, each prepared to talk to a scripted model.
-import type { Sandbox } from "../support/sandbox.ts";
+import { ROOT, type Sandbox } from "../support/sandbox.ts";
 import { useClients } from "./harness.ts";
 import { MockModel, newId, type Protocol } from "./mock_model.ts";
 
@@ -73,6 +73,11 @@ export function useOpencode(box: Sandbox) {
   const provider = { mock: { npm: "@ai-sdk/openai-compatible", options, models: { m1: {} } } };
   box.write(".config/opencode/opencode.json", JSON.stringify({ provider, model: "mock/m1" }));
   return model;
+}
+
+/** Puts opencode 2 in the place of version 1, as its installer does. Its shell tool is `shell`. */
+export function upgradeOpencode(box: Sandbox) {
+  box.env.PATH = `${ROOT}/.toolchain/opencode2/node_modules/.bin:${box.env.PATH}`;
 }
 
 /** Its shell tool is `bash`. */
