@@ -11,16 +11,17 @@ export class Args {
   readonly words: string[];
   /** The words after `--`. */
   readonly rest: string[];
-  readonly #values: Record<string, unknown>;
+  readonly #values: Record<string, string[]>;
 
   /** Flags may be combined (`-ln5`) and may follow words; they end at `--`. */
   constructor(argv: string[], flags: Flag[]) {
     const names = [...flags, HELP_FLAG, VERSION_FLAG].map(({ name }) => name);
     const { _: words, "--": rest, ...values } = parseArgs(spelledOut(argv, flags), {
       string: ["_", ...names],
+      collect: names,
       "--": true,
     });
-    [this.words, this.rest, this.#values] = [words as string[], rest, values];
+    [this.words, this.rest, this.#values] = [words as string[], rest, values as Record<string, string[]>];
   }
 
   /** The words on both sides of `--`. */
@@ -29,11 +30,17 @@ export class Args {
   }
 
   has(name: string): boolean {
-    return name in this.#values;
+    return this.#values[name]?.length > 0;
   }
 
+  /** The last value that the flag was given. */
   text(name: string): string | undefined {
-    return (this.#values[name] as string | undefined)?.slice(1);
+    return this.texts(name).at(-1);
+  }
+
+  /** All values of a flag that may be repeated. */
+  texts(name: string): string[] {
+    return (this.#values[name] ?? []).map((value) => value.slice(1));
   }
 
   count(name: string): number | undefined {

@@ -1,8 +1,8 @@
 import type { Store } from "../store/store.ts";
 import type { Args } from "./args.ts";
 
-/** What the shell offers for a value: a fixed list, session hashes, or its own file names. */
-export type Completion = readonly string[] | "hash" | "dir" | "file" | "agent";
+/** What the shell offers for a value: a fixed list, session hashes, agents, tags, or its own file names. */
+export type Completion = readonly string[] | "hash" | "dir" | "file" | "agent" | "tag";
 
 export interface Flag {
   /** The long name, without dashes. */

@@ -1,4 +1,5 @@
 import { requireAgent } from "../agents/registry.ts";
+import { WEEKDAYS } from "../core/dates/days.ts";
 import { type Period, requirePeriod } from "../core/dates/period.ts";
 import { messageOf, UsageError } from "../core/errors.ts";
 import { absolute, realPath, workingDir } from "../core/paths.ts";
@@ -11,9 +12,10 @@ import type { Filter } from "../store/types.ts";
 import type { Args } from "./args.ts";
 import type { Flag } from "./command.ts";
 import { resolveSession } from "./resolve.ts";
+import { typedTags } from "./tags.ts";
 import { sessionAccount } from "./view/session_view.ts";
 
-const DAYS = ["today", "yesterday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+const DAYS = ["today", "yesterday", ...WEEKDAYS];
 
 /** The flags that `xl`, `xf`, `xj` and `xr` share. */
 export const FILTER_FLAGS: Flag[] = [
@@ -27,6 +29,13 @@ export const FILTER_FLAGS: Flag[] = [
   { name: "until", value: "WHEN", complete: DAYS, help: "up to then; a day, week or month counts whole" },
   { name: "session", value: "HASH", complete: "hash", help: "only this session" },
   { name: "starred", short: "s", help: "only starred sessions" },
+  {
+    name: "tag",
+    short: "t",
+    value: "TAG",
+    complete: "tag",
+    help: "only sessions with this tag; repeat it for several",
+  },
   { name: "headless", help: "include scripted runs, which only a plain xl leaves out" },
   { name: "limit", short: "n", value: "N", help: "only the last N" },
   { name: "reverse", short: "r", help: "reverse the order" },
@@ -40,9 +49,16 @@ export async function patternOf(args: Args): Promise<Pattern | undefined> {
   return args.has("regex") ? await regexPattern(words) : literalPattern(words);
 }
 
-export async function filterOf(args: Args, store: Store): Promise<Filter> {
-  const [agent, account, session, dir] = ["agent", "account", "session", "dir"].map((name) => args.text(name));
+/** `xg` gives `--dir` another meaning, so it is no filter there. */
+export async function filterOf(args: Args, store: Store, { withDir = true } = {}): Promise<Filter> {
+  const [agent, account, session] = ["agent", "account", "session"].map((name) => args.text(name));
+  const dir = withDir ? args.text("dir") : undefined;
   if (dir !== undefined && args.has("here")) throw new UsageError("use either --here or --dir");
+  const [tag, ...moreTags] = await typedTags(args, "tag", store);
+  let keys = session === undefined ? undefined : [sessionKey(await resolveSession(store, session))];
+  for (const tag of moreTags) {
+    keys = (await store.sessions({ tag, keys, removed: args.has("deleted") })).map(sessionKey);
+  }
   return {
     dirs: dir !== undefined
       ? [absolute(dir), realPath(absolute(dir))]
@@ -52,7 +68,8 @@ export async function filterOf(args: Args, store: Store): Promise<Filter> {
     branch: args.text("branch"),
     tool: agent === undefined ? undefined : requireAgent(agent).name,
     homes: account === undefined ? undefined : await homesOfAccount(store, account),
-    keys: session === undefined ? undefined : [sessionKey(await resolveSession(store, session))],
+    keys,
+    tag,
     starred: args.has("starred"),
     ...rangeOf(args),
   };

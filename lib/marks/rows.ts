@@ -4,7 +4,7 @@ import { withLock } from "../core/lock.ts";
 import { sessionsFile } from "../core/paths.ts";
 import { maskedStart } from "../core/secrets/mask.ts";
 import { type Session, sessionKey, type SessionName } from "../core/session.ts";
-import { clip, oneLine } from "../core/text.ts";
+import { clip, fold, oneLine } from "../core/text.ts";
 import { formatLocal } from "../core/time.ts";
 import { isDeleted } from "./deletions.ts";
 import { findRows, replaceRows, toolOf } from "./jsonl_file.ts";
@@ -65,7 +65,7 @@ export function promptSummary(prompt: string): string {
   return clip(oneLine(maskedStart(prompt, SUMMARY_LENGTH)), SUMMARY_LENGTH);
 }
 
-/** Several rows of one session as one: later values win, and no star, note or name is lost. */
+/** Several rows of one session as one: later values win, and no star, note, tag or name is lost. */
 export function mergeRows(rows: JsonObject[]): SessionRow | undefined {
   if (rows.length <= 1) return rows[0] as SessionRow | undefined;
   const merged: JsonObject = {};
@@ -77,7 +77,7 @@ export function mergeRows(rows: JsonObject[]): SessionRow | undefined {
   const earlierNotes = distinct(rows.flatMap((row) => asArray(row.earlier_notes)));
   if (earlierNotes.length > 0) merged.earlier_notes = earlierNotes;
   if (names.length > 1) merged.names = names;
-  return merged as SessionRow;
+  return withTags({ ...merged, tags: undefined } as SessionRow, rows.flatMap(tagsOf));
 }
 
 export interface StoredRows {
@@ -161,4 +161,23 @@ export function withNote(row: SessionRow, note: string | null): SessionRow {
     text,
   ) => text !== note);
   return { ...row, note, earlier_notes: earlier.length > 0 ? earlier : undefined };
+}
+
+/** A row's tags. Someone who edits the file may write a single one without the list. */
+export function tagsOf({ tags }: JsonObject): string[] {
+  return [...new Set([tags].flat().flatMap((tag) => asText(tag) ?? []))];
+}
+
+export function isSameTag(one: string, other: string): boolean {
+  return fold(one) === fold(other);
+}
+
+/** The row with these tags added to its own, and those taken away. */
+export function withTags(row: SessionRow, added: string[], removed: string[] = []): SessionRow {
+  const tags: string[] = [];
+  for (const tag of [...tagsOf(row), ...added]) {
+    if (![...tags, ...removed].some((other) => isSameTag(tag, other))) tags.push(tag);
+  }
+  const { tags: _, ...rest } = row;
+  return tags.length > 0 ? { ...rest, tags } : rest;
 }

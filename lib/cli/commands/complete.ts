@@ -13,7 +13,7 @@ import { cleanLine } from "../view/clean.ts";
 import { print } from "../view/terminal.ts";
 
 type Candidate = [word: string, description?: string];
-type Choices = Candidate[] | "hash" | "dir" | "file" | "agent";
+type Choices = Candidate[] | Extract<Completion, string>;
 
 /** More would fill several screens; typing a character reaches the older ones. */
 const MOST_HASHES = 200;
@@ -31,6 +31,7 @@ export const completeCommand = (commands: () => CommandEntry[]): Command => ({
     const [, flag, typed] = /^(?:(--[\w-]+)=)?([^]*)$/.exec(args.text("typed") ?? words.pop() ?? "")!;
     let choices = choicesAfter(commands(), flag ? [...words, flag] : words, typed);
     if (choices === "agent") choices = AGENTS.map(({ name, label }) => [name, label]);
+    if (choices === "tag") choices = valuesOf(await store.tags(), typed);
     if (choices === "hash") {
       const sessions = await store.sessions({ hashStart: typed, limit: MOST_HASHES }, "ids");
       choices = sessions.reverse().map(({ hash, title }) => [hash, title]);
@@ -38,7 +39,9 @@ export const completeCommand = (commands: () => CommandEntry[]): Command => ({
     store.takeWarnings();
     if (typeof choices === "string") return print(`:${choices}\n`);
     // Shells insert candidates as they are, so only plain words are offered.
-    const lines = choices.filter(([word]) => word.startsWith(typed) && /^[\w.,-]+$/.test(word))
+    const lines = choices.filter(([word]) =>
+      word.startsWith(typed) && /^[\w.,/+@\u00c0-\u1fff\u3001-\ud7a3-]+$/.test(word)
+    )
       .map(([word, about = ""]) => `${flag ? `${flag}=` : ""}${word}\t${cleanLine(clip(about, DESCRIPTION_LENGTH))}\n`);
     print(lines.join(""));
   },

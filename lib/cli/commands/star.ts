@@ -6,15 +6,16 @@ import { asText } from "../../core/json.ts";
 import { withTilde, workingDir } from "../../core/paths.ts";
 import { type Session, sessionKey } from "../../core/session.ts";
 import { isDeleted } from "../../marks/deletions.ts";
-import { homeVariableFields, withNote } from "../../marks/rows.ts";
+import { homeVariableFields, isSameTag, tagsOf, withNote, withTags } from "../../marks/rows.ts";
 import type { Store } from "../../store/store.ts";
 import { HASH_LENGTH } from "../../store/types.ts";
 import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
 import { currentSession, deletedSessionsNamed, looksLikeHash, onlySession, sessionsHere } from "../resolve.ts";
+import { typedTags } from "../tags.ts";
 import { cleanLine } from "../view/clean.ts";
-import { sessionAccount } from "../view/session_view.ts";
-import { print } from "../view/terminal.ts";
+import { sessionAccount, tagList } from "../view/session_view.ts";
+import { say } from "../view/terminal.ts";
 
 interface Target {
   session: Session;
@@ -25,20 +26,29 @@ export const command: Command = {
   operands: "[HASH] [NOTE…]",
   maxWords: Infinity,
   complete: "hash",
-  about: "Star a session, and keep a copy of it. With a note, this sets the note; without one, it toggles the star. " +
+  about:
+    "Star a session, and keep a copy of it. With a note or a tag, this sets it; with neither, it toggles the star. " +
     "Inside a session (`! xs why it matters`) every word is note. " +
     "Outside, without a hash, it takes this directory's newest session.",
-  flags: [],
+  flags: [
+    { name: "tag", short: "t", value: "TAG", complete: "tag", help: "add this tag; repeat it for several" },
+    { name: "untag", value: "TAG", complete: "tag", help: "remove this tag, and leave the star as it is" },
+  ],
   async run(args, store) {
+    const [added, removed] = [await typedTags(args, "tag", store), await typedTags(args, "untag", store)];
     const { session, note } = await targetOf(store, args);
+    const lacking = removed.find((tag) => !session.tags?.some((own) => isSameTag(own, tag)));
+    if (lacking) throw new UserError(`${session.hash} has no tag "${lacking}"; it has ${tagList(session) || "none"}`);
+    if (removed.length > 0 && added.length === 0 && note === "") return await untag(store, session, removed);
+
     const isInside = surroundingIds().includes(session.id);
     const homeVariable = isInside ? homeVariableText(requireAgent(session.tool).homes) : undefined;
     let noteBefore: string | undefined;
     const row = await store.changeRow(session, (stored) => {
       noteBefore = asText(stored.note);
-      const starred = note !== "" || stored.starred !== true;
+      const starred = note !== "" || added.length > 0 || stored.starred !== true;
       const changed = { ...stored, ...homeVariableFields(homeVariable, session.home), starred };
-      return withNote(changed, starred ? note || (noteBefore ?? null) : null);
+      return withNote(withTags(changed, added, removed), starred ? note || (noteBefore ?? null) : null);
     });
     if (!row) throw new UserError(`session ${session.hash} was deleted meanwhile`);
 
@@ -48,9 +58,15 @@ export const command: Command = {
       ? `  (${row.note ? "replaced" : "cleared"} note: ${noteBefore})`
       : "";
     await followStar(store, session, row.starred === true);
-    print(`${cleanLine(line + lost)}\n`);
+    const tags = row.starred && row.tags ? `  ${tagList({ tags: tagsOf(row) })}` : "";
+    say(cleanLine(line + tags + lost));
   },
 };
+
+async function untag(store: Store, session: Session, tags: string[]): Promise<void> {
+  await store.changeRow(session, (stored) => withTags(stored, [], tags));
+  say(cleanLine(`removed ${tagList({ tags })} from ${session.hash}`));
+}
 
 async function targetOf(store: Store, args: Args): Promise<Target> {
   const noteOf = (words: string[]): string => words.join(" ").trim();

@@ -1,6 +1,9 @@
+import { monthName } from "../../core/dates/days.ts";
 import { DAY, HOUR, MINUTE, twoDigits } from "../../core/time.ts";
+import { isOnTerminal } from "./terminal.ts";
 
-const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+/** Up to this age, a reader knows the year of a date. */
+const YEAR_IS_PLAIN = 300 * DAY;
 
 /** `now`, `5m`, `3h`, `6d`, then the date. */
 export function formatAge(time: number | undefined, now: number = Date.now()): string {
@@ -11,8 +14,16 @@ export function formatAge(time: number | undefined, now: number = Date.now()): s
   if (age < DAY) return `${Math.floor(age / HOUR)}h`;
   if (age < 7 * DAY) return `${Math.floor(age / DAY)}d`;
   const date = new Date(time);
-  const day = `${MONTHS[date.getMonth()]} ${twoDigits(date.getDate())}`;
-  return date.getFullYear() === new Date(now).getFullYear() ? day : `${day} ${date.getFullYear()}`;
+  const day = `${monthName(date.getMonth())} ${twoDigits(date.getDate())}`;
+  const isYearPlain = (age < YEAR_IS_PLAIN && isOnTerminal()) || date.getFullYear() === new Date(now).getFullYear();
+  return isYearPlain ? day : `${day} ${date.getFullYear()}`;
+}
+
+/** The same within six columns on a terminal: what would need its year becomes `11mo` or `2y`. */
+export function formatShortAge(time: number | undefined, now: number): string {
+  const days = (now - (time || now)) / DAY;
+  if (days * DAY < YEAR_IS_PLAIN) return formatAge(time, now);
+  return days < 365 ? `${Math.floor(days / 30.5)}mo` : `${Math.floor(days / 365)}y`;
 }
 
 /** RFC 3339, for `--json`. */

@@ -5,9 +5,10 @@ import type { Store } from "../../store/store.ts";
 import type { Run } from "../../store/types.ts";
 import { formatTime } from "./age.ts";
 import { cleanBlock, cleanLine } from "./clean.ts";
-import { textWidth } from "./session_view.ts";
+import { fieldLines, textWidth } from "./session_view.ts";
 import type { Column } from "./table.ts";
-import { red, yellow } from "./terminal.ts";
+import { red, terminalWidth, yellow } from "./terminal.ts";
+import { wrap } from "./width.ts";
 
 export function exitColumn(): Column<Run> {
   return {
@@ -24,14 +25,20 @@ export function commandColumn(store: Store): Column<Run> {
 
 /** The form of `-l`. The command is not wrapped, so that it can be copied. */
 export function runDetails(run: Run, noun: string, more: Record<string, string>): string {
-  const fields = Object.entries({
+  const fields = fieldLines({
     Dir: withTilde(run.cwd ?? run.session.dir ?? "-"),
     Date: formatLocal(run.time),
     ...more,
-  })
-    .map(([name, value]) => `${`${name}:`.padEnd(9)}${cleanLine(value)}\n`);
+  });
   const text = cleanBlock(run.command).replace(/\n+$/, "").replace(/^(?=.)/gm, "    ");
-  return `${yellow(cleanLine(`${noun} in ${run.session.hash || "-"}`))}\n${fields.join("")}\n${text}\n`;
+  return `${yellow(cleanLine(`${noun} in ${run.session.hash || "-"}`))}\n${fields}\n${text}\n${lastLines(run)}`;
+}
+
+/** What a failed command printed last. The bar tells it from the command. */
+function lastLines({ status, errors }: Run): string {
+  if (!errors || (status !== "failed" && status !== "killed")) return "";
+  const bar = "    | ";
+  return `\n${wrap(cleanBlock(errors), terminalWidth() - bar.length).map((line) => `${red(bar)}${line}\n`).join("")}`;
 }
 
 /** The fields that `xr --json` and `xj --json` share. */

@@ -1,25 +1,26 @@
 import { findAgent } from "../../agents/registry.ts";
 import { accountOf } from "../../agents/shared/homes.ts";
 import type { JsonObject } from "../../core/json.ts";
-import { basename, homeDir, withTilde } from "../../core/paths.ts";
-import type { Session } from "../../core/session.ts";
+import { withTilde } from "../../core/paths.ts";
+import { type Session, titleOf } from "../../core/session.ts";
 import { formatLocal } from "../../core/time.ts";
 import { IN_PROGRESS } from "../../marks/rows.ts";
 import type { Store } from "../../store/store.ts";
 import type { Hit } from "../../store/types.ts";
 import { formatAge, formatTime } from "./age.ts";
 import { cleanBlock, cleanLine } from "./clean.ts";
-import { type Column, renderTable } from "./table.ts";
-import { cyan, green, terminalWidth, yellow } from "./terminal.ts";
-import { wrap } from "./width.ts";
+import { dirLabels, shortNames } from "./names.ts";
+import { type Column, renderTable, USUAL_TEXT_WIDTH } from "./table.ts";
+import { bold, cyan, dim, green, isOnTerminal, terminalWidth, yellow } from "./terminal.ts";
+import { displayWidth, truncate, wrap } from "./width.ts";
 
-const DIR_WIDTH = 28;
+const WIDE_TERMINAL = 140;
 const PARAGRAPH_WIDTH = 76;
 const INDENT = "    ";
 
-/** The width of a table's text column. */
+/** The most that a table's text column gets: what the user set, or else all the room on a terminal. */
 export function textWidth({ settings }: Store): number {
-  return settings.get("text.width") ?? 52;
+  return settings.get("text.width") ?? (Number.isFinite(terminalWidth()) ? terminalWidth() : USUAL_TEXT_WIDTH);
 }
 
 export function sessionAccount({ tool, home }: Pick<Session, "tool" | "home">): string {
@@ -39,11 +40,16 @@ export function agentColumn<Row>(sessionOf: (row: Row) => Hit["session"]): Colum
 }
 
 export function dirColumn<Row>(dirOf: (row: Row) => string | null | undefined): Column<Row> {
-  const home = homeDir();
-  const names = new Map<string, string>();
-  const nameOf = (dir: string): string =>
-    names.get(dir) ?? names.set(dir, dir === home ? "~" : basename(dir)).get(dir)!;
-  return { header: "DIR", cell: (row) => nameOf(dirOf(row) || "-"), maxWidth: DIR_WIDTH };
+  return { header: "DIR", cell: (row) => dirOf(row) || "-", maxWidth: nameWidth(), shorten: dirLabels };
+}
+
+function nameWidth(): number {
+  return isOnTerminal() && terminalWidth() >= WIDE_TERMINAL ? 40 : 28;
+}
+
+function branchColumn(): Column<Session> {
+  const cell = ({ branch }: Session): string => branch ?? "-";
+  return { header: "BRANCH", cell, maxWidth: nameWidth(), shorten: shortNames, isOptional: true, paint: dim };
 }
 
 export function ageColumn<Row>(timeOf: (row: Row) => number | undefined): Column<Row> {
@@ -58,15 +64,63 @@ export function sessionColumns(store: Store, sessions: Session[]): Column<Sessio
     hashColumn(itself),
     ...sessions.some(({ tool }) => tool !== "claude") ? [agentColumn(itself)] : [],
     dirColumn(({ dir }: Session) => dir),
-    { header: "SUMMARY", cell: ({ title }) => title ?? "-", maxWidth: textWidth(store) },
+    ...isOnTerminal() && sessions.some(({ branch }) => branch) ? [branchColumn()] : [],
+    summaryColumn(store),
     { header: "PROMPTS", cell: ({ prompts }) => String(prompts ?? "-"), alignRight: true },
     {
       header: "AGE",
-      cell: (session) => store.open.has(session) ? "open" : session.oddDate ?? formatAge(session.updated, now),
-      paint: (text) => text === "open" ? green(text) : text,
+      cell: (session) => stateWord(store, session) ?? session.oddDate ?? formatAge(session.updated, now),
+      paint: paintState,
       alignRight: true,
     },
   ];
+}
+
+/** The title, and on a terminal the tags, which get up to half of the room. */
+function summaryColumn(store: Store): Column<Session> {
+  const cell = ({ title = "-", tags }: Session, width: number): string => {
+    if (!tags || !isOnTerminal()) return title;
+    const end = truncate(
+      cleanLine(` ${tagList({ tags })}`),
+      Math.max(Math.floor(width / 2), width - displayWidth(title)),
+    );
+    return truncate(cleanLine(title), width - displayWidth(end)) + end;
+  };
+  const paint = (text: string, { tags }: Session): string =>
+    tags ? text.replace(/( #\S+)+$/, (end) => cyan(end)) : text;
+  return { header: "SUMMARY", cell, maxWidth: textWidth(store), paint };
+}
+
+/** `#billing #urgent`, or nothing. */
+export function tagList({ tags = [] }: Pick<Session, "tags">): string {
+  return tags.map((tag) => `#${tag}`).join(" ");
+}
+
+/** The title that a session would have without its note, for the views that show both. */
+export function titleWithoutNote({ settings }: Store, session: Session): string | undefined {
+  const title = titleOf({ ...session, note: undefined }, settings.usesModelSummaries);
+  return title === session.note ? undefined : title;
+}
+
+/** What an open session is doing, or `open` if that is unknown. Undefined if it is closed. */
+export function stateWord(store: Store, session: Session): string | undefined {
+  const activity = store.open.stateOf(session);
+  return activity && (activity.state ?? "open");
+}
+
+/** Any text that is not a state stays as it is. */
+export function paintState(text: string): string {
+  const word = text.trim();
+  if (word === "waiting") return bold(yellow(text));
+  return word === "busy" ? green(text) : word === "idle" || word === "open" ? cyan(text) : text;
+}
+
+/** Such as `waiting for 5m (permission prompt)`. Undefined unless the session is open and its state is known. */
+export function stateSentence(store: Store, session: Session): string | undefined {
+  const { state, since, waitingFor } = store.open.stateOf(session) ?? {};
+  const age = formatAge(since);
+  const duration = /^\d/.test(age) ? ` for ${age}` : /^[A-Z]/.test(age) ? ` since ${age}` : "";
+  return state && state + duration + (waitingFor ? ` (${waitingFor})` : "");
 }
 
 export function sessionTable(store: Store, sessions: Session[]): string {
@@ -79,28 +133,40 @@ export function paragraph(text: string): string {
   return wrap(cleanBlock(text), width).map((line) => `${(INDENT + line).trimEnd()}\n`).join("");
 }
 
+/** A line `Name:    value` for each value that there is. */
+export function fieldLines(fields: Record<string, string | false | undefined>): string {
+  return Object.entries(fields)
+    .flatMap(([name, value]) => value ? `${dim(`${name}:`.padEnd(9))}${cleanLine(value)}\n` : []).join("");
+}
+
 /** The form of `xl -l`. */
 export function sessionDetails(store: Store, session: Session): string {
-  const { id, hash, starred, tool, dir, branch, updated, oddDate, note, detail, title } = session;
-  const status = store.open.has(session) ? "in progress (open now)" : session.reason === IN_PROGRESS && "in progress";
-  const fields = Object.entries({
+  const { id, hash, starred, tool, dir, branch, updated, oddDate, note, detail, tags } = session;
+  const fields = fieldLines({
     Starred: starred && "yes",
-    Tool: tool !== "claude" && tool,
-    Status: status,
-    Hash: !id.startsWith(hash) && hash,
+    Tags: tags?.join(", "),
+    Tool: tool,
+    Status: store.open.has(session) ? "in progress (open now)" : session.reason === IN_PROGRESS && "in progress",
+    State: stateSentence(store, session),
+    Hash: hash,
     Account: sessionAccount(session),
     Dir: dir ? withTilde(dir) : "-",
-    Branch: branch,
+    Branch: branch ?? "-",
     Date: oddDate ?? (updated ? formatLocal(updated) : "-"),
     Deleted: session.removedAt !== undefined && formatLocal(session.removedAt),
-  }).flatMap(([name, value]) => value ? `${`${name}:`.padEnd(9)}${cleanLine(value)}\n` : []);
+  });
+  const title = titleWithoutNote(store, session);
   const earlierNotes = session.earlierNotes?.map((text) => `Earlier note: ${text}`).reverse().join("\n");
-  const texts = [note ?? detail ?? title ?? "-", ...earlierNotes ? [earlierNotes] : []];
-  return `${yellow(`session ${cleanLine(id)}`)}\n${fields.join("")}\n${texts.map(paragraph).join("\n")}`;
+  const texts = [
+    note && paragraph(note).replace(/\S.*/g, (line) => cyan(line)),
+    ...[title, detail !== title && detail, earlierNotes].map((text) => text && paragraph(text)),
+  ];
+  return `${yellow(`session ${cleanLine(id)}`)}\n${fields}\n${texts.filter(Boolean).join("\n") || paragraph("-")}`;
 }
 
 /** The fields of `xl --json`. */
 export function sessionJson(store: Store, session: Session): JsonObject {
+  const activity = store.open.stateOf(session);
   return {
     session_id: session.id,
     hash: session.hash,
@@ -114,11 +180,15 @@ export function sessionJson(store: Store, session: Session): JsonObject {
     summary: session.modelSummary ?? session.firstPrompt ?? null,
     detail: session.detail ?? null,
     starred: session.starred === true,
+    tags: session.tags ?? [],
     prompts: session.prompts ?? null,
     started: formatTime(session.started),
     updated: formatTime(session.updated),
     reason: session.reason ?? null,
-    live: store.open.has(session),
+    live: activity !== undefined,
+    state: activity?.state ?? null,
+    waiting_for: activity?.waitingFor ?? null,
+    state_since: formatTime(activity?.since),
     headless: session.headless === true,
     kept: session.kept === true,
     transcript: session.transcript ?? null,

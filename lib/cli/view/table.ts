@@ -10,17 +10,26 @@ export interface Column<Row> {
   alignRight?: boolean;
   /** A column with a maximum is cut to it, and further if the terminal is narrow. */
   maxWidth?: number;
+  /** Makes short texts of all the cells together, where a cell's best form depends on the others. */
+  shorten?(texts: string[], width: number): string[];
+  /** Left out if the other columns would have to shrink for it. */
+  isOptional?: boolean;
   paint?(text: string, row: Row): string;
 }
 
 const GAP = "  ";
 const NOT_PLAIN = /[^ -~]/;
 const LEAST_WIDTH = 6;
+/** The width of a text column in a pipe. On a terminal it gets more only after the other columns have theirs. */
+export const USUAL_TEXT_WIDTH: number = 52;
 
 /** A header and one line per row, within the terminal's width. */
 export function renderTable<Row>(columns: Column<Row>[], rows: Row[], room: number = terminalWidth()): string {
   const cells = columns.map((column) => fittedCells(column, rows, column.maxWidth ?? Infinity));
   const natural = columns.map(({ header }, at) => cells[at].widths.reduce((a, b) => a > b ? a : b, header.length));
+  const wanted = natural.reduce((sum, width) => sum + GAP.length + Math.min(width, USUAL_TEXT_WIDTH), -GAP.length);
+  const spare = columns.findLast(({ isOptional }) => isOptional);
+  if (spare && wanted > room) return renderTable(columns.filter((column) => column !== spare), rows, room);
   const widths = shrink(columns, natural, room);
   for (const [at, column] of columns.entries()) {
     if (widths[at] < natural[at]) cells[at] = fittedCells(column, rows, widths[at]);
@@ -48,8 +57,8 @@ export function renderTable<Row>(columns: Column<Row>[], rows: Row[], room: numb
 
 function fittedCells<Row>(column: Column<Row>, rows: Row[], room: number): { texts: string[]; widths: number[] } {
   const widths: number[] = [];
-  const texts = rows.map((row) => {
-    const text = column.cell(row, room);
+  const whole = rows.map((row) => column.cell(row, room));
+  const texts = (column.shorten?.(whole, room) ?? whole).map((text) => {
     const isReady = text.length <= room && !NOT_PLAIN.test(text);
     // Even a huge text costs no more than its visible start.
     const fitted = isReady ? text : truncate(cleanLine(text.slice(0, room * 30)), room);
@@ -64,7 +73,8 @@ function shrink<Row>(columns: Column<Row>[], natural: number[], room: number): n
   const widths = [...natural];
   const fullness = (at: number): number => {
     const { header, maxWidth } = columns[at];
-    return maxWidth && widths[at] > Math.max(header.length, LEAST_WIDTH) ? widths[at] / maxWidth ** 1.5 : 0;
+    if (!maxWidth || widths[at] <= Math.max(header.length, LEAST_WIDTH)) return 0;
+    return widths[at] > USUAL_TEXT_WIDTH ? widths[at] : widths[at] / Math.min(maxWidth, USUAL_TEXT_WIDTH) ** 1.5;
   };
   for (let excess = widths.reduce((sum, width) => sum + GAP.length + width) - room; excess > 0; excess--) {
     const fullest = widths.reduce((best, _, at) => fullness(at) > fullness(best) ? at : best, 0);

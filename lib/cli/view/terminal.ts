@@ -3,6 +3,7 @@ import { toText, writeAll } from "../../core/files.ts";
 import { env, isWindows } from "../../core/paths.ts";
 import { feedInput, findProgram } from "../../core/processes.ts";
 import { cleanBlock, jsonLine } from "./clean.ts";
+import { wrapWords } from "./width.ts";
 
 export { bold, cyan, dim, green, inverse, red, yellow };
 
@@ -23,6 +24,11 @@ export function forTerminal<T>(render: () => T): T {
   } finally {
     setOnTerminal(before);
   }
+}
+
+/** False when the output goes to a pipe or file, whose layout scripts rely on. */
+export function isOnTerminal(): boolean {
+  return onTerminal;
 }
 
 /** Infinite when the output goes to a pipe or file. */
@@ -51,10 +57,20 @@ export function print(text: string | Uint8Array): void {
   }
 }
 
-/** Writes a message to stderr, made safe for a terminal. */
+/** A message made safe, and on a terminal broken between words. */
+function fitted(message: string): string {
+  return onTerminal ? wrapWords(cleanBlock(message), terminalWidth()) : cleanBlock(message);
+}
+
+/** Writes a message for a person to stdout. */
+export function say(message: string): void {
+  print(`${fitted(message)}\n`);
+}
+
+/** Writes a message to stderr. */
 export function tell(message: string): void {
   try {
-    writeAll(Deno.stderr, `${cleanBlock(message)}\n`);
+    writeAll(Deno.stderr, `${Deno.stderr.isTerminal() ? forTerminal(() => fitted(message)) : cleanBlock(message)}\n`);
   } catch {
     // There is nowhere left to report this.
   }
@@ -83,7 +99,7 @@ function defaultPager(text: string): string {
 
 /** Asks on stdout and reads the answer from stdin, which may be a pipe. */
 export function confirm(question: string): boolean {
-  print(`${question} [y/N] `);
+  print(fitted(`${question} [y/N] `));
   const answer = readLine();
   if (!Deno.stdin.isTerminal()) print("\n");
   return /^y(es)?$/i.test(answer.trim());

@@ -1,6 +1,6 @@
 import { isAscii } from "../../core/text.ts";
 
-const ELLIPSIS = "...";
+export const ELLIPSIS: string = "...";
 
 // `Intl.Segmenter` would cost 8 ms to load. These cover what terminals draw as one glyph, a wide one, and none.
 const SOURCES = {
@@ -32,7 +32,7 @@ export function displayWidth(text: string): number {
 }
 
 /** The longest start of the text that fits. */
-function startThatFits(text: string, width: number): string {
+export function startThatFits(text: string, width: number): string {
   if (width === Infinity) return text;
   if (isAscii(text.slice(0, width + 1))) return text.slice(0, Math.max(0, width));
   let length = 0;
@@ -41,6 +41,13 @@ function startThatFits(text: string, width: number): string {
     length += glyph.length;
   }
   return text.slice(0, length);
+}
+
+/** The longest end of the text that fits. */
+export function endThatFits(text: string, width: number): string {
+  if (isAscii(text)) return text.slice(Math.max(0, text.length - width));
+  const glyphs = glyphsOf(text);
+  return glyphs.slice(glyphs.findLastIndex((glyph) => (width -= glyphWidth(glyph)) < 0) + 1).join("");
 }
 
 /** The text within `width` columns, ending in `...` if it was cut. */
@@ -53,6 +60,20 @@ export function truncate(text: string, width: number): string {
 export function fitTo(text: string, width: number): string {
   const cut = truncate(text, width);
   return cut + " ".repeat(width - displayWidth(cut));
+}
+
+/** A message broken at spaces only, so that a long path stays whole. A line's further parts keep its indent. */
+export function wrapWords(message: string, width: number): string {
+  return message.split("\n").map((line) => {
+    const [indent] = /^ */.exec(line)!;
+    const lines = [""];
+    for (const word of line.match(/ *[^ ]+| +$/g) ?? []) {
+      const last = lines.pop()!;
+      const fits = last === "" || displayWidth(last + word) <= width;
+      lines.push(...fits ? [last + word] : [last, indent + word.trimStart()]);
+    }
+    return lines.join("\n");
+  }).join("\n");
 }
 
 /** Lines of at most `width` columns, broken at spaces where possible. */

@@ -11,8 +11,8 @@ export interface Days {
 /** A name that comes round again, such as `friday`: its days so many rounds ago, unless that round lacks them. */
 export type Recurring = (roundsAgo: number) => Days | undefined;
 
-const MONTHS = "january february march april may june july august september october november december";
-const WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday";
+const MONTHS = "january february march april may june july august september october november december".split(" ");
+export const WEEKDAYS: string[] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 const DAYS_AGO: Record<string, number> = { tomorrow: -1, today: 0, yesterday: 1, "day before yesterday": 2 };
 const LEAP_YEAR = 2024;
 
@@ -37,8 +37,8 @@ function weekdayOf(date: Date): number {
 }
 
 /** The place in the list of the name that starts with these three or more letters, or -1. */
-function placeIn(names: string, word: string = ""): number {
-  return word.length < 3 ? -1 : names.split(" ").findIndex((name) => name.startsWith(word));
+function placeIn(names: string[], word: string = ""): number {
+  return word.length < 3 ? -1 : names.findIndex((name) => name.startsWith(word));
 }
 
 /** `yesterday`, `friday`, `last week`, `this march`, `tuesday last week`. */
@@ -141,6 +141,6 @@ function existingDay(year: number, month: number, day: number): Days | undefined
 
 /** `Jan` for 0. */
 export function monthName(month: number): string {
-  const name = MONTHS.split(" ")[month];
+  const name = MONTHS[month];
   return name[0].toUpperCase() + name.slice(1, 3);
 }

@@ -1,0 +1,70 @@
+// Short names for directories and branches, in which the part that tells one from another stays.
+import { homeDir } from "../../core/paths.ts";
+import { cleanLine } from "./clean.ts";
+import { isOnTerminal } from "./terminal.ts";
+import { displayWidth, ELLIPSIS, endThatFits, startThatFits, truncate } from "./width.ts";
+
+/** So much of a name's start stays when its middle goes. */
+const LEAST_START = 4;
+const SEPARATOR = /[-_/. ]/;
+
+/** Each directory's last name. On a terminal, those that share one also get the nearest folder that differs. */
+export function dirLabels(dirs: string[], width: number): string[] {
+  const home = homeDir();
+  const partsOf = (dir: string): string[] => {
+    const parts = dir.split(/[/\\]/).filter(Boolean).reverse();
+    return dir === home ? ["~"] : parts.length > 0 ? parts : [dir];
+  };
+  const names = new Map<string, string>();
+  for (const [name, group] of Map.groupBy(new Set(dirs), (dir) => partsOf(dir)[0])) {
+    const paths = group.map((dir) => partsOf(dir.normalize()));
+    for (const [nth, parts] of paths.entries()) {
+      const depth = parts.findIndex((part, at) => paths.some((other) => other[at] !== part));
+      names.set(group[nth], depth > 0 && isOnTerminal() ? `${parts[depth]}/${name}` : name);
+    }
+  }
+  return shortNames(dirs.map((dir) => names.get(dir)!), width);
+}
+
+/** The names within `width` columns. */
+export function shortNames(names: string[], width: number): string[] {
+  const labels = new Map<string, string>();
+  const usualCut = (name: string): string => (isOnTerminal() ? withoutMiddle : truncate)(cleanLine(name), width);
+  const settle = (group: string[], cut: (name: string) => string): void => {
+    for (const [label, alike] of Map.groupBy(group, cut)) {
+      for (const name of alike) labels.set(name, label);
+      const isWorthAnotherCut = alike.length > 1 && (cut === usualCut || alike.length < group.length);
+      if (isWorthAnotherCut) settle(alike, cutAtDifference(alike.map(cleanLine), width));
+    }
+  };
+  settle([...new Set(names)], usualCut);
+  return names.map((name) => labels.get(name)!);
+}
+
+/** Worktrees and branches mostly differ in their last words, so those stay. */
+function withoutMiddle(name: string, width: number): string {
+  if (displayWidth(name) <= width) return name;
+  const room = width - ELLIPSIS.length;
+  const end = endThatFits(name, room - Math.min(LEAST_START, Math.floor(room / 2)));
+  const isWhole = SEPARATOR.test(name[name.length - end.length - 1]);
+  const words = isWhole ? end : end.slice(end.search(SEPARATOR) + 1) || end;
+  return startThatFits(name, room - displayWidth(words)) + ELLIPSIS + words;
+}
+
+/** Shows each of the names from the word in which they begin to differ. */
+function cutAtDifference(names: string[], width: number): (name: string) => string {
+  const [first] = names.map((name) => [...name]);
+  let common = "";
+  for (const character of first) {
+    if (!names.every((name) => name.startsWith(common + character))) break;
+    common += character;
+  }
+  const wordSoFar = endThatFits(common.split(SEPARATOR).at(-1)!, Math.floor(width / 4));
+  const from = common.length - wordSoFar.length;
+  return (name) => {
+    const rest = startThatFits(cleanLine(name).slice(from), width - (from > 0 ? ELLIPSIS.length : 0));
+    return from > 0
+      ? startThatFits(common, Math.min(from, width - ELLIPSIS.length - displayWidth(rest))) + ELLIPSIS + rest
+      : rest;
+  };
+}
