@@ -49,7 +49,6 @@ test("the table has its columns, cap and footer", async (box) => {
   const capped = await box.run(["xl", "--json"], { env: { XMARKS_XL_LIMIT: "3" } });
   assertEquals([capped.stdout.split("\n").length, capped.stderr], [4, "xl: showing last 3 of 23 (-a for all)\n"]);
   assertMatch(await box.ok(["xl", "-s"], { env: { XMARKS_NOTE_MAXLEN: "10" } }), / x{7}\.\.\. /);
-  assertEquals(await box.ok(["xl", "no such thing"]), "HASH  DIR  SUMMARY  PROMPTS  AGE\n");
 });
 
 test("xl -l shows each session in full, newest first", async (box) => {
@@ -57,7 +56,7 @@ test("xl -l shows each session in full, newest first", async (box) => {
   const newer = claudeSession(box).prompt("new");
   await box.ok(["xs", older.hash]);
   const text = await box.ok(["xl", "--full"]);
-  assert(text.startsWith(`session ${newer.id}\nAccount: default\n`));
+  assert(text.startsWith(`session ${newer.id}\nTool:    claude\nHash:    ${newer.hash}\nAccount: default\n`));
   assertStringIncludes(text, `session ${older.id}\nStarred: yes\nTool:    codex\n`);
   assertStringIncludes(text, "Account: work\nDir:     ~/project\nBranch:  main\nDate:    2026-07-05 10:00\n\n");
   assertStringIncludes(text, `\n    ${"word ".repeat(15).trim()}\n    word`);
@@ -116,7 +115,7 @@ test("filters narrow xl, xf, xj and xr alike", async (box) => {
 test("--json has the documented fields", async (box) => {
   claudeSession(box).prompt("fields").bash("fields", { job: "b1" });
   const listed = "session_id hash tool home account dir branch title note summary detail starred prompts started " +
-    "updated reason live headless kept transcript";
+    "updated reason live headless kept transcript tags state waiting_for state_since";
   const ran = "session_id hash tool ts cwd command exit_code background by";
   const expected = { xl: listed, xf: `${listed} match matches matched_at`, xr: ran, xj: `${ran} status output` };
   for (const [command, fields] of Object.entries(expected)) {

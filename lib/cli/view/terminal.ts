@@ -1,7 +1,7 @@
 import { bold, cyan, dim, green, inverse, red, setColorEnabled, yellow } from "@std/fmt/colors";
-import { toText, writeAll } from "../../core/files.ts";
+import { toBytes, toText, writeAll } from "../../core/files.ts";
 import { env, isWindows } from "../../core/paths.ts";
-import { feedInput, findProgram } from "../../core/processes.ts";
+import { findProgram } from "../../core/processes.ts";
 import { cleanBlock, jsonLine } from "./clean.ts";
 import { wrapWords } from "./width.ts";
 
@@ -76,20 +76,31 @@ export function tell(message: string): void {
   }
 }
 
-/** Prints, on a terminal through PAGER or else `less -FRX`. */
-export async function page(text: string): Promise<void> {
+/** Prints, on a terminal through PAGER or else `less -FRX`. Each part of `more` is taken when there is room for it. */
+export async function page(text: string, more: AsyncIterable<string> | string[] = []): Promise<void> {
   const pager = onTerminal ? Deno.env.get("PAGER") ?? defaultPager(text) : "";
-  if (pager === "" || pager === "cat") return print(text);
+  if (pager === "" || pager === "cat") {
+    print(text);
+    for await (const part of more) print(part);
+    return;
+  }
   const child = new Deno.Command(isWindows ? "cmd" : "/bin/sh", {
-    args: [isWindows ? "/c" : "-c", pager],
+    // The shell gives 127 for a pager that is not installed.
+    args: isWindows ? ["/c", pager] : ["-c", `trap : INT\n${pager}\n[ $? -ne 127 ] || exec cat`],
     env: { LESS: env("LESS") ?? "FRX" },
     stdin: "piped",
   }).spawn();
   // Ctrl+C belongs to the pager; dying before it would leave the terminal in its mode.
   Deno.addSignalListener("SIGINT", () => {});
-  await feedInput(child, text);
-  const notFound = 127;
-  if ((await child.status).code === notFound) print(text);
+  const input = child.stdin.getWriter();
+  const isTaken = (part: string): Promise<boolean> => input.write(toBytes(part)).then(() => true, () => false);
+  try {
+    if (!await isTaken(text)) return;
+    for await (const part of more) if (!await isTaken(part)) return;
+  } finally {
+    await input.close().catch(() => {});
+    await child.status;
+  }
 }
 
 function defaultPager(text: string): string {
