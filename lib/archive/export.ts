@@ -44,7 +44,8 @@ async function packed(store: Store, session: Session, secrets: Set<string> | und
     }
     const { starred, modelSummary, detail, moved } = session;
     const [note, name] = [session.note, session.name].map((typed) => typed && secrets ? maskSecrets(typed) : typed);
-    const carried = { homeDir: homeDir(), starred, note, modelSummary, detail, moved };
+    const tags = secrets ? session.tags?.map(maskSecrets) : session.tags;
+    const carried = { homeDir: homeDir(), starred, note, tags, modelSummary, detail, moved };
     const sent = secrets ? parts.map((part) => maskedPart(part, keepingOf(session.tool), secrets)) : parts;
     await writePack(`${scratch}/pack`, { ...manifest, name, carried }, sent);
     return Deno.openSync(`${scratch}/pack`);

@@ -12,7 +12,7 @@ import { isDeleted, setDeleted } from "../marks/deletions.ts";
 import { replaceRows } from "../marks/jsonl_file.ts";
 import { commit, copyFile, openCopy, saveEarlierCopy, withScratch } from "../marks/kept/folder.ts";
 import { damageIn, type Manifest, type Pack, type Part, writePack } from "../marks/kept/pack.ts";
-import { mergeRows, rowFor, type SessionRow, withNote, withRowsLock } from "../marks/rows.ts";
+import { mergeRows, rowFor, type SessionRow, tagsOf, withNote, withRowsLock, withTags } from "../marks/rows.ts";
 import type { Store } from "../store/store.ts";
 import { gather, pathAmong } from "./gather.ts";
 import { maskedPart } from "./masked_parts.ts";
@@ -144,16 +144,19 @@ function carriedText(value: unknown): string | undefined {
   return asText(value) && clip(value as string, MAX_TEXT_LENGTH);
 }
 
-/** What is stored here stands; the bundle adds a star, a note or a summary where there is none. */
+/** What is stored here stands; the bundle adds tags, and a star, a note or a summary where there is none. */
 function mergedRow(
   store: Store,
   incoming: Manifest,
   stored: SessionRow | undefined,
   session: Session | undefined,
 ): SessionRow {
-  const { starred, note, modelSummary, detail, moved } = incoming.carried ?? {};
+  const { starred, note, tags, modelSummary, detail, moved } = incoming.carried ?? {};
   const { id, tool, home, dir, updated } = localManifest(store, incoming);
-  const row = stored ?? rowFor(session ?? { id, tool, hash: id, home: absolute(home, homeDir()), dir, updated });
+  const row = withTags(
+    stored ?? rowFor(session ?? { id, tool, hash: id, home: absolute(home, homeDir()), dir, updated }),
+    tagsOf({ tags }).map((tag) => clip(tag, MAX_TEXT_LENGTH)),
+  );
   const [summary, details] = [modelSummary, detail].map((text) => maskSecrets(carriedText(text) ?? "") || undefined);
   return {
     // If there is a note here, the bundle's joins the earlier ones.

@@ -5,6 +5,8 @@ import { fold, isAscii } from "./text.ts";
 export interface Pattern {
   /** The folded words of a literal pattern; absent for regular expressions. */
   words?: string[];
+  /** The regular expressions as they were typed; absent for a literal pattern. */
+  expressions?: string[];
   /** Which of the texts match. */
   test(texts: string[]): boolean[];
   /** Where the first word or expression occurs in the text, or -1. */
@@ -41,6 +43,7 @@ export async function regexPattern(sources: string[]): Promise<Pattern> {
   const regexes = sources.map(compile);
   const withinTime = await timeLimiter(REGEX_MILLISECONDS, "the regular expression takes too long; simplify it");
   return {
+    expressions: sources,
     test: (texts) => withinTime(() => texts.map((text) => regexes.every((regex) => regex.test(text.normalize())))),
     locate: (text) => text.normalize().search(regexes[0]),
   };

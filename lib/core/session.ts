@@ -89,6 +89,8 @@ export function titleOf(session: Partial<Session>, withAgentTitle: boolean): str
 
 /** All that describes a session, apart from its conversation. */
 export function textsAbout(session: Partial<Session>): string[] {
-  const { note, name, modelSummary, detail, agentTitle, firstPrompt, bookmarks = [] } = session;
-  return [note, name, modelSummary, detail, agentTitle, firstPrompt, ...bookmarks].filter((text) => text !== undefined);
+  const { note, name, modelSummary, detail, agentTitle, firstPrompt, bookmarks = [], tags = [] } = session;
+  return [note, name, modelSummary, detail, agentTitle, firstPrompt, ...bookmarks, ...tags].filter((text) =>
+    text !== undefined
+  );
 }

@@ -166,7 +166,7 @@ export class Store implements Context, Disposable {
   }
 
   tags(): Promise<string[]> {
-    return this.#ask({ depth: "none" }, tagsInUse);
+    return this.#ask({ depth: "ids" }, tagsInUse);
   }
 
   /** The session, with the home variable as other sessions of its account had it if nobody saw its own. */

@@ -1,7 +1,8 @@
 import { oldCopies, type OldCopy, removeCopies } from "../../archive/prune.ts";
+import { parsePeriod } from "../../core/dates/period.ts";
 import { UsageError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
-import { formatLocal, parseMoment } from "../../core/time.ts";
+import { formatLocal } from "../../core/time.ts";
 import type { Command } from "../command.ts";
 import { sessionTable } from "../view/session_view.ts";
 import { formatSize } from "../view/size.ts";
@@ -17,7 +18,7 @@ export const command: Command = {
   ],
   async run(args, store) {
     const age = args.text("older-than");
-    const time = parseMoment(age ?? "")?.first;
+    const time = parsePeriod(age ?? "")?.first;
     if (time === undefined) {
       throw new UsageError(`give an age such as --older-than 90d, 6mo or 2026-07-20${age ? `, not "${age}"` : ""}`);
     }

@@ -8,7 +8,7 @@ import { maskSecrets } from "../../core/secrets/mask.ts";
 import { nameOfKey, type Session, sessionKey, textsAbout } from "../../core/session.ts";
 import { fold } from "../../core/text.ts";
 import { parseDate } from "../../core/time.ts";
-import { IN_PROGRESS, promptSummary, type SessionRow } from "../../marks/rows.ts";
+import { IN_PROGRESS, promptSummary, type SessionRow, tagsOf } from "../../marks/rows.ts";
 import { type Index, storable } from "../db/database.ts";
 import { EVENT_TABLES, idRange, LIST, UNDONE } from "../db/schema.ts";
 import type { Changes } from "./changes.ts";
@@ -120,7 +120,7 @@ function describe(index: Index, key: string, known: Known): Session | undefined 
   const rules = findAgent(tool)?.homes;
   const home = newest?.home ?? asText(row?.home) ?? asText(trace?.home) ?? (rules ? usualHome(rules) : "");
   const earlierNotes = asArray(row?.earlier_notes).flatMap((note) => asText(note) ?? []);
-  const tags = [row?.tags].flat().flatMap((tag) => asText(tag) ?? []);
+  const tags = tagsOf(row ?? {});
   const rowTime = parseDate(asText(row?.date) ?? "");
   const summary = row?.summary === "-" ? undefined : masked(row?.summary);
   const recordedDir = facts.dir ?? known.dir ?? asText(row?.dir) ?? trace?.dir ?? undefined;

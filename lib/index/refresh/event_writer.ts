@@ -4,7 +4,7 @@ import { fingerprint, fold, isAscii } from "../../core/text.ts";
 import { type Index, type SqlValue, storable } from "../db/database.ts";
 import { EVENT_TABLES, type EventTable, forEachTable, idRange, UNDONE } from "../db/schema.ts";
 import type { Changes } from "./changes.ts";
-import { Clock, type Times } from "./clock.ts";
+import type { Clock, Times } from "./clock.ts";
 
 /** Running totals of one file. */
 export interface Tally extends Times {
