@@ -94,7 +94,7 @@ test("show says why it cannot", async (box) => {
   box.write(".xmarks/sessions.jsonl", toLines([{ session_id: "abc123-gone", summary: "old" }]));
   for (
     const [args, code, message] of [
-      [[], 2, /give the hash/],
+      [[], 1, /no session ran in this directory/],
       [["fff999"], 1, /no session matches/],
       [["abc123"], 1, /transcript is gone/],
       [["abc123", "--last", "0"], 2, /1 or more/],

@@ -1,56 +1,104 @@
 import { UsageError, UserError } from "../../core/errors.ts";
+import { workingDir } from "../../core/paths.ts";
+import { findRepository } from "../../core/repository.ts";
 import type { Session } from "../../core/session.ts";
+import type { DetailQuery } from "../../store/conversations.ts";
 import type { Store } from "../../store/store.ts";
 import type { Step } from "../../store/types.ts";
+import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
-import { resolveSession } from "../resolve.ts";
-import { cleanLine, jsonLine } from "../view/clean.ts";
-import { conversationMarkdown, conversationText, stepJson } from "../view/conversation_view.ts";
+import { resolveSession, sessionsHere } from "../resolve.ts";
+import { cleanLine } from "../view/clean.ts";
+import { jsonView } from "../view/conversation/json.ts";
+import { markdownView } from "../view/conversation/markdown.ts";
+import { pageView } from "../view/conversation/page.ts";
+import { textView } from "../view/conversation/text.ts";
+import { type ConversationView, documentHead, rendered } from "../view/conversation_view.ts";
 import { sessionDetails } from "../view/session_view.ts";
 import { footer } from "../view/table.ts";
 import { page, print } from "../view/terminal.ts";
 
+const FORMS = ["json", "markdown", "html"];
+
 export const command: Command = {
-  operands: "HASH",
-  maxWords: 1,
+  operands: "[HASH | WORD…]",
+  maxWords: Infinity,
   complete: "hash",
   about: "Read a session's conversation: prompts, replies, commands with their outcomes, and edited files. " +
+    "Without a hash, it is this directory's latest session, or the one that matches the words best. " +
     "Credentials are masked.",
   flags: [
     { name: "last", short: "n", value: "N", help: "only the last N prompts, each with what followed it" },
+    { name: "output", help: "with what commands printed, shortened in the middle" },
+    { name: "full", help: "with all that commands printed" },
+    { name: "diff", help: "with each edit as a diff" },
     { name: "markdown", help: "print Markdown" },
+    { name: "html", help: "print one page that needs nothing else, with outputs and diffs folded" },
     { name: "json", help: "print one JSON object per step" },
   ],
   async run(args, store) {
-    const [word] = args.allWords;
-    if (!word) throw new UsageError("give the hash of the session to read; xl lists them");
-    if (args.has("json") && args.has("markdown")) throw new UsageError("use either --json or --markdown");
+    const forms = FORMS.filter((form) => args.has(form));
+    if (forms.length > 1) throw new UsageError(`use either --${forms[0]} or --${forms[1]}`);
     const last = args.count("last");
     if (last === 0) throw new UsageError("--last takes a number of prompts, 1 or more");
 
-    const session = await resolveSession(store, word);
-    const steps = await lastSteps(store, session, last);
-    if (steps.length === 0) {
+    const session = await sessionToShow(store, args.allWords.filter(Boolean));
+    const all = await store.conversations.outline(session, { withUndone: true });
+    if (all.length === 0) {
       const cause = session.transcript || session.kept ? "it has no messages of its own" : "its transcript is gone";
       throw new UserError(`nothing to show of ${session.hash}: ${cause}`);
     }
+    if (args.has("html") && Deno.stdout.isTerminal()) {
+      throw new UsageError(`send the page to a file: xmarks show ${session.hash} --html > ${session.hash}.html`);
+    }
 
-    if (args.has("json")) return print(steps.map((step) => jsonLine(stepJson(session, step))).join(""));
-    if (args.has("markdown")) return await page(conversationMarkdown(session, steps));
-    const { prompts = 0 } = session;
-    const origins = (await store.conversations.originsOf(session)).map(({ hash }) => hash);
-    const notes = footer([
-      origins.length > 0 && cleanLine(`forked from ${origins.join(", ")}, where the earlier messages are`),
-      last !== undefined && last < prompts && `showing last ${last} of ${prompts} prompts`,
-    ]);
-    await page(sessionDetails(store, session) + (notes && `\n${notes}`) + conversationText(session, steps));
+    const { chosen, remark } = lastTurns(all, last);
+    const origins = (await store.conversations.originsOf(session)).map(({ hash }) => hash).join(", ");
+    const remarks = [origins && cleanLine(`forked from ${origins}, where the earlier messages are`), remark];
+    const view = viewOf(args, store, session, remarks.filter(Boolean));
+    const parts = rendered(view, store.conversations.detailed(session, chosen, detailsWanted(args)));
+    if (args.has("json")) { for await (const part of parts) print(part); }
+    else await page((await parts.next()).value, parts);
   },
 };
 
-/** The steps from the `count`th prompt before the end, or all of them. */
-async function lastSteps(store: Store, session: Session, count: number | undefined): Promise<Step[]> {
-  const prompts = count ? await store.conversations.steps(session, { kinds: ["prompt"], last: count + 1 }) : [];
-  if (prompts.length <= (count ?? 0)) return store.conversations.steps(session);
-  const steps = await store.conversations.steps(session, { since: prompts[1].time });
-  return steps.slice(steps.findIndex(({ id }) => id === prompts[1].id));
+async function sessionToShow(store: Store, words: string[]): Promise<Session> {
+  if (words.length === 0) return await latestHere(store);
+  return await resolveSession(store, words[0]);
+}
+
+/** The latest session of this directory, or else of its repository. A scripted run counts only if there is no other. */
+async function latestHere(store: Store): Promise<Session> {
+  const latestOf = (sessions: Session[]): Session | undefined => {
+    const readable = sessions.filter(({ transcript, kept }) => transcript || kept);
+    return readable.findLast(({ headless }) => !headless) ?? readable.at(-1);
+  };
+  const repository = findRepository(workingDir());
+  const latest = latestOf(await sessionsHere(store)) ??
+    (repository && latestOf(await store.sessions({ dirs: await store.worktreesOf(repository) })));
+  if (!latest) throw new UserError("no session ran in this directory; give a hash or some words, or see xl");
+  return latest;
+}
+
+/** The steps from the `count`th prompt before the end. Undone prompts come along without counting. */
+function lastTurns<Mark extends Pick<Step, "kind" | "undone">>(
+  steps: Mark[],
+  count: number = Infinity,
+): { chosen: Mark[]; remark: string } {
+  const prompts = steps.filter(({ kind, undone }) => kind === "prompt" && !undone);
+  if (prompts.length <= count) return { chosen: steps, remark: "" };
+  const chosen = steps.slice(steps.indexOf(prompts.at(-count)!));
+  return { chosen, remark: `showing last ${count} of ${prompts.length} prompts` };
+}
+
+function detailsWanted(args: Args): DetailQuery {
+  const output = args.has("full") ? "whole" : args.has("output") || args.has("html") ? "shortened" : undefined;
+  return { output, diffs: args.has("diff") || args.has("html") };
+}
+
+function viewOf(args: Args, store: Store, session: Session, remarks: string[]): ConversationView {
+  if (args.has("json")) return jsonView(session);
+  if (args.has("markdown")) return markdownView(session, documentHead(store, session, remarks));
+  if (args.has("html")) return pageView(session, documentHead(store, session, remarks));
+  return textView(session, sessionDetails(store, session) + (remarks.length > 0 ? `\n${footer(remarks)}` : ""));
 }
