@@ -42,6 +42,12 @@ export const FILTER_FLAGS: Flag[] = [
   { name: "json", help: "print one JSON object per line" },
 ];
 
+/** The filters by what a session left behind, which `xl` and the picker share. */
+export const TRACE_FLAGS: Flag[] = [
+  { name: "file", value: "PATH", complete: "file", help: "only sessions that edited PATH, or a file below it" },
+  { name: "commit", value: "REV", help: "only sessions that made this commit, or one in this range" },
+];
+
 /** Undefined when no word was given. */
 export async function patternOf(args: Args): Promise<Pattern | undefined> {
   const words = args.allWords.filter(Boolean);

@@ -5,12 +5,16 @@ import type { Run } from "../../store/types.ts";
 import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
 import { FILTER_FLAGS, filterOf, patternOf } from "../filters.ts";
+import { forFzf } from "../picker/look.ts";
 import { pickLine } from "../picker/pick_line.ts";
+import { formatShortAge } from "../view/age.ts";
 import { cleanLine } from "../view/clean.ts";
+import { dirLabels } from "../view/names.ts";
 import { commandColumn, exitColumn, runDetails, runJson } from "../view/run_view.ts";
 import { ageColumn, dirColumn, hashColumn } from "../view/session_view.ts";
 import { capRemark, footer, renderTable } from "../view/table.ts";
-import { page, print, printJson } from "../view/terminal.ts";
+import { dim, page, print, printJson, red, terminalWidth } from "../view/terminal.ts";
+import { displayWidth, fitTo } from "../view/width.ts";
 
 const DEFAULT_LIMIT = 20;
 
@@ -72,11 +76,25 @@ function commandDetails(run: Run): string {
   return runDetails(run, "command", { Exit: String(run.exitCode ?? "-"), By: `${run.by} (${run.session.tool})` });
 }
 
+/** A header and a line for each command, which stays whole so that all of it can be searched. */
+function pickerLines(runs: Run[]): string {
+  const now = Date.now();
+  const dirs = dirLabels(runs.map(({ cwd, session }) => cwd || session.dir || "-"), Math.min(28, Math.round(terminalWidth() / 5)));
+  const width = Math.max("DIR".length, ...[...new Set(dirs)].map(displayWidth));
+  const facts = (age: string, dir: string): string => `${age.padStart(6)}  ${fitTo(dir, width)}  `;
+  const lines = runs.map(({ time, exitCode, command }, nth) => {
+    const exit = (exitCode ? red : dim)(String(exitCode ?? "-").padStart("EXIT".length));
+    return `\n${dim(facts(formatShortAge(time, now), dirs[nth]))}${exit} \t${cleanLine(command)}`;
+  });
+  return `${facts("AGE", "DIR")}EXIT \tCOMMAND${lines.join("")}`;
+}
+
 /** For the shell's key: prints the chosen command as a prompt of the kind that `--pick` names must have it. */
 async function pick(args: Args, store: Store): Promise<number> {
-  const commands = (await store.commands({ unique: true })).runs.reverse().map(({ command }) => command);
-  const at = await pickLine(commands.map(cleanLine), cleanLine(args.allWords.join(" ")));
-  const chosen = commands[at ?? -1];
+  const runs = (await store.commands({ unique: true })).runs.reverse();
+  const [header, ...lines] = forFzf(() => pickerLines(runs)).split("\n");
+  const at = await pickLine(header, lines, cleanLine(args.allWords.join(" ")));
+  const chosen = runs[at ?? -1]?.command;
   if (chosen === undefined) return 1;
   const prompt = args.text("pick");
   const isMisread = expandsHistory(chosen) || (prompt === "no-comments" && hasComment(chosen));

@@ -4,12 +4,14 @@ import { env } from "../../core/paths.ts";
 import type { Store } from "../../store/store.ts";
 import { Args } from "../args.ts";
 import type { Command } from "../command.ts";
-import { starsAtStart } from "../picker/fzf.ts";
+import { editNote, toggleStar } from "../picker/marking.ts";
 import { preview } from "../picker/preview.ts";
 import { FIRST_ROWS, keyOfRow, pickerText } from "../picker/rows.ts";
-import { findSessions, parseSearch, toggleHere } from "../picker/search.ts";
-import { toggleStar } from "../picker/star.ts";
+import { inheritedScope } from "../picker/scope.ts";
+import { findSessions, parseSearch, toggleSign } from "../picker/search.ts";
+import { resolveSession } from "../resolve.ts";
 import { print } from "../view/terminal.ts";
+import { command as deleteCommand } from "./delete.ts";
 import { command as showCommand } from "./show.ts";
 
 /** `run` gets the words after `--`. Warnings would land in fzf's panes, and `xg` gives them once itself. */
@@ -34,9 +36,9 @@ export const command: Command = {
   flags: [],
   subcommands: {
     rows: callback("SEARCH", "Print the matching sessions.", async (store, typed = "") => {
-      const [search, stars] = [parseSearch(typed), starsAtStart()];
-      const first = await findSessions(store, search, "none", FIRST_ROWS, stars);
-      for await (const text of pickerText(store, first, search, stars)) print(text);
+      const [scope, search] = [inheritedScope(), parseSearch(typed)];
+      const first = await findSessions(store, scope, search, FIRST_ROWS);
+      for await (const text of pickerText(store, scope, search, first)) print(text);
     }),
 
     preview: callback(
@@ -48,18 +50,28 @@ export const command: Command = {
           rows: Number(env("FZF_PREVIEW_LINES") ?? 24),
         };
         const [session] = await store.sessionsNamed(keyOfRow(key), { depth: "none" });
-        if (session) print(await preview(store, session, parseSearch(typed).words, pane));
+        if (session) print(await preview(store, session, parseSearch(typed).text, pane));
       },
     ),
 
     star: callback("KEY", "Star or unstar a session.", async (store, key = "") => {
-      await toggleStar(store, keyOfRow(key));
+      await toggleStar(store, await resolveSession(store, keyOfRow(key)));
     }),
+
+    note: callback("KEY", "Ask for a session's note.", async (store, key = "") => {
+      await editNote(store, await resolveSession(store, keyOfRow(key)));
+    }),
+
+    delete: callback("KEY", "Ask, and delete a session.", async (store, key = "") => {
+      await deleteCommand.run(new Args(["--", keyOfRow(key)], []), store);
+    }),
+
+    stars: callback("SEARCH", "Add or remove the sign for stars.", (_store, typed = "") => print(toggleSign(typed, "starred"))),
 
     here: callback(
       "SEARCH",
-      "Add or remove the word for this project.",
-      (_store, typed = "") => print(toggleHere(typed)),
+      "Add or remove the sign for this project.",
+      (_store, typed = "") => print(toggleSign(typed, "here")),
     ),
 
     read: callback("KEY", "Page a session's conversation.", async (store, key = "") => {

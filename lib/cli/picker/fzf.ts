@@ -1,9 +1,10 @@
 import { toBytes, toText } from "../../core/files.ts";
 import { env, programPath } from "../../core/paths.ts";
-import type { Session } from "../../core/session.ts";
 import type { Store } from "../../store/store.ts";
+import { listWidth, PREVIEW_WINDOW } from "./look.ts";
 import { keyOfRow, pickerText } from "./rows.ts";
-import { parseSearch } from "./search.ts";
+import { type Scope, SCOPE_VARIABLE } from "./scope.ts";
+import { type Found, parseSearch } from "./search.ts";
 
 /** fzf could not run, so the user has not been asked. */
 export class FzfFailed extends Error {}
@@ -27,27 +28,32 @@ export const FZF_RESETS: string[] = RESET_OPTIONS.map((name) => `--no-${name}`);
 // The program's path comes in a variable, because fzf would read brackets and braces in it as its own syntax.
 const CALL = '"$XMARKS_PICKER" picker';
 const ROWS = `${CALL} rows -- {q}`;
+const REDRAW = `reload-sync(${ROWS})+refresh-preview`;
+const TERMINAL = "</dev/tty >/dev/tty 2>&1";
 
 /** Everything here is understood by fzf 0.38. */
 const OPTIONS = [
   ...FZF_RESETS,
   ...["--disabled", "--ansi", "--layout=reverse", "--info=inline", "--prompt=search> "],
   ...["--delimiter=\t", "--with-nth=2..", "--header-lines=1"],
-  "--header=Enter resume   ^S star   ^T this project   ^O read   ^/ preview   Esc leave",
   `--preview=${CALL} preview -- {1} {q}`,
-  "--preview-window=right,45%,border-left,nohidden,nowrap,<64(down,50%,border-top)",
+  `--preview-window=${PREVIEW_WINDOW}`,
   `--bind=change:first+reload(${ROWS})`,
-  `--bind=ctrl-s:execute-silent(${CALL} star -- {1})+reload-sync(${ROWS})`,
+  `--bind=ctrl-s:execute-silent(${CALL} star -- {1})+${REDRAW}`,
+  `--bind=ctrl-e:execute(${CALL} note -- {1} ${TERMINAL})+${REDRAW}`,
+  `--bind=ctrl-x:execute(${CALL} delete -- {1} ${TERMINAL})+${REDRAW}`,
   `--bind=ctrl-t:transform-query(${CALL} here -- {q})`,
+  `--bind=ctrl-f:transform-query(${CALL} stars -- {q})`,
   `--bind=ctrl-o:execute(${CALL} read -- {1} >/dev/tty)`,
   "--bind=ctrl-/:toggle-preview,enter:accept-non-empty",
 ];
 
-const STARS_VARIABLE = "XMARKS_PICKER_STARS";
+const KEYS = ["Enter resume", "^O read", "^S star", "^E note", "^X delete", "^T project", "^F stars", "^/ preview"];
 
-/** The starred hashes at the start. They decide the order, so that starring moves no row away from the cursor. */
-export function starsAtStart(): string[] {
-  return JSON.parse(env(STARS_VARIABLE) ?? "[]");
+/** As many of the keys as fit on one line. */
+function keyHints(room: number): string {
+  const lines = KEYS.map((_, last) => KEYS.slice(0, last + 1).join("  "));
+  return lines.findLast((line) => line.length <= room) ?? KEYS[0];
 }
 
 async function feed(input: WritableStream<Uint8Array>, texts: AsyncIterable<string>): Promise<void> {
@@ -63,12 +69,12 @@ async function feed(input: WritableStream<Uint8Array>, texts: AsyncIterable<stri
 export async function pickWithFzf(
   store: Store,
   fzf: string,
+  scope: Scope,
   typed: string,
-  found: Session[],
-  stars: string[],
+  found: Found,
 ): Promise<string | undefined> {
   const child = new Deno.Command(fzf, {
-    args: [...OPTIONS, `--query=${typed}`],
+    args: [...OPTIONS, `--header=${keyHints(listWidth(scope.columns))}`, `--query=${typed}`],
     env: {
       // fzf runs its commands with SHELL, and quotes for it.
       SHELL: "/bin/sh",
@@ -76,7 +82,7 @@ export async function pickWithFzf(
       PAGER: env("PAGER") ?? "less",
       LESS: "R",
       XMARKS_PICKER: programPath("xmarks"),
-      [STARS_VARIABLE]: JSON.stringify(stars),
+      [SCOPE_VARIABLE]: JSON.stringify(scope),
     },
     stdin: "piped",
     stdout: "piped",
@@ -84,7 +90,7 @@ export async function pickWithFzf(
   // Ctrl+C in the pager must not end this process under fzf.
   const ignore = (): void => {};
   Deno.addSignalListener("SIGINT", ignore);
-  const fed = feed(child.stdin, pickerText(store, found, parseSearch(typed), stars));
+  const fed = feed(child.stdin, pickerText(store, scope, parseSearch(typed), found));
   const [{ code, stdout }] = await Promise.all([child.output(), fed.catch(() => {/* fzf stopped reading. */})]);
   Deno.removeSignalListener("SIGINT", ignore);
   if (code === 2) throw new FzfFailed();

@@ -4,15 +4,17 @@ import type { Store } from "../../store/store.ts";
 import { sessionColumns } from "../view/session_view.ts";
 import { footer, renderTable } from "../view/table.ts";
 import { forTerminal, readLine, tell, terminalSize } from "../view/terminal.ts";
-import { findSessions, parseSearch } from "./search.ts";
+import { correctionsIn } from "./rows.ts";
+import type { Scope } from "./scope.ts";
+import { findSessions, type Found, parseSearch } from "./search.ts";
 
 /** The most sessions that a list without fzf shows. */
 export const LISTED: number = 20;
 /** The header, the footer, the question and the line above them. */
 const OTHER_ROWS = 4;
 
-/** Asks for a number on stderr, and searches again for any other answer. Undefined if the user gives none. */
-export async function pickByNumber(store: Store, found: Session[]): Promise<string | undefined> {
+/** Asks for a number on stderr, and searches again, within `signs`, for any other answer. Undefined if there is none. */
+export async function pickByNumber(store: Store, scope: Scope, signs: string, found: Found): Promise<string | undefined> {
   let shown = showList(store, found);
   for (;;) {
     writeAll(Deno.stderr, "Number to resume, words to search, or Enter to leave: ");
@@ -24,22 +26,21 @@ export async function pickByNumber(store: Store, found: Session[]): Promise<stri
       tell(`The list ends at ${shown.length}.`);
       continue;
     }
-    store.outdate();
-    const matching = await findSessions(store, parseSearch(answer), "sessions", LISTED + 1);
-    if (matching.length > 0) shown = showList(store, matching);
+    const matching = await findSessions(store, scope, parseSearch(signs + answer), LISTED + 1);
+    if (matching.sessions.length > 0) shown = showList(store, matching);
     else tell("No session matches.");
   }
 }
 
-function showList(store: Store, found: Session[]): Session[] {
+function showList(store: Store, found: Found): Session[] {
   return forTerminal(() => {
-    const shown = found.slice(0, Math.max(1, Math.min(LISTED, terminalSize().rows - OTHER_ROWS)));
+    const shown = found.sessions.slice(0, Math.max(1, Math.min(LISTED, terminalSize().rows - OTHER_ROWS)));
     const number = { header: "#", cell: (row: Session): string => String(shown.indexOf(row) + 1), alignRight: true };
     writeAll(Deno.stderr, renderTable([number, ...sessionColumns(store, shown)], shown) + listFooter(shown, found));
     return shown;
   });
 }
 
-export function listFooter(shown: Session[], found: Session[]): string {
-  return footer([shown.length < found.length && `showing the best ${shown.length}; words narrow the list`]);
+export function listFooter(shown: Session[], found: Found): string {
+  return footer([...correctionsIn(found).map((text) => `searched ${text}`), shown.length < found.sessions.length && `showing the best ${shown.length}; words narrow the list`]);
 }

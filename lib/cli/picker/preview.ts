@@ -1,56 +1,59 @@
 import { withTilde } from "../../core/paths.ts";
 import { literalPattern } from "../../core/pattern.ts";
-import type { Session } from "../../core/session.ts";
+import { type Session, sessionKey } from "../../core/session.ts";
 import { clip, plural } from "../../core/text.ts";
+import { formatLocal } from "../../core/time.ts";
 import type { Store } from "../../store/store.ts";
 import type { Said } from "../../store/types.ts";
 import { cleanBlock, cleanLine } from "../view/clean.ts";
 import { speakerLine } from "../view/conversation_view.ts";
 import { highlight } from "../view/highlight.ts";
-import { sessionAccount } from "../view/session_view.ts";
-import { bold, dim, forTerminal } from "../view/terminal.ts";
+import { sessionAccount, stateSentence, tagList, titleWithoutNote } from "../view/session_view.ts";
+import { bold, cyan, dim, yellow } from "../view/terminal.ts";
 import { truncate, wrap } from "../view/width.ts";
+import { forFzf } from "./look.ts";
+import { bestSessions, type Passage } from "./shim.ts";
 
 export interface Pane {
   columns: number;
   rows: number;
 }
 
-/** A message and the most lines that it gets, or a gap in the conversation. */
-type Part = { said: Said; lines: number } | "gap";
+/** A message or another passage, and the most lines that it gets; or a gap in the conversation. */
+type Part = { passage: Passage; lines: number; isHit?: boolean } | "gap";
 
+const SPEAKERS: Partial<Record<Passage["place"], Said["kind"]>> = { prompts: "prompt", replies: "reply" };
+const LABELS: Record<string, string> = { commands: "ran", edits: "edited", errors: "printed", logs: "handoff log" };
 const HITS = 5;
 const LATEST = 4;
 /** A lower pane has no room for the message before the hit. */
-const ROWS_FOR_CONTEXT = 9;
+const ROWS_FOR_CONTEXT = 10;
 const TALL_ROWS = 24;
 const INDENT = "  ";
 const CUT = "...";
 
-/** The session in brief, then its conversation around the first hits, or else how it began and where it stopped. */
-export async function preview(store: Store, session: Session, words: string[], pane: Pane): Promise<string> {
-  const rest = await store.wordsToFind(session, words);
-  const sought = rest.length > 0 ? rest : words;
-  const hits = sought.length > 0 ? await store.conversations.messages(session, HITS, literalPattern(sought)) : [];
+/** The session in brief, then its best passages with their context, or else how it began and where it stopped. */
+export async function preview(store: Store, session: Session, text: string, pane: Pane): Promise<string> {
+  const query = { keys: [sessionKey(session)], text, limit: 1, passages: HITS, isTyping: true, depth: "none" as const };
+  const { matches = [], words = [] } = text ? await bestSessions(store, query) : {};
+  // The heading shows the title and note already.
+  const hits = matches[0]?.passages.filter(({ place }) => place !== "notes") ?? [];
   const parts = await (hits.length > 0 ? aroundHits(store, hits, pane) : bothEnds(store, session, pane));
   const spacing = isTall(pane) ? [""] : [];
-  const body = (): string[] =>
-    parts.flatMap((part) =>
-      part === "gap" ? [...spacing, dim(CUT)] : [
-        ...spacing,
-        speakerLine(part.said, session),
-        ...passage(part.said.text, hits.includes(part.said) ? sought : [], pane.columns - INDENT.length, part.lines)
-          .map((line) => INDENT + highlight(line, words)),
-      ]
-    );
-  const isGone = !session.transcript && !session.kept;
-  return forTerminal(() =>
-    `${[...heading(session, pane), ...isGone ? [dim("The transcript is gone.")] : body()].join("\n")}\n`
-  );
+  const linesOf = (part: Part): string[] => {
+    if (part === "gap") return [dim(CUT)];
+    const lines = excerpt(part.passage.text, part.isHit ? words : [], pane.columns - INDENT.length, part.lines);
+    return [label(part.passage, session), ...lines.map((line) => INDENT + highlight(line, words))];
+  };
+  return forFzf(() => {
+    const body = parts.flatMap((part) => [...spacing, ...linesOf(part)]);
+    if (!session.transcript && !session.kept) body.push(dim("The transcript is gone."));
+    return `${[...heading(store, session, words, pane), ...body].join("\n")}\n`;
+  });
 }
 
-function heading(session: Session, { columns }: Pane): string[] {
-  const { title = "-", dir = "-", branch, tool, prompts, headless } = session;
+function heading(store: Store, session: Session, words: string[], pane: Pane): string[] {
+  const { note, dir = "-", branch, tool, prompts, headless } = session;
   const account = sessionAccount(session);
   const facts = [
     withTilde(dir) + (branch ? ` (${branch})` : ""),
@@ -58,10 +61,28 @@ function heading(session: Session, { columns }: Pane): string[] {
     prompts !== undefined && plural(prompts, "prompt"),
     headless && "scripted",
   ];
+  const [title, state] = [titleWithoutNote(store, session), stateSentence(store, session)];
+  const marks = [note, tagList(session)].filter(Boolean).join(" ");
+  const painted = (text: string | undefined, paint: (line: string) => string, most: number): string[] =>
+    (text ? excerpt(cleanLine(text), [], pane.columns, most) : []).map((line) => {
+      const marked = highlight(line, words);
+      return marked === line ? paint(line) : marked;
+    });
   return [
-    bold(truncate(cleanLine(title), columns)),
-    ...wrap(cleanLine(facts.filter(Boolean).join(", ")), columns).map(dim),
+    ...painted(title, bold, isTall(pane) ? 2 : 1),
+    ...painted(marks, cyan, shortLines(pane) + 1),
+    ...painted(facts.filter(Boolean).join(", "), dim, 3),
+    ...painted(state, yellow, 1),
   ];
+}
+
+function label({ place, time }: Passage, session: Session): string {
+  const kind = SPEAKERS[place];
+  return kind ? speakerLine({ kind, time }, session) : `${bold(LABELS[place])}  ${dim(time ? formatLocal(time) : "")}`;
+}
+
+function asPassage({ kind, ...said }: Said): Passage {
+  return { ...said, place: kind === "prompt" ? "prompts" : "replies" };
 }
 
 function isTall({ rows }: Pane): boolean {
@@ -73,18 +94,24 @@ function shortLines({ rows }: Pane): number {
   return Math.max(1, Math.floor(rows / 10));
 }
 
-async function aroundHits(store: Store, hits: Said[], pane: Pane): Promise<Part[]> {
+async function aroundHits(store: Store, hits: Passage[], pane: Pane): Promise<Part[]> {
   const parts: Part[] = [];
-  const shown = new Set<number>();
-  const add = (said: Said): void => {
-    const hit = hits.find(({ id }) => id === said.id);
-    if (!shown.has(said.id)) parts.push({ said: hit ?? said, lines: shortLines(pane) + (hit ? 3 : 0) });
-    shown.add(said.id);
+  const shown: Passage[] = [];
+  const isSame = (one: Passage, other: Passage): boolean => one.id === other.id && one.place === other.place;
+  const isShown = (passage: Passage): boolean => shown.some((other) => isSame(passage, other));
+  const beside = async ({ place, id, time, text }: Passage, count: number): Promise<Passage[]> => {
+    const kind = SPEAKERS[place];
+    return kind && id ? (await store.conversations.messagesBeside({ kind, id, time, text }, count)).map(asPassage) : [];
   };
   for (const [nth, hit] of hits.entries()) {
-    const before = nth > 0 || pane.rows >= ROWS_FOR_CONTEXT ? await store.conversations.messagesBeside(hit, -1) : [];
-    if (nth > 0 && !shown.has(before[0]?.id)) parts.push("gap");
-    [...nth === 0 ? before : [], hit, ...await store.conversations.messagesBeside(hit, 1)].forEach(add);
+    if (isShown(hit)) continue;
+    const before = nth > 0 || pane.rows >= ROWS_FOR_CONTEXT ? await beside(hit, -1) : [];
+    if (nth > 0 && !(before[0] && isSame(before[0], shown.at(-1)!))) parts.push("gap");
+    for (const passage of [...nth === 0 ? before : [], hit, ...await beside(hit, 1)].filter((each) => !isShown(each))) {
+      const asHit = hits.find((other) => isSame(passage, other));
+      parts.push({ passage: asHit ?? passage, lines: shortLines(pane) + (asHit ? 3 : 0), isHit: asHit !== undefined });
+      shown.push(passage);
+    }
   }
   return parts;
 }
@@ -95,13 +122,14 @@ async function bothEnds(store: Store, session: Session, pane: Pane): Promise<Par
   const parts = latest.length <= count + 1
     ? latest
     : [(await store.conversations.messages(session, 1))[0], undefined, ...latest.slice(2)];
-  return parts.map((said) => said ? { said, lines: shortLines(pane) * (said === latest.at(-1) ? 8 : 1) } : "gap");
+  return parts.map((said) => said ? { passage: asPassage(said), lines: shortLines(pane) * (said === latest.at(-1) ? 8 : 1) } : "gap");
 }
 
-/** At most `count` lines of the text, from just before the first word's hit. */
-function passage(original: string, words: string[], width: number, count: number): string[] {
+/** At most `count` lines of the text, from just before the first hit of any word. */
+function excerpt(original: string, words: string[], width: number, count: number): string[] {
   const text = original.normalize();
-  const at = words.length > 0 ? Math.max(0, literalPattern(words).locate(text)) : 0;
+  const places = words.map((word) => literalPattern([word]).locate(text)).filter((place) => place >= 0);
+  const at = places.length > 0 ? Math.min(...places) : 0;
   const from = at < width ? 0 : at - Math.floor(width / 2);
   const lead = text.slice(from, at).replace(from > 0 ? /^\S*\s+|^[\udc00-\udfff]/ : /^/, "");
   const end = clip(text.slice(at), (count + 1) * width * 4);

@@ -1,23 +1,35 @@
 import { type Session, sessionKey } from "../../core/session.ts";
 import { clip } from "../../core/text.ts";
-import { formatLocal } from "../../core/time.ts";
 import type { Store } from "../../store/store.ts";
-import { formatAge } from "../view/age.ts";
+import { formatShortAge } from "../view/age.ts";
 import { cleanLine } from "../view/clean.ts";
 import { highlight } from "../view/highlight.ts";
-import { dirColumn } from "../view/session_view.ts";
-import { cyan, dim, forTerminal, green, yellow } from "../view/terminal.ts";
+import { dirLabels, shortNames } from "../view/names.ts";
+import { paintState, stateWord, tagList, titleWithoutNote } from "../view/session_view.ts";
+import { cyan, dim, yellow } from "../view/terminal.ts";
 import { fitTo } from "../view/width.ts";
-import { findSessions, type Search } from "./search.ts";
+import { forFzf, listWidth } from "./look.ts";
+import type { Scope } from "./scope.ts";
+import { findSessions, type Found, type Search } from "./search.ts";
 
 /** More than a screen holds, and as many as a search shows. */
 export const FIRST_ROWS: number = 100;
 
-const AGE_WIDTH = 7;
-const AGENT_WIDTH = 8;
-const DIR_WIDTH = 14;
 /** No list is wider, and fzf takes time for every character. */
 const TITLE_LENGTH = 160;
+const ROOM_FOR_BRANCH = 105;
+
+/** The widths of the columns before the title. They are fixed, so that nothing jumps while the user types. */
+function widthsIn({ agents, columns }: Scope): Record<"HASH" | "AGE" | "AGENT" | "DIR" | "BRANCH", number> {
+  const room = listWidth(columns);
+  return {
+    HASH: 7,
+    AGE: 7,
+    AGENT: agents.length === 1 ? 0 : Math.min(8, Math.max(6, ...agents.map((name) => name.length))),
+    DIR: Math.min(24, Math.round(room / 5)),
+    BRANCH: room >= ROOM_FOR_BRANCH ? 18 : 0,
+  };
+}
 
 /** A session's key as fzf passes it around: one plain word. */
 function rowKey(session: Session): string {
@@ -28,52 +40,72 @@ export function keyOfRow(word: string): string {
   return decodeURIComponent(word);
 }
 
-/** An age within seven columns: a date of an earlier year becomes `2026-07`. */
-function shortAge({ updated }: Session, now: number): string {
-  const age = formatAge(updated, now);
-  return age.length > AGE_WIDTH ? formatLocal(updated!).slice(0, AGE_WIDTH) : age;
-}
-
-/** The widths are fixed, so that nothing jumps while the user types. The title is last, for fzf to cut. */
-function rows(store: Store, sessions: Session[], words: string[]): string {
-  return forTerminal(() => {
-    const now = Date.now();
-    const dirs = dirColumn(({ dir }: Session) => dir);
-    return sessions.map((session) => {
-      const { hash, starred, headless, tool, title = "-" } = session;
-      const summary = highlight(cleanLine(clip(title, TITLE_LENGTH)), words);
+/** The title is last, for fzf to cut. */
+function rows(store: Store, scope: Scope, sessions: Session[], words: string[]): string {
+  return forFzf(() => {
+    const [now, widths] = [Date.now(), widthsIn(scope)];
+    const dirs = dirLabels(sessions.map(({ dir }) => dir || "-"), widths.DIR);
+    const branches = widths.BRANCH ? shortNames(sessions.map(({ branch }) => branch ?? "-"), widths.BRANCH) : undefined;
+    return sessions.map((session, nth) => {
+      const { hash, starred, tool, updated } = session;
       const cells = [
-        yellow(cleanLine(hash)) + (starred ? cyan("*") : " "),
-        store.open.has(session) ? green("open".padEnd(AGE_WIDTH)) : shortAge(session, now).padEnd(AGE_WIDTH),
-        fitTo(cleanLine(tool), AGENT_WIDTH),
-        highlight(fitTo(cleanLine(dirs.cell(session, DIR_WIDTH)), DIR_WIDTH), words),
-        headless ? dim(summary) : summary,
+        yellow(cleanLine(hash)) + (starred ? cyan("*") : hash.length < widths.HASH ? " " : ""),
+        paintState((stateWord(store, session) ?? formatShortAge(updated, now)).padEnd(widths.AGE)),
+        widths.AGENT && fitTo(cleanLine(tool), widths.AGENT),
+        highlight(fitTo(dirs[nth], widths.DIR), words),
+        branches && highlight(fitTo(branches[nth], widths.BRANCH), words),
+        summary(store, session, words),
       ];
-      return `${rowKey(session)}\t${cells.join(" ")}\n`;
+      return `${rowKey(session)}\t${cells.filter(Boolean).join(" ")}\n`;
     }).join("");
   });
 }
 
-function header(count: number, { words, here }: Search): string {
-  if (count === 0) return `no session matches${here ? " in this project" : ""}`;
-  const remarks = [here && "this project", words.length > 0 && count === FIRST_ROWS && `best ${count}`].filter(Boolean);
-  const names = ["HASH   ", "AGE".padEnd(AGE_WIDTH), "AGENT".padEnd(AGENT_WIDTH), "DIR".padEnd(DIR_WIDTH), "SUMMARY"];
-  return names.join(" ") + (remarks.length > 0 ? ` (${remarks.join(", ")})` : "");
+function summary(store: Store, session: Session, words: string[]): string {
+  const { title = "-", note, headless } = session;
+  const shown = (text: string, isFaint?: boolean): string => {
+    const line = cleanLine(clip(text, TITLE_LENGTH));
+    const marked = highlight(line, words);
+    return isFaint && marked === line ? dim(line) : marked;
+  };
+  const hidden = note && titleWithoutNote(store, session);
+  const parts = [shown(title, headless), session.tags && cyan(shown(tagList(session))), hidden && shown(`(${hidden})`, true)];
+  return parts.filter(Boolean).join(" ");
+}
+
+function narrowings({ flags }: Scope, { here, starred }: Search): string[] {
+  return [here ? "this project" : "", starred ? "only stars" : "", cleanLine(flags)].filter(Boolean);
+}
+
+function inBrackets(remarks: string[]): string {
+  return remarks.length > 0 ? ` (${remarks.join(", ")})` : "";
+}
+
+export function noMatch(scope: Scope, search: Search, words: string = ""): string {
+  return `no session matches${words && ` "${words}"`}${inBrackets(narrowings(scope, search))}`;
+}
+
+/** Which words the search took for misspelt. */
+export function correctionsIn({ corrections }: Found): string[] {
+  return corrections.map(({ typed, used }) => cleanLine(`${used} for ${typed}`));
+}
+
+function header(scope: Scope, search: Search, found: Found): string {
+  const count = found.sessions.length;
+  if (count === 0) return noMatch(scope, search);
+  const names = Object.entries(widthsIn(scope)).flatMap(([name, width]) => width ? name.padEnd(width) : []);
+  const cap = search.text && count === FIRST_ROWS ? [`best ${count}`] : [];
+  return `${names.join(" ")} SUMMARY${inBrackets([...correctionsIn(found), ...narrowings(scope, search), ...cap])}`;
 }
 
 /**
- * What fzf reads: a header, then each session's key and a tab before its row. `first` are the `FIRST_ROWS` best
+ * What fzf reads: a header, then each session's key and a tab before its row. `first` has the `FIRST_ROWS` best
  * sessions. Without words all the others follow, once fzf has those to draw.
  */
-export async function* pickerText(
-  store: Store,
-  first: Session[],
-  search: Search,
-  stars: string[],
-): AsyncGenerator<string> {
-  yield `\t${header(first.length, search)}\n${rows(store, first, search.words)}`;
-  if (search.words.length > 0 || first.length < FIRST_ROWS) return;
-  const shown = new Set(first.map(sessionKey));
-  const all = await findSessions(store, search, "none", undefined, stars);
-  yield rows(store, all.filter((session) => !shown.has(sessionKey(session))), []);
+export async function* pickerText(store: Store, scope: Scope, search: Search, first: Found): AsyncGenerator<string> {
+  yield `\t${header(scope, search, first)}\n${rows(store, scope, first.sessions, first.words)}`;
+  if (search.text || first.sessions.length < FIRST_ROWS) return;
+  const shown = new Set(first.sessions.map(sessionKey));
+  const { sessions } = await findSessions(store, scope, search);
+  yield rows(store, scope, sessions.filter((session) => !shown.has(sessionKey(session))), []);
 }

@@ -1,25 +1,33 @@
-import type { Session } from "../../core/session.ts";
-import { fold } from "../../core/text.ts";
+import { type Session, sessionKey } from "../../core/session.ts";
+import { oneLine } from "../../core/text.ts";
 import type { Store } from "../../store/store.ts";
-import { MOST_WORDS } from "../../store/types.ts";
+import type { Filter } from "../../store/types.ts";
 import { dirsHere } from "../filters.ts";
+import type { Scope } from "./scope.ts";
+import { bestSessions, type Ranked } from "./shim.ts";
+
+/** Typed alone, these narrow the list. A key adds or removes each, so the search line shows what is in force. */
+export const SIGNS = { here: ".", starred: "*" } as const;
 
 /** What was typed into the picker. */
 export interface Search {
-  /** Folded words and phrases. */
-  words: string[];
-  /** Only this project. */
+  /** The words and quoted phrases, without the signs. */
+  text: string;
   here: boolean;
+  starred: boolean;
 }
 
-const HERE = ".";
+export interface Found extends Omit<Ranked, "matches"> {
+  sessions: Session[];
+}
+
 /** A word, or a phrase whose closing quote may not be typed yet. */
-const TERM = /"([^"]*)"?|\S+/g;
+const TERM = /"[^"]*"?|\S+/g;
 
 export function parseSearch(typed: string): Search {
-  const terms = [...typed.matchAll(TERM)];
-  const words = terms.flatMap(([term, phrase]) => term === HERE ? [] : fold(phrase ?? term) || []);
-  return { words: [...new Set(words)].slice(0, MOST_WORDS), here: terms.some(([term]) => term === HERE) };
+  const terms: string[] = typed.match(TERM) ?? [];
+  const text = oneLine(terms.filter((term) => term !== SIGNS.here && term !== SIGNS.starred).join(" "));
+  return { text, here: terms.includes(SIGNS.here), starred: terms.includes(SIGNS.starred) };
 }
 
 /** The words of a command line as they would be typed into the picker. */
@@ -28,21 +36,33 @@ export function typedForm(words: string[]): string {
     .join(" ");
 }
 
-/** The typed text with the word for this project added or removed. */
-export function toggleHere(typed: string): string {
-  if (!parseSearch(typed).here) return `${HERE} ${typed}`;
-  return typed.replace(TERM, (term) => term === HERE ? "" : term).trimStart();
+/** The typed text with a sign added or removed. */
+export function toggleSign(typed: string, name: keyof typeof SIGNS): string {
+  if (!parseSearch(typed)[name]) return `${SIGNS[name]} ${typed}`;
+  return typed.replace(TERM, (term) => term === SIGNS[name] ? "" : term).replace(/^\s*([.*] )?\s*/, "$1");
 }
 
 /**
- * The matching sessions, best first. At a keystroke `depth` is `none`, because the picker has just looked at the disk.
+ * The best matches of the text, or without one, the sessions that wait and then the latest.
+ * Nothing is checked on the disk, because the picker did that when it opened.
  */
-export async function findSessions(
-  store: Store,
-  { words, here }: Search,
-  depth: "none" | "sessions",
-  limit?: number,
-  stars?: string[],
-): Promise<Session[]> {
-  return store.ranked({ words, dirs: here ? await dirsHere(store) : undefined, limit, stars }, depth);
+export async function findSessions(store: Store, scope: Scope, search: Search, limit?: number): Promise<Found> {
+  const { text, here, starred } = search;
+  const filter = { ...scope.filter, dirs: here ? await dirsHere(store) : undefined, starred };
+  if (!text) return { sessions: await latestSessions(store, scope, filter, limit), words: [], corrections: [] };
+  const query = { ...filter, text, limit: limit ?? Infinity, passages: 0, isTyping: true, depth: "none" as const };
+  const { matches, words, corrections } = await bestSessions(store, query);
+  return { sessions: matches.map(({ session }) => session), words, corrections };
+}
+
+async function latestSessions(store: Store, scope: Scope, filter: Filter, limit?: number): Promise<Session[]> {
+  const placeOf = (session: Session): number => scope.waiting.indexOf(sessionKey(session));
+  const waiting = scope.waiting.length > 0 ? await store.sessions({ ...filter, keys: scope.waiting }, "none") : [];
+  const groups = [
+    waiting.sort((a, b) => placeOf(a) - placeOf(b)),
+    (await store.sessions({ ...filter, hideHeadless: !scope.mixesScripted, limit }, "none")).reverse(),
+  ];
+  // Scripted runs come last, so they matter only if the others leave room.
+  if (groups[1].length !== limit) groups.push((await store.sessions({ ...filter, limit }, "none")).reverse());
+  return [...new Map(groups.flat().map((session) => [sessionKey(session), session])).values()].slice(0, limit);
 }

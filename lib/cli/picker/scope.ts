@@ -1,0 +1,63 @@
+import { env } from "../../core/paths.ts";
+import { sessionKey } from "../../core/session.ts";
+import type { Store } from "../../store/store.ts";
+import type { Filter } from "../../store/types.ts";
+import type { Args } from "../args.ts";
+import type { Flag } from "../command.ts";
+import { FILTER_FLAGS, filterOf, TRACE_FLAGS } from "../filters.ts";
+import { tracedSessions } from "../traces.ts";
+import { forTerminal, terminalWidth } from "../view/terminal.ts";
+
+/** What is settled when the picker opens. The commands that fzf runs get it in a variable. */
+export interface Scope {
+  /** All filters but `--here` and `-s`, which become signs in the search so that a key can lift them. */
+  filter: Filter;
+  /** The same filters as the user typed them. */
+  flags: string;
+  /** The keys of the sessions that wait for the user, the longest first. */
+  waiting: string[];
+  /** Scripted runs take their place by time, not after all others. */
+  mixesScripted: boolean;
+  /** The names of the agents that have sessions. */
+  agents: string[];
+  /** The terminal's width. */
+  columns: number;
+}
+
+export const SCOPE_VARIABLE: string = "XMARKS_PICKER_SCOPE";
+
+const SHARED_FILTERS = ["here", "branch", "agent", "account", "since", "until", "starred", "tag"];
+
+export const PICKER_FLAGS: Flag[] = [
+  ...FILTER_FLAGS.filter(({ name }) => SHARED_FILTERS.includes(name)),
+  ...TRACE_FLAGS,
+  { name: "headless", help: "list scripted runs among the others, not after them" },
+];
+
+export async function scopeOf(args: Args, store: Store): Promise<Scope> {
+  const filter = { ...await filterOf(args, store, { withDir: false }), dirs: undefined, starred: undefined };
+  if (TRACE_FLAGS.some(({ name }) => args.has(name))) filter.keys = await tracedSessions(args, store, filter);
+  const flags = PICKER_FLAGS.flatMap(({ name, value }) => value ? args.texts(name).map((text) => `--${name} ${text}`) : []);
+  return {
+    filter,
+    flags: flags.join(" "),
+    waiting: await waitingKeys(store, filter),
+    mixesScripted: args.has("headless"),
+    agents: [...new Set((await store.homes()).flatMap(({ tool, sessions }) => sessions > 0 ? tool : []))],
+    columns: Math.min(forTerminal(terminalWidth), 1000),
+  };
+}
+
+async function waitingKeys(store: Store, filter: Filter): Promise<string[]> {
+  const waiting = (await store.sessions(filter)).flatMap((session) => {
+    const { state, since = Date.now() } = store.open.stateOf(session) ?? {};
+    return state === "waiting" ? { key: sessionKey(session), since } : [];
+  });
+  return waiting.sort((a, b) => a.since - b.since).map(({ key }) => key);
+}
+
+/** The scope of the picker that runs this command. */
+export function inheritedScope(): Scope {
+  const plain: Scope = { filter: {}, flags: "", waiting: [], mixesScripted: false, agents: [], columns: 80 };
+  return { ...plain, ...JSON.parse(env(SCOPE_VARIABLE) ?? "{}") };
+}
