@@ -79,7 +79,10 @@ function commandDetails(run: Run): string {
 /** A header and a line for each command, which stays whole so that all of it can be searched. */
 function pickerLines(runs: Run[]): string {
   const now = Date.now();
-  const dirs = dirLabels(runs.map(({ cwd, session }) => cwd || session.dir || "-"), Math.min(28, Math.round(terminalWidth() / 5)));
+  const dirs = dirLabels(
+    runs.map(({ cwd, session }) => cwd || session.dir || "-"),
+    Math.min(28, Math.round(terminalWidth() / 5)),
+  );
   const width = Math.max("DIR".length, ...[...new Set(dirs)].map(displayWidth));
   const facts = (age: string, dir: string): string => `${age.padStart(6)}  ${fitTo(dir, width)}  `;
   const lines = runs.map(({ time, exitCode, command }, nth) => {

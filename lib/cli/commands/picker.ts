@@ -66,7 +66,11 @@ export const command: Command = {
       await deleteCommand.run(new Args(["--", keyOfRow(key)], []), store);
     }),
 
-    stars: callback("SEARCH", "Add or remove the sign for stars.", (_store, typed = "") => print(toggleSign(typed, "starred"))),
+    stars: callback(
+      "SEARCH",
+      "Add or remove the sign for stars.",
+      (_store, typed = "") => print(toggleSign(typed, "starred")),
+    ),
 
     here: callback(
       "SEARCH",

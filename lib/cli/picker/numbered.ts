@@ -14,7 +14,12 @@ export const LISTED: number = 20;
 const OTHER_ROWS = 4;
 
 /** Asks for a number on stderr, and searches again, within `signs`, for any other answer. Undefined if there is none. */
-export async function pickByNumber(store: Store, scope: Scope, signs: string, found: Found): Promise<string | undefined> {
+export async function pickByNumber(
+  store: Store,
+  scope: Scope,
+  signs: string,
+  found: Found,
+): Promise<string | undefined> {
   let shown = showList(store, found);
   for (;;) {
     writeAll(Deno.stderr, "Number to resume, words to search, or Enter to leave: ");
@@ -42,5 +47,8 @@ function showList(store: Store, found: Found): Session[] {
 }
 
 export function listFooter(shown: Session[], found: Found): string {
-  return footer([...correctionsIn(found).map((text) => `searched ${text}`), shown.length < found.sessions.length && `showing the best ${shown.length}; words narrow the list`]);
+  return footer([
+    ...correctionsIn(found).map((text) => `searched ${text}`),
+    shown.length < found.sessions.length && `showing the best ${shown.length}; words narrow the list`,
+  ]);
 }

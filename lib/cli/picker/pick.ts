@@ -30,7 +30,9 @@ export async function pickSession(store: Store, args: Args | string[]): Promise<
     if (!(error instanceof FzfFailed)) throw error;
     tell("xg: fzf failed; the picker needs version 0.38 or later");
   }
-  if (found.sessions.length === 0) throw new UserError(`${noMatch(scope, search, args.words.join(" "))}; xl lists them`);
+  if (found.sessions.length === 0) {
+    throw new UserError(`${noMatch(scope, search, args.words.join(" "))}; xl lists them`);
+  }
   if (canAsk) return await pickByNumber(store, scope, signs, found);
 
   const shown = found.sessions.slice(0, LISTED);

@@ -122,7 +122,9 @@ async function bothEnds(store: Store, session: Session, pane: Pane): Promise<Par
   const parts = latest.length <= count + 1
     ? latest
     : [(await store.conversations.messages(session, 1))[0], undefined, ...latest.slice(2)];
-  return parts.map((said) => said ? { passage: asPassage(said), lines: shortLines(pane) * (said === latest.at(-1) ? 8 : 1) } : "gap");
+  return parts.map((said) =>
+    said ? { passage: asPassage(said), lines: shortLines(pane) * (said === latest.at(-1) ? 8 : 1) } : "gap"
+  );
 }
 
 /** At most `count` lines of the text, from just before the first hit of any word. */

@@ -69,7 +69,11 @@ function summary(store: Store, session: Session, words: string[]): string {
     return isFaint && marked === line ? dim(line) : marked;
   };
   const hidden = note && titleWithoutNote(store, session);
-  const parts = [shown(title, headless), session.tags && cyan(shown(tagList(session))), hidden && shown(`(${hidden})`, true)];
+  const parts = [
+    shown(title, headless),
+    session.tags && cyan(shown(tagList(session))),
+    hidden && shown(`(${hidden})`, true),
+  ];
   return parts.filter(Boolean).join(" ");
 }
 

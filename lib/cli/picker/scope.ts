@@ -37,7 +37,9 @@ export const PICKER_FLAGS: Flag[] = [
 export async function scopeOf(args: Args, store: Store): Promise<Scope> {
   const filter = { ...await filterOf(args, store, { withDir: false }), dirs: undefined, starred: undefined };
   if (TRACE_FLAGS.some(({ name }) => args.has(name))) filter.keys = await tracedSessions(args, store, filter);
-  const flags = PICKER_FLAGS.flatMap(({ name, value }) => value ? args.texts(name).map((text) => `--${name} ${text}`) : []);
+  const flags = PICKER_FLAGS.flatMap(({ name, value }) =>
+    value ? args.texts(name).map((text) => `--${name} ${text}`) : []
+  );
   return {
     filter,
     flags: flags.join(" "),

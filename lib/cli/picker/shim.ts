@@ -26,7 +26,9 @@ export async function bestSessions(
     .slice(0, 30);
   const matches = [];
   for (const session of await store.ranked({ ...query, words }, query.depth)) {
-    const hits = query.passages ? await store.conversations.messages(session, query.passages, literalPattern(words)) : [];
+    const hits = query.passages
+      ? await store.conversations.messages(session, query.passages, literalPattern(words))
+      : [];
     const passages = hits.map((hit): Passage => ({ ...hit, place: hit.kind === "prompt" ? "prompts" : "replies" }));
     matches.push({ session, passages });
   }

@@ -7,13 +7,14 @@ import { formatLocal } from "../../core/time.ts";
 import { IN_PROGRESS } from "../../marks/rows.ts";
 import type { Store } from "../../store/store.ts";
 import type { Hit } from "../../store/types.ts";
-import { formatAge, formatTime } from "./age.ts";
+import { formatAge, formatShortAge, formatTime } from "./age.ts";
 import { cleanBlock, cleanLine } from "./clean.ts";
 import { dirLabels, shortNames } from "./names.ts";
 import { type Column, renderTable, USUAL_TEXT_WIDTH } from "./table.ts";
 import { bold, cyan, dim, green, isOnTerminal, terminalWidth, yellow } from "./terminal.ts";
 import { displayWidth, truncate, wrap } from "./width.ts";
 
+const NARROW_TERMINAL = 100;
 const WIDE_TERMINAL = 140;
 const PARAGRAPH_WIDTH = 76;
 const INDENT = "    ";
@@ -52,14 +53,19 @@ function branchColumn(): Column<Session> {
   return { header: "BRANCH", cell, maxWidth: nameWidth(), shorten: shortNames, isOptional: true, paint: dim };
 }
 
+/** In a narrow terminal, one old session must not take the room for its year from every row. */
+function ageFormat(): typeof formatShortAge {
+  return terminalWidth() < NARROW_TERMINAL ? formatShortAge : formatAge;
+}
+
 export function ageColumn<Row>(timeOf: (row: Row) => number | undefined): Column<Row> {
-  const now = Date.now();
-  return { header: "AGE", cell: (row) => formatAge(timeOf(row), now), alignRight: true };
+  const [now, ageOf] = [Date.now(), ageFormat()];
+  return { header: "AGE", cell: (row) => ageOf(timeOf(row), now), alignRight: true };
 }
 
 export function sessionColumns(store: Store, sessions: Session[]): Column<Session>[] {
   const itself = (session: Session): Session => session;
-  const now = Date.now();
+  const [now, ageOf] = [Date.now(), ageFormat()];
   return [
     hashColumn(itself),
     ...sessions.some(({ tool }) => tool !== "claude") ? [agentColumn(itself)] : [],
@@ -69,25 +75,26 @@ export function sessionColumns(store: Store, sessions: Session[]): Column<Sessio
     { header: "PROMPTS", cell: ({ prompts }) => String(prompts ?? "-"), alignRight: true },
     {
       header: "AGE",
-      cell: (session) => stateWord(store, session) ?? session.oddDate ?? formatAge(session.updated, now),
+      cell: (session) => stateWord(store, session) ?? session.oddDate ?? ageOf(session.updated, now),
       paint: paintState,
       alignRight: true,
     },
   ];
 }
 
-/** The title, and on a terminal the tags, which get up to half of the room. */
+/** The title, and on a terminal the tags, as many as leave it the larger part. */
 function summaryColumn(store: Store): Column<Session> {
   const cell = ({ title = "-", tags }: Session, width: number): string => {
     if (!tags || !isOnTerminal()) return title;
-    const end = truncate(
-      cleanLine(` ${tagList({ tags })}`),
-      Math.max(Math.floor(width / 2), width - displayWidth(title)),
+    const room = Math.max(Math.floor(width * 0.4), width - displayWidth(title));
+    const forms = tags.map((_, left) =>
+      cleanLine(` ${tagList({ tags: tags.slice(0, tags.length - left) })}${left ? ` +${left}` : ""}`)
     );
+    const end = forms.find((form) => displayWidth(form) <= room) ?? truncate(forms[0], room);
     return truncate(cleanLine(title), width - displayWidth(end)) + end;
   };
   const paint = (text: string, { tags }: Session): string =>
-    tags ? text.replace(/( #\S+)+$/, (end) => cyan(end)) : text;
+    tags ? text.replace(/( #\S+)+( \+\d+)?$/, (end) => cyan(end)) : text;
   return { header: "SUMMARY", cell, maxWidth: textWidth(store), paint };
 }
 

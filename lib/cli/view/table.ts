@@ -86,8 +86,9 @@ function shrink<Row>(columns: Column<Row>[], natural: number[], room: number): n
 
 /** Remarks below a table, on one line if they fit. */
 export function footer(remarks: (string | false)[]): string {
-  const text = remarks.filter(Boolean).join("; ");
-  return text && wrap(text, terminalWidth()).map((line) => `${dim(line)}\n`).join("");
+  const [given, width] = [remarks.filter(Boolean), terminalWidth()];
+  const text = given.join(displayWidth(given.join("; ")) > width ? "\n" : "; ");
+  return text && wrap(text, width).map((line) => `${dim(line)}\n`).join("");
 }
 
 /** The remark for a table that shows only its last rows. `wayOut` says how to see the rest. */
