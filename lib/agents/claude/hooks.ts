@@ -4,7 +4,9 @@ import { additionalContext, type HookCommand, type HookDialect, nestedHooks } fr
 import { activeHome } from "../shared/homes.ts";
 import { CLAUDE_HOMES } from "./home.ts";
 import { hooksDisabledBy } from "./settings.ts";
-import { classifyUserText } from "./user_text.ts";
+import { exitCodeIn, resultText } from "./shell_result.ts";
+import { SHELL_TOOLS } from "./tools.ts";
+import { classifyContent } from "./user_text.ts";
 
 export const hooks: HookDialect = {
   decode(payload) {
@@ -26,8 +28,8 @@ export const hooks: HookDialect = {
       case "SessionStart":
         return { ...context, kind: "start", fresh: payload.source === "startup" || payload.source === "clear" };
       case "UserPromptSubmit": {
-        const said = classifyUserText(asText(payload.prompt) ?? "", false);
-        return said.kind === "prompt" ? { ...context, kind: "prompt", prompt: said.text } : undefined;
+        const said = classifyContent(payload.prompt, false);
+        return said.kind === "prompt" ? { ...context, kind: "prompt", prompt: said.gist ?? said.text } : undefined;
       }
       case "PostToolUse":
       case "PostToolUseFailure": {
@@ -46,8 +48,8 @@ export const hooks: HookDialect = {
     hooks: nestedHooks(command, [
       { event: "SessionStart", options: { timeout: 10 } },
       { event: "UserPromptSubmit", options: { async: true } },
-      { event: "PostToolUse", matcher: "Bash", options: { async: true } },
-      { event: "PostToolUseFailure", matcher: "Bash", options: { async: true } },
+      { event: "PostToolUse", matcher: SHELL_TOOLS.join("|"), options: { async: true } },
+      { event: "PostToolUseFailure", matcher: SHELL_TOOLS.join("|"), options: { async: true } },
       { event: "SessionEnd", options: { async: true } },
     ]),
   }),
@@ -65,17 +67,19 @@ function decodeCommand(payload: JsonObject, cwd: string): HookCommand | undefine
   const input = asObject(payload.tool_input);
   const response = asObject(payload.tool_response);
   const command = asText(input.command);
-  if (payload.tool_name !== "Bash" || !command) return undefined;
+  const tool = asText(payload.tool_name) ?? "";
+  if (!SHELL_TOOLS.includes(tool) || !command) return undefined;
   const failed = payload.hook_event_name === "PostToolUseFailure";
-  const taskId = asText(response.backgroundTaskId);
-  const isJob = !failed && (taskId !== undefined || input.run_in_background === true);
-  const code = /^Exit code (\d+)/.exec(asText(payload.error) ?? "")?.[1];
+  const taskId = asText(response.backgroundTaskId ?? response.taskId);
+  const isJob = !failed && (taskId !== undefined || input.run_in_background === true || tool === "Monitor");
+  const code = exitCodeIn(resultText(failed ? payload.error : payload.tool_response), failed);
   return {
     call: asText(payload.tool_use_id),
     command,
     description: asText(input.description),
     cwd,
-    exitCode: code ? Number(code) : failed || isJob ? undefined : 0,
+    exitCode: code ?? (failed || isJob || response.interrupted === true ? undefined : 0),
+    notPosix: tool === "PowerShell" || undefined,
     by: payload.agent_id ? "subagent" : "agent",
     job: isJob ? { taskId, output: asText(response.backgroundOutputPath) } : undefined,
     hookName: String(payload.hook_event_name),

@@ -3,23 +3,25 @@ import { asObject, parseObject } from "../../core/json.ts";
 import { basename, dirname, realPath } from "../../core/paths.ts";
 import type { Keeping } from "../agent.ts";
 import { withoutAlteredSigned } from "../shared/signed.ts";
+import { folderNameOf, MAX_FOLDER_LENGTH, sessionOfStray } from "./file_names.ts";
 import { retention } from "./retention.ts";
 
 const SUBAGENT = /^agent-.*\.jsonl$/;
-/** Claude Code shortens a longer name for a project's folder. */
-const MAX_FOLDER_LENGTH = 200;
 
 export const keeping: Keeping = {
-  files({ home, transcript }) {
+  files({ id, home, transcript }, transcripts) {
     if (!transcript) return { own: [] };
-    const paths = [transcript, ...filesBelow(transcript.replace(/\.jsonl$/, ""))];
+    const own = `${dirname(transcript)}/${id}`;
+    // The transcript comes first, even if only stray copies of it are left.
+    const paths = [`${own}.jsonl`, ...transcripts.filter(sessionOfStray), ...filesBelow(own)];
     return { own: paths.map((path) => path.slice(home.length + 1)) };
   },
   accepts(path, id) {
     const [top, , name = "", ...below] = path.split("/");
     if (top !== "projects") return false;
     // A project's `memory` folder lies among its sessions' folders, and Claude Code obeys what is in it.
-    return below.length > 0 ? name === id && !/^memory\.*$/i.test(id) : name === `${id}.jsonl` || SUBAGENT.test(name);
+    if (below.length > 0) return name === id && !/^memory\.*$/i.test(id);
+    return name === `${id}.jsonl` || sessionOfStray(name) === id || SUBAGENT.test(name);
   },
   isTranscript(path) {
     const [, , ...names] = path.split("/");
@@ -27,7 +29,7 @@ export const keeping: Keeping = {
   },
   /** Any project's folder will do, but only one: Claude Code does not find a session that is in two. */
   place(path, { dir, moved, transcript }) {
-    const named = moved && dir ? realPath(dir).normalize().replace(/[^A-Za-z0-9]/g, "-") : "";
+    const named = moved && dir ? folderNameOf(realPath(dir)) : "";
     const folder = transcript ? basename(dirname(transcript)) : named.length <= MAX_FOLDER_LENGTH ? named : "";
     return folder ? path.split("/").with(1, folder).join("/") : path;
   },

@@ -1,0 +1,45 @@
+// Editors such as Zed and unattended programs use the same SDK, and nothing in a record tells them apart.
+import { asObject, asText, type JsonObject } from "../../core/json.ts";
+import { homeDir, isWithin } from "../../core/paths.ts";
+import type { Context } from "./context.ts";
+
+/** Hidden folders in which people do work: their settings, and the checkouts that a host makes for them. */
+const WORKED_IN = /worktree|workspace|\/\.(?:config|dotfiles|emacs\.d|n?vim)(?:\/|$)/i;
+const OBSERVER_PROMPT = /<observed_from_primary_session>|^Hello memory agent|^You are a Claude-Mem/;
+
+interface State {
+  /** Prompts that came through an SDK library, rather than `claude -p`. */
+  hosted: number;
+  isObserver?: boolean;
+}
+
+/** Decides whether a session is scripted. */
+export class Audience {
+  readonly #state: State;
+
+  constructor(private readonly context: Context) {
+    this.#state = context.memory<State>("audience", { hosted: 0 });
+  }
+
+  prompt(record: JsonObject, text: string): void {
+    const { facts } = this.context.reading;
+    const entrypoint = asText(record.entrypoint) ?? asText(record.promptSource) ?? "";
+    if (!entrypoint.startsWith("sdk")) facts.headless = false;
+    facts.headless ??= true;
+    if (!facts.headless || !entrypoint.startsWith("sdk-") || entrypoint === "sdk-cli") return;
+    this.#state.isObserver ||= OBSERVER_PROMPT.test(text) || isToolsOwn(facts.dir ?? "");
+    if (++this.#state.hosted > 1 || asObject(record.origin).kind === "human") this.sawPerson();
+  }
+
+  /** Somebody went on with the conversation, or answered a dialog. */
+  sawPerson(): void {
+    const { hosted, isObserver } = this.#state;
+    if (hosted > 0 && !isObserver) this.context.reading.facts.headless = false;
+  }
+}
+
+/** A tool that watches other sessions runs its own in a hidden folder, to keep them out of the user's projects. */
+function isToolsOwn(dir: string): boolean {
+  const path = isWithin(dir, homeDir()) ? dir.slice(homeDir().length) : dir;
+  return path.includes("/.") && !WORKED_IN.test(path);
+}

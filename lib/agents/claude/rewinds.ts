@@ -1,0 +1,95 @@
+// A rewind leaves the turns that it takes back in the file. The only sign is that the next turn has the same parent
+// as an earlier one. Parallel tool calls and hooks branch the tree of records too, but never where a turn begins.
+import { asText, type JsonObject } from "../../core/json.ts";
+import { fingerprint } from "../../core/text.ts";
+import type { Context } from "./context.ts";
+
+const TURNS_REMEMBERED = 200;
+const NO_PARENT = 0;
+
+/** Records are named by the fingerprints of their ids, which are shorter. */
+interface State {
+  turns: [parent: number, first: number, position: number][];
+  /** Records, such as those of a built-in command, that branch off before the turn at `from`. A turn may follow. */
+  branch?: { tip: number; from: number };
+  /** The last reply or notice, to which the next turn is normally linked. */
+  leaf?: number;
+  /** What was undone last. */
+  abandoned?: { leaf?: number; from: number; until: number };
+  /** A record without a parent now means that the first turn was taken back. */
+  canRestart?: boolean;
+}
+
+export class Rewinds {
+  readonly #state: State;
+
+  constructor(private readonly context: Context) {
+    this.#state = context.memory<State>("rewinds", { turns: [] });
+  }
+
+  /** True while every record must be shown to `follow`. */
+  get isWatching(): boolean {
+    return this.#state.branch !== undefined;
+  }
+
+  isBranchPoint(uuid: string): boolean {
+    return this.#turnAfter(fingerprint(uuid)) !== undefined;
+  }
+
+  /** Takes a record of the main conversation that starts no turn. */
+  follow(record: JsonObject): void {
+    const state = this.#state;
+    if (record.type === "assistant") state.branch = undefined;
+    else if (record.subtype === "compact_boundary" || record.isCompactSummary === true) state.canRestart = false;
+    else if (asText(record.parentUuid)) {
+      const from = this.#replacedFrom(nameOf(record.parentUuid));
+      if (from !== undefined) state.branch = { tip: nameOf(record.uuid), from };
+    }
+  }
+
+  /** Takes a record with which a turn may end. */
+  noteLeaf(record: JsonObject): void {
+    this.#state.leaf = nameOf(record.uuid);
+    if (asText(record.parentUuid)) this.#state.canRestart ??= true;
+  }
+
+  /** Takes the record that starts a turn, and returns the position from which earlier turns are undone, if any are. */
+  startTurn(record: JsonObject): number | undefined {
+    const state = this.#state;
+    const [parent, first] = [nameOf(record.parentUuid), nameOf(record.uuid)];
+    // Some releases write the whole conversation again when it is resumed.
+    if (state.turns.some((turn) => turn[1] === first)) return undefined;
+    const until = ++this.context.state.turn;
+    const isLinked = parent !== NO_PARENT || (state.canRestart && record.parentUuid === null);
+    const from = isLinked ? this.#replacedFrom(parent) : undefined;
+    if (from !== undefined) {
+      this.context.reading.emit({ kind: "undo", from, until });
+      state.abandoned = { leaf: state.leaf, from, until };
+    } else if (state.abandoned?.leaf === parent) {
+      // The other branch goes on, so nobody rewound: the session is open in two terminals.
+      this.context.reading.emit({
+        kind: "undo",
+        from: state.abandoned.from,
+        until: state.abandoned.until,
+        isRedo: true,
+      });
+      state.abandoned = undefined;
+    }
+    state.branch = state.leaf = undefined;
+    if (state.turns.push([parent, first, until]) > TURNS_REMEMBERED) state.turns.shift();
+    return from;
+  }
+
+  #replacedFrom(parent: number): number | undefined {
+    const { branch } = this.#state;
+    return branch?.tip === parent ? branch.from : this.#turnAfter(parent);
+  }
+
+  #turnAfter(parent: number): number | undefined {
+    return this.#state.turns.findLast((turn) => turn[0] === parent)?.[2];
+  }
+}
+
+function nameOf(uuid: unknown): number {
+  return asText(uuid) ? fingerprint(uuid as string) : NO_PARENT;
+}

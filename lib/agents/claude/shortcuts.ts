@@ -1,0 +1,58 @@
+// Most lines say nothing that a reader needs, or say it at their ends. These are dealt with without being parsed.
+import { exited } from "../events.ts";
+import type { Line } from "../shared/line.ts";
+import { mayHoldErrors } from "../shared/printed_errors.ts";
+import type { Parts } from "./parts.ts";
+import { kindOfTool } from "./tools.ts";
+
+const PLAIN_FIELDS = String.raw`(?:"\w+":(?:"[^"\\]*"|null|true|false),)*?`;
+/** Of results, it leaves out refusals, which may hold the user's words, and outputs that were moved to a file. */
+const MESSAGE_HEAD = new RegExp(
+  String.raw`^\{${PLAIN_FIELDS}"message":\{${PLAIN_FIELDS}"content":\[\{(?:"type":"(?:redacted_)?thinking"|` +
+    String.raw`"type":"tool_use","id":"[^"\\]*","name":"([^"\\]*)"|` +
+    String.raw`"tool_use_id":"([^"\\]*)","type":"tool_result"(?!,"content":"(?:The user|Permission|<persisted)))`,
+);
+const IGNORED_HEAD = new RegExp(
+  String.raw`^\{(?:"type":"(?:api-request[\w-]*|file-history-snapshot|last-prompt|call-started)"|` +
+    String.raw`${PLAIN_FIELDS}(?:"type":"progress"|"attachment":\{"type":"(?!queued_command")\w+"))`,
+);
+const PARENT = /"parentUuid":"([^"]+)"/;
+const RECORD_STARTS = ["custom-title", "ai-title", "relocated", "queue-operation", "summary"]
+  .map((type) => `{"type":"${type}"`).concat('{"parentUuid"');
+const NO_ERROR = /"is_error":false\}\]\},(?:"\w+":"[^"\\]*",)*"toolUseResult":$/;
+const NOT_BACKGROUNDED = /","interrupted":false(?:,"\w+":(?:true|false))*\}/;
+
+/** True if the line needs no more attention. */
+export function takeShortcut({ context, rewinds, queue, calls, tools, commands }: Parts, line: Line): boolean {
+  if (rewinds.isWatching || queue.awaitsAnswer) return false;
+  const head = line.head();
+  const message = MESSAGE_HEAD.exec(head);
+  if (!message) {
+    if (!IGNORED_HEAD.test(head) || !line.isOneRecord(RECORD_STARTS, true)) return false;
+    const parent = PARENT.exec(head)?.[1];
+    return !parent || !rewinds.isBranchPoint(parent);
+  }
+  const tool = message[1];
+  const call = message[2];
+  if ((tool && kindOfTool(tool)) || !line.isOneRecord(RECORD_STARTS, false)) return false;
+  if (call === undefined) return calls.fromLine(line, message[0]);
+
+  const pending = tools.pending.get(call);
+  if (!pending) return true;
+  const isOrdinary = pending.kind === "shell" && !pending.commits && !pending.background;
+  if (!isOrdinary || context.reading.wantsDetails || !message[0].includes('"type":"user"') || !isQuietSuccess(line)) {
+    return false;
+  }
+  tools.pending.delete(call);
+  commands.report(call, exited(0));
+  return true;
+}
+
+/** A result's objects are the message, the block and the details. Both of the last have the output; one is decoded. */
+function isQuietSuccess(result: Line): boolean {
+  const [, block, details] = result.objects;
+  if (details === undefined) return false;
+  const output = result.text(block, details);
+  return NO_ERROR.test(output.slice(-160)) && NOT_BACKGROUNDED.test(result.text(Math.max(details, result.end - 800))) &&
+    !mayHoldErrors(output);
+}

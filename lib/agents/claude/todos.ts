@@ -1,0 +1,35 @@
+import { asArray, asObject, asText, type JsonObject } from "../../core/json.ts";
+import type { Context } from "./context.ts";
+
+/** The agent's to-do list. `TodoWrite` replaces all of it, and the newer `TaskCreate` and `TaskUpdate` change one item. */
+export class Todos {
+  readonly #state: { open: [id: string, subject: string][] };
+
+  constructor(private readonly context: Context) {
+    this.#state = context.memory("todos", { open: [] });
+  }
+
+  /** Takes a call, and returns the subject of a new item, whose id comes with the result. */
+  call(tool: string, input: JsonObject): string | undefined {
+    if (tool === "TaskCreate") return asText(input.subject);
+    const isOpen = ({ status }: JsonObject): boolean => status !== "completed" && status !== "deleted";
+    const items = new Map(tool === "TodoWrite" ? [] : this.#state.open);
+    for (const [nth, todo] of asArray(input.todos).map(asObject).filter(isOpen).entries()) {
+      if (asText(todo.content)) items.set(`todo ${nth}`, String(todo.content));
+    }
+    const id = String(input.taskId);
+    if (!isOpen(input)) items.delete(id);
+    else if (items.has(id) && asText(input.subject)) items.set(id, String(input.subject));
+    this.#store([...items]);
+  }
+
+  created(subject: string, result: string): void {
+    const id = /#(\w+)/.exec(result)?.[1];
+    if (id) this.#store([...new Map(this.#state.open).set(id, subject)]);
+  }
+
+  #store(open: [string, string][]): void {
+    this.#state.open = open;
+    this.context.reading.facts.todos = open.map(([, subject]) => subject);
+  }
+}
