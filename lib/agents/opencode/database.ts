@@ -1,4 +1,5 @@
-// opencode's database also holds credentials. Only the tables session, message and part are ever read.
+// opencode's database also holds credentials. Only the tables of sessions and their messages are ever read, and the
+// one row that tells of the upgrade to version 2.
 import type { DatabaseSync } from "node:sqlite";
 import { messageOf } from "../../core/errors.ts";
 import { statOf } from "../../core/files.ts";
@@ -8,17 +9,57 @@ import { fingerprint } from "../../core/text.ts";
 import type { Entry } from "../source.ts";
 import { transcriptName } from "./layout.ts";
 
-/** A session's own time does not follow its messages, and reading every part's would mean reading all of the file. */
-const VERSIONS = `
-  SELECT id, parent_id, json_array(
-    time_updated, title, directory, revert,
-    (SELECT count(*) FROM part WHERE session_id = session.id),
-    (SELECT total(time_updated + octet_length(data)) FROM
-      (SELECT time_updated, data FROM part WHERE session_id = session.id ORDER BY rowid DESC LIMIT 16))
-  ) version FROM session ORDER BY id`;
+/** Version 1 lists its sessions in `session`. Version 2 copies them to `session_v2`, and leaves the old tables be. */
+export type SessionTable = "session" | "session_v2";
+
+/** The tables whose rows change while a session's own row does not, each with the column that holds the content. */
+const CONTENT: Record<SessionTable, [table: string, column: string][]> = {
+  session: [["message", "data"], ["part", "data"], ["session_message", "data"]],
+  session_v2: [["session_message", "data"], ["session_part", "data"], ["session_inbox", "payload"]],
+};
+
+/** One snapshot of a database. Which tables it has depends on the releases that have opened it. */
+export class Snapshot {
+  readonly #tables: unknown[];
+
+  constructor(private readonly database: DatabaseSync) {
+    this.#tables = database.prepare("SELECT name FROM sqlite_master WHERE type = 'table'").all().map((row) => row.name);
+  }
+
+  /** None if there is no such table. */
+  rows(table: string, condition: string, value: unknown): JsonObject[] {
+    if (!this.#tables.includes(table)) return [];
+    return this.database.prepare(`SELECT * FROM ${table} WHERE ${condition}`).all(String(value));
+  }
+
+  ids(sessions: SessionTable): string[] {
+    if (!this.#tables.includes(sessions)) return [];
+    return this.database.prepare(`SELECT id FROM ${sessions}`).all().map(({ id }) => String(id));
+  }
+
+  /** When version 2 finished copying the sessions of version 1. */
+  upgradeTime(): number | undefined {
+    const [row] = this.rows("kv", "key = ?", "migration.v1-v2");
+    return objectIn(row?.value)?.phase === "completed" ? Number(row.time_updated) : undefined;
+  }
+
+  /** Every session of one table, with a `version` that changes when its content does. */
+  versions(sessions: SessionTable): JsonObject[] {
+    if (!this.#tables.includes(sessions)) return [];
+    // Looking at more than the last rows would mean reading all of the file.
+    const signs = CONTENT[sessions].filter(([table]) => this.#tables.includes(table)).map(([table, column]) => {
+      const own = `FROM ${table} WHERE session_id = s.id`;
+      const last = `SELECT rowid ${own} ORDER BY rowid DESC LIMIT 16`;
+      const sign = `octet_length(${column})${table === "session_inbox" ? "" : " + time_updated"}`;
+      return `(SELECT count(*) ${own}), (SELECT total(${sign}) FROM ${table} WHERE rowid IN (${last}))`;
+    });
+    const version = `json_array(${["time_updated, title, directory, revert", ...signs]})`;
+    return this.database.prepare(`SELECT id, parent_id, time_updated, ${version} version FROM ${sessions} s`).all();
+  }
+}
 
 /** Answers from one snapshot. A reader of a write-ahead log never blocks the writer. */
-async function withDatabase<T>(path: string, ask: (database: DatabaseSync) => T): Promise<T> {
+export async function withDatabase<T>(path: string, ask: (snapshot: Snapshot) => T): Promise<T> {
   // The bundler would move a plain import to the start of every command and hook.
   const sqlite = await import("node:sqlite");
   // With no log, nobody has it open. An ordinary connection would then create one, and could not remove it.
@@ -28,7 +69,7 @@ async function withDatabase<T>(path: string, ask: (database: DatabaseSync) => T)
   try {
     database = new sqlite.DatabaseSync(address, { readOnly: true });
     database.exec("PRAGMA busy_timeout = 500; BEGIN");
-    return ask(database);
+    return ask(new Snapshot(database));
   } catch (error) {
     // As an SQLite error it would be taken for damage to our own index.
     throw new Error(messageOf(error));
@@ -37,12 +78,27 @@ async function withDatabase<T>(path: string, ask: (database: DatabaseSync) => T)
   }
 }
 
+/**
+ * Whether version 1's row of a session is the one that counts. It is if version 2 has yet to copy it, or version 1 has
+ * written to it since. One that was copied and has no copy now was deleted in version 2.
+ */
+export function oldRowCounts(old: JsonObject, copy: JsonObject | undefined, upgradeTime: number = 0): boolean {
+  return Number(old.time_updated) > (copy ? Number(copy.time_updated) : upgradeTime - 1);
+}
+
 /** One entry for each session, which covers its subagents too. */
 export async function sessionEntries(path: string): Promise<Entry[]> {
   if (!statOf(path)?.size) return [];
-  const rows = await withDatabase(path, (database) => database.prepare(VERSIONS).all());
+  const rows = await withDatabase(path, (snapshot) => {
+    const current = new Map(snapshot.versions("session_v2").map((row) => [row.id, row]));
+    const upgradeTime = snapshot.upgradeTime();
+    for (const old of snapshot.versions("session")) {
+      if (oldRowCounts(old, current.get(old.id), upgradeTime)) current.set(old.id, old);
+    }
+    return [...current.values()];
+  });
   const children = Map.groupBy(rows, (row) => row.parent_id);
-  const versionOf = (row: JsonObject): string => [row.version, children.get(String(row.id))?.map(versionOf)].join();
+  const versionOf = (row: JsonObject): string => [row.version, children.get(row.id)?.map(versionOf)].join();
   return (children.get(null) ?? []).map((row) => ({
     path: transcriptName(path, String(row.id)),
     kind: "file",
@@ -51,49 +107,12 @@ export async function sessionEntries(path: string): Promise<Entry[]> {
   }));
 }
 
-/** A session as `opencode import` takes it, and under `subagents` those that worked for it. */
-export function exportSession(path: string, id: string): Promise<JsonObject> {
-  return withDatabase(path, (database) => {
-    const rows = (sql: string, key: unknown): JsonObject[] => database.prepare(sql).all(String(key));
-    const exported = (row: JsonObject): JsonObject => {
-      const sessionID = row.id;
-      const parts = rows("SELECT id, message_id, data FROM part WHERE session_id = ? ORDER BY id", sessionID);
-      const partsByMessage = Map.groupBy(parts, (part) => part.message_id);
-      const messages = rows("SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id", sessionID);
-      return {
-        info: infoOf(row),
-        messages: messages.map(({ id: messageID, data }) => ({
-          info: { ...objectIn(data), id: messageID, sessionID },
-          parts: (partsByMessage.get(messageID) ?? [])
-            .map(({ id, data }) => ({ ...objectIn(data), id, sessionID, messageID })),
-        })),
-        subagents: rows("SELECT * FROM session WHERE parent_id = ? ORDER BY time_created", sessionID).map(exported),
-      };
-    };
-    const [session] = rows("SELECT * FROM session WHERE id = ? AND parent_id IS NULL", id);
-    if (!session) throw new Error("the session is no longer in the database");
-    return exported(session);
-  });
+/** Every session that the database has or is known to have had. */
+export async function knownIds(path: string): Promise<string[]> {
+  if (!statOf(path)?.size) return [];
+  return await withDatabase(path, (snapshot) => [...snapshot.ids("session"), ...snapshot.ids("session_v2")]);
 }
 
-function objectIn(column: unknown): JsonObject | undefined {
+export function objectIn(column: unknown): JsonObject | undefined {
   return parseObject(asText(column) ?? "");
-}
-
-/** The share link is left out: it is a way in for anyone who has it. */
-function infoOf(row: JsonObject): JsonObject {
-  const { id, slug, directory, title, version } = row;
-  return {
-    id,
-    slug,
-    projectID: row.project_id,
-    directory,
-    title,
-    version,
-    agent: asText(row.agent),
-    model: objectIn(row.model),
-    revert: objectIn(row.revert),
-    permission: parseObject(`{"rules":${row.permission}}`)?.rules ?? undefined,
-    time: { created: row.time_created, updated: row.time_updated },
-  };
 }

@@ -1,3 +1,15 @@
+// Where opencode keeps its sessions, and the names that stand for them.
+import { dirname } from "../../core/paths.ts";
+import type { Session } from "../../core/session.ts";
+import type { HomeRules, Launch } from "../agent.ts";
+import { activeHome } from "../shared/homes.ts";
+
+export const HOMES: HomeRules = {
+  usual: "~/.local/share/opencode",
+  variables: [{ name: "XDG_DATA_HOME", below: "opencode" }],
+};
+export const DATABASE: string = "opencode.db";
+
 /** What stands for a transcript's path. No such file exists. */
 export function transcriptName(database: string, id: string): string {
   return `${database}#${id}`;
@@ -5,4 +17,32 @@ export function transcriptName(database: string, id: string): string {
 
 export function databaseOf(transcript: string): string {
   return transcript.slice(0, transcript.lastIndexOf("#"));
+}
+
+/** Releases before 1.2 had no database. Their transcript is the session's own JSON file. */
+export function isInFiles(transcript: string): boolean {
+  return transcript.endsWith(".json");
+}
+
+/** Builds from other release channels put the channel in the name. */
+export function isDatabaseName(name: string): boolean {
+  return /^opencode(?:-[\w.-]+)?\.db$/.test(name) || isStrayName(name);
+}
+
+/** The names that sync services and file managers give to a copy of a database. */
+export function isStrayName(name: string): boolean {
+  return /^opencode[^/]*(?:conflict[^/]*| copy| \d+| \(\d+\))\.db$/i.test(name);
+}
+
+/** The database in which opencode is to open the session: its own, or the usual one if it has none. */
+export function databaseFor({ home, transcript }: Session): string {
+  return transcript && !isInFiles(transcript) ? databaseOf(transcript) : `${home}/${DATABASE}`;
+}
+
+/** The variables that lead opencode to a database. */
+export function storeEnv(home: string, database: string): Launch["env"] {
+  return {
+    ...home !== activeHome(HOMES) && { XDG_DATA_HOME: dirname(home) },
+    OPENCODE_DB: database === `${home}/${DATABASE}` ? null : database,
+  };
 }

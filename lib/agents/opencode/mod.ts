@@ -1,20 +1,19 @@
 import { namesIn } from "../../core/files.ts";
-import { asArray, asObject, type JsonObject, parseObject } from "../../core/json.ts";
-import { absolute, dirname, env, xdgConfigHome } from "../../core/paths.ts";
-import type { Session } from "../../core/session.ts";
-import type { Agent, HomeRules, Launch } from "../agent.ts";
+import { parseObject } from "../../core/json.ts";
+import { absolute, env, xdgConfigHome } from "../../core/paths.ts";
+import type { Agent } from "../agent.ts";
 import { activeHome } from "../shared/homes.ts";
 import { withoutAlteredSigned } from "../shared/signed.ts";
 import type { Entry } from "../source.ts";
-import { exportSession, sessionEntries } from "./database.ts";
-import { databaseOf, transcriptName } from "./layout.ts";
+import { importCommand, installedGeneration } from "./client.ts";
+import { knownIds, sessionEntries } from "./database.ts";
+import { exportSession } from "./export.ts";
+import { leftBehind, projectLists, sessionFolders, transcriptEntry } from "./files.ts";
+import { importable } from "./import.ts";
+import { DATABASE, databaseFor, HOMES, isDatabaseName, storeEnv, transcriptName } from "./layout.ts";
+import { prepareResume, resume, unload } from "./resume.ts";
 import { readSession } from "./session.ts";
 
-const DATABASE = "opencode.db";
-const HOMES: HomeRules = {
-  usual: "~/.local/share/opencode",
-  variables: [{ name: "XDG_DATA_HOME", below: "opencode" }],
-};
 /** Relative to the home. A restored session goes into the usual database, wherever it came from. */
 const keptName = (id: string): string => transcriptName(DATABASE, id);
 
@@ -24,19 +23,21 @@ export const opencode: Agent = {
   hashFrom: "end",
   version: 1,
   homes: HOMES,
+  sessionVariables: ["OPENCODE_SESSION_ID"],
   presenceVariable: "OPENCODE",
   roots(home) {
     const chosen = env("OPENCODE_DB");
     const further = chosen && chosen !== ":memory:" && home === activeHome(HOMES) ? [absolute(chosen, home)] : [];
-    const unlisted = further.filter((path) => !isOwnDatabase(path.replace(`${home}/`, "")));
-    return [{ path: home, kind: "folder", role: "home" }, ...unlisted.map(databaseEntry)];
+    const unlisted = further.filter((path) => !isDatabaseName(path.replace(`${home}/`, "")));
+    return [
+      { path: home, kind: "folder", role: "home", companions: projectLists(home) },
+      ...unlisted.map(databaseEntry),
+    ];
   },
-  list: ({ path, role }) =>
-    role === "home"
-      ? namesIn(path).filter(isOwnDatabase).map((name) => databaseEntry(`${path}/${name}`))
-      : sessionEntries(path),
+  list,
   read: readSession,
-  resume: (session, flags) => ({ argv: ["opencode", "--session", session.id, ...flags], env: storeEnv(session) }),
+  resume,
+  prepareResume,
   start: (prompt, flags) => ({ argv: ["opencode", ...flags, `--prompt=${prompt}`], env: {} }),
   skillsDir: () => `${xdgConfigHome()}/opencode/skills`,
   alsoReadsSkillsOf: ["claude"],
@@ -44,22 +45,35 @@ export const opencode: Agent = {
     files: ({ id, transcript }) => ({ own: transcript ? [keptName(id)] : [] }),
     isTranscript: () => true,
     accepts: (path, id) => path === keptName(id),
-    dump: async ({ id, transcript }) => JSON.stringify(await exportSession(databaseOf(transcript!), id)),
+    dump: async ({ id, transcript }) => JSON.stringify(await exportSession(transcript!, id)),
     lineMender: () => withoutAlteredSigned,
-    pieces: (dump) => withSubagents(parseObject(dump) ?? {}).map((session) => JSON.stringify(session)),
-    load: (session, file) => ({ argv: ["opencode", "import", "--pure", file], env: storeEnv(session) }),
+    pieces: (dump) => importable(parseObject(dump) ?? {}, installedGeneration()),
+    load: (session, file) => ({
+      argv: importCommand(installedGeneration(), file),
+      env: storeEnv(session.home, databaseFor(session)),
+    }),
+    unload,
   },
 };
 
-/** opencode imports one session at a time, and a subagent's must name its parent. */
-function withSubagents({ subagents, ...session }: JsonObject, parentID?: unknown): JsonObject[] {
-  const info: JsonObject = { ...asObject(session.info), parentID };
-  return [{ ...session, info }, ...asArray(subagents).flatMap((child) => withSubagents(asObject(child), info.id))];
+async function list(folder: Entry, home: string): Promise<Entry[]> {
+  switch (folder.role) {
+    case "home":
+      return [...databasesIn(home).map(databaseEntry), ...filesEntry(home)];
+    case "files": {
+      // A database that cannot be read is reported by its own entry.
+      const copied = await Promise.all(databasesIn(home).map((path) => knownIds(path).catch(() => [])));
+      return leftBehind(home, copied.flat());
+    }
+    case "messages":
+      return [transcriptEntry(folder)];
+    default:
+      return await sessionEntries(folder.path);
+  }
 }
 
-/** Builds from other release channels put the channel in the name. */
-function isOwnDatabase(name: string): boolean {
-  return /^opencode(?:-[\w.-]+)?\.db$/.test(name);
+function databasesIn(home: string): string[] {
+  return namesIn(home).filter(isDatabaseName).map((name) => `${home}/${name}`);
 }
 
 /** Writes reach the log first, and the database only much later. */
@@ -67,11 +81,9 @@ function databaseEntry(path: string): Entry {
   return { path, kind: "folder", companions: [`${path}-wal`] };
 }
 
-/** The variables that lead opencode to the session's database. */
-function storeEnv({ id, home, transcript }: Session): Launch["env"] {
-  const isUsual = !transcript || transcript === `${home}/${keptName(id)}`;
-  return {
-    ...home !== activeHome(HOMES) && { XDG_DATA_HOME: dirname(home) },
-    OPENCODE_DB: isUsual ? null : databaseOf(transcript),
-  };
+/** Stands for all sessions in JSON files, if there are any. Which of them count depends on the databases. */
+function filesEntry(home: string): Entry[] {
+  const folders = sessionFolders(home);
+  const companions = [...folders, ...databasesIn(home).flatMap((path) => [path, `${path}-wal`])];
+  return folders.length > 0 ? [{ path: `${home}/storage`, kind: "folder", role: "files", companions }] : [];
 }

@@ -1,98 +1,114 @@
 import { asArray, asInteger, asObject, asText, type JsonObject } from "../../core/json.ts";
-import { absolute, portable } from "../../core/paths.ts";
-import { type Actor, type CommandResult, commitsIn, exited, mayCommit } from "../events.ts";
+import { basename, portable } from "../../core/paths.ts";
 import { readDocument } from "../shared/document.ts";
 import { HAS_CONTENT, type Reading } from "../source.ts";
-import { exportSession } from "./database.ts";
-import { databaseOf } from "./layout.ts";
+import { exportSession } from "./export.ts";
+import { databaseOf, isStrayName } from "./layout.ts";
+import { commentsIn, isFromRun, typedText, unquoted } from "./prompts.ts";
+import { directoryOf, type Step, timeline } from "./timeline.ts";
+import { ToolReader } from "./tools.ts";
+import { EMBEDDED_FILE, isVersion2, upgraded } from "./upgrade.ts";
 
-const PLACEHOLDER_TITLE = /^New session - \d{4}-/;
-const RUN_BY_USER = "The following tool was executed by the user";
+const PLACEHOLDER_TITLE = /^(?:New session - \d{4}-|ACP Session [\da-f]{8}-)/i;
+/** Messages with text that neither the user nor the model wrote. */
+const CLIENTS_OWN = ["synthetic", "system", "skill"];
 
-/** Reads a session from the database, or from a kept copy of its export. */
+/** Reads a session from where opencode has it, or from a kept copy of its export. */
 export async function readSession(reading: Reading): Promise<void> {
   const { entry, facts, content } = reading;
-  const session = await (content ? readDocument(reading) : exportSession(databaseOf(entry.path), entry.session!));
+  const stored = await (content ? readDocument(reading) : exportSession(entry.path, entry.session!));
+  const session = upgraded(stored);
   const info = asObject(session.info);
   const title = asText(info.title);
-  facts.dir = portable(asText(info.directory) ?? "") || undefined;
+  const steps = timeline(session);
+  const prompts = steps.filter(({ message, by }) => message.type === "user" && by === "agent");
+  const scripted = scriptedPrompts(prompts, session.startedByScript === true, isVersion2(stored));
+  facts.dir = portable(directoryOf(info) ?? "") || undefined;
   facts.title = PLACEHOLDER_TITLE.test(title ?? "") ? undefined : title;
   facts.began = asInteger(asObject(info.time).created);
-  // `opencode run` has nobody to ask, and leaves that in the session's rules.
-  facts.headless = asArray(info.permission).map(asObject)
-    .some(({ permission, action }) => permission === "question" && action === "deny");
-  emitMessages(reading, session, "agent");
-}
+  facts.stray = isStrayName(basename(databaseOf(entry.path))) || undefined;
+  facts.headless = scripted.size > 0 && scripted.has(prompts.at(-1)!);
 
-function emitMessages(reading: Reading, session: JsonObject, actor: Actor): void {
-  const { facts, emit } = reading;
-  const undoneFrom = asText(asObject(asObject(session.info).revert).messageID);
-  let by = actor;
-  let prompts = 0;
-  for (const message of asArray(session.messages).map(asObject)) {
-    const info = asObject(message.info);
-    if (undoneFrom && info.id === undoneFrom) break;
-    const parts = asArray(message.parts).map(asObject);
-    const unknown = parts.filter(({ type, text }) => text && type !== "text" && type !== "reasoning");
-    reading.substance += unknown.length * HAS_CONTENT / 2;
-    const time = asInteger(asObject(info.time).created) ?? facts.began ?? 0;
-    const text = parts.filter(({ type, synthetic, ignored }) => type === "text" && !synthetic && !ignored)
-      .flatMap((part) => asText(part.text) ?? []).join("\n").trim();
-    // A fork gives its copies new ids, but keeps their times.
-    const key = `opencode ${time} ${text}`;
-    if (info.role === "user") {
-      by = parts.some(({ text, synthetic }) => synthetic && text === RUN_BY_USER) ? "user" : actor;
-      if (!text || actor !== "agent") continue;
-      const typed = facts.headless ? unquoted(text) : text;
-      // The rules stay when a person takes over a scripted run, but the quotes stop.
-      if (prompts++ > 0 && typed === text) facts.headless = false;
-      emit({ kind: "prompt", time, key, text: typed });
-    } else if (info.summary !== true) {
-      if (text) emit({ kind: "reply", time, key, text, bySubagent: actor === "subagent" });
-      const cwd = portable(asText(asObject(info.path).cwd) ?? facts.dir ?? "/");
-      for (const part of parts) if (part.type === "tool") emitTool(reading, part, { time, cwd, by });
+  const tools = new ToolReader(reading);
+  for (const step of steps) {
+    const { message, ...context } = step;
+    reading.substance += unknownPieces(message) * HAS_CONTENT / 2;
+    if (message.type === "user" && step.by === "agent") emitPrompt(reading, step, scripted.has(step));
+    if (message.type === "shell") tools.userShell(message, context);
+    if (message.type === "synthetic") {
+      emitComments(reading, step);
+      tools.notice(message);
     }
+    if (message.type === "assistant") emitReply(reading, step);
+    if (message.type === "assistant" || message.type === "compaction") emitCalls(reading, step);
+    for (const part of partsOf(message, "tool")) tools.call(part, context);
   }
-  for (const subagent of asArray(session.subagents)) emitMessages(reading, asObject(subagent), "subagent");
 }
 
-/** `opencode run` puts quotes around each argument that has a space. */
-function unquoted(text: string): string {
-  return text.replace(
-    /(?<=^| )"((?:\\"|[^"])*)"(?=\s|$)/g,
-    (quoted, inner: string) => inner.includes(" ") ? inner.replaceAll('\\"', '"') : quoted,
+function partsOf({ content }: JsonObject, type: string): JsonObject[] {
+  return asArray(content).map(asObject).filter((part) => part.type === type);
+}
+
+/** How many texts in the message are of a type that is new to us. */
+function unknownPieces({ type, text, content, metadata }: JsonObject): number {
+  const unknown = asArray(content).map(asObject).filter(({ type, text }) =>
+    text && type !== "text" && type !== "reasoning"
   );
+  const isUnknown = (text || content) && !["user", "assistant", ...CLIENTS_OWN].includes(String(type));
+  return unknown.length + (isUnknown ? 1 : 0) + (asInteger(asObject(metadata).unknownParts) ?? 0);
 }
 
-function emitTool({ emit }: Reading, part: JsonObject, message: { time: number; cwd: string; by: Actor }): void {
-  const state = asObject(part.state);
-  const input = asObject(state.input);
-  const call = asText(part.callID) ?? "";
-  const time = asInteger(asObject(state.time).start) ?? message.time;
-  const key = `opencode ${time} ${call}`;
-  const command = asText(input.command);
-  if (part.tool === "bash" && command) {
-    const cwd = absolute(asText(input.workdir) ?? ".", message.cwd);
-    const commits = mayCommit(command) ? commitsIn(asText(state.output) ?? "") : undefined;
-    emit({ kind: "command", time, key, call, command, cwd, by: message.by, commits, ...ending(state) });
-  } else if (
-    state.status === "completed" && ["edit", "multiedit", "write", "apply_patch"].includes(String(part.tool))
-  ) {
-    const files = [input, ...asArray(asObject(state.metadata).files).map(asObject)];
-    for (const path of files.flatMap((file) => asText(file.filePath) ?? [])) {
-      emit({ kind: "edit", time, key: key + path, path: absolute(path, message.cwd) });
-    }
+/** The prompts that came from `opencode run`, up to the first that a person typed on taking over. */
+function scriptedPrompts(prompts: Step[], startedByScript: boolean, inVersion2: boolean): Set<Step> {
+  const firstTyped = prompts.findIndex(({ message }, nth) => {
+    if (!startedByScript) return !inVersion2 || !isFromRun(message);
+    const text = asText(message.text) ?? "";
+    return nth > 0 && unquoted(text) === text;
+  });
+  return new Set(firstTyped < 0 ? prompts : prompts.slice(0, firstTyped));
+}
+
+/** A fork gives its copies new ids, but keeps their times. */
+function keyOf(time: number, text: string): string {
+  return `opencode ${time} ${text}`;
+}
+
+function emitPrompt(reading: Reading, step: Step, isScripted: boolean): void {
+  const { message, time, undone } = step;
+  const sent = asText(message.text)?.trim() ?? "";
+  const text = typedText(isScripted ? { ...message, text: unquoted(sent) } : message);
+  // Version 2 joins an editor's attachments to the typed words, and does not mark where they end.
+  const attachment = text.search(EMBEDDED_FILE);
+  const gist = attachment > 0 ? text.slice(0, attachment).trim() : undefined;
+  if (text) reading.emit({ kind: "prompt", time, undone, key: keyOf(time, sent), text, gist });
+  if (asObject(message.metadata).displayText !== undefined) emitComments(reading, step);
+}
+
+function emitComments({ emit }: Reading, { message, time, undone }: Step): void {
+  for (const text of commentsIn(asText(message.text) ?? "")) {
+    emit({ kind: "prompt", time, undone, key: keyOf(time, text), text, form: "correction" });
   }
 }
 
-function ending({ status, metadata, error }: JsonObject): CommandResult {
-  const { exit } = asObject(metadata);
-  const code = asInteger(exit);
-  if (code !== undefined) return exited(code);
-  // The code is null after a timeout or an interruption, and absent for the user's own commands.
-  if (status === "completed") return { status: exit === null ? "killed" : "unknown" };
-  if (status !== "error") return { status: "running" };
-  const cause = asText(error) ?? "";
-  const neverRan = /rejected permission|specified a rule|invalid arguments/.test(cause);
-  return { status: neverRan ? "refused" : /abort/i.test(cause) ? "killed" : "failed" };
+function emitReply({ emit }: Reading, { message, time, undone, by }: Step): void {
+  const text = partsOf(message, "text").flatMap((part) => asText(part.text) ?? []).join("\n").trim();
+  // The plan agent gives its plan as the reply that ends its turn.
+  const form = message.agent === "plan" && partsOf(message, "tool").length === 0 ? "plan" : undefined;
+  if (text) emit({ kind: "reply", time, undone, key: keyOf(time, text), text, form, bySubagent: by === "subagent" });
+}
+
+function emitCalls({ emit }: Reading, { message, time, undone, by }: Step): void {
+  const model = asText(asObject(message.model).id) ?? "";
+  const steps = asArray(asObject(message.metadata).steps ?? [message.tokens]).map(asObject);
+  for (const [nth, tokens] of steps.entries()) {
+    const { read, write } = asObject(tokens.cache);
+    const counts = [tokens.input, tokens.output, tokens.reasoning, read, write].map((count) => asInteger(count) ?? 0);
+    const [input, output, reasoning, cacheRead, cacheWrite] = counts;
+    // Subagents that work side by side may start at the same moment, and no fork copies them.
+    const key = `opencode ${time} call ${nth} ${by === "subagent" ? message.id : `${model} ${input} ${cacheRead}`}`;
+    const call = { kind: "call", time, undone, key, model } as const;
+    if (counts.some(Boolean)) emit({ ...call, input, output: output + reasoning, cacheRead, cacheWrite });
+    // Without tokens, only a text shows that a model was called at all.
+    else if (partsOf(message, "text").length > 0) emit(call);
+  }
 }
