@@ -290,3 +290,13 @@ test("what is meant for scripts has no cap, and a capped --json says so", async 
   const { stdout, stderr } = await box.run(["xr", "--json"]);
   assertEquals([stdout.match(/step \d+/g)!.length, stderr.includes("showing last 20 of 30")], [20, true]);
 });
+
+test("xr -l shows the last lines of a command that failed, masked", async (box) => {
+  const output = `${"noise\n".repeat(40)}\x1b[31mrefused\x1b[0m token ghp_${"Ab3".repeat(12)}\n`;
+  claudeSession(box).prompt("go").bash("make fine", { output: "error: harmless" }).bash("make", { exit: 2, output });
+  const text = await box.ok(["xr", "-l"]);
+  assertMatch(
+    text,
+    /\n {4}make fine\n\ncommand in [^]*\n {4}make\n\n( {4}\| noise\n){7} {4}\| refused token \[redacted\]\n$/,
+  );
+});

@@ -1,5 +1,5 @@
-import { assert, assertEquals, assertStringIncludes } from "@std/assert";
-import { test } from "./support/sandbox.ts";
+import { assert, assertEquals, assertMatch, assertNotMatch, assertStringIncludes } from "@std/assert";
+import { type Sandbox, test } from "./support/sandbox.ts";
 import { claudeSession, codexSession } from "./support/sessions.ts";
 import { Terminal } from "./support/terminal.ts";
 
@@ -46,3 +46,53 @@ for (const columns of [80, 160]) {
     assert(!screen.includes("\ufffd"));
   });
 }
+
+async function screenOf(box: Sandbox, line: string, columns: number) {
+  const terminal = await Terminal.open(box, ["sh", "-c", `${line}; echo end; read -r _`], { columns });
+  return (await terminal.shows(/^end$/m)).split("\n").slice(0, -1);
+}
+
+test("directories keep the part that tells them apart", async (box) => {
+  const dirs = {
+    "shop-feature-checkout-v2": "v2",
+    "shop-feature-checkout-tax": "tax",
+    "platform-services-billing-worktree-of-main": "billing",
+    "platform-services-search-worktree-of-main": "search",
+    "trees/1a2b/api": "1a2b/api",
+    "trees/9f8e/api": "9f8e/api",
+  };
+  for (const [nth, dir] of Object.keys(dirs).entries()) {
+    claudeSession(box, { dir, time: Date.now() - (10 - nth) * 60_000 }).prompt(TITLES[0]);
+  }
+  const dirsIn = (lines: string[]) => lines.slice(1).map((line) => line.split(/ +/)[1]);
+  const shown = dirsIn(await screenOf(box, "xl", 80));
+  for (const [nth, part] of Object.values(dirs).entries()) assertStringIncludes(shown[nth], part);
+  const piped = dirsIn((await box.ok(["xl"])).trimEnd().split("\n"));
+  assertEquals(piped, [
+    ...Object.keys(dirs).slice(0, 2),
+    "platform-services-billing...",
+    "platform-services-search-...",
+    "api",
+    "api",
+  ]);
+});
+
+test("a wide terminal is filled and shows the branch, unless text.width is set", async (box) => {
+  const session = claudeSession(box, { branch: "fix/refunds" }).prompt(TITLES[0].repeat(2));
+  await box.ok(["xs", session.hash, "-t", "bug"]);
+  const [header, row] = await screenOf(box, "xl", 160);
+  assertMatch(header, /DIR +BRANCH +SUMMARY/);
+  assertMatch(row, /fix\/refunds +plain words .*\.\.\. #bug /);
+  assertEquals(row.length, 160);
+  assertNotMatch((await screenOf(box, "xl", 80))[0], /BRANCH/);
+  assertNotMatch(await box.ok(["xl"]), /BRANCH|#bug/);
+  assert((await screenOf(box, "XMARKS_NOTE_MAXLEN=40 xl", 160))[1].length < 90);
+});
+
+test("on a terminal, messages break between words", async (box) => {
+  const line = "xs 1234ab; xl --since whenever";
+  const { stderr } = await box.run(["sh", "-c", line]);
+  const lines = await screenOf(box, line, 40);
+  assert(lines.length > 4);
+  assertEquals(lines.join(" "), stderr.trimEnd().replaceAll("\n", " "));
+});

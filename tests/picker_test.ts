@@ -50,7 +50,7 @@ for (const [version, tools] of [["current", TOOLS], ["older", OLD_TOOLS]]) {
     const FZF_DEFAULT_OPTS = "--tac --multi --print-query --expect=f1 --select-1 --preview-window=hidden";
     const env = { PATH: pathWith(box, tools), FZF_DEFAULT_OPTS, SHELL: "/bin/false" };
     const terminal = await inShell(box, "xg", { env });
-    await terminal.shows(/aaa111\*.*my note\n.*ccc333.*🚀 결제 오류\n.*bbb222.*\n.*ddd444/);
+    await terminal.shows(/ccc333.*🚀 결제 오류\n.*bbb222.*\n.*aaa111\*.*my note \(upgrade postgres\)\n.*ddd444/);
     await terminal.type("'$(touch made) `touch made`");
     await terminal.shows("no session matches");
     await terminal.press("C-u");
@@ -66,29 +66,53 @@ for (const [version, tools] of [["current", TOOLS], ["older", OLD_TOOLS]]) {
     const rowOf = (id: string) => box.rows().find((row) => row.session_id === id);
     box.fake("less", `while read -r line; do echo "paged $line"; done; read -r _ </dev/tty`);
     const terminal = await inShell(box, "xg", { cwd: "shop", columns: 160, env: { PATH: pathWith(box, tools) } });
-    await terminal.shows("upgrade postgres");
-    await terminal.press("C-s");
-    await terminal.shows(/aaa111 .*\n.*ccc333 /);
-    assertEquals([rowOf(starred.id).starred, rowOf(starred.id).note], [false, "my note"]);
-    await terminal.press("Down");
     await terminal.shows("Straße");
+    await terminal.press("C-s");
+    await terminal.shows(/ccc333\*/);
+    await terminal.press("Down", "Down");
+    await terminal.shows(/│ my note/);
     await terminal.press("C-s");
     // The row stays under the cursor.
-    await terminal.shows(/aaa111 .*\n.*ccc333\*/);
-    await terminal.shows("Straße");
+    await terminal.shows(/│ my note[^]*aaa111 /);
+    assertEquals([rowOf(starred.id).starred, rowOf(starred.id).note], [false, "my note"]);
     assertEquals((await box.json(["xl", "-s"])).map(({ hash, kept }) => [hash, kept]), [[korean.hash, true]]);
 
     await terminal.press("C-t");
     await terminal.shows(/1\/1[^]*this project\).*\n.*bbb222/);
     await terminal.press("C-t");
     await terminal.shows(/4\/4/);
-    await terminal.shows("upgrade postgres");
+    await terminal.press("C-f");
+    await terminal.shows(/1\/1[^]*only stars\).*\n.*ccc333/);
     await terminal.press("C-o");
-    await terminal.shows("paged upgrade postgres");
+    await terminal.shows("paged Straße geprüft");
     await terminal.press("Enter");
     await terminal.shows("SUMMARY");
     await terminal.press("C-c");
     assertNotMatch(await terminal.shows("status 1 in shop"), /--resume/);
+  });
+
+  test(`the keys of the ${version} fzf edit a note, and delete after asking`, async (box) => {
+    const { starred, refunds } = await samples(box);
+    const terminal = await inShell(box, "xg --agent claude", { env: { PATH: pathWith(box, tools) } });
+    await terminal.shows(/3\/3[^]*--agent claude\).*\n.*bbb222/);
+    await terminal.press("C-e");
+    await terminal.shows("note>");
+    await terminal.enter("it's $(odd) {q}");
+    await terminal.shows(/3\/3[^]*bbb222\*.*it's \$\(odd\) \{q\} \(fix refunds\)/);
+    await terminal.press("C-e");
+    await terminal.shows("note> it's $(odd) {q}");
+    await terminal.press("C-u", "C-c");
+    await terminal.shows("SUMMARY");
+    assertEquals(box.rows().find((row) => row.session_id === refunds.id).note, "it's $(odd) {q}");
+
+    for (const [answer, count] of [["", "3/3"], ["y", "2/2"]]) {
+      await terminal.press("C-x");
+      await terminal.shows("delete bbb222 (");
+      await terminal.enter(answer);
+      await terminal.shows(count);
+    }
+    await terminal.press("Enter");
+    assertNotMatch(await terminal.shows(`claude --resume ${starred.id} in infra`), /note>|delete/);
   });
 }
 
@@ -103,7 +127,7 @@ test("words open the picker on that search, also without the shell function", as
 test("without fzf, a numbered list asks for a number or for words", async (box) => {
   const { korean } = await samples(box);
   const terminal = await inShell(box, "xg", { env: { PATH: pathWith(box) } });
-  await terminal.shows(/1 {2}aaa111\*[^]*4 {2}ddd444.*\nNumber/);
+  await terminal.shows(/1 {2}ccc333[^]*3 {2}aaa111\*.*\n4 {2}ddd444.*\nNumber/);
   await terminal.enter("9");
   await terminal.shows("The list ends at 4.");
   await terminal.enter("nowhere");
@@ -189,4 +213,51 @@ test("rows and previews mask credentials and pass on no control character", asyn
   for (const leak of [TOKEN, "SECRETLINE", "\x1b", "\x07"]) assert(!(rows + preview).includes(leak), leak);
   await box.ok(["xmarks", "picker", "star", "--", row.split("\t")[0]]);
   assertEquals(box.rows().map((row) => [row.session_id, row.starred]), [[session.id, true]]);
+});
+
+test("the picker lists waiting sessions, then the latest, then scripted runs, and takes xl's filters", async (box) => {
+  const { refunds, korean } = await samples(box);
+  const listed = async (...args: string[]) =>
+    (await box.run(["xg", ...args], { cwd: "api" })).stdout.match(/^[a-f]{3}\d{3}/gm)?.join(" ");
+  await box.ok(["xs", korean.hash, "-t", "bug"]);
+  const expected = {
+    "": "ccc333 bbb222 aaa111 ddd444",
+    "--headless": "ddd444 ccc333 bbb222 aaa111",
+    "--here": "ccc333 ddd444",
+    "-s": "ccc333 aaa111",
+    "--tag bug": "ccc333",
+    "--since 6h --agent claude": "bbb222 ddd444",
+    "--since 6h postgres": undefined,
+  };
+  for (const [flags, hashes] of Object.entries(expected)) {
+    assertEquals(await listed(...flags.split(" ").filter(Boolean)), hashes, flags);
+  }
+  const record = { pid: Deno.pid, sessionId: refunds.id, status: "waiting", waitingFor: "permission prompt" };
+  box.write(`.claude/sessions/${Deno.pid}.json`, JSON.stringify(record));
+  assertEquals(await listed(), "bbb222 ccc333 aaa111 ddd444");
+  const terminal = await inShell(box, "xg");
+  await terminal.shows(/SUMMARY.*\n.*bbb222 +waiting[^]*waiting.* \(permission prompt\)/);
+});
+
+test("rows give the day of a recent session, and no style ends with a code that fzf 0.38 ignores", async (box) => {
+  const session = claudeSession(box, { time: Date.now() - 290 * 24 * HOUR }).prompt("recent").reply("needle");
+  claudeSession(box, { time: Date.now() - 800 * 24 * HOUR, headless: true }).prompt("old");
+  await box.ok(["xl"]);
+  const rows = await box.ok(["xmarks", "picker", "rows", "--", ""]);
+  assertMatch(rows, / [A-Z][a-z]{2} \d\d .*recent\n.* 2y .*old/);
+  const preview = await box.ok(["xmarks", "picker", "preview", "--", session.id, "needle"]);
+  assertStringIncludes(preview, "\x1b[1mrecent\x1b[0m");
+  assert(!(rows + preview).includes("\x1b[22m"));
+});
+
+test("the list of commands shows age, directory and exit code, and searches only the command", async (box) => {
+  claudeSession(box, { dir: "shop", time: Date.now() - 5.5 * HOUR }).prompt("go").bash("make shop").bash("make\ttest", {
+    exit: 2,
+  });
+  const terminal = await inShell(box, "xr --pick=literal; echo");
+  await terminal.shows(/AGE +DIR +EXIT +COMMAND\n.* 5h +shop +2 +make test.*\n.* 5h +shop +0 +make shop/);
+  await terminal.type("shop");
+  await terminal.shows("1/2");
+  await terminal.press("Enter");
+  await terminal.shows(/^make shop\nstatus/m);
 });

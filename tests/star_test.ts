@@ -126,3 +126,15 @@ test("files that root creates in a user's home belong to that user", async (box)
   assertStringIncludes(box.read(".zsh_history"), "make");
   assertEquals(await box.ok(["find", ".", "!", "-uid", owner]), "");
 });
+
+test("xd takes several hashes, asks once, and deletes none if one is wrong", async (box) => {
+  const [first, second, third] = ["one", "two", "three"].map((text) => claudeSession(box).prompt(text).hash);
+  const left = async () => (await box.json(["xl"])).length;
+  assertEquals((await box.run(["xd", "-y", first, "nosuch"])).code, 1);
+  assertEquals((await box.run(["xd", first, second], { stdin: "n\n" })).code, 1);
+  assertEquals(await left(), 3);
+  const said = await box.ok(["xd", first, second, first], { stdin: "y\n" });
+  assertMatch(said, /\(one\)\n.*\(two\)\ndelete these 2 sessions\?.*\ndeleted .*\ndeleted .*\n$/);
+  assertEquals(await left(), 1);
+  assertMatch(await box.ok(["xd", "-y", first, third]), /was deleted already.*\ndeleted /);
+});

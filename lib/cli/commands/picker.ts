@@ -1,5 +1,5 @@
 // What fzf calls while the picker is open.
-import { UsageError } from "../../core/errors.ts";
+import { messageOf, UsageError } from "../../core/errors.ts";
 import { env } from "../../core/paths.ts";
 import type { Store } from "../../store/store.ts";
 import { Args } from "../args.ts";
@@ -10,9 +10,12 @@ import { FIRST_ROWS, keyOfRow, pickerText } from "../picker/rows.ts";
 import { inheritedScope } from "../picker/scope.ts";
 import { findSessions, parseSearch, toggleSign } from "../picker/search.ts";
 import { resolveSession } from "../resolve.ts";
-import { print } from "../view/terminal.ts";
+import { print, readLine, say } from "../view/terminal.ts";
 import { command as deleteCommand } from "./delete.ts";
 import { command as showCommand } from "./show.ts";
+
+const SECOND_SCREEN = "\x1b[?1049h\x1b[H\x1b[J";
+const FIRST_SCREEN = "\x1b[?1049l";
 
 /** `run` gets the words after `--`. Warnings would land in fzf's panes, and `xg` gives them once itself. */
 function callback(
@@ -29,6 +32,18 @@ function callback(
       store.takeWarnings();
     },
   };
+}
+
+/** Asks on the terminal's second screen, so that nothing is left behind. fzf would draw over an error at once. */
+async function onOwnScreen(ask: () => unknown): Promise<void> {
+  print(SECOND_SCREEN);
+  try {
+    await ask();
+  } catch (error) {
+    say(`${messageOf(error)}\nEnter goes back to the list.`);
+    readLine();
+  }
+  print(FIRST_SCREEN);
 }
 
 export const command: Command = {
@@ -59,11 +74,11 @@ export const command: Command = {
     }),
 
     note: callback("KEY", "Ask for a session's note.", async (store, key = "") => {
-      await editNote(store, await resolveSession(store, keyOfRow(key)));
+      await onOwnScreen(async () => editNote(store, await resolveSession(store, keyOfRow(key))));
     }),
 
     delete: callback("KEY", "Ask, and delete a session.", async (store, key = "") => {
-      await deleteCommand.run(new Args(["--", keyOfRow(key)], []), store);
+      await onOwnScreen(() => deleteCommand.run(new Args(["--", keyOfRow(key)], []), store));
     }),
 
     stars: callback(

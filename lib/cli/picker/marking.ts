@@ -16,7 +16,7 @@ export function toggleStar(store: Store, session: Session): Promise<void> {
 /** Lets the user edit the note. As with `xs`, a note stars the session, and one that is replaced stays in `xl -l`. */
 export async function editNote(store: Store, session: Session): Promise<void> {
   say(cleanLine(`${session.hash}  ${titleWithoutNote(store, session) ?? ""}`));
-  say("Enter saves the note, and an empty one removes it. Ctrl+C leaves it as it is.");
+  say("Enter saves the note, and an empty one removes it. Esc leaves it as it is.");
   const before = cleanLine(session.note ?? "").trim();
   const note = prompt("note>", before)?.trim();
   if (note === undefined || note === before) return;

@@ -20,13 +20,13 @@ const TITLE_LENGTH = 160;
 const ROOM_FOR_BRANCH = 105;
 
 /** The widths of the columns before the title. They are fixed, so that nothing jumps while the user types. */
-function widthsIn({ agents, columns }: Scope): Record<"HASH" | "AGE" | "AGENT" | "DIR" | "BRANCH", number> {
+function widthsIn({ agents, dirWidth, columns }: Scope): Record<"HASH" | "AGE" | "AGENT" | "DIR" | "BRANCH", number> {
   const room = listWidth(columns);
   return {
     HASH: 7,
     AGE: 7,
     AGENT: agents.length === 1 ? 0 : Math.min(8, Math.max(6, ...agents.map((name) => name.length))),
-    DIR: Math.min(24, Math.round(room / 5)),
+    DIR: Math.min(dirWidth, 28, Math.round(room / 4.5)),
     BRANCH: room >= ROOM_FOR_BRANCH ? 18 : 0,
   };
 }

@@ -6,7 +6,9 @@ import type { Args } from "../args.ts";
 import type { Flag } from "../command.ts";
 import { FILTER_FLAGS, filterOf, TRACE_FLAGS } from "../filters.ts";
 import { tracedSessions } from "../traces.ts";
+import { dirLabels } from "../view/names.ts";
 import { forTerminal, terminalWidth } from "../view/terminal.ts";
+import { displayWidth } from "../view/width.ts";
 
 /** What is settled when the picker opens. The commands that fzf runs get it in a variable. */
 export interface Scope {
@@ -20,6 +22,8 @@ export interface Scope {
   mixesScripted: boolean;
   /** The names of the agents that have sessions. */
   agents: string[];
+  /** The width that the longest directory's name needs. */
+  dirWidth: number;
   /** The terminal's width. */
   columns: number;
 }
@@ -40,12 +44,17 @@ export async function scopeOf(args: Args, store: Store): Promise<Scope> {
   const flags = PICKER_FLAGS.flatMap(({ name, value }) =>
     value ? args.texts(name).map((text) => `--${name} ${text}`) : []
   );
+  const dirs = await store.dirs();
   return {
     filter,
     flags: flags.join(" "),
     waiting: await waitingKeys(store, filter),
     mixesScripted: args.has("headless"),
     agents: [...new Set((await store.homes()).flatMap(({ tool, sessions }) => sessions > 0 ? tool : []))],
+    dirWidth: forTerminal(() => dirLabels(dirs, Infinity)).reduce(
+      (most, name) => Math.max(most, displayWidth(name)),
+      "DIR".length,
+    ),
     columns: Math.min(forTerminal(terminalWidth), 1000),
   };
 }
@@ -60,6 +69,14 @@ async function waitingKeys(store: Store, filter: Filter): Promise<string[]> {
 
 /** The scope of the picker that runs this command. */
 export function inheritedScope(): Scope {
-  const plain: Scope = { filter: {}, flags: "", waiting: [], mixesScripted: false, agents: [], columns: 80 };
+  const plain: Scope = {
+    filter: {},
+    flags: "",
+    waiting: [],
+    mixesScripted: false,
+    agents: [],
+    dirWidth: 14,
+    columns: 80,
+  };
   return { ...plain, ...JSON.parse(env(SCOPE_VARIABLE) ?? "{}") };
 }
