@@ -11,7 +11,7 @@ interface Spelling {
 const FOLDING_RANGES = [[0xa0, 0x24f], [0x370, 0x58f], [0x1e00, 0x1fff], [0xfb00, 0xfb06], [0xff01, 0xff9f]];
 /** Bytes are compared with this bit set, which makes capitals small. It joins a few other pairs too, and that is harmless. */
 const SMALL = 0x20;
-const HASH_BITS = 16;
+const HASH_BITS = 18;
 
 /**
  * Finds a word in the bytes of JSON, in any case or Unicode form, escaped or not. It may also find what only resembles
@@ -19,7 +19,7 @@ const HASH_BITS = 16;
  */
 export class Needle {
   /** For each place in the word, its spellings by their first byte. */
-  readonly #spellings: Map<number, Spelling[]>[];
+  readonly #spellings: Spelling[][][];
   /** Set at the hash of each sample that a spelling of the word could give. */
   readonly #samples = new Uint8Array(2 ** HASH_BITS);
   readonly #sampleSize: number;
@@ -29,7 +29,7 @@ export class Needle {
   /** `word` is folded, and has no character that JSON must escape. */
   constructor(word: string) {
     const places = spellingsOf(word);
-    this.#spellings = places.map((spellings) => Map.groupBy(spellings, ({ bytes }) => bytes[0]));
+    this.#spellings = places.map((spellings) => Array.from({ length: 256 }, (_, first) => spellings.filter(({ bytes }) => bytes[0] === first)));
     const shortest = places.map(() => 0);
     for (let at = places.length - 1; at >= 0; at--) {
       shortest[at] = Math.min(...places[at].map(({ bytes, next }) => bytes.length + (shortest[next] ?? 0)));
@@ -65,9 +65,9 @@ export class Needle {
   /** Where the word ends if its rest from `place` on is written at `at`, or else -1. */
   #endFrom(text: Uint8Array, at: number, place: number): number {
     if (place >= this.#spellings.length) return at;
-    const spellings = this.#spellings[place].get(text[at] | SMALL);
-    if (!spellings) return -1;
-    for (const { bytes, next } of spellings) {
+    const spellings = this.#spellings[place][text[at] | SMALL];
+    for (let nth = 0; nth < spellings.length; nth++) {
+      const { bytes, next } = spellings[nth];
       let same = 1;
       while (same < bytes.length && (text[at + same] | SMALL) === bytes[same]) same++;
       const end = same === bytes.length ? this.#endFrom(text, at + same, next) : -1;
