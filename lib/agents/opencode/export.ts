@@ -48,8 +48,7 @@ function rulesOf(row: JsonObject): unknown {
 function inVersion1(snapshot: Snapshot, row: JsonObject): JsonObject {
   const { id: sessionID, slug, directory, version } = row;
   const parts = Map.groupBy(snapshot.rows("part", "session_id = ? ORDER BY id", sessionID), (part) => part.message_id);
-  // Ids and times both come from the clock, so only the order of writing survives a clock that was set back.
-  const messages = snapshot.rows("message", "session_id = ? ORDER BY rowid", sessionID);
+  const messages = snapshot.rows("message", "session_id = ? ORDER BY time_created, id", sessionID);
   return {
     info: { ...commonInfo(row), slug, directory, version, permission: rulesOf(row) },
     messages: messages.map(({ id: messageID, data }) => ({
@@ -104,7 +103,9 @@ function withWhatUpgradeLost(session: JsonObject, old: JsonObject | undefined): 
     const { original, lostBefore = [] } = originals.get(message.id) ?? {};
     if (!original || original.type !== message.type) return [...lostBefore, message];
     const metadata = { ...asObject(message.metadata), ...asObject(original.metadata) };
-    return [...lostBefore, { ...message, text: original.text, tokens: original.tokens, metadata }];
+    // Without a list of agents, a prompt in quotes would be taken for one from `opencode run`.
+    const restored = message.type === "user" ? { text: original.text, agents: message.agents ?? [] } : {};
+    return [...lostBefore, { ...message, ...restored, tokens: original.tokens, metadata }];
   });
   return { ...session, messages, startedByScript };
 }

@@ -11,7 +11,7 @@ import { exportSession } from "./export.ts";
 import { leftBehind, projectLists, sessionFolders, transcriptEntry } from "./files.ts";
 import { importable } from "./import.ts";
 import { DATABASE, databaseFor, HOMES, isDatabaseName, storeEnv, transcriptName } from "./layout.ts";
-import { prepareResume, resume, unload } from "./resume.ts";
+import { resume } from "./resume.ts";
 import { readSession } from "./session.ts";
 
 /** Relative to the home. A restored session goes into the usual database, wherever it came from. */
@@ -37,7 +37,6 @@ export const opencode: Agent = {
   list,
   read: readSession,
   resume,
-  prepareResume,
   start: (prompt, flags) => ({ argv: ["opencode", ...flags, `--prompt=${prompt}`], env: {} }),
   skillsDir: () => `${xdgConfigHome()}/opencode/skills`,
   alsoReadsSkillsOf: ["claude"],
@@ -52,7 +51,6 @@ export const opencode: Agent = {
       argv: importCommand(installedGeneration(), file),
       env: storeEnv(session.home, databaseFor(session)),
     }),
-    unload,
   },
 };
 

@@ -27,7 +27,7 @@ export async function readSession(reading: Reading): Promise<void> {
   facts.title = PLACEHOLDER_TITLE.test(title ?? "") ? undefined : title;
   facts.began = asInteger(asObject(info.time).created);
   facts.stray = isStrayName(basename(databaseOf(entry.path))) || undefined;
-  facts.headless = scripted.size > 0 && scripted.has(prompts.at(-1)!);
+  facts.headless = (scripted.size > 0 || session.startedByScript === true) && scripted.size === prompts.length;
 
   const tools = new ToolReader(reading);
   for (const step of steps) {
@@ -58,13 +58,10 @@ function unknownPieces({ type, text, content, metadata }: JsonObject): number {
   return unknown.length + (isUnknown ? 1 : 0) + (asInteger(asObject(metadata).unknownParts) ?? 0);
 }
 
-/** The prompts that came from `opencode run`, up to the first that a person typed on taking over. */
+/** The prompts that came from `opencode run`. A person may have typed others, before or on taking over. */
 function scriptedPrompts(prompts: Step[], startedByScript: boolean, inVersion2: boolean): Set<Step> {
-  const firstTyped = prompts.findIndex(({ message }, nth) => {
-    if (!startedByScript) return !inVersion2 || !isFromRun(message);
-    const text = asText(message.text) ?? "";
-    return nth > 0 && unquoted(text) === text;
-  });
+  if (!startedByScript) return new Set(prompts.filter(({ message }) => inVersion2 && isFromRun(message)));
+  const firstTyped = prompts.findIndex(({ message: { text } }, nth) => nth > 0 && unquoted(String(text)) === text);
   return new Set(firstTyped < 0 ? prompts : prompts.slice(0, firstTyped));
 }
 

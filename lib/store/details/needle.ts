@@ -29,7 +29,9 @@ export class Needle {
   /** `word` is folded, and has no character that JSON must escape. */
   constructor(word: string) {
     const places = spellingsOf(word);
-    this.#spellings = places.map((spellings) => Array.from({ length: 256 }, (_, first) => spellings.filter(({ bytes }) => bytes[0] === first)));
+    this.#spellings = places.map((spellings) =>
+      Array.from({ length: 256 }, (_, first) => spellings.filter(({ bytes }) => bytes[0] === first))
+    );
     const shortest = places.map(() => 0);
     for (let at = places.length - 1; at >= 0; at--) {
       shortest[at] = Math.min(...places[at].map(({ bytes, next }) => bytes.length + (shortest[next] ?? 0)));
