@@ -1,161 +1,180 @@
-import { asInteger, asObject, asText, type JsonObject, parseObject } from "../../core/json.ts";
-import { absolute } from "../../core/paths.ts";
+import { asInteger, asText, type JsonObject } from "../../core/json.ts";
 import { type Actor, type CommandResult, commitsIn, exited, mayCommit } from "../events.ts";
 import type { Reading } from "../source.ts";
-import { changesInPatch, type FileChange, reportedChanges } from "./patches.ts";
+import { type CallOutput, structuredOutput } from "./call_output.ts";
 import type { Place } from "./place.ts";
-import { commandText, parseCallOutput, scriptedCalls, type ShellCall } from "./tool_calls.ts";
+import { commandOf, pathFrom, type ShellCall } from "./shell_calls.ts";
+import type { Thread } from "./thread.ts";
 
-interface State {
-  /** Tool calls that await their output: the command that it will be about, or the files of a patch. */
-  awaited: ({ id: string } & ({ call: string; commits?: boolean } | { files: FileChange[] }))[];
-  /** Commands that outlived their call, by process number. Empty where the script did not tell which command. */
-  running: Record<string, string>;
-  /** The commands of the latest code-mode script that have not ended. */
-  scripted: (ShellCall & Place & { call: string })[];
+/** A command that has started, and whose exit code is not known yet. */
+interface OpenCommand {
+  call: string;
+  mayCommit?: boolean;
+  asksApproval?: boolean;
+  /** The number of its process, once it has outlived its call. */
+  process?: string;
+  /** What the agent has done about the process since: started other commands, waited for it, or interrupted it. */
+  agent?: "went on" | "waited" | "stopped";
+  /** Its turn ended before it did. */
+  isLeft?: boolean;
 }
 
-const SHELL_TOOLS = new Set(["exec_command", "shell", "shell_command", "container.exec"]);
+interface State {
+  open: OpenCommand[];
+  /** The latest calls that have ended, since some releases report an end twice. */
+  ended: string[];
+  userCommands: number;
+  /** The user's last command was reported in a record of its own, which a message is about to repeat. */
+  awaitsEcho?: boolean;
+}
+
+/** Codex itself keeps no more processes than this. */
+const MOST_OPEN = 64;
+const MOST_ENDED = 8;
+/** A shell's exit codes for SIGINT, SIGKILL and SIGTERM. */
+const SIGNAL_CODES = [130, 137, 143];
+const USER_COMMAND = /^<user_shell_command>\s*<command>\n([^]*?)\n<\/command>\s*<result>\n([^]*?)\n?<\/result>/;
 
 /**
- * Follows commands and patches through a rollout. Current files report each as an item when it ends. Older and
- * migrated files have only the model's calls and their output, which are also the only sign of a running command.
+ * Follows each command from its start to its end. Codex has no background flag: any command may outlive its call, and
+ * is a job only if the agent did not wait for it to finish.
  */
 export class CommandTracker {
   readonly #state: State;
 
-  constructor(private readonly reading: Reading) {
-    this.#state = (reading.state.commands ??= { awaited: [], running: {}, scripted: [] }) as State;
+  constructor(private readonly reading: Reading, private readonly thread: Thread) {
+    this.#state = (reading.state.commands ??= { open: [], ended: [], userCommands: 0 }) as State;
   }
 
+  /** True until the output of the call that started a command has come. */
   awaits(call: string): boolean {
-    return this.#state.awaited.some(({ id }) => id === call);
+    return this.#state.open.some((open) => open.call === call && !open.process);
   }
 
-  call(payload: JsonObject, place: Place): void {
-    const { awaited, running } = this.#state;
-    const call = asText(payload.call_id) ?? "";
-    const name = payload.type === "local_shell_call" ? "shell" : asText(payload.name) ?? "";
-    const args = parseObject(asText(payload.arguments) ?? "{}") ?? {};
-    const command = commandText(args.cmd ?? args.command ?? asObject(payload.action).command);
-    const input = asText(payload.input) ?? asText(args.input) ?? "";
-    if (name === "exec") {
-      this.#state.scripted = scriptedCalls(input).map((found, nth) => ({ ...found, ...place, call: `${call}#${nth}` }));
-    } else if (name === "apply_patch" || command?.startsWith("apply_patch ")) {
-      awaited.push({ id: call, files: changesInPatch(command ?? input, this.reading.wantsDetails) });
-    } else if (name === "write_stdin") {
-      const polled = running[Number(args.session_id)];
-      if (polled) awaited.push({ id: call, call: polled });
-    } else if (SHELL_TOOLS.has(name) && command) {
-      awaited.push({ id: call, call, commits: mayCommit(command) });
-      this.#start(call, { command, workdir: asText(args.workdir) }, place, { status: "running" });
-    }
+  /** The call that started a process that is still running. */
+  callOf(process: unknown): string | undefined {
+    return this.#state.open.find((open) => open.process === String(process))?.call;
   }
 
-  output(payload: JsonObject, place: Place): void {
-    const id = asText(payload.call_id) ?? "";
-    const awaited = this.#take(id);
-    if (!awaited) return;
-    const { text, exitCode, process } = parseCallOutput(payload);
-    if ("files" in awaited) {
-      if (exitCode === 0 || text.startsWith("Success")) this.#edited(id, awaited.files, place);
-      return;
-    }
-    const { call } = awaited;
-    let result: CommandResult = { status: /^[^\n]{0,80}rejected/.test(text) ? "refused" : "unknown" };
+  start(call: string, shellCall: ShellCall, place: Place): void {
+    const { open } = this.#state;
+    this.#emit(call, shellCall, place, { status: "running" });
+    open.push({ call, mayCommit: mayCommit(shellCall.command), asksApproval: shellCall.asksApproval });
+    if (open.length > MOST_OPEN) open.shift();
+  }
+
+  /** The agent waits for a process, or types into it. Gives the call that started it. */
+  poll({ session_id, chars }: JsonObject): string | undefined {
+    const open = this.#state.open.find(({ process }) => process === String(session_id));
+    if (open && open.agent !== "stopped") open.agent = asText(chars)?.includes("\x03") ? "stopped" : "waited";
+    return open?.call;
+  }
+
+  /** Takes what the model was told of a command, when it started it or asked again. */
+  output(call: string, { printed, exitCode, process, fate }: CallOutput): void {
+    const open = this.#state.open.find((each) => each.call === call);
+    if (!open) return;
+    const continues = open.process !== undefined;
+    const commits = open.mayCommit ? commitsIn(printed) : undefined;
+    const news = { kind: "outcome", call, printed: printed || undefined, continues, commits } as const;
+    const isGone = continues && /^write_stdin failed: Unknown process/i.test(printed);
     if (process) {
-      this.#state.running[process] = call;
-      result = { status: "running", background: true };
-    } else if (exitCode !== undefined) {
-      this.#forget(call);
-      result = { ...exited(exitCode), commits: awaited.commits ? commitsIn(text) : undefined };
-    } else if (call !== id) return;
-    this.reading.emit({ kind: "outcome", call, ...result, printed: text, continues: call !== id });
-  }
-
-  /** A `world_state` record lists the processes that are still running. */
-  processes(sessions: JsonObject): void {
-    for (const [process, details] of Object.entries(sessions)) {
-      if (asObject(details).status !== "Running" || process in this.#state.running) continue;
-      const scripted = this.#state.scripted.shift();
-      this.#state.running[process] = scripted?.call ?? "";
-      if (scripted) this.#start(scripted.call, scripted, scripted, { status: "running", background: true });
+      open.process = process;
+      this.reading.emit({ ...news, status: "running", background: true });
+    } else if (isGone) this.reading.emit({ kind: "outcome", call, ...this.#end(open, { status: "unknown" }) });
+    else if (exitCode !== undefined && !fate) this.reading.emit({ ...news, ...this.#end(open, exited(exitCode)) });
+    else if (!continues) {
+      // Declining a request for approval aborts the turn, and older files record nothing else of it.
+      const status = fate === "aborted" ? (open.asksApproval ? "refused" : "killed") : fate ?? "unknown";
+      this.reading.emit({ ...news, ...this.#end(open, { status }) });
     }
   }
 
-  executed(item: JsonObject, place: Place): void {
-    const id = asText(item.id) ?? "";
-    const command = commandText(item.command);
-    if (!command) return;
-    const cwd = localPath(asText(item.cwd));
+  /** Codex lists a command as running, although its call has returned. */
+  outlived(call: string, process: string): void {
+    if (!this.awaits(call)) this.#state.open.push({ call });
+    this.output(call, { printed: "", process });
+  }
+
+  /** Codex lists a process as no longer running. Its exit code may yet follow. */
+  exited(process: string): void {
+    const call = this.callOf(process);
+    if (call) this.reading.emit({ kind: "outcome", call, status: "unknown" });
+  }
+
+  /** Takes a record of a command's end. `started` is its call, if that has another id than the record. */
+  executed(item: JsonObject, place: Place, started?: string): void {
+    const id = asText(item.id ?? item.call_id) ?? "";
+    const shellCall = commandOf(item.command);
+    const workdir = asText(item.cwd);
+    const printed = asText(item.aggregated_output ?? item.formatted_output) ??
+      asText([item.stdout, item.stderr].filter(asText).join(""));
     const code = asInteger(item.exit_code);
-    const result: CommandResult = item.status === "declined"
+    const neverRan = item.status === "declined" ||
+      (code === -1 && printed?.startsWith("Failed to create unified exec"));
+    const result: CommandResult = neverRan
       ? { status: "refused" }
       : code === undefined
       ? { status: "unknown" }
       : exited(code);
-    result.printed = asText(item.aggregated_output);
-    if (mayCommit(command)) result.commits = commitsIn(result.printed ?? "");
+    result.printed = printed;
+    if (printed && mayCommit(shellCall?.command ?? "")) result.commits = commitsIn(printed);
 
-    const process = Number(item.process_id);
-    const outlived: string | undefined = this.#state.running[process];
-    const call = outlived || (this.awaits(id) ? id : undefined);
-    delete this.#state.running[process];
-    if (call) {
-      this.#forget(call);
-      return this.reading.emit({ kind: "outcome", call, command, cwd, ...result });
+    const call = this.callOf(item.process_id) ?? started ?? id;
+    const open = this.#state.open.find((each) => each.call === call);
+    if (open || started || this.#state.ended.includes(call)) {
+      const cwd = workdir && pathFrom(workdir, place.cwd);
+      const ending = open ? this.#end(open, result) : result;
+      return this.reading.emit({ kind: "outcome", call, command: shellCall?.command, cwd, ...ending });
     }
-    const nth = this.#state.scripted.findIndex((scripted) => scripted.command === command);
-    if (nth >= 0) this.#state.scripted.splice(nth, 1);
-    const by = item.source === "user_shell" ? "user" : undefined;
-    this.#start(id, { command, workdir: cwd }, place, { ...result, background: outlived !== undefined }, by);
+    if (!shellCall) return;
+    this.#state.awaitsEcho = item.source === "user_shell";
+    this.#emit(id, { ...shellCall, workdir }, place, result, this.#state.awaitsEcho ? "user" : undefined);
   }
 
-  changed(item: JsonObject, place: Place): void {
-    const id = asText(item.id) ?? "";
-    this.#take(id);
-    if (item.status !== "failed" && item.status !== "declined") {
-      this.#edited(id, reportedChanges(item.changes, this.reading.wantsDetails), place);
-    }
+  /** Takes the message that tells the model of a `!command`, which in older files is its only trace. */
+  echoed(message: string, place: Place): void {
+    const [, command, told] = USER_COMMAND.exec(message) ?? [];
+    if (!command) return;
+    if (this.#state.awaitsEcho) return void (this.#state.awaitsEcho = false);
+    const { exitCode, printed = told } = structuredOutput(told) ?? {};
+    const result: CommandResult = exitCode === undefined ? { status: "unknown" } : exited(exitCode);
+    const call = `${this.thread.state.turn ?? this.thread.ownerAt(place.time)}!${++this.#state.userCommands}`;
+    const commits = mayCommit(command) ? commitsIn(printed) : undefined;
+    this.#emit(call, { command }, place, { ...result, printed, commits }, "user");
   }
 
-  #take(id: string): State["awaited"][number] | undefined {
-    const at = this.#state.awaited.findIndex((each) => each.id === id);
-    return at < 0 ? undefined : this.#state.awaited.splice(at, 1)[0];
-  }
-
-  #forget(call: string): void {
-    const { awaited, running } = this.#state;
-    this.#state.awaited = awaited.filter((each) => !("call" in each) || each.call !== call);
-    for (const process in running) if (running[process] === call) delete running[process];
-  }
-
-  #start(call: string, { command, workdir }: ShellCall, place: Place, result: CommandResult, by?: Actor): void {
-    const { time, position } = place;
-    const cwd = workdir ? absolute(workdir, place.cwd ?? "/") : place.cwd;
-    by ??= this.reading.facts.subagent ? "subagent" : "agent";
-    this.reading.emit({ kind: "command", time, position, key: this.#key(call), call, command, cwd, by, ...result });
-  }
-
-  #edited(call: string, files: FileChange[], { time, position, cwd }: Place): void {
-    for (const { file, diff } of files) {
-      const path = absolute(file, cwd ?? "/");
-      this.reading.emit({ kind: "edit", time, position, key: this.#key(call) + path, path, diff });
+  /** What still runs when a turn ends was left running. A call that got no answer will get none. */
+  turnEnded(): void {
+    for (const open of [...this.#state.open]) {
+      if (open.process) open.isLeft = true;
+      else this.reading.emit({ kind: "outcome", call: open.call, ...this.#end(open, { status: "unknown" }) });
     }
   }
 
-  /** Some model servers number their calls from 1 in every session. */
-  #key(call: string): string {
-    return call.length >= 20 ? call : `${this.reading.facts.session} ${call}`;
+  #end(open: OpenCommand, result: CommandResult): CommandResult {
+    const state = this.#state;
+    state.open.splice(state.open.indexOf(open), 1);
+    if (state.ended.push(open.call) > MOST_ENDED) state.ended.shift();
+    if (!open.process) return result;
+    const wasStopped = open.agent === "stopped" || SIGNAL_CODES.includes(result.exitCode ?? 0);
+    const status = wasStopped ? "killed" : result.status;
+    return { ...result, status, background: open.isLeft || status === "killed" || open.agent === "went on" };
   }
-}
 
-function localPath(location: string | undefined): string | undefined {
-  if (!location?.startsWith("file://")) return location;
-  const path = location.replace(/^file:\/\/[^/]*(?:\/(?=[A-Za-z]:))?/, "");
-  try {
-    return decodeURIComponent(path);
-  } catch {
-    return path;
+  #emit(call: string, { command, workdir, shell }: ShellCall, place: Place, result: CommandResult, by?: Actor): void {
+    for (const open of this.#state.open) if (open.process) open.agent ??= "went on";
+    this.reading.emit({
+      kind: "command",
+      time: place.time,
+      position: place.position,
+      key: this.thread.keyOf(call),
+      call,
+      command,
+      cwd: workdir ? pathFrom(workdir, place.cwd) : place.cwd,
+      by: by ?? (this.reading.facts.subagent ? "subagent" : "agent"),
+      notPosix: this.thread.notPosix(shell),
+      ...result,
+    });
   }
 }

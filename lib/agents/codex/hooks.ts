@@ -1,7 +1,10 @@
 import { asObject, asText } from "../../core/json.ts";
-import { portable } from "../../core/paths.ts";
+import { env, portable } from "../../core/paths.ts";
 import { additionalContext, type HookDialect, nestedHooks } from "../hook_event.ts";
-import { typedText } from "./typed_text.ts";
+import { structuredOutput } from "./call_output.ts";
+import { isOnlyPatch } from "./patches.ts";
+import { isPosixShell, isShellTool, shellCallOf } from "./shell_calls.ts";
+import { typedIn } from "./typed_text.ts";
 
 export const hooks: HookDialect = {
   decode(payload) {
@@ -15,15 +18,27 @@ export const hooks: HookDialect = {
       case "SessionStart":
         return { ...context, kind: "start", fresh: payload.source === "startup" || payload.source === "clear" };
       case "UserPromptSubmit": {
-        const prompt = typedText(asText(payload.prompt) ?? "");
+        const { gist, text, comments } = typedIn(asText(payload.prompt) ?? "");
+        const prompt = gist || text || comments;
         return prompt && !payload.agent_id ? { ...context, kind: "prompt", prompt } : undefined;
       }
       case "PostToolUse": {
-        const command = asText(asObject(payload.tool_input).command);
-        if (payload.tool_name !== "Bash" || !command) return undefined;
-        const by = payload.agent_id ? "subagent" : "agent";
-        const call = asText(payload.tool_use_id);
-        return { ...context, kind: "command", call, command, cwd: context.dir, by, hookName: "PostToolUse" };
+        const tool = asText(payload.tool_name) ?? "";
+        const run = tool === "Bash" || isShellTool(tool) ? shellCallOf(asObject(payload.tool_input)) : undefined;
+        if (!run || isOnlyPatch(run.command)) return undefined;
+        // Most releases give only what the command printed, which may itself be JSON.
+        const response = asText(payload.tool_response) ?? "";
+        return {
+          ...context,
+          kind: "command",
+          call: asText(payload.tool_use_id),
+          command: run.command,
+          cwd: context.dir,
+          exitCode: response.startsWith("{") ? undefined : structuredOutput(response)?.exitCode,
+          by: payload.agent_id ? "subagent" : "agent",
+          notPosix: !isPosixShell(run.shell ?? loginPowerShell(), context.dir),
+          hookName: "PostToolUse",
+        };
       }
       case "SessionEnd":
         return { ...context, kind: "end", reason: asText(payload.reason) ?? "exit" };
@@ -42,3 +57,8 @@ export const hooks: HookDialect = {
   }),
   advice: 'Codex runs new hooks only after you trust them: start `codex` and accept them at "Hooks need review".',
 };
+
+/** The payload does not name the shell. Codex uses the login shell if that is PowerShell, but never fish. */
+function loginPowerShell(): string | undefined {
+  return env("SHELL")?.endsWith("/pwsh") ? "pwsh" : undefined;
+}

@@ -3,16 +3,24 @@ import type { Entry } from "../source.ts";
 
 export const ROLLOUT_FOLDERS: string[] = ["sessions", "archived_sessions"];
 
-const ROLLOUT_NAME =
-  /(?:^|\/)rollout-(?:\d{4}-\d\d-\d\d(?:T\d\d-\d\d-\d\d)?-)?([^/_]+)(?:_([^/]+?))?\.jsonl(?:\.zst)?$/;
+const UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
+const ROLLOUT_NAME = /(?:^|\/)rollout-(?:\d{4}-\d\d-\d\d(?:T\d\d-\d\d-\d\d)?-)?([^/]+)\.(?:json|jsonl|jsonl\.zst)$/;
+const IDS = new RegExp(`^(${UUID}|[^_. ]+)(?:_(${UUID}))?(.*)`, "s");
 
-/** The thread that a rollout's name gives, and the segment if the file continues it after a rewind. */
-export function parseRolloutName(path: string): { thread: string; segment?: string } | undefined {
-  const parts = ROLLOUT_NAME.exec(path);
-  return parts ? { thread: parts[1], segment: parts[2] } : undefined;
+export interface RolloutName {
+  thread: string;
+  /** Set if the file continues the thread after a rewind. */
+  segment?: string;
+  /** A file manager or a program that syncs folders has added to the name. */
+  isStray: boolean;
 }
 
-/** Rollouts lie in folders by year, month and day, or flat once archived. */
+export function parseRolloutName(path: string): RolloutName | undefined {
+  const ids = IDS.exec(ROLLOUT_NAME.exec(path)?.[1] ?? "");
+  return ids ? { thread: ids[1], segment: ids[2], isStray: ids[3] !== "" } : undefined;
+}
+
+/** Rollouts lie in folders by year, month and day, or flat if they are archived or from the first releases. */
 export function listFolder({ path: folder }: Entry): Entry[] {
   return namesIn(folder).flatMap((name): Entry[] => {
     const path = `${folder}/${name}`;

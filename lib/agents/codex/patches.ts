@@ -37,3 +37,12 @@ export function reportedChanges(changes: unknown, withDiffs: boolean | undefined
     return movedTo ? [{ file }, { file: movedTo, diff }] : [{ file, diff }];
   });
 }
+
+export function holdsPatch(command: string): boolean {
+  return command.includes("*** Begin Patch") && /(?:^|[\n;&|])\s*apply_?patch\b/.test(command);
+}
+
+/** Codex applies such a command itself, without a shell. */
+export function isOnlyPatch(command: string): boolean {
+  return /^\s*(?:cd\s[^\n&;]+&&\s*)?apply_?patch\b/.test(command) && /\*\*\* End Patch\W*\w*\s*$/.test(command);
+}

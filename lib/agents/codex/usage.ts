@@ -1,9 +1,11 @@
 import { asInteger, asObject, asText, isObject, type JsonObject } from "../../core/json.ts";
 import type { Reading } from "../source.ts";
 import type { Place } from "./place.ts";
+import type { Thread } from "./thread.ts";
 
 interface State {
   model?: string;
+  /** The turn of the last call, and how many calls it has had. */
   turn?: string;
   callsInTurn?: number;
   /** The running total of the last `token_count`. */
@@ -30,18 +32,14 @@ function tokensOf(usage: unknown): Tokens | undefined {
 export class UsageTracker {
   readonly #state: State;
 
-  constructor(private readonly reading: Reading) {
+  constructor(private readonly reading: Reading, private readonly thread: Thread) {
     this.#state = (reading.state.usage ??= {}) as State;
   }
 
   /** Takes the turn and the model from a record that names either. */
-  context({ turn_id, model }: JsonObject): void {
-    const state = this.#state;
-    state.model = asText(model) ?? state.model;
-    // Some releases number the turns of every session from 0.
-    if (typeof turn_id !== "string" || turn_id.length < 20 || turn_id === state.turn) return;
-    state.turn = turn_id;
-    state.callsInTurn = 0;
+  context(payload: JsonObject): void {
+    this.#state.model = asText(payload.model) ?? this.#state.model;
+    this.thread.inTurn(payload);
   }
 
   answered(): void {
@@ -57,8 +55,8 @@ export class UsageTracker {
     this.#emit(tokens, asText(payload.response_id) ?? `${this.reading.facts.session} ${place.time}`, place);
   }
 
-  /** A `token_count` event. `family` is the first thread of those whose records this file may have copies of. */
-  counted(payload: JsonObject, place: Place, family: string | undefined): void {
+  /** A `token_count` event. */
+  counted(payload: JsonObject, place: Place): void {
     const state = this.#state;
     const info = asObject(payload.info);
     const last = tokensOf(info.last_token_usage);
@@ -71,12 +69,14 @@ export class UsageTracker {
     if (!before && !state.hasAnswered && this.reading.facts.replacesFrom !== undefined) return;
     const tokens = last ?? total.map((count, at) => Math.max(0, count - (before?.[at] ?? 0))) as Tokens;
     this.context(info);
-    if (tokens.some(Boolean)) this.#emit(tokens, `${family} ${total[0]} ${total[1]}`, place);
+    if (tokens.some(Boolean)) this.#emit(tokens, `${this.thread.familyAt(place.time)} ${total[0]} ${total[1]}`, place);
   }
 
   #emit([input, output, cacheRead, cacheWrite]: Tokens, keyWithoutTurn: string, { time, position }: Place): void {
     const state = this.#state;
-    state.callsInTurn = (state.callsInTurn ?? 0) + 1;
+    const { turn } = this.thread.state;
+    state.callsInTurn = turn === state.turn ? (state.callsInTurn ?? 0) + 1 : 1;
+    state.turn = turn;
     this.reading.emit({
       kind: "call",
       time,

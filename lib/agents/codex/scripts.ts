@@ -1,0 +1,140 @@
+import { asObject, asText, type JsonObject } from "../../core/json.ts";
+import type { Reading } from "../source.ts";
+import type { CommandTracker } from "./commands.ts";
+import type { EditTracker } from "./edits.ts";
+import { holdsPatch, isOnlyPatch } from "./patches.ts";
+import type { Place } from "./place.ts";
+import type { ScriptCall } from "./script_calls.ts";
+import { isResult, outputsFor, parseScriptOutput } from "./script_output.ts";
+import { commandOf, isShellTool, type ShellCall, shellCallOf } from "./shell_calls.ts";
+
+/** A call in a script that gives a command's result. `call` is empty if the script does not tell which command. */
+interface Step {
+  call: string;
+  /** Set if it starts a command, until its exit code or its process is known. */
+  starts?: ShellCall;
+  isEmitted?: boolean;
+}
+
+interface Script {
+  id: string;
+  place: Place;
+  steps: Step[];
+  /** The call whose output will tell more of the script: its own, then each `wait`. */
+  awaited?: string;
+  cell?: string;
+  /** How many of its steps had printed their result before it last yielded. */
+  answered: number;
+}
+
+interface State {
+  /** The latest script, and earlier ones that have not finished. */
+  scripts: Script[];
+  /** This file has a record for the end of each command, so what a script only mentions did not run or still runs. */
+  reportsEnds?: boolean;
+}
+
+const MOST_SCRIPTS = 8;
+
+/** Finds the commands and patches of code-mode scripts, of which older files have no record but the script itself. */
+export class ScriptTracker {
+  readonly #state: State;
+
+  constructor(reading: Reading, private readonly commands: CommandTracker, private readonly edits: EditTracker) {
+    this.#state = (reading.state.scripts ??= { scripts: [] }) as State;
+  }
+
+  awaits(call: string): boolean {
+    return this.#state.scripts.some(({ awaited }) => awaited === call);
+  }
+
+  start(id: string, calls: ScriptCall[], place: Place): void {
+    const steps: Step[] = [];
+    let commands = 0;
+    for (const { tool, input } of calls) {
+      const starts = isShellTool(tool) ? shellCallOf(asObject(input)) : undefined;
+      const call = starts ? `${id}#${commands++}` : "";
+      const patch = tool === "apply_patch" ? asText(asObject(input).input ?? input) : undefined;
+      if (patch) this.edits.propose(`${id}#`, patch, undefined, place);
+      if (starts && holdsPatch(starts.command)) this.edits.propose(`${id}#`, starts.command, starts.workdir, place);
+      if (tool === "write_stdin") steps.push({ call: this.commands.poll(asObject(input)) ?? "" });
+      else if (isShellTool(tool)) steps.push(starts && !isOnlyPatch(starts.command) ? { call, starts } : { call: "" });
+    }
+    const unfinished = this.#state.scripts.filter(({ awaited, cell }) => awaited || cell).slice(-MOST_SCRIPTS);
+    this.#state.scripts = [...unfinished, { id, place, steps, awaited: id, answered: 0 }];
+  }
+
+  wait(call: string, { cell_id }: JsonObject): void {
+    const script = this.#state.scripts.find(({ cell }) => cell === String(cell_id));
+    if (script) script.awaited = call;
+  }
+
+  /** `hasOrdinals` is true of files in the current format, which may yet report a command's end. */
+  output(call: string, parts: string[], place: Place, hasOrdinals: boolean): void {
+    const script = this.#state.scripts.find(({ awaited }) => awaited === call)!;
+    const output = parseScriptOutput(parts);
+    const steps = script.steps.slice(script.answered);
+    script.awaited = undefined;
+    script.cell = output.cell;
+    if (output.cell) {
+      if (hasOrdinals) return;
+      for (const step of steps) this.#emit(script, step);
+      const results = output.pieces.filter(isResult).slice(0, steps.length);
+      results.forEach((result, nth) => this.commands.output(steps[nth].call, result));
+      script.answered += results.length;
+      return;
+    }
+    this.edits.settle(`${script.id}#`, !output.error, place);
+    const outputs = outputsFor(steps.length, output);
+    const fate = output.isInvalid ? "refused" : output.error?.fate;
+    // A refusal ends the script, at the command that asked for approval or else at the first without a result.
+    const asking = output.isInvalid ? 0 : steps.findIndex(({ starts }) => starts?.asksApproval);
+    const stoppedAt = !fate ? Infinity : asking >= 0 ? asking : Math.min(output.pieces.length, steps.length - 1);
+    steps.forEach((step, nth) => {
+      const result = nth < stoppedAt ? outputs[nth] : { printed: "", fate: nth > stoppedAt ? "refused" : fate };
+      if (result?.process || (!this.#state.reportsEnds && result?.fate !== "refused")) this.#emit(script, step);
+      this.commands.output(step.call, result ?? { printed: "" });
+      if (result && (isResult(result) || result.fate)) step.starts = undefined;
+    });
+  }
+
+  /** Codex lists a process that no output has named. It is the first command of a script that has no end. */
+  running(process: string): void {
+    const found = this.#find(() => true);
+    if (!found) return;
+    const [script, step] = found;
+    this.#emit(script, step);
+    this.commands.outlived(step.call, process);
+    step.starts = undefined;
+  }
+
+  /** Takes a record of a command's end. Gives its call, if the command was already emitted from a script. */
+  executed(item: JsonObject): string | undefined {
+    if (item.source === "user_shell") return undefined;
+    this.#state.reportsEnds = true;
+    if (this.#state.scripts.length === 0) return undefined;
+    const command = commandOf(item.command)?.command;
+    const step = this.#find(({ starts }) => starts?.command === command)?.[1];
+    if (step) step.starts = undefined;
+    return step?.isEmitted ? step.call : undefined;
+  }
+
+  turnEnded(): void {
+    for (const script of this.#state.scripts.splice(0)) {
+      if (script.awaited && !this.#state.reportsEnds) { for (const step of script.steps) this.#emit(script, step); }
+    }
+  }
+
+  #find(isMeant: (step: Step) => boolean): [Script, Step] | undefined {
+    for (const script of this.#state.scripts) {
+      const step = script.steps.find((each) => each.starts && isMeant(each));
+      if (step) return [script, step];
+    }
+  }
+
+  #emit({ place }: Script, step: Step): void {
+    if (!step.starts || step.isEmitted) return;
+    step.isEmitted = true;
+    this.commands.start(step.call, step.starts, place);
+  }
+}

@@ -1,0 +1,28 @@
+// Most of a rollout's bytes are in records that repeat others. These tell from a line's start what need not be parsed.
+import { type JsonObject, parseObject } from "../../core/json.ts";
+import { mayCommit } from "../events.ts";
+import type { Line } from "../shared/line.ts";
+import { mayHoldErrors } from "../shared/printed_errors.ts";
+
+const ENVELOPE = String.raw`^\{"timestamp":"[^"\\]*",(?:"ordinal":\d+,)?"type":"`;
+/** Matches the head of a record that is of no use, or of a tool's output, whose call's id it captures. */
+export const IGNORED_HEAD: RegExp = new RegExp(
+  ENVELOPE + String.raw`(?:compacted"|response_item","payload":\{"type":"` +
+    String.raw`(?:reasoning"|message"(?!.*"role":"user".*"text":"[<#])|` +
+    String.raw`(?:custom_tool|function)_call_output",(?:"id":"[^"\\]*",)?"call_id":"([^"\\]*)"))`,
+);
+const RECORD_STARTS = ['{"timestamp":'];
+const OUTPUT_START = ',"aggregated_output":"';
+
+export function isOneRecord(line: Line): boolean {
+  return line.isOneRecord(RECORD_STARTS, true);
+}
+
+/** A command's output is most of its record, and the index needs it only if it may tell of an error or a commit. */
+export function executionRecord(line: Line): JsonObject | undefined {
+  const text = line.text();
+  const [from, to] = [text.indexOf(OUTPUT_START), text.lastIndexOf('","exit_code":')];
+  const hasSucceeded = from >= 0 && text.startsWith('","exit_code":0', to);
+  if (!hasSucceeded || mayCommit(text.slice(0, from)) || mayHoldErrors(text.slice(from, to))) return parseObject(text);
+  return parseObject(`${text.slice(0, from)}${OUTPUT_START}${text.slice(to)}`);
+}
