@@ -2,6 +2,7 @@ import { UserError } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Session } from "../core/session.ts";
 import type { HookDialect } from "./hook_event.ts";
+import type { OpenSigns } from "./open_signs.ts";
 import type { Source } from "./source.ts";
 
 /** A program to run in the user's shell. A variable whose value is null must be unset. */
@@ -26,6 +27,8 @@ export interface HomeRules {
   accountIsParent?: boolean;
   /** The home that the agent uses inside its own sandbox. It is read, but setup leaves it alone. */
   sandbox?: string;
+  /** Homes that earlier releases used by default. They are read if they exist, but setup leaves them alone. */
+  earlier?: string[];
   /** A variable of ours, written like PATH, that lists the only homes to read. */
   listVariable?: string;
 }
@@ -45,12 +48,11 @@ export interface Agent extends Source {
   presenceVariable?: string;
   /** How to tell which sessions are open, and what they are doing. */
   open?: OpenSigns;
-  /** The ids of the sessions that are open right now, if the agent leaves a sign of that. */
   openSessions?(home: string): string[];
-  /** Takes the place of `openSessions` for an agent that leaves the sign beside each transcript. */
-  isOpen?(session: Session): boolean;
   /** Throws a `UserError` if this session cannot be resumed safely. */
   resume(session: Session, flags: string[]): Launch;
+  /** Runs before a resume. Brings a session to where the installed client finds it, and gives its transcript there. */
+  prepareResume?(session: Session): Promise<string>;
   /** Opens a new interactive session with a first prompt. */
   start?(prompt: string, flags: string[]): Launch;
   /** The folder in which the agent finds the user's skills. */
@@ -63,26 +65,6 @@ export interface Agent extends Source {
   keeping?: Keeping;
   /** One question to a small model under this home's account, without tools, hooks or a saved session. */
   asking?: Asking;
-}
-
-/** What an open session is doing. Each part is absent if the agent leaves no sure sign of it. */
-export interface Activity {
-  state?: "waiting" | "busy" | "idle";
-  /** When it entered that state. */
-  since?: number;
-  /** Why it is `waiting`, such as `permission prompt` or `input needed`. */
-  waitingFor?: string;
-}
-
-export interface OpenSession extends Activity {
-  id: string;
-  /** The process that holds it. */
-  pid?: number;
-}
-
-export interface OpenSigns {
-  /** The sessions that are open on this machine right now. The cost must not grow with the closed ones. */
-  sessions(home: string): OpenSession[];
 }
 
 /** Every file that a resume needs, as paths relative to the home. Files of other sessions come in `ancestors`. */
@@ -116,6 +98,8 @@ export interface Keeping {
   pieces?(dump: string): string[];
   /** Puts one of these, now in `file`, back into the database. */
   load?(session: Session, file: string): Launch;
+  /** Makes room for an earlier copy, in a database that takes no dump of a session that it has. */
+  unload?(session: Session): Promise<void>;
   /** Where a kept file must go for the session to resume in `session.dir`, if that depends on the directory. */
   place?(path: string, session: Session): string;
 }
@@ -130,7 +114,8 @@ export interface Retention {
 
 export interface Question {
   instructions: string;
-  model: string;
+  /** Absent unless the user chose one. */
+  model?: string;
   /** The JSON schema of the answer. */
   schema: JsonObject;
 }
@@ -144,10 +129,14 @@ export interface Route {
 }
 
 export interface Asking {
+  /** The names of the models that are this agent's. Absent for the agent that takes all others. */
+  models?: RegExp;
+  /** What a call costs, in words. With this, no call is made unasked until setup has told the user. */
+  cost?: string;
   /** The route of a call from this process. In a hook, it also looks at how the session itself was started. */
-  route(session: Pick<Session, "home" | "dir">, inHook: boolean): Route;
-  /** The program reads the text to work on from stdin. */
-  command(session: Session, question: Question): Launch;
+  route(session: Pick<Session, "home" | "dir" | "transcript">, inHook: boolean): Route;
+  /** The program reads the text to work on from stdin. It runs in `folder`, which is empty and may be written. */
+  command(session: Session, question: Question, folder: string): Launch;
   /** Throws if the program's output reports a failure or holds no answer. */
   answer(stdout: string): JsonObject;
 }

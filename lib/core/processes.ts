@@ -56,11 +56,15 @@ export function feedInput(child: Deno.ChildProcess, text: string): Promise<void>
   return new Blob([text]).stream().pipeTo(child.stdin).catch(() => {});
 }
 
-/** How one of the user's processes was started: its arguments, and the names of its variables. Empty if unknown. */
-export function startOf(pid: number): { argv: string[]; variables: string[] } {
-  if (!pid || isWindows) return { argv: [], variables: [] };
+/** How one of the user's processes was started: its arguments, the names of its variables and, on Linux, their values. */
+export function startOf(pid: number): { argv: string[]; variables: string[]; values: Record<string, string> } {
+  if (!pid || isWindows) return { argv: [], variables: [], values: {} };
   const [argv, environment] = Deno.build.os === "linux"
     ? ["cmdline", "environ"].map((name) => unlessForbidden(() => readText(`/proc/${pid}/${name}`))?.split("\0") ?? [])
     : ["ww", "eww"].map((flags) => outputOf("ps", [flags, "-o", "command=", "-p", String(pid)])?.split(/\s/) ?? []);
-  return { argv, variables: environment.flatMap((entry) => /^(\w+)=./s.exec(entry)?.[1] ?? []) };
+  const entries = environment.map((entry) => /^(\w+)=(.+)/s.exec(entry)?.slice(1)).filter((entry) =>
+    entry !== undefined
+  );
+  const values = Deno.build.os === "linux" ? Object.fromEntries(entries) : {};
+  return { argv, variables: entries.map(([name]) => name), values };
 }

@@ -7,6 +7,7 @@ import { VERSION } from "../core/version.ts";
 import { onGitHook } from "../handoff/git_hook.ts";
 import { Store } from "../store/store.ts";
 import { recordCommand } from "./record_command.ts";
+import { recordRequest } from "./record_state.ts";
 import { handleSessionEvent } from "./session_events.ts";
 
 const MAX_PAYLOAD_BYTES = 64 * 1024 * 1024;
@@ -26,6 +27,8 @@ export async function runHook([name = "claude", ...args]: string[]): Promise<voi
     const agent = requireAgent(name);
     const payload = parseObject(toText(readAll(Deno.stdin, MAX_PAYLOAD_BYTES)));
     if (!payload) throw new Error(`the payload from ${name} is not a JSON object`);
+    const request = agent.open?.request?.(payload);
+    if (request) return await recordRequest(store, agent, request);
     const event = agent.hooks?.decode(payload);
     if (event?.kind === "command") await recordCommand(store, agent, event);
     else if (event) await handleSessionEvent(store, agent, event);

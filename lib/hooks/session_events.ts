@@ -12,11 +12,13 @@ import { noteHookTime } from "../marks/hook_times.ts";
 import { notePending } from "../marks/pending.ts";
 import type { Store } from "../store/store.ts";
 import { recordEnd, recordPrompt, recordStart } from "./record_session.ts";
+import { recordState } from "./record_state.ts";
 
 /** What the hook does at once when a session starts, gets a prompt or ends. */
 export async function handleSessionEvent(store: Store, agent: Agent, event: HookEvent): Promise<void> {
   const session = { tool: agent.name, id: event.session };
   await store.upgrade();
+  await attempt("state", () => recordState(agent, event));
   if (event.kind === "prompt") await attempt("prompt", () => recordPrompt(agent, event));
   else if (event.kind === "start") {
     await attempt("start", () => recordStart(agent, event));

@@ -16,7 +16,7 @@ export async function askModel(
   text: string,
   seconds: number = DEFAULT_SECONDS,
 ): Promise<JsonObject> {
-  const { argv, env } = asking.command(session, question);
+  const { argv, env } = asking.command(session, question, "");
   if (!findProgram(argv[0])) throw new UserError(`${argv[0]} is not on PATH`);
   // An empty directory has no project settings for the client to pick up.
   const cwd = Deno.makeTempDirSync({ prefix: "xmarks-" });

@@ -5,7 +5,7 @@ import { route } from "./route.ts";
 
 export const asking: Asking = {
   route,
-  command: (session, { instructions, model, schema }) => ({
+  command: (session, { instructions, model = "haiku", schema }) => ({
     // `--bare` would break OAuth log-ins. `--tools` takes many values, so a flag must follow it.
     argv: ["claude", "-p", "--model", model, "--safe-mode", "--tools", "", "--no-session-persistence"].concat(
       ["--system-prompt", instructions, "--output-format", "json", "--json-schema", JSON.stringify(schema)],

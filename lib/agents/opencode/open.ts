@@ -1,3 +1,3 @@
-import type { OpenSigns } from "../agent.ts";
+import type { OpenSigns } from "../open_signs.ts";
 
-export const open: OpenSigns = { sessions: () => [] };
+export const open: OpenSigns = { isPartial: true, sessions: () => [] };

@@ -94,6 +94,9 @@ async function resume(store: Store, session: Session, args: Args): Promise<Launc
     if (restored.written > 0) tell(`xg: restored ${plural(restored.written, "file")} of ${hash} from its kept copy`);
     transcript ??= restored.transcript;
   }
+  if (transcript && !args.has("print")) {
+    transcript = await requireAgent(tool).prepareResume?.({ ...session, transcript }) ?? transcript;
+  }
   return requireAgent(tool).resume({ ...session, transcript }, args.rest);
 }
 
