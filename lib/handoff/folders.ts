@@ -42,14 +42,10 @@ export class LogFolders {
 
   constructor(readonly repository: Repository, inRepo: boolean = false) {
     const { root, mainRoot } = repository;
-    const inWorktrees = [mainRoot, root].map((top) => `${top}/${IN_REPO_FOLDER}`);
-    const ofSandboxes = worktreesOf(repository).map((top) => `${top}/${SANDBOX_FOLDER}`);
     this.#private = `${logsDir()}/${folderNameOf(repository)}`;
-    this.#fallback = inRepo ? inWorktrees[1] : `${root}/${SANDBOX_FOLDER}`;
-    this.home = inRepo ? inWorktrees[0] : this.#private;
-    this.#others = [...new Set([this.#private, ...inWorktrees, ...ofSandboxes])].filter((folder) =>
-      folder !== this.home
-    );
+    this.#fallback = `${root}/${inRepo ? IN_REPO_FOLDER : SANDBOX_FOLDER}`;
+    this.home = inRepo ? `${mainRoot}/${IN_REPO_FOLDER}` : this.#private;
+    this.#others = [this.#private, ...foldersInWorktrees(repository)].filter((folder) => folder !== this.home);
   }
 
   /** The regular files, with their names in composed form. */
@@ -165,6 +161,12 @@ export class LogFolders {
     const isIgnored = rules.findLast((rule) => rule === "*" || /^!(?!\/?\.git(?:ignore|keep)$)/.test(rule)) === "*";
     if (!isIgnored) appendLine(this.pathForWriting(folder, ".gitignore"), "*");
   }
+}
+
+/** The places inside a repository's worktrees where its logs may lie. */
+export function foldersInWorktrees(repository: Repository): string[] {
+  const inRepo = new Set([repository.mainRoot, repository.root].map((top) => `${top}/${IN_REPO_FOLDER}`));
+  return [...inRepo, ...worktreesOf(repository).map((top) => `${top}/${SANDBOX_FOLDER}`)];
 }
 
 export function filesIn(folder: string): StoredFile[] {

@@ -1,21 +1,26 @@
 import { unlessForbidden } from "../core/errors.ts";
-import { statOf } from "../core/files.ts";
+import { namesIn, statOf } from "../core/files.ts";
 import { listOf } from "../core/front_matter.ts";
 import { isWithin } from "../core/paths.ts";
 import type { Pattern } from "../core/pattern.ts";
-import { repositoriesAround } from "../core/repository.ts";
+import { repositoriesAround, type Repository } from "../core/repository.ts";
 import { maskSecrets } from "../core/secrets/mask.ts";
 import { type Session, sessionKey } from "../core/session.ts";
+import { stampAt } from "../core/stamps.ts";
+import { fingerprint } from "../core/text.ts";
 import { parseDate } from "../core/time.ts";
 import type { Store } from "../store/store.ts";
 import type { Filter, Hit } from "../store/types.ts";
 import { shownLogs, shownStubs } from "./authors.ts";
 import { draftFiles, readDraft } from "./draft.ts";
-import { LogFolders } from "./folders.ts";
+import { filesIn, foldersInWorktrees, LogFolders } from "./folders.ts";
 import { branchNamed } from "./git.ts";
 import { FRONT_LISTS } from "./log_input.ts";
 import type { Log } from "./logs.ts";
-import { dirsWithLogs } from "./names.ts";
+import { dirsWithLogs, logsDir } from "./names.ts";
+
+/** The `tool` of a log whose session is unknown. */
+const STAND_IN = "log";
 
 /** A log, or one stub of a draft, that matches. Its title and text are masked. */
 export interface LogMatch {
@@ -28,8 +33,8 @@ export interface LogMatch {
   log?: Log;
 }
 
-/** Oldest first. All words must occur in one log, or in one stub. */
-export function searchFolders(folders: LogFolders, pattern: Pattern, gone: Set<string>): LogMatch[] {
+/** Each log and each stub, not masked yet. Every list item has a line of its own. */
+function textsIn(folders: LogFolders, gone: Set<string>): LogMatch[] {
   const logs = shownLogs(folders, gone).map((log): LogMatch => {
     const { path, branch, tldr, fields, sessions } = log;
     const lists = [...FRONT_LISTS, "earlier_tldr"].flatMap((name) => listOf(fields.get(name)));
@@ -47,9 +52,14 @@ export function searchFolders(folders: LogFolders, pattern: Pattern, gone: Set<s
       sessions: session ? [session] : [],
     }))
   );
-  const all = [...logs, ...stubs];
-  const matches = pattern.test(all.map(({ text }) => text));
-  return all.filter((_, at) => matches[at]).map((match) => ({
+  return [...logs, ...stubs];
+}
+
+/** Oldest first. All words must occur in one log, or in one stub. Without a pattern, all match. */
+export function searchFolders(folders: LogFolders, pattern: Pattern | undefined, gone: Set<string>): LogMatch[] {
+  const all = textsIn(folders, gone);
+  const matches = pattern?.test(all.map(({ text }) => text));
+  return all.filter((_, at) => matches?.[at] ?? true).map((match) => ({
     ...match,
     title: maskSecrets(match.title),
     text: maskSecrets(match.text),
@@ -62,33 +72,64 @@ export interface LogHit extends Hit {
   log: string;
 }
 
+/** The repositories in which sessions ran or logs were written, and those around `dirs`. */
+async function repositoriesInUse(store: Store, dirs: string[]): Promise<Repository[]> {
+  return repositoriesAround([...dirs, ...await store.dirs(), ...dirsWithLogs()]);
+}
+
 /**
  * Searches the repositories in which sessions ran, and the one around `here`. A log counts for the session that
- * wrote it; where none is known, it stands for itself.
+ * wrote it; where none is known, it stands for itself. Without a pattern, this gives every log and stub.
  */
-export async function searchLogs(store: Store, pattern: Pattern, filter: Filter, here?: string): Promise<LogHit[]> {
-  const [dirs, gone] = [await store.dirs(), await store.goneIds()];
-  const matches = repositoriesAround([...here ? [here] : [], ...filter.dirs ?? [], ...dirs, ...dirsWithLogs()]).flatMap(
+export async function searchLogs(
+  store: Store,
+  pattern: Pattern | undefined,
+  filter: Filter,
+  here?: string,
+): Promise<LogHit[]> {
+  const gone = await store.goneIds();
+  const matches = (await repositoriesInUse(store, [...here ? [here] : [], ...filter.dirs ?? []])).flatMap(
     (repository) =>
       unlessForbidden(() => searchFolders(new LogFolders(repository), pattern, gone))
         ?.map((match) => ({ ...match, dir: repository.mainRoot })) ?? [],
   ).filter(({ time }) => time >= (filter.since ?? 0) && time <= (filter.until ?? Infinity));
 
   if (matches.length === 0) return [];
-  const known = await store.sessionsWithIds(matches.flatMap(({ sessions }) => sessions));
+  const known = await store.sessionsWithIds([...new Set(matches.flatMap(({ sessions }) => sessions))]);
   const keys = known.map(sessionKey).filter((key) => filter.keys?.includes(key) ?? true);
   const wanted = await store.sessions({ ...filter, since: undefined, until: undefined, keys, withUnlisted: true });
   return matches.flatMap((match) => {
     const isAuthor = ({ id }: Session): boolean => match.sessions.includes(id);
-    const session = known.some(isAuthor) ? wanted.findLast(isAuthor) : standIn(match, filter);
-    return session ? [{ session, count: 1, time: match.time, text: match.text, log: match.path }] : [];
+    const session = known.some(isAuthor) ? wanted.findLast(isAuthor) : standIn(match);
+    const isWanted = session && (session.tool !== STAND_IN || standInPasses(session, filter));
+    return isWanted ? [{ session, count: 1, time: match.time, text: match.text, log: match.path }] : [];
   });
 }
 
-function standIn({ path, dir, branch, time, title }: LogMatch & { dir: string }, filter: Filter): Session | undefined {
-  const passes = !filter.tool && !filter.homes && !filter.keys && !filter.starred &&
+/** Every log and stub, masked, with its session. */
+export function allLogTexts(store: Store, here?: string): Promise<LogHit[]> {
+  return searchLogs(store, undefined, {}, here);
+}
+
+/** Changes whenever `allLogTexts` would give other texts. It reads no log. */
+export async function logsStamp(store: Store, here?: string): Promise<string> {
+  const stampsIn = (folder: string): number[] => filesIn(folder).map(({ path }) => stampAt(path));
+  const ofPrivate = namesIn(logsDir()).flatMap((name) => stampsIn(`${logsDir()}/${name}`));
+  const ofWorktrees = (await repositoriesInUse(store, here ? [here] : [])).flatMap((repository) =>
+    unlessForbidden(() => foldersInWorktrees(repository).flatMap(stampsIn)) ?? []
+  );
+  const stamps = [...ofPrivate, ...ofWorktrees];
+  return stamps.length === 0 ? "" : String(fingerprint(String([...stamps, ...await store.goneIds()])));
+}
+
+function standIn({ path, dir, branch, time, title }: LogMatch & { dir: string }): Session {
+  const unknown = { hash: "-", tool: STAND_IN, home: "", starred: false, headless: false, kept: false };
+  return { ...unknown, id: path, dir, branch, updated: time, title };
+}
+
+/** Whether a log that stands for itself passes a filter, apart from the filter's times. */
+export function standInPasses({ dir = "", branch }: Session, filter: Filter): boolean {
+  return !filter.tool && !filter.homes && !filter.keys && !filter.starred && !filter.tag &&
     (filter.dirs?.some((wanted) => isWithin(dir, wanted)) ?? true) &&
     (filter.branch === undefined || branchNamed(filter.branch).name === branch);
-  const unknown = { hash: "-", tool: "log", home: "", starred: false, headless: false, kept: false };
-  return passes ? { ...unknown, id: path, dir, branch, updated: time, title } : undefined;
 }

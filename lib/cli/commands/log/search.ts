@@ -22,7 +22,7 @@ export const search: Command = {
     const all = searchFolders((await draftHere()).folders, pattern, await store.goneIds());
     if (all.length === 0) throw new UserError(`no log matches "${args.allWords.join(" ")}"`);
     const matches = lastRows(all, args.count("limit"));
-    const excerpt = ({ text }: LogMatch, width: number): string => snippet(text, pattern, width);
+    const excerpt = ({ text }: LogMatch, width: number): string => snippet(itemsApart(text), pattern, width);
     if (args.has("json")) {
       return print(
         matches.map((match) => {
@@ -40,3 +40,8 @@ export const search: Command = {
     await page(table + footer([capRemark(matches.length, all.length)]));
   },
 };
+
+/** On one line, list items would read as one sentence. */
+function itemsApart(text: string): string {
+  return text.split("\n").map((line) => line.trim()).filter(Boolean).join(" · ");
+}
