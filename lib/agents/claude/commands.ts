@@ -3,7 +3,8 @@ import { asObject, asText, type JsonObject } from "../../core/json.ts";
 import { type CommandResult, type CommandStatus, commitsIn, exited, mayCommit } from "../events.ts";
 import { mayHoldErrors } from "../shared/printed_errors.ts";
 import { type Context, cwdOf } from "./context.ts";
-import { exitCodeIn, failure, printedBy, SAVED_OUTPUT, savedOutput, withoutRemarks } from "./shell_result.ts";
+import { SAVED_OUTPUT, savedOutput } from "./saved_output.ts";
+import { exitCodeIn, failure, printedBy, withoutRemarks } from "./shell_result.ts";
 import { tagText } from "./user_text.ts";
 
 /** What must be known of a call when its result comes. */

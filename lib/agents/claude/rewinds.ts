@@ -1,6 +1,6 @@
 // A rewind leaves the turns that it takes back in the file. The only sign is that the next turn has the same parent
 // as an earlier one. Parallel tool calls and hooks branch the tree of records too, but never where a turn begins.
-import { asText, type JsonObject } from "../../core/json.ts";
+import { asObject, asText, type JsonObject } from "../../core/json.ts";
 import { fingerprint } from "../../core/text.ts";
 import type { Context } from "./context.ts";
 
@@ -16,7 +16,7 @@ interface State {
   leaf?: number;
   /** What was undone last. */
   abandoned?: { leaf?: number; from: number; until: number };
-  /** A record without a parent now means that the first turn was taken back. */
+  /** True once records were seen to be linked, and false after a compaction, which starts the links anew. */
   canRestart?: boolean;
 }
 
@@ -60,8 +60,7 @@ export class Rewinds {
     // Some releases write the whole conversation again when it is resumed.
     if (state.turns.some((turn) => turn[1] === first)) return undefined;
     const until = ++this.context.state.turn;
-    const isLinked = parent !== NO_PARENT || (state.canRestart && record.parentUuid === null);
-    const from = isLinked ? this.#replacedFrom(parent) : undefined;
+    const from = parent !== NO_PARENT || this.#isRestart(record) ? this.#replacedFrom(parent) : undefined;
     if (from !== undefined) {
       this.context.reading.emit({ kind: "undo", from, until });
       state.abandoned = { leaf: state.leaf, from, until };
@@ -78,6 +77,13 @@ export class Rewinds {
     state.branch = state.leaf = undefined;
     if (state.turns.push([parent, first, until]) > TURNS_REMEMBERED) state.turns.shift();
     return from;
+  }
+
+  /** A turn without a parent may replace the first one. But a chain that merely broke must not undo a whole session. */
+  #isRestart({ parentUuid, turnPosition }: JsonObject): boolean {
+    const { canRestart, turns } = this.#state;
+    if (parentUuid !== null || canRestart === false) return false;
+    return asObject(turnPosition).promptIndex === 1 || (canRestart === true && turns.length === 1);
   }
 
   #replacedFrom(parent: number): number | undefined {

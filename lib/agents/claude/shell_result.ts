@@ -1,19 +1,16 @@
 // How a command ended and what it printed, from the result that the model was given.
-import { toText } from "../../core/files.ts";
 import { asArray, asObject, asText, type JsonObject } from "../../core/json.ts";
-import { basename, dirname } from "../../core/paths.ts";
 import { type CommandResult, exited } from "../events.ts";
 import type { Reading } from "../source.ts";
 import { isSince21 } from "./context.ts";
+import { savedOutput } from "./saved_output.ts";
 
-/** Of a longer output that has a file of its own, the start and the end are read. */
-const MOST_SAVED_BYTES = 8 * 1024 * 1024;
-
-export const SAVED_OUTPUT: string = "<persisted-output>";
-const EXIT_CODE = /^(?:Error: )?Exit code (-?\d+)\n?|\nExit code (-?\d+)$/;
+const EXIT_CODE = /^(?:Error: )?Exit code (-?\d+)\n?/;
+/** The first releases put it last. */
+const FINAL_EXIT_CODE = /^Exit code (-?\d+)$/;
 const ZED_EXIT_CODE = /^Exited with code (-?\d+)\.\s*(?:Final output:\s*)?/;
-const INTERRUPTION =
-  /^\[Request interrupted by user[^\]]*\]\n?|\n?<error>Command was aborted before completion<\/error>/;
+const INTERRUPTED = /^\[Request interrupted by user[^\]]*\]\n?/;
+const ABORTED = "<error>Command was aborted before completion</error>";
 const NEVER_RAN = new RegExp(
   "^(?:Error: )?(?:<tool_use_error>|The user doesn't want to|Permission (?:to use|for this) |" +
     "Claude requested permissions|Tool call rejected|Tool permission request failed|User (?:refused|rejected|denied)|" +
@@ -22,25 +19,25 @@ const NEVER_RAN = new RegExp(
     "^.{0,300} was blocked\\. For security",
 );
 const MAY_HAVE_RUN = /interrupt|abort|timed out|killed|unknown|missing|may have|did not complete|Command failed/i;
-const CLIENT_REMARK = new RegExp(
-  String.raw`^\(\w+ completed with no output\)$|(?:^|\n)Shell cwd was reset to .*$|` +
-    String.raw`^<persisted-output>\n.*\n\nPreview .*\n|\n</persisted-output>$`,
-  "g",
+const FINAL_REMARK = new RegExp(
+  String.raw`^(?:\(\w+ completed with no output\)|Shell cwd was reset to .*|</persisted-output>|${ABORTED})$`,
 );
+const PREVIEW_OPENING = /^<persisted-output>\n.*\n\nPreview .*\n/;
 
 /** The exit code that a result states. Claude Code states one only for a failure. */
 export function exitCodeIn(text: string, isError: boolean): number | undefined {
-  const found = ZED_EXIT_CODE.exec(text) ?? (isError ? EXIT_CODE.exec(text) : null);
-  return found ? Number(found[1] ?? found[2]) : undefined;
+  const found = ZED_EXIT_CODE.exec(text) ??
+    (isError ? EXIT_CODE.exec(text) ?? FINAL_EXIT_CODE.exec(lastLine(text)) : null);
+  return found ? Number(found[1]) : undefined;
 }
 
 export function failure(record: JsonObject, text: string): CommandResult {
   const exitCode = exitCodeIn(text, true);
   const rest = text.replace(EXIT_CODE, "");
-  const printed = withoutRemarks(rest.replace(INTERRUPTION, ""));
+  const printed = withoutRemarks(rest.replace(INTERRUPTED, ""));
   const wasStopped = record.toolCallEnded === "stopped_during_run";
   if (wasStopped && NEVER_RAN.test(text)) return { status: "killed" };
-  if (wasStopped || INTERRUPTION.test(rest)) return { status: "killed", exitCode, printed };
+  if (wasStopped || INTERRUPTED.test(rest) || rest.endsWith(ABORTED)) return { status: "killed", exitCode, printed };
   if (exitCode !== undefined) return { ...exited(exitCode), printed };
   // A host or a hook refuses in its own words. But since 2.1, a command that ran and failed has an exit code.
   const neverRan = record.toolDenialKind !== undefined || NEVER_RAN.test(text) ||
@@ -56,36 +53,16 @@ export function printedBy(reading: Reading, record: JsonObject, text: string): s
   return savedOutput(reading, text) ?? withoutRemarks(streams || text.replace(ZED_EXIT_CODE, ""));
 }
 
+/** Takes off what the client wrote around an output. */
 export function withoutRemarks(text: string): string {
-  const reminder = text.trimEnd().endsWith("</system-reminder>") ? text.indexOf("\n<system-reminder>") : -1;
-  return (reminder < 0 ? text : text.slice(0, reminder)).trimEnd().replace(CLIENT_REMARK, "").trimEnd();
+  let rest = text.replace(PREVIEW_OPENING, "").trimEnd();
+  if (rest.endsWith("</system-reminder>")) rest = rest.split(/(?:^|\n)<system-reminder>/, 1)[0].trimEnd();
+  const last = lastLine(rest);
+  return FINAL_REMARK.test(last) ? rest.slice(0, -last.length).trimEnd() : rest;
 }
 
-/** An output that Claude Code moved to a file. The path in the transcript is not trusted, and may be out of date. */
-export function savedOutput({ entry, facts, wantsDetails }: Reading, text: string): string | undefined {
-  const named = wantsDetails && text.startsWith(SAVED_OUTPUT) && /saved to: .*[\\/]([\w-]+\.\w+)\n/.exec(text);
-  if (!named) return undefined;
-  const folder = dirname(entry.path);
-  const inSession = /^(.*)\/subagents(?:\/|$)/s.exec(folder)?.[1] ?? `${folder}/${basename(facts.session ?? "")}`;
-  try {
-    return bothEnds(`${inSession}/tool-results/${named[1]}`).trimEnd();
-  } catch {
-    // The transcript still has the start of it.
-    return undefined;
-  }
-}
-
-function bothEnds(path: string): string {
-  using file = Deno.openSync(path);
-  const { size } = file.statSync();
-  if (size <= MOST_SAVED_BYTES) return toText(Deno.readFileSync(path));
-  const half = new Uint8Array(MOST_SAVED_BYTES / 2);
-  const [start, end] = [0, size - half.length].map((offset) => {
-    file.seekSync(offset, Deno.SeekMode.Start);
-    return toText(half.subarray(0, file.readSync(half) ?? 0));
-  });
-  // Part of a line could be part of a secret, which masking would not recognise.
-  return `${start.slice(0, start.lastIndexOf("\n") + 1)}[…]${end.replace(/^[^\n]*/, "")}`;
+function lastLine(text: string): string {
+  return text.slice(text.lastIndexOf("\n") + 1);
 }
 
 /** The content of a result is a text or a list of blocks. */

@@ -1,4 +1,5 @@
 // Most lines say nothing that a reader needs, or say it at their ends. These are dealt with without being parsed.
+import { asArray, asObject, type JsonObject, parseObject } from "../../core/json.ts";
 import { exited } from "../events.ts";
 import type { Line } from "../shared/line.ts";
 import { mayHoldErrors } from "../shared/printed_errors.ts";
@@ -16,6 +17,7 @@ const IGNORED_HEAD = new RegExp(
   String.raw`^\{(?:"type":"(?:api-request[\w-]*|file-history-snapshot|last-prompt|call-started)"|` +
     String.raw`${PLAIN_FIELDS}(?:"type":"progress"|"attachment":\{"type":"(?!queued_command")\w+"))`,
 );
+const TAIL_BYTES = 800;
 const PARENT = /"parentUuid":"([^"]+)"/;
 const RECORD_STARTS = ["custom-title", "ai-title", "relocated", "queue-operation", "summary"]
   .map((type) => `{"type":"${type}"`).concat('{"parentUuid"');
@@ -34,15 +36,19 @@ export function takeShortcut({ context, rewinds, queue, calls, tools, commands }
   }
   const tool = message[1];
   const call = message[2];
-  if ((tool && kindOfTool(tool)) || !line.isOneRecord(RECORD_STARTS, false)) return false;
-  if (call === undefined) return calls.fromLine(line, message[0]);
-
-  const pending = tools.pending.get(call);
-  if (!pending) return true;
-  const isOrdinary = pending.kind === "shell" && !pending.commits && !pending.background;
-  if (!isOrdinary || context.reading.wantsDetails || !message[0].includes('"type":"user"') || !isQuietSuccess(line)) {
-    return false;
+  if (call === undefined) {
+    return !(tool && kindOfTool(tool)) && line.isOneRecord(RECORD_STARTS, false) && calls.fromLine(line, message[0]);
   }
+  const pending = tools.pending.get(call);
+  if (!pending) return line.isOneRecord(RECORD_STARTS, false);
+  if (context.reading.wantsDetails || !message[0].includes('"type":"user"')) return false;
+  if (pending.kind === "edit") {
+    const record = line.isOneRecord(RECORD_STARTS, true) ? withoutDetails(line) : undefined;
+    if (record) tools.result(record, asObject(asArray(asObject(record.message).content)[0]));
+    return record !== undefined;
+  }
+  const isOrdinary = pending.kind === "shell" && !pending.commits && !pending.background;
+  if (!isOrdinary || !line.isOneRecord(RECORD_STARTS, false) || !isQuietSuccess(line)) return false;
   tools.pending.delete(call);
   commands.report(call, exited(0));
   return true;
@@ -53,6 +59,19 @@ function isQuietSuccess(result: Line): boolean {
   const [, block, details] = result.objects;
   if (details === undefined) return false;
   const output = result.text(block, details);
-  return NO_ERROR.test(output.slice(-160)) && NOT_BACKGROUNDED.test(result.text(Math.max(details, result.end - 800))) &&
+  return NO_ERROR.test(output.slice(-160)) &&
+    NOT_BACKGROUNDED.test(result.text(Math.max(details, result.end - TAIL_BYTES))) &&
     !mayHoldErrors(output);
+}
+
+/** Parses only what is around a result's details, which for an edit hold the whole file. */
+function withoutDetails(result: Line): JsonObject | undefined {
+  const details = result.objects[2];
+  const before = details === undefined ? "" : result.text(result.start, details);
+  if (!before.endsWith('"toolUseResult":')) return undefined;
+  const tail = result.text(Math.max(details, result.end - TAIL_BYTES));
+  const rest = tail.lastIndexOf(',"userType":');
+  // Older releases put the session's fields first.
+  if (rest < 0) return before.includes(',"userType":') ? parseObject(`${before}null}`) : undefined;
+  return parseObject(`${before}null${tail.slice(rest)}`);
 }
