@@ -18,7 +18,9 @@ async function assertListed(box: Sandbox, expected: any[]) {
     if (title) assertEquals(row.title, title);
     if (branch) assertEquals(row.branch, branch);
     for (const prompt of [...prompts, ...inherited_prompts, ...rewound_prompts]) {
-      const owners = expected.filter((other) => other.prompts.some((text: string) => text.includes(prompt)));
+      const owners = expected.filter((other) =>
+        [...other.prompts, ...other.rewound_prompts ?? []].some((text: string) => text.includes(prompt))
+      );
       assertEquals(await sessionsWith(box, "--", prompt), owners.map(({ id }) => id).sort(), prompt);
     }
   }
@@ -79,7 +81,6 @@ test("jobs have their status and exit code", async (box) => {
     "1f57fb killed -1 echo listening; sleep 500",
     "774879 completed 0 echo building; sleep 4; echo built",
     "774879 completed 0 echo listening; sleep 2; echo bye",
-    "78fa79 completed 0 sleep 2; echo finished",
     "943672 killed null echo $$ > /tmp/job.pid; tail -f /dev/null",
     "dc9613 completed 0 echo migrating; sleep 7; echo migrated",
     "dc9613 failed 7 echo boom; sleep 1; exit 7",

@@ -26,8 +26,8 @@ import { FRONT_LISTS, type LogInput } from "./log_input.ts";
 import { type Log, logFilesNamedAfter, ownLogs } from "./logs.ts";
 import { logName } from "./names.ts";
 import { type OpenItem, Outlook, withoutRemark } from "./outlook.ts";
-import { noteWrite } from "./writes.ts";
 import { PENDING_SECTIONS, plainText, SECTIONS } from "./plain_text.ts";
+import { noteWrite } from "./writes.ts";
 
 export interface LogRequest {
   input: LogInput;

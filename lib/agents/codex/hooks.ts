@@ -2,6 +2,7 @@ import { asObject, asText } from "../../core/json.ts";
 import { env, portable } from "../../core/paths.ts";
 import { additionalContext, type HookDialect, nestedHooks } from "../hook_event.ts";
 import { structuredOutput } from "./call_output.ts";
+import { STATE_HOOKS } from "./open.ts";
 import { isOnlyPatch } from "./patches.ts";
 import { isPosixShell, isShellTool, shellCallOf } from "./shell_calls.ts";
 import { typedIn } from "./typed_text.ts";
@@ -53,6 +54,7 @@ export const hooks: HookDialect = {
       { event: "PostToolUse", matcher: "Bash", options: { async: true } },
       // Codex runs this one in the foreground whatever it says, for 3 s at most.
       { event: "SessionEnd", options: { timeout: 3 } },
+      ...STATE_HOOKS,
     ]),
   }),
   advice: 'Codex runs new hooks only after you trust them: start `codex` and accept them at "Hooks need review".',

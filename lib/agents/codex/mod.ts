@@ -4,7 +4,7 @@ import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { listFolder, ROLLOUT_FOLDERS } from "./layout.ts";
 import { readNames } from "./names.ts";
-import { openSessions } from "./open_sessions.ts";
+import { open } from "./open.ts";
 import { readRollout } from "./rollout.ts";
 
 const HOME_VARIABLE = "CODEX_HOME";
@@ -29,7 +29,7 @@ export const codex: Agent = {
   list: listFolder,
   read: (reading) => reading.entry.role === "names" ? readNames(reading) : readRollout(reading),
   sessionVariables: ["CODEX_SESSION_ID", "CODEX_THREAD_ID"],
-  openSessions,
+  open,
   resume: ({ id, home, transcript, dir, moved }, flags) => ({
     // Without -C, Codex would ask whether to use the directory that it recorded.
     argv: ["codex", "resume", id, ...moved && dir ? ["-C", dir] : [], ...flags],
