@@ -2,7 +2,7 @@ import type { Agent, Launch } from "../../agents/agent.ts";
 import { requireAgent } from "../../agents/registry.ts";
 import { runLaunch } from "../../agents/shared/launch.ts";
 import { relocateSession, restoreEarlierCopy, restoreSession } from "../../archive/restore.ts";
-import { UserError } from "../../core/errors.ts";
+import { messageOf, UsageError, UserError } from "../../core/errors.ts";
 import { statOf } from "../../core/files.ts";
 import { absolute, realPath } from "../../core/paths.ts";
 import type { Session } from "../../core/session.ts";
@@ -10,76 +10,96 @@ import { plural } from "../../core/text.ts";
 import type { Store } from "../../store/store.ts";
 import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
-import { pickSession } from "../picker/pick.ts";
-import { looksLikeHash, onlySession, resolveSession } from "../resolve.ts";
+import { PICKER_FLAGS } from "../picker/scope.ts";
 import { type Handover, printableCommand, SCRIPT_WRITERS } from "../shell_script.ts";
 import { cleanBlock } from "../view/clean.ts";
 import { print, tell } from "../view/terminal.ts";
+import { chosenSession, narrowing } from "./go/choose.ts";
+import { interruptedSessions, reopen } from "./go/interrupted.ts";
 import { missingDirMessage } from "./go/missing_dir.ts";
+import { visit } from "./go/open_session.ts";
 import { takeoverBrief } from "./go/takeover.ts";
 
 export const command: Command = {
-  operands: "[HASH | WORD…] [-- AGENT FLAGS]",
+  operands: "[HASH | WORD… | -] [-- AGENT FLAGS]",
   maxWords: Infinity,
   complete: "hash",
   about: "Change to a session's directory and resume it there, under its own account. " +
-    "A session that the agent has deleted is restored from its kept copy. " +
-    "Without a hash, pick the session from a list, which starts on a search for the words.",
+    "If it is open, go to its tmux pane, or say where it is and ask. " +
+    "A session that the agent has deleted is restored from its kept copy. A dash stands for the latest closed one. " +
+    "Without a hash, pick the session from a list, which starts on a search for the words and takes xl's filters.",
   flags: [
+    { name: "waiting", help: "go to the open session that has waited longest" },
+    { name: "interrupted", help: "reopen what a crash or reboot ended, one tmux window each" },
     { name: "dir", value: "PATH", complete: "dir", help: "resume in this directory, now and from now on" },
     { name: "with", value: "AGENT", complete: "agent", help: "continue in another agent, from a masked brief" },
     { name: "restore", help: "first put back the earlier copy that the present transcript superseded" },
     { name: "print", help: "show the command instead of running it" },
     { name: "shell", value: "KIND" },
+    ...PICKER_FLAGS,
   ],
   async run(args, store) {
     const other = args.has("with") ? requireAgent(args.text("with")!) : undefined;
     const movedTo = chosenDir(args);
-    const chosen = await chosenSession(store, args.words);
+    if (args.has("interrupted")) return await reopenInterrupted(store, args);
+    const chosen = await chosenSession(store, args);
     if (!chosen) return 1;
-    const session = await store.withHomeVariable(movedTo ? { ...chosen, dir: movedTo, moved: true } : chosen);
-    const { id, hash } = session;
-    // The agent may have recorded the name in another Unicode form than the disk has.
-    const dir = session.dir &&
-      [session.dir, session.dir.normalize("NFD"), session.dir.normalize("NFC")].find((path) =>
-        statOf(path)?.isDirectory
-      );
-    if (id.startsWith("-")) throw new UserError(`cannot resume "${id}": the agent would read that id as a flag`);
-    if (!dir) {
-      throw new UserError(await missingDirMessage(store, session));
+    if (!other && !args.has("print") && store.open.has(chosen)) {
+      const rest = visit(store, chosen, args.rest.length > 0 || args.has("dir") || args.has("restore"));
+      if (rest) return await handOver(args, rest);
     }
-    const moves = movedTo !== undefined && !args.has("print");
-    if (moves) await relocateSession(store, session);
-
-    const launch = other ? await takeOver(store, other, session, args.rest) : await resume(store, session, args);
-    if (moves) {
-      await store.changeRow(
-        session,
-        (row) => ({ ...row, moved_to: dir, moved_from: chosen.recordedDir ?? chosen.dir }),
-      );
-    }
-    if (!launch) tell(`xg: the transcript of ${hash} is gone, so it cannot be resumed`);
-    return await handOver(args, { dir, launch, exitCode: launch ? 0 : 1 });
+    return await handOver(args, await prepare(store, chosen, args, { other, movedTo }));
   },
 };
+
+async function reopenInterrupted(store: Store, args: Args): Promise<number> {
+  if (args.words.length > 0 || ["waiting", "dir", "with", "restore"].some((flag) => args.has(flag))) {
+    throw new UsageError("--interrupted takes no hash, and of the other flags only filters and --print");
+  }
+  const sessions = await interruptedSessions(store, await narrowing(store, args));
+  if (!args.has("print")) {
+    return await handOver(
+      args,
+      await reopen(store, sessions, (each) => prepare(store, each, args)),
+    );
+  }
+  for (const session of sessions) {
+    await prepare(store, session, args)
+      .then((handover) => handOver(args, handover), (error) => tell(`xg: ${messageOf(error)}`));
+  }
+  return 0;
+}
+
+/** Does all that must come before the agent starts, and gives the rest. */
+async function prepare(
+  store: Store,
+  chosen: Session,
+  args: Args,
+  { other, movedTo }: { other?: Agent; movedTo?: string } = {},
+): Promise<Handover> {
+  const session = await store.withHomeVariable(movedTo ? { ...chosen, dir: movedTo, moved: true } : chosen);
+  const { id, hash } = session;
+  // The agent may have recorded the name in another Unicode form than the disk has.
+  const dir = session.dir &&
+    [session.dir, session.dir.normalize("NFD"), session.dir.normalize("NFC")].find((path) => statOf(path)?.isDirectory);
+  if (id.startsWith("-")) throw new UserError(`cannot resume "${id}": the agent would read that id as a flag`);
+  if (!dir) throw new UserError(await missingDirMessage(store, session));
+  const moves = movedTo !== undefined && !args.has("print");
+  if (moves) await relocateSession(store, session);
+
+  const launch = other ? await takeOver(store, other, session, args.rest) : await resume(store, session, args);
+  if (moves) {
+    await store.changeRow(session, (row) => ({ ...row, moved_to: dir, moved_from: chosen.recordedDir ?? chosen.dir }));
+  }
+  if (!launch) tell(`xg: the transcript of ${hash} is gone, so it cannot be resumed`);
+  return { dir, launch, exitCode: launch ? 0 : 1 };
+}
 
 function chosenDir(args: Args): string | undefined {
   const typed = args.text("dir");
   if (typed === undefined) return undefined;
   if (typed && statOf(absolute(typed))?.isDirectory) return realPath(absolute(typed));
   throw new UserError(`--dir takes a directory that exists, not "${typed}"`);
-}
-
-/** Undefined if the user leaves the picker without a choice. */
-async function chosenSession(store: Store, words: string[]): Promise<Session | undefined> {
-  const [word] = words;
-  if (words.length === 1) {
-    if (looksLikeHash(word)) return await resolveSession(store, word);
-    const named = await store.sessionsNamed(word);
-    if (named.length > 0) return onlySession(named, word);
-  }
-  const key = await pickSession(store, words);
-  return key === undefined ? undefined : await resolveSession(store, key);
 }
 
 /** Restores the session first, if it must. Undefined if nothing is left of it. */
@@ -111,6 +131,7 @@ async function takeOver(store: Store, agent: Agent, session: Session, flags: str
 
 async function handOver(args: Args, handover: Handover): Promise<number> {
   const { dir, launch, exitCode = 0 } = handover;
+  if (!dir && !launch) return exitCode;
   const writeScript = SCRIPT_WRITERS[args.text("shell") ?? ""];
   if (args.has("print")) print(printableCommand(handover, args.text("shell")));
   else if (writeScript) {

@@ -1,16 +1,20 @@
 import { AGENTS } from "../../agents/registry.ts";
 import { homesInScope } from "../../agents/shared/homes.ts";
 import { countExpiringSoon } from "../../archive/policy.ts";
+import { UsageError } from "../../core/errors.ts";
 import { withTilde } from "../../core/paths.ts";
 import { GRACE_DAYS } from "../../core/session.ts";
 import { plural } from "../../core/text.ts";
 import type { Store } from "../../store/store.ts";
+import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
-import { FILTER_FLAGS, filterOf, lastRows, patternOf } from "../filters.ts";
+import { FILTER_FLAGS, filterOf, lastRows, patternOf, TRACE_FLAGS } from "../filters.ts";
 import { tracedSessions } from "../traces.ts";
 import { sessionDetails, sessionJson, sessionTable } from "../view/session_view.ts";
 import { capRemark, footer } from "../view/table.ts";
-import { page, printJson, tell } from "../view/terminal.ts";
+import { page, print, printJson, tell } from "../view/terminal.ts";
+import { listOpen } from "./list/open.ts";
+import { watchOpen } from "./list/watch.ts";
 
 export const command: Command = {
   operands: "[WORD…]",
@@ -20,13 +24,15 @@ export const command: Command = {
   flags: [
     { name: "long", short: "l", aliases: ["full"], help: "show each session in full, newest first" },
     { name: "all", short: "a", help: "show all sessions, scripted runs too" },
-    { name: "file", value: "PATH", complete: "file", help: "only sessions that edited PATH, or a file below it" },
-    { name: "commit", value: "REV", help: "only sessions that made this commit, or one in this range" },
+    { name: "open", help: "only open sessions, with what each is doing; those that wait come first" },
+    { name: "watch", help: "keep --open current, and ring the bell when a session starts to wait" },
+    ...TRACE_FLAGS,
     { name: "interrupted", help: "only sessions that a crash, reboot or dropped connection ended" },
     { name: "deleted", help: "only sessions whose transcript you deleted, which xs HASH can still rescue" },
     ...FILTER_FLAGS,
   ],
   async run(args, store) {
+    if (args.has("open") || args.has("watch")) return await showOpen(args, store);
     const pattern = await patternOf(args);
     const isTraced = args.has("file") || args.has("commit");
     const isNarrowed = isTraced || args.has("interrupted");
@@ -59,11 +65,28 @@ export const command: Command = {
         ? [`each is erased ${GRACE_DAYS} days after it was deleted; xs HASH rescues it`]
         : await cautions(store),
     ]);
+    if (sessions.length === 0 && limit !== 0) {
+      const words = pattern ? ` "${args.allWords.join(" ")}"; xf searches what was said` : "";
+      return tell(
+        `xl: no session matches${words}\n${hidden > 0 ? "scripted runs are hidden (--headless)" : ""}`.trim(),
+      );
+    }
     const long = args.has("long") &&
       [...sessions.map((session) => sessionDetails(store, session)), ...notes ? [notes] : []];
     await page(long ? long.join("\n") : sessionTable(store, sessions) + notes);
   },
 };
+
+async function showOpen(args: Args, store: Store): Promise<void> {
+  if (args.has("deleted") || args.has("interrupted")) {
+    throw new UsageError("an open session is not deleted or interrupted");
+  }
+  if (args.has("watch")) return await watchOpen(args);
+  const { text } = await listOpen(args, store);
+  if (args.has("json")) print(text);
+  else if (text) await page(text);
+  else tell(`xl: no ${args.allWords.length > 0 ? "matching " : ""}session is open`);
+}
 
 /** What may be lost unless the user acts. */
 async function cautions(store: Store): Promise<(string | false)[]> {

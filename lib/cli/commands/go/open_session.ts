@@ -1,0 +1,30 @@
+import type { Session } from "../../../core/session.ts";
+import type { Store } from "../../../store/store.ts";
+import { type Handover, printableCommand } from "../../shell_script.ts";
+import { stateSentence } from "../../view/session_view.ts";
+import { tell } from "../../view/terminal.ts";
+import { agrees } from "./ask.ts";
+import { paneOf, switchTo } from "./tmux.ts";
+
+/**
+ * Goes to an open session's tmux pane, or else says where it is. Gives what is left for the shell to do, or undefined
+ * if the user wants a second copy. With `wantsChange`, going there would not do what they asked for.
+ */
+export function visit(store: Store, session: Session, wantsChange: boolean): Handover | undefined {
+  const { processes } = store.open;
+  const pid = store.open.stateOf(session)?.pid;
+  const pane = pid ? paneOf(pid, processes) : undefined;
+  const terminal = pane ? `in tmux pane ${pane.name}` : pid && processes.terminalOf(pid)?.replace(/^/, "on ");
+  const place = [terminal, pid && `in process ${pid}`].filter(Boolean).join(", ") || "in another terminal";
+  const state = stateSentence(store, session);
+  const whereItIs = `xg: ${session.hash} is open ${place}${state ? `; it is ${state}` : ""}`;
+
+  if (!pane || wantsChange) {
+    tell(whereItIs);
+    return agrees("Start a second copy? The two will not see each other's messages.") ? undefined : { exitCode: 1 };
+  }
+  const launch = switchTo(pane);
+  if (!launch || Deno.stdin.isTerminal()) return { launch };
+  tell(`${whereItIs}\nto see it: ${printableCommand({ launch }).trim()}`);
+  return {};
+}
