@@ -2,8 +2,6 @@ export const MINUTE: number = 60_000;
 export const HOUR: number = 60 * MINUTE;
 export const DAY: number = 24 * HOUR;
 
-const UNITS: Record<string, number> = { s: 1000, m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY, mo: 30 * DAY, y: 365 * DAY };
-
 export function twoDigits(value: number): string {
   return String(value).padStart(2, "0");
 }
@@ -22,27 +20,6 @@ export function parseDate(text: string): number | undefined {
   if (!parts || new Date(parts[1]).getUTCDate() !== Number(parts[2])) return undefined;
   const time = Date.parse(`${parts[1]}T${parts[3] ?? "00:00"}${parts[4] ?? ""}`);
   return Number.isNaN(time) ? undefined : time;
-}
-
-/** Reads `90m`, `3d`, `2w`, `6mo` and the like, as milliseconds. */
-function parseDuration(text: string): number | undefined {
-  const parts = /^(\d+)(s|m|h|d|w|mo|y)$/.exec(text);
-  return parts ? Number(parts[1]) * UNITS[parts[2]] : undefined;
-}
-
-/** The first and last millisecond that a user's word for a time covers: a day is the whole local day. */
-export function parseMoment(text: string, now: number = Date.now()): { first: number; last: number } | undefined {
-  const daysAgo = ["today", "yesterday"].indexOf(text);
-  const duration = parseDuration(text);
-  const first = daysAgo >= 0 ? startOfDay(now, -daysAgo) : duration === undefined ? parseDate(text) : now - duration;
-  if (first === undefined) return undefined;
-  const isDay = daysAgo >= 0 || /^[\d-]{10}$/.test(text);
-  return { first, last: isDay ? startOfDay(first, 1) - 1 : first };
-}
-
-function startOfDay(time: number, daysLater: number): number {
-  const date = new Date(time);
-  return new Date(date.getFullYear(), date.getMonth(), date.getDate() + daysLater).getTime();
 }
 
 /** RFC 3339 in whole seconds. The audit log and jobs.jsonl share it, so that their records sort together. */

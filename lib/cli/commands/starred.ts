@@ -2,7 +2,7 @@ import { withTilde, workingDir } from "../../core/paths.ts";
 import type { Command } from "../command.ts";
 import { currentSession, sessionsHere } from "../resolve.ts";
 import { cleanLine } from "../view/clean.ts";
-import { print, terminalWidth } from "../view/terminal.ts";
+import { say, terminalWidth } from "../view/terminal.ts";
 import { truncate } from "../view/width.ts";
 
 export const command: Command = {
@@ -18,7 +18,7 @@ export const command: Command = {
     const rows = starred.map(({ hash, title }) =>
       `  ${hash}  (${truncate(cleanLine(title ?? "-"), terminalWidth() - hash.length - 6)})`
     );
-    print([starred.length > 0 ? yes : no, ...rows].map((line) => `${cleanLine(line)}\n`).join(""));
+    say([starred.length > 0 ? yes : no, ...rows].map(cleanLine).join("\n"));
     return starred.length > 0 ? 0 : 1;
   },
 };

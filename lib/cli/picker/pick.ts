@@ -14,8 +14,8 @@ import { findSessions, parseSearch, SIGNS, typedForm } from "./search.ts";
 /** Lets the user choose a session, starting from the words and filters. Gives its key, or undefined if they cancel. */
 export async function pickSession(store: Store, args: Args | string[]): Promise<string | undefined> {
   if (Array.isArray(args)) return pickSession(store, Object.assign(new Args([], []), { words: args }));
-  const scope = await scopeOf(args, store);
   if ((await store.countSessions()).total === 0) throw new UserError("no sessions yet; xl says where it looked");
+  const scope = await scopeOf(args, store);
   const signs = Object.entries(SIGNS).flatMap(([flag, sign]) => args.has(flag) ? `${sign} ` : []).join("");
   const typed = signs + typedForm(args.words);
   const search = parseSearch(typed);

@@ -44,27 +44,20 @@ export async function scopeOf(args: Args, store: Store): Promise<Scope> {
   const flags = PICKER_FLAGS.flatMap(({ name, value }) =>
     value ? args.texts(name).map((text) => `--${name} ${text}`) : []
   );
-  const dirs = await store.dirs();
+  const [homes, dirs] = [await store.homes(), await store.dirs()];
+  const dirNames = forTerminal(() => dirLabels(dirs, Infinity));
   return {
     filter,
     flags: flags.join(" "),
-    waiting: await waitingKeys(store, filter),
+    waiting: store.open.sightings(homes).filter(({ state }) => state === "waiting").map(sessionKey),
     mixesScripted: args.has("headless"),
-    agents: [...new Set((await store.homes()).flatMap(({ tool, sessions }) => sessions > 0 ? tool : []))],
-    dirWidth: forTerminal(() => dirLabels(dirs, Infinity)).reduce(
+    agents: [...new Set(homes.flatMap(({ tool, sessions }) => sessions > 0 ? tool : []))],
+    dirWidth: dirNames.reduce(
       (most, name) => Math.max(most, displayWidth(name)),
       "DIR".length,
     ),
     columns: Math.min(forTerminal(terminalWidth), 1000),
   };
-}
-
-async function waitingKeys(store: Store, filter: Filter): Promise<string[]> {
-  const waiting = (await store.sessions(filter)).flatMap((session) => {
-    const { state, since = Date.now() } = store.open.stateOf(session) ?? {};
-    return state === "waiting" ? { key: sessionKey(session), since } : [];
-  });
-  return waiting.sort((a, b) => a.since - b.since).map(({ key }) => key);
 }
 
 /** The scope of the picker that runs this command. */

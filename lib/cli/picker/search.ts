@@ -57,7 +57,8 @@ export async function findSessions(store: Store, scope: Scope, search: Search, l
 
 async function latestSessions(store: Store, scope: Scope, filter: Filter, limit?: number): Promise<Session[]> {
   const placeOf = (session: Session): number => scope.waiting.indexOf(sessionKey(session));
-  const waiting = scope.waiting.length > 0 ? await store.sessions({ ...filter, keys: scope.waiting }, "none") : [];
+  const keys = scope.waiting.filter((key) => filter.keys?.includes(key) ?? true);
+  const waiting = keys.length > 0 ? await store.sessions({ ...filter, keys }, "none") : [];
   const groups = [
     waiting.sort((a, b) => placeOf(a) - placeOf(b)),
     (await store.sessions({ ...filter, hideHeadless: !scope.mixesScripted, limit }, "none")).reverse(),
