@@ -31,8 +31,15 @@ for (const home of ["home", "home-legacy", "home-cold"]) {
   test(`commands and outcomes equal those of the Codex samples in ${home}`, async (box) => {
     box.copyFixture(`codex/${home}`, ".codex");
     const expected = [];
-    for (const { id, files, kind, parent, commands } of fixtureJson("codex/expected.json").sessions) {
-      for (const { command, cwd, exit_code, by } of files[0].startsWith(`${home}/`) ? commands : []) {
+    for (
+      const { id, files, kind, parent, commands, rewound_commands = [] } of fixtureJson("codex/expected.json").sessions
+    ) {
+      // A rewind takes back what was said, but the commands have run.
+      for (
+        const { command, cwd, exit_code, by } of files[0].startsWith(`${home}/`)
+          ? [...commands, ...rewound_commands]
+          : []
+      ) {
         expected.push(
           kind === "subagent" ? [parent, command, cwd, exit_code, kind] : [id, command, cwd, exit_code, by],
         );

@@ -2,7 +2,7 @@ import { UserError } from "../../core/errors.ts";
 import { env, isWindows } from "../../core/paths.ts";
 import { findProgram } from "../../core/processes.ts";
 import type { Store } from "../../store/store.ts";
-import { Args } from "../args.ts";
+import type { Args } from "../args.ts";
 import { sessionTable } from "../view/session_view.ts";
 import { print, tell } from "../view/terminal.ts";
 import { FzfFailed, pickWithFzf } from "./fzf.ts";
@@ -12,8 +12,7 @@ import { scopeOf } from "./scope.ts";
 import { findSessions, parseSearch, SIGNS, typedForm } from "./search.ts";
 
 /** Lets the user choose a session, starting from the words and filters. Gives its key, or undefined if they cancel. */
-export async function pickSession(store: Store, args: Args | string[]): Promise<string | undefined> {
-  if (Array.isArray(args)) return pickSession(store, Object.assign(new Args([], []), { words: args }));
+export async function pickSession(store: Store, args: Args): Promise<string | undefined> {
   if ((await store.countSessions()).total === 0) throw new UserError("no sessions yet; xl says where it looked");
   const scope = await scopeOf(args, store);
   const signs = Object.entries(SIGNS).flatMap(([flag, sign]) => args.has(flag) ? `${sign} ` : []).join("");
