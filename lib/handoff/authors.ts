@@ -1,9 +1,10 @@
 // Whose words a log holds. It mixes its own session's with notes of the user's and with open items of earlier
 // sessions, and when a session is deleted, only that session's words may go.
 import { type FrontMatter, listOf, textOf, yamlValue } from "../core/front_matter.ts";
+import { fingerprint } from "../core/text.ts";
 import type { Stub } from "./draft_format.ts";
 import type { LogFolders } from "./folders.ts";
-import { comparable, markOf, parseBody, type Sections, withoutItems } from "./log_body.ts";
+import { comparable, parseBody, type Sections, withoutItems } from "./log_body.ts";
 import { FRONT_LISTS } from "./log_input.ts";
 import { type Log, logFiles, logOf, readLog } from "./logs.ts";
 import { PENDING_SECTIONS } from "./plain_text.ts";
@@ -20,6 +21,10 @@ function textsOf(fields: FrontMatter, sections: Sections): string[] {
   return [textOf(fields.get("tldr")), ...TEXT_LISTS.flatMap((name) => listOf(fields.get(name))), ...items].filter(
     Boolean,
   );
+}
+
+function markOf(text: string): string {
+  return fingerprint(comparable(text)).toString(36);
 }
 
 export function recordAuthors(fields: FrontMatter, body: string, authorsOf: (text: string) => string[]): void {
