@@ -19,7 +19,9 @@ async function assertListed(box: Sandbox, expected: any[]) {
     if (branch) assertEquals(row.branch, branch);
     for (const prompt of [...prompts, ...inherited_prompts, ...rewound_prompts]) {
       const owners = expected.filter((other) =>
-        [...other.prompts, ...other.rewound_prompts ?? []].some((text: string) => text.includes(prompt))
+        [...other.prompts, ...other.rewound_prompts ?? other.undone_prompts ?? []].some((text: string) =>
+          text.includes(prompt)
+        )
       );
       assertEquals(await sessionsWith(box, "--", prompt), owners.map(({ id }) => id).sort(), prompt);
     }

@@ -1,4 +1,5 @@
 import { asArray, asInteger, asObject, asText, type JsonObject, parseObject } from "../../core/json.ts";
+import { type CommandResult, commitsIn, exited, mayCommit } from "../events.ts";
 
 export interface CallOutput {
   printed: string;
@@ -56,4 +57,17 @@ export function resultIn(value: unknown): CallOutput | undefined {
   const process = exitCode === undefined && /^\d+$/.test(String(session_id)) ? String(session_id) : undefined;
   if (typeof output !== "string" && exitCode === undefined && !process) return undefined;
   return { printed: asText(output) ?? "", exitCode, process };
+}
+
+/** The result in Codex's own record of a command's end. */
+export function reportedResult(item: JsonObject, command: string): CommandResult {
+  const printed = asText(item.aggregated_output) ?? asText(item.formatted_output) ??
+    asText([item.stdout, item.stderr].filter(asText).join(""));
+  const code = asInteger(item.exit_code);
+  const couldNotStart = code === -1 && printed?.startsWith("Failed to create unified exec");
+  if (item.status === "declined" || couldNotStart) return { status: "refused" };
+  const result: CommandResult = code === undefined ? { status: "unknown" } : exited(code);
+  result.printed = printed;
+  if (printed && mayCommit(command)) result.commits = commitsIn(printed);
+  return result;
 }

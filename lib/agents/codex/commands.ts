@@ -1,7 +1,7 @@
-import { asInteger, asText, type JsonObject } from "../../core/json.ts";
+import { asText, type JsonObject } from "../../core/json.ts";
 import { type Actor, type CommandResult, commitsIn, exited, mayCommit } from "../events.ts";
 import type { Reading } from "../source.ts";
-import { type CallOutput, structuredOutput } from "./call_output.ts";
+import { type CallOutput, reportedResult, structuredOutput } from "./call_output.ts";
 import type { Place } from "./place.ts";
 import { commandOf, pathFrom, type ShellCall } from "./shell_calls.ts";
 import type { Thread } from "./thread.ts";
@@ -13,6 +13,8 @@ interface OpenCommand {
   asksApproval?: boolean;
   /** The number of its process, once it has outlived its call. */
   process?: string;
+  /** How its output began. */
+  opening?: string;
   /** What the agent has done about the process since: started other commands, waited for it, or interrupted it. */
   agent?: "went on" | "waited" | "stopped";
   /** Its turn ended before it did. */
@@ -22,7 +24,7 @@ interface OpenCommand {
 interface State {
   open: OpenCommand[];
   /** The latest calls that have ended, since some releases report an end twice. */
-  ended: string[];
+  ended: { call: string; process?: string; exitCode?: number }[];
   userCommands: number;
   /** The user's last command was reported in a record of its own, which a message is about to repeat. */
   awaitsEcho?: boolean;
@@ -30,7 +32,7 @@ interface State {
 
 /** Codex itself keeps no more processes than this. */
 const MOST_OPEN = 64;
-const MOST_ENDED = 8;
+const MOST_ENDED = 6;
 /** A shell's exit codes for SIGINT, SIGKILL and SIGTERM. */
 const SIGNAL_CODES = [130, 137, 143];
 const USER_COMMAND = /^<user_shell_command>\s*<command>\n([^]*?)\n<\/command>\s*<result>\n([^]*?)\n?<\/result>/;
@@ -80,6 +82,7 @@ export class CommandTracker {
     const isGone = continues && /^write_stdin failed: Unknown process/i.test(printed);
     if (process) {
       open.process = process;
+      open.opening ||= printed.slice(0, 20);
       this.reading.emit({ ...news, status: "running", background: true });
     } else if (isGone) this.reading.emit({ kind: "outcome", call, ...this.#end(open, { status: "unknown" }) });
     else if (exitCode !== undefined && !fate) this.reading.emit({ ...news, ...this.#end(open, exited(exitCode)) });
@@ -107,26 +110,22 @@ export class CommandTracker {
     const id = asText(item.id ?? item.call_id) ?? "";
     const shellCall = commandOf(item.command);
     const workdir = asText(item.cwd);
-    const printed = asText(item.aggregated_output ?? item.formatted_output) ??
-      asText([item.stdout, item.stderr].filter(asText).join(""));
-    const code = asInteger(item.exit_code);
-    const neverRan = item.status === "declined" ||
-      (code === -1 && printed?.startsWith("Failed to create unified exec"));
-    const result: CommandResult = neverRan
-      ? { status: "refused" }
-      : code === undefined
-      ? { status: "unknown" }
-      : exited(code);
-    result.printed = printed;
-    if (printed && mayCommit(shellCall?.command ?? "")) result.commits = commitsIn(printed);
-
-    const call = this.callOf(item.process_id) ?? started ?? id;
-    const open = this.#state.open.find((each) => each.call === call);
-    if (open || started || this.#state.ended.includes(call)) {
+    const result = reportedResult(item, shellCall?.command ?? "");
+    const isMeant = ({ call, process }: { call: string; process?: string }): boolean =>
+      call === (started ?? id) || process === String(item.process_id);
+    const open = this.#state.open.find(isMeant);
+    const ended = this.#state.ended.find(isMeant);
+    const call = open?.call ?? ended?.call ?? started;
+    if (!open && ended?.exitCode !== undefined) return;
+    if (call) {
       const cwd = workdir && pathFrom(workdir, place.cwd);
+      // Older releases report only what the model has not been shown yet.
+      const continues = !result.printed?.startsWith(open?.opening ?? "");
       const ending = open ? this.#end(open, result) : result;
-      return this.reading.emit({ kind: "outcome", call, command: shellCall?.command, cwd, ...ending });
+      return this.reading.emit({ kind: "outcome", call, command: shellCall?.command, cwd, continues, ...ending });
     }
+    // Such an event may come turns after the output of its call.
+    if (item.type === "exec_command_end" && id.startsWith("call_") && this.#state.ended.length >= MOST_ENDED) return;
     if (!shellCall) return;
     this.#state.awaitsEcho = item.source === "user_shell";
     this.#emit(id, { ...shellCall, workdir }, place, result, this.#state.awaitsEcho ? "user" : undefined);
@@ -155,7 +154,9 @@ export class CommandTracker {
   #end(open: OpenCommand, result: CommandResult): CommandResult {
     const state = this.#state;
     state.open.splice(state.open.indexOf(open), 1);
-    if (state.ended.push(open.call) > MOST_ENDED) state.ended.shift();
+    if (state.ended.push({ call: open.call, process: open.process, exitCode: result.exitCode }) > MOST_ENDED) {
+      state.ended.shift();
+    }
     if (!open.process) return result;
     const wasStopped = open.agent === "stopped" || SIGNAL_CODES.includes(result.exitCode ?? 0);
     const status = wasStopped ? "killed" : result.status;

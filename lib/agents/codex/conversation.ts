@@ -46,7 +46,7 @@ export class Conversation {
     const state = this.#state;
     if (this.reading.facts.subagent) return;
     const key = this.#numberedKey(keyedPart(message), place) ?? this.#extraKey(message, place);
-    const { text, comments, gist, isAnswer, approvesPlan } = typedIn(message);
+    const { text, comments, gist, form, approvesPlan } = typedIn(message);
     const said = text || (hasImages && !comments ? "[Image]" : "");
     // Some releases record a review's prompt twice.
     if (!(said || comments) || state.review === "") return;
@@ -56,17 +56,21 @@ export class Conversation {
     if (state.turnStarts.push(position) > MOST_TURNS) state.turnStarts.shift();
     this.thread.prompted(Boolean(hasClientId));
     const at = { ...place, position };
-    this.#emit("prompt", said, key, at, { gist, form: isAnswer ? "answer" : undefined });
+    this.#emit("prompt", said, key, at, { gist, form });
     if (comments) this.#emit("prompt", comments, said ? `${key} comments` : key, at, { form: "correction" });
+    if (form === "plan") state.planTime ??= place.time;
     if (approvesPlan && state.planTime) {
       [this.reading.facts.approvedPlan, state.approvedAt] = [state.planTime, position];
     }
   }
 
-  reply(message: string, place: Place): void {
+  /** `asks` is true of a question that the agent does not wait for. Its answer comes as a message. */
+  reply(message: string, place: Place, asks: boolean = false): void {
     const text = message.trim();
     const key = this.#numberedKey(text, place);
-    if (key && key !== this.#state.reviewKey) this.#emit("reply", text, key, place);
+    if (key && key !== this.#state.reviewKey) {
+      this.#emit("reply", text, key, place, asks ? { form: "question" } : undefined);
+    }
   }
 
   plan(item: JsonObject, place: Place): void {

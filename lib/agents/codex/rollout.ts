@@ -104,7 +104,11 @@ class RolloutReader implements RecordHandler {
       case "AgentMessage":
       case "agent_message":
         this.#usage.answered();
-        return this.#talk.reply(asText(item.message) ?? textOf(item.content), place);
+        return this.#talk.reply(
+          asText(item.message) ?? textOf(item.content),
+          place,
+          asArray(item.questions).length > 0,
+        );
       case "CommandExecution":
       case "exec_command_end":
         return this.#tools.executed(item, place);

@@ -1,5 +1,6 @@
 import { asInteger, asObject, asText, asTime, isObject, type JsonObject } from "../../core/json.ts";
 import { portable } from "../../core/paths.ts";
+import { isToolsOwn } from "../shared/observers.ts";
 import type { Reading } from "../source.ts";
 import { isPosixShell } from "./shell_calls.ts";
 
@@ -51,7 +52,7 @@ export class Thread {
     if (!facts.subagent) facts.replacesFrom = asInteger(asObject(meta.history_base).end_ordinal_exclusive);
     const driver = driverOf(meta);
     facts.headless = driver !== "person";
-    this.state.isHosted = driver === "host";
+    this.state.isHosted = driver === "host" && !isToolsOwn(asText(meta.cwd) ?? "");
     this.state.id = own;
     this.state.bare = meta === record;
     this.state.ownFrom = asInteger(meta.subagent_history_start_ordinal);

@@ -11,7 +11,7 @@ import { ScriptTracker } from "./scripts.ts";
 import { isShellTool, shellCallOf } from "./shell_calls.ts";
 import type { Thread } from "./thread.ts";
 
-const PATCH_APPLIED = /^(?:Success\. Updated|Done!)/m;
+const PATCH_APPLIED = /Success\. Updated the following files|^Done!$/m;
 
 /**
  * Passes each tool call and its output to whatever follows that kind of tool. Current files also report each command
@@ -52,7 +52,7 @@ export class ToolCalls {
       const polled = this.commands.poll(args);
       if (polled) this.#polls.push([call, polled]);
     } else if (isShellTool(name)) this.#shell(call, args, place);
-    else if (name.startsWith("request_user_input")) this.talk.asked(call, args, place);
+    else if (name === "request_user_input") this.talk.asked(call, args, place);
     else this.talk.planned(name, args, place);
   }
 

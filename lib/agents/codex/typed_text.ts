@@ -7,7 +7,7 @@ export interface Typed {
   comments?: string;
   /** The heading of the plan that the text is. */
   gist?: string;
-  isAnswer?: boolean;
+  form?: "answer" | "plan";
   approvesPlan?: boolean;
 }
 
@@ -24,6 +24,8 @@ const ATTACHMENT =
 const CONTEXT_START = /^(?:##? .*:\r?\n|<[a-z]+[-_][^>\n]*>|The attached pasted text file)/;
 const REQUEST = /^## My request(?: for Codex)?:/m;
 const PLAN_START = /^(?:PLEASE IMPLEMENT THIS PLAN:|A previous agent produced the plan below.*)\s*/;
+/** The first line that says more than "Plan" or "Summary". */
+const PLAN_HEADING = /^[#\s]*(?!(?:Plan|Summary|Context):?\s*$)([^#\s].*)/im;
 /** Texts that Codex sends in the user's name, and the command that sends each. */
 const EXPANSIONS: [RegExp, string][] = [
   [/^Generate a file named AGENTS\.md that serves as a contributor guide[^]*/, "/init"],
@@ -36,7 +38,7 @@ const EXPANSIONS: [RegExp, string][] = [
 export function typedIn(message: string): Typed {
   const whole = message.trim();
   const answers = /^<send_user_message_question_reply>([^]*?)(?:<\/send_user_message_question_reply>|$)/.exec(whole);
-  if (answers) return { text: fieldsIn(answers[1], "answer").join("\n"), isAnswer: true };
+  if (answers) return { text: fieldsIn(answers[1], "answer").join("\n"), form: "answer" };
   const spoken = /^<realtime_delegation>[^]*?<input>([^]*?)<\/input>/.exec(whole);
   if (spoken) return { text: spoken[1].trim() };
 
@@ -47,7 +49,13 @@ export function typedIn(message: string): Typed {
   const text = rest.slice(request ? request.index + request[0].length : 0).replace(ATTACHMENT, "").trim();
   if (PLAN_START.test(text)) {
     const plan = text.replace(PLAN_START, "");
-    return { text: plan || text, comments, gist: /^#+ +(.+)/m.exec(plan)?.[1].trim(), approvesPlan: true };
+    return {
+      text: plan || text,
+      comments,
+      gist: PLAN_HEADING.exec(plan)?.[1].trim(),
+      form: "plan",
+      approvesPlan: true,
+    };
   }
   const expansion = EXPANSIONS.find(([pattern]) => pattern.test(text));
   return {
