@@ -121,10 +121,18 @@ export function cacheDir(): string {
 }
 
 /** One per host, because homes are often shared over NFS, where SQLite's locks are not safe. */
-export function indexFile(): string {
+function databaseFile(name: string): string {
   // A Mac's name changes with the network that it is on.
   const host = Deno.build.os === "darwin" ? "mac" : Deno.hostname();
-  return `${cacheDir()}/index-${fileNameOf(host)}.db`;
+  return `${cacheDir()}/${name}-${fileNameOf(host)}.db`;
+}
+
+export function indexFile(): string {
+  return databaseFile("index");
+}
+
+export function wordsFile(): string {
+  return databaseFile("words");
 }
 
 export function configFile(): string {

@@ -1,16 +1,15 @@
 import type { Context } from "../core/context.ts";
 import { noteStep } from "../core/debug.ts";
-import { messageOf } from "../core/errors.ts";
 import { makeDir, namesIn, removePath, statOf } from "../core/files.ts";
 import { withLock } from "../core/lock.ts";
-import { cacheDir, homeDir, indexFile, realPath } from "../core/paths.ts";
-import { Index, isCorruption, isSqliteError } from "./db/database.ts";
+import { cacheDir, homeDir, indexFile, realPath, wordsFile } from "../core/paths.ts";
+import { Index, isCorruption, isOutOfReach, isSqliteError } from "./db/database.ts";
 import { hasOurSchema, SCHEMA } from "./db/schema.ts";
 import { warnOfUnreadableRows } from "./refresh/mirrored_marks.ts";
 import { refresh } from "./refresh/refresh.ts";
 import { DEPTHS, type Need, type Survey, survey } from "./refresh/survey.ts";
 
-export type OnProgress = (done: number, total: number) => void;
+export type OnProgress = (done: number, total: number, activity?: string) => void;
 
 /** Long enough for another command's first index of many gigabytes. */
 const WAIT_SECONDS = 60;
@@ -161,10 +160,6 @@ export class CurrentIndex {
   }
 }
 
-function isOutOfReach(error: unknown): boolean {
-  return /readonly|disk is full|disk I\/O|unable to open|is locked/.test(messageOf(error));
-}
-
 function copyTables(index: Index): void {
   index.exec("PRAGMA busy_timeout = 0");
   index.run("ATTACH ? AS disk", indexFile());
@@ -181,10 +176,11 @@ function copyTables(index: Index): void {
 /** Other hosts' indexes hold the same text, and cannot be edited safely from here. */
 export function removeOtherIndexes(): void {
   for (const folder of new Set([cacheDir(), `${homeDir()}/.cache/xmarks`])) {
-    const paths = namesIn(folder).filter((name) => /^index-.*\.db(?:-journal|-part\d+)?$/.test(name)).map((name) =>
-      `${folder}/${name}`
-    );
-    const isOwn = (path: string): boolean => realPath(path).replace(/-journal$/, "") === realPath(indexFile());
+    const paths = namesIn(folder).filter((name) => /^(?:index|words)-.*\.db(?:-journal|-part\d+)?$/.test(name)).map((
+      name,
+    ) => `${folder}/${name}`);
+    const isOwn = (path: string): boolean =>
+      [indexFile(), wordsFile()].map(realPath).includes(realPath(path).replace(/-journal$/, ""));
     paths.filter((path) => !isOwn(path)).forEach(removePath);
   }
 }

@@ -1,4 +1,5 @@
 import { toBytes } from "../core/files.ts";
+import { runsXmarks } from "../core/own_commands.ts";
 import { MASK } from "../core/secrets/mask.ts";
 import { fingerprint } from "../core/text.ts";
 import type { Run } from "../store/types.ts";
@@ -29,17 +30,6 @@ function trimmed(command: string): string {
   const text = command.replace(/^[ \t\n]+/, "");
   const short = text.replace(/\n+$/, "");
   return short.endsWith("\\") ? text : short;
-}
-
-/** Agents run xmarks to look things up and to write logs. Those commands hold text from other sessions. */
-function runsXmarks(command: string): boolean {
-  const start = String.raw`(?:^|[;&|({!\n\x60]|\b(?:then|do|else|if|elif|while|until) |sh -[a-z]*c ["'])\s*`;
-  const assignment = String.raw`\w+=(?:"[^"]*"|'[^']*'|[^\s"']*)`;
-  const wrapper = String.raw`(?:command|env|exec|time|sudo|nice|nohup|timeout|xargs|watch)` +
-    String.raw`(?: +(?:-[a-zA-Z] [^\s-]\S*|-\S+|\d\S*)){0,6}`;
-  const folder = String.raw`(?:["']?[^\s"';&|]*["']?/|"[^"\n]*/|'[^'\n]*/)?`;
-  const program = String.raw`(?:xmarks(?:-hook|-summarize)?|x[lfgsqdjr])["']?(?![^\s;&|)<>\x60])`;
-  return new RegExp(`${start}(?:(?:${assignment}|${wrapper}) +){0,8}${folder}${program}`).test(command);
 }
 
 function objection({ command, by, notPosix }: Run): keyof Skipped | undefined {

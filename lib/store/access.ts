@@ -12,6 +12,7 @@ export interface Access {
   ask<T>(need: Need, question: (index: Index) => T): Promise<T>;
   /** The same for a question that gives sessions, which then get their titles. */
   askSessions(need: Need, question: (index: Index) => Session[]): Promise<Session[]>;
+  giveTitles(sessions: Session[]): void;
   /** The test of `history.filter`, if there is one. */
   commandFilter(): Promise<Hides | undefined>;
 }

@@ -8,7 +8,11 @@ import { earlierSetting } from "../legacy/agent_history.ts";
 import { filterRegex } from "../legacy/go_regex.ts";
 
 /** For each command, whether `history.filter` hides it. */
-export type Hides = (commands: string[]) => boolean[];
+export interface Hides {
+  (commands: string[]): boolean[];
+  /** Differs between filters that hide different commands. */
+  source: string;
+}
 
 const FILTER_MILLISECONDS = 3000;
 
@@ -28,14 +32,15 @@ export async function hiddenCommands(context: Context): Promise<Hides | undefine
     regex = configuredFilter(context.settings);
   } catch (error) {
     context.warn(`all commands are hidden: ${messageOf(error)}`);
-    return (commands) => commands.map(() => true);
+    return Object.assign((commands: string[]) => commands.map(() => true), { source: "(?:)" });
   }
   if (!regex) return undefined;
-  const hides: Hides = (commands) => commands.map((command) => regex.test(command));
+  const source = String(regex);
+  const hides = (commands: string[]): boolean[] => commands.map((command) => regex.test(command));
   // The limiter doubles a hook's time, and only repeated groups or several repeats can run away.
-  if (!/\)[*+{]|[*+{][^]*[*+{]/.test(regex.source)) return hides;
+  if (!/\)[*+{]|[*+{][^]*[*+{]/.test(source)) return Object.assign(hides, { source });
   const withinTime = await timeLimiter(FILTER_MILLISECONDS, "history.filter takes too long; simplify it");
-  return (commands) => withinTime(() => hides(commands));
+  return Object.assign((commands: string[]) => withinTime(() => hides(commands)), { source });
 }
 
 /** The pattern, made to match no command that the filter hides. */

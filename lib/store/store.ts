@@ -33,6 +33,7 @@ import {
 } from "../index/query/sessions.ts";
 import type { Filter } from "../index/query/where.ts";
 import type { Depth, Need } from "../index/refresh/survey.ts";
+import { removeWords } from "../index/words/current_words.ts";
 import { upgradeEarlierFiles } from "../legacy/earlier_xmarks.ts";
 import { removeAuditLog } from "../marks/audit_log.ts";
 import { Deletions, isDeleted, noteDeletedRecords, setDeleted } from "../marks/deletions.ts";
@@ -45,6 +46,7 @@ import { loggedRecords, withUnlogged } from "./audit_records.ts";
 import { configuredFilter, hiddenCommands, type Hides, unlessHidden } from "./command_filter.ts";
 import { Conversations } from "./conversations.ts";
 import { OpenSessions } from "./open_sessions.ts";
+import { RankedSearch } from "./ranked_search.ts";
 import type { Run } from "./types.ts";
 
 export type Place = SearchedTable | "notes";
@@ -59,10 +61,12 @@ export class Store implements Context, Disposable {
     context: this,
     ask: (need, question) => this.#ask(need, question),
     askSessions: (need, question) => this.#askSessions(need, question),
+    giveTitles: (sessions) => this.#giveTitles(sessions),
     commandFilter: () => this.#filter(),
   };
   readonly open: OpenSessions = new OpenSessions(this.#access);
   readonly conversations: Conversations = new Conversations(this.#access, this.open);
+  readonly ranking: RankedSearch;
   readonly #warnings = new Set<string>();
   readonly #index: CurrentIndex;
   #settings?: Settings;
@@ -72,6 +76,7 @@ export class Store implements Context, Disposable {
   /** `progress` is told how far reading has come, and `end` when it is over. */
   constructor(private readonly progress?: { update: OnProgress; end(): void }) {
     this.#index = new CurrentIndex(this, progress?.update);
+    this.ranking = new RankedSearch(this.#access, progress);
   }
 
   get settings(): Settings {
@@ -106,6 +111,7 @@ export class Store implements Context, Disposable {
 
   [Symbol.dispose](): void {
     this.#index.close();
+    this.ranking.words.close();
   }
 
   // Sessions
@@ -286,6 +292,8 @@ export class Store implements Context, Disposable {
   }
 
   async rebuildIndex(): Promise<void> {
+    this.ranking.words.close();
+    await removeWords();
     await this.#index.updateFile({ depth: "everything" }, true).finally(() => this.progress?.end());
   }
 
@@ -341,6 +349,7 @@ export class Store implements Context, Disposable {
     try {
       removeOtherIndexes();
       if (statOf(indexFile())) await this.#index.updateFile({ depth: "everything" }, false);
+      await this.ranking.words.erase((question) => this.#ask({ depth: "none" }, question));
     } catch (error) {
       throw new UserError(`the session is deleted, but its text is still in ${indexFile()}: ${messageOf(error)}`);
     }
@@ -353,9 +362,13 @@ export class Store implements Context, Disposable {
 
   async #askSessions(need: Need, question: (index: Index) => Session[]): Promise<Session[]> {
     const sessions = await this.#ask(need, question);
+    this.#giveTitles(sessions);
+    return sessions;
+  }
+
+  #giveTitles(sessions: Session[]): void {
     const withAgentTitles = this.settings.usesModelSummaries;
     for (const session of sessions) session.title = titleOf(session, withAgentTitles);
-    return sessions;
   }
 
   #filter(): Promise<Hides | undefined> {

@@ -18,3 +18,7 @@ export interface Run extends CommandRecord {
   hasEnded: boolean;
 }
 export { stemOf } from "../index/refresh/hashes.ts";
+export type { Passage } from "../index/rank/excerpts.ts";
+export type { Match, Ranked, RankQuery } from "../index/rank/rank.ts";
+export type { Depth } from "../index/refresh/survey.ts";
+export { RANKED_PLACES, type RankedPlace } from "../index/words/schema.ts";

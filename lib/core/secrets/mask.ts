@@ -62,3 +62,12 @@ export function maskSecrets(text: string): string {
 export function maskedStart(text: string, length: number): string {
   return maskSecrets(clip(text, length + SECRET_REACH));
 }
+
+/** A part of the text, masked as it would be in the whole. What is far from the part is not scanned. */
+export function maskedPart(text: string, start: number, end: number): string {
+  const from = Math.max(0, start - SECRET_REACH);
+  const spans = findSecrets(text.slice(from, end + SECRET_REACH))
+    .map((span) => ({ start: Math.max(0, from + span.start - start), end: from + span.end - start }))
+    .filter((span) => span.end > 0 && span.start < end - start);
+  return maskSpans(text.slice(start, end), spans).toWellFormed();
+}

@@ -2,7 +2,7 @@ import type { DatabaseSync, StatementSync } from "node:sqlite";
 import { messageOf } from "../../core/errors.ts";
 import { openPrivate, removePath } from "../../core/files.ts";
 
-export type SqlValue = string | number | null;
+export type SqlValue = string | number | Uint8Array | null;
 
 // No sync: doctor finds what a power cut damages, and rebuilds it. No WAL: it would hold erased text, and fails on NFS.
 // Large pages and a small cache make a scan three times faster, because it reuses the same memory.
@@ -40,6 +40,20 @@ export class Index {
 
   exec(sql: string): void {
     this.#database.exec(sql);
+  }
+
+  /** Does all of `work` or none of it, and lets it see no change that others make meanwhile. */
+  transaction<T>(work: () => T): T {
+    this.exec("BEGIN");
+    try {
+      const result = work();
+      this.exec("COMMIT");
+      return result;
+    } catch (error) {
+      // SQLite rolls back by itself after some errors.
+      if (this.#database.isTransaction) this.exec("ROLLBACK");
+      throw error;
+    }
   }
 
   #prepared(sql: string): StatementSync {
@@ -123,4 +137,9 @@ export function isSqliteError(error: unknown): boolean {
 export function isCorruption(error: unknown): boolean {
   return isSqliteError(error) &&
     /disk image is malformed|not a database|malformed database|file format/.test(messageOf(error));
+}
+
+/** True when the cache cannot be written, as on a full or read-only disk. */
+export function isOutOfReach(error: unknown): boolean {
+  return /readonly|disk is full|disk I\/O|unable to open|is locked|cannot write|os error/.test(messageOf(error));
 }

@@ -1,7 +1,7 @@
 import type { Index } from "./database.ts";
 
 /** Raise this when the schema changes, or how sessions are described. A reader's own changes go in its `version`. */
-const SCHEMA_VERSION: number = 9;
+const SCHEMA_VERSION: number = 10;
 
 /** The length of a hash that collides with no other, and of a session's `stem`. */
 export const HASH_LENGTH: number = 6;
@@ -52,7 +52,7 @@ export const SCHEMA: string = `
   CREATE TABLE files (
     id INTEGER PRIMARY KEY, session TEXT, role TEXT, kept INTEGER, tool TEXT, home TEXT, path TEXT, born INTEGER,
     modified INTEGER, updated INTEGER, skipped INTEGER, unreadable INTEGER, facts TEXT, progress TEXT,
-    trimmed INTEGER, undone_from INTEGER
+    trimmed INTEGER, undone_from INTEGER, reading INTEGER DEFAULT (random() >> 16)
   );
   CREATE INDEX files_sessions ON files (id, session);
   CREATE INDEX files_by_session ON files (session);
@@ -67,9 +67,10 @@ export const SCHEMA: string = `
   CREATE TABLE sessions (
     key TEXT PRIMARY KEY, id TEXT, tool TEXT, stem TEXT, hash TEXT, listed INTEGER, hidden TEXT, starred INTEGER,
     headless INTEGER, updated INTEGER, home TEXT, dir TEXT, branch TEXT, unkept_since INTEGER, unreadable INTEGER,
-    repository TEXT, worktree TEXT, tags TEXT, sighting TEXT, about TEXT, session TEXT
+    repository TEXT, worktree TEXT, tags TEXT, sighting TEXT, about TEXT, session TEXT,
+    revision INTEGER
   );
-  CREATE INDEX sessions_in_brief ON sessions (key, hidden, hash, starred, dir);
+  CREATE INDEX sessions_in_brief ON sessions (key, hidden, hash, starred, dir, revision);
   CREATE INDEX sessions_by_id ON sessions (id);
   CREATE INDEX sessions_by_stem ON sessions (stem);
   CREATE INDEX sessions_by_hash ON sessions (hash);

@@ -85,7 +85,7 @@ function storeSession(index: Index, session: Session, { stem, hash, sighting, li
   const isListed = line !== null || Boolean(session.prompts);
   const about = [...textsAbout(session), branch, dir && basename(dir)].filter(Boolean).join("\n");
   index.run(
-    "INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    "INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, random() >> 16)",
     ...[sessionKey(session), id, tool, stem, hash ?? stem, Number(isListed)],
     ...[parked ? "parked" : session.removedAt ? "removed" : null, Number(starred), Number(headless), updated, home],
     ...[dir ? comparablePath(dir) : null, branch ?? null, isListed && !kept && !headless ? idleSince : null],

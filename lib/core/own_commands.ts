@@ -1,0 +1,12 @@
+const START = "(?:^|[;&|({!\\n`]|\\b(?:then|do|else|if|elif|while|until) |sh -[a-z]*c [\"'])\\s*";
+const ASSIGNMENT = "\\w+=(?:\"[^\"]*\"|'[^']*'|[^\\s\"']*)";
+const WRAPPER = "(?:command|env|exec|time|sudo|nice|nohup|timeout|xargs|watch)" +
+  "(?: +(?:-[a-zA-Z] [^\\s-]\\S*|-\\S+|\\d\\S*)){0,6}";
+const FOLDER = "(?:[\"']?[^\\s\"';&|]*[\"']?/|\"[^\"\\n]*/|'[^'\\n]*/)?";
+const PROGRAM = "(?:xmarks(?:-hook|-summarize)?|x[lfgsqdjr])[\"']?(?![^\\s;&|)<>`])";
+const CALL = new RegExp(`${START}(?:(?:${ASSIGNMENT}|${WRAPPER}) +){0,8}${FOLDER}${PROGRAM}`);
+
+/** Agents run xmarks to look things up and to write logs. Those commands hold text from other sessions. */
+export function runsXmarks(command: string): boolean {
+  return /\bx(?:marks|[lfgsqdjr]\b)/.test(command) && CALL.test(command);
+}

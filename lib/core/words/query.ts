@@ -1,0 +1,71 @@
+import { fold } from "../text.ts";
+import { isWeakWord } from "./english.ts";
+import { isUnspaced, runFinder, wordsOfRun } from "./split.ts";
+import { findTimeHint, type TimeHint } from "./time_hint.ts";
+
+/** One thing to look for. */
+export interface Term {
+  word: string;
+  /** How much it counts. An ordinary word has 1. */
+  weight: number;
+  /** A name's whole beside its parts, or two words written as one. It adds to a score, but nothing need have it. */
+  isExtra?: boolean;
+  /** For a part of a name, the whole. */
+  partOf?: string;
+  /** Any word that begins so will do. */
+  isUnfinished?: boolean;
+}
+
+export interface Query {
+  /** Those that are not extra are in the order in which they were typed. */
+  terms: Term[];
+  /** Folded. Each must occur as it is. */
+  phrases: string[];
+  when?: TimeHint;
+  /** It asks for nothing but that time, as in "what did I do yesterday". */
+  isOnlyTime: boolean;
+}
+
+const MOST_WORDS = 40;
+const WEAK = 0.3;
+
+/** The words of a command line as one query. A word with a space in it was quoted, unless it is the only one. */
+export function typedQuery(words: string[]): string {
+  const isPhrase = (word: string): boolean => words.length > 1 && /^[^"]*\s[^"]*$/.test(word);
+  return words.map((word) => isPhrase(word) ? `"${word}"` : word).join(" ").replace(/\s/g, " ");
+}
+
+/** While the user `isTyping`, the last word may be unfinished and the last quote still open. */
+export function parseQuery(text: string, isTyping: boolean): Query {
+  const quoted = isTyping ? /(?<!\w)["“]([^"“”]+)(?:["”]|$)/g : /(?<!\w)["“]([^"“”]+)["”]/g;
+  const phrases = Array.from(text.matchAll(quoted), ([, phrase]) => fold(phrase)).filter((phrase) => phrase.trim());
+  const when = findTimeHint(text.replace(quoted, " "));
+  const weightOf = (word: string): number => isWeakWord(word) || when?.words.includes(word) ? WEAK : 1;
+  const runs = (text.match(runFinder()) ?? []).slice(0, 4 * MOST_WORDS).map(wordsOfRun);
+  const words = runs.flatMap(({ parts, whole }) =>
+    parts.filter((word, at) => !isEndOfPairs(word, parts[at - 1]))
+      .map((word): Term => ({ word, weight: weightOf(word), partOf: whole, isUnfinished: isLoneCharacter(word) }))
+  ).slice(0, MOST_WORDS);
+  if (isTyping && words.length > 0 && fold(text).endsWith(words.at(-1)!.word)) words.at(-1)!.isUnfinished = true;
+
+  const joined = words.slice(1).flatMap(({ word, partOf }, at) =>
+    partOf || isUnspaced(word) ? [] : words[at].word + word
+  );
+  const extras = [...runs.flatMap(({ whole }) => whole ?? []), ...joined].slice(0, MOST_WORDS)
+    .map((word): Term => ({ word, weight: 1, isExtra: true }));
+  const terms = [...words, ...extras].filter(({ word }, at, all) => all.findIndex((term) => term.word === word) === at);
+  // Punctuation and stop words are in no index, so a query of nothing else is looked for as it is.
+  const isBare = terms.length === 0 && phrases.length === 0 && text.trim() !== "";
+  const isOnlyTime = !!when && phrases.length === 0 && words.every(({ weight }) => weight === WEAK) &&
+    when.isRelative;
+  return { terms, phrases: isBare ? [fold(text.trim())] : phrases, when, isOnlyTime };
+}
+
+function isLoneCharacter(word: string): boolean {
+  return isUnspaced(word) && [...word].length === 1;
+}
+
+/** The last character of a Chinese word is in its last pair already. */
+function isEndOfPairs(word: string, before: string | undefined): boolean {
+  return isLoneCharacter(word) && before !== undefined && before.endsWith(word);
+}

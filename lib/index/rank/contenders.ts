@@ -1,0 +1,92 @@
+// Orders the sessions whose text matches, by all else that is known of them.
+import { isWithin } from "../../core/paths.ts";
+import { nameOfKey, type Session } from "../../core/session.ts";
+import { DAY } from "../../core/time.ts";
+import type { TimeHint } from "../../core/words/time_hint.ts";
+import type { Index } from "../db/database.ts";
+import { LIST } from "../db/schema.ts";
+import { type Filter, Where, whereActive, whereSession } from "../query/where.ts";
+
+export interface Contender {
+  /** Its number in the word index. */
+  owner: number;
+  key: string;
+  score: number;
+  updated: number;
+  /** It was active at the time that the query mentions. */
+  isTimely?: boolean;
+  /** For a handoff log whose session is not known. */
+  standIn?: Session;
+}
+
+export interface Circumstances {
+  filter: Filter;
+  /** The worktrees of the repository in which the user is. */
+  nearDirs: string[];
+  when?: TimeHint;
+  /** When an owner's best passage was written, or 0. */
+  timeOf(owner: number): number;
+  standInPasses(standIn: Session): boolean;
+}
+
+/** These are small, so that they decide only among sessions that match about equally well. */
+const FACTORS = { near: 1.1, starred: 1.08, scripted: 0.85, newest: 1.04 };
+const RECENCY_HALF_LIFE = 30 * DAY;
+/** A session of the time that the query mentions has its score multiplied by this. */
+const TIMELY = 2.5;
+
+/** The best sessions that pass the filter, best first: at least `count` of them, if there are so many. */
+export function bestContenders(
+  words: Index,
+  index: Index,
+  scores: Float32Array,
+  count: number,
+  circumstances: Circumstances,
+): Contender[] {
+  const mostGain = FACTORS.near * FACTORS.starred * FACTORS.newest * (circumstances.when ? TIMELY : 1);
+  const waiting = Array.from(scores.keys()).filter((owner) => scores[owner] > 0).sort((a, b) => scores[b] - scores[a]);
+  let found: Contender[] = [];
+  // Looking a session up takes time, so this stops once none of the others could be among the best.
+  for (let size = 2 * count; waiting.length > 0; size *= 4) {
+    const toBeat = found[count - 1]?.score ?? 0;
+    const owners = waiting.splice(0, size).filter((owner) => scores[owner] * mostGain >= toBeat);
+    if (owners.length === 0) break;
+    found = [...found, ...lookUp(words, index, owners, scores, circumstances)]
+      .sort((a, b) => b.score - a.score || b.updated - a.updated || (a.key < b.key ? -1 : 1));
+  }
+  return found;
+}
+
+function lookUp(
+  words: Index,
+  index: Index,
+  owners: number[],
+  scores: Float32Array,
+  { filter, nearDirs, when, timeOf, standInPasses }: Circumstances,
+): Contender[] {
+  const named = words.json<[owner: number, key: string, standIn: Session | null][]>(
+    `SELECT json_group_array(json_array(id, key, json(iif(revision IS NULL, stand_in)))) FROM owners WHERE id IN ${LIST}`,
+    JSON.stringify(owners),
+  );
+  const where = whereActive(whereSession(new Where(), filter), filter);
+  index.expectLookups(owners.length);
+  const known = index.json<Record<string, Pick<Session, "updated" | "starred" | "headless" | "dir">>>(
+    `SELECT json_group_object(s.key, json_object('updated', updated, 'starred', starred, 'headless', headless, 'dir', dir))
+     FROM json_each(?) wanted CROSS JOIN sessions s ON s.key = wanted.value WHERE ${where}`,
+    JSON.stringify(named.map(([, key]) => key)),
+    ...where.values,
+  );
+  const now = Date.now();
+  return named.flatMap(([owner, key, standIn]) => {
+    const session = known[key] ??
+      (standIn && nameOfKey(key).tool === "log" && standInPasses(standIn) ? standIn : undefined);
+    if (!session) return [];
+    const { updated = 0, starred, headless, dir } = session;
+    const timeliness = when?.nearness(timeOf(owner) || updated) ?? 0;
+    const score = scores[owner] * (1 + (TIMELY - 1) * timeliness) *
+      (dir && nearDirs.some((near) => isWithin(dir, near)) ? FACTORS.near : 1) *
+      (starred ? FACTORS.starred : headless ? FACTORS.scripted : 1) *
+      (1 + (FACTORS.newest - 1) * 0.5 ** (Math.max(0, now - updated) / RECENCY_HALF_LIFE));
+    return { owner, key, score, updated, isTimely: timeliness === 1, standIn: known[key] ? undefined : standIn! };
+  });
+}

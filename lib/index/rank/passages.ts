@@ -1,0 +1,80 @@
+import type { Index } from "../db/database.ts";
+import { decodePositions } from "../words/positions.ts";
+import { COLUMN_TYPES, NEIGHBOURS, PASSAGE_WORDS, type PassageColumns, ROWS_PER_BATCH } from "../words/schema.ts";
+
+/** All passages of the word index, numbered through from batch to batch. An owner is a session, by its number there. */
+export class Passages {
+  readonly count: number;
+  /** For each passage its owner, or 0 if it belongs to no block any more. */
+  readonly owners: Int32Array;
+  /** For each owner, how many words it has. */
+  readonly ownerWords: Float32Array;
+  readonly totals = { owners: 0, passages: 0, words: 0 };
+  /** The number of each batch's first passage. */
+  readonly #bases = new Map<number, number>();
+  readonly #columns: Partial<PassageColumns> = {};
+  readonly #positions = new Map<string, Int32Array[]>();
+
+  constructor(private readonly words: Index) {
+    let count = 0;
+    for (const { id, passages } of words.all<{ id: number; passages: number }>("SELECT id, passages FROM batches")) {
+      this.#bases.set(id, count);
+      count += passages;
+    }
+    // The last block has no gap after it.
+    this.count = count + NEIGHBOURS;
+    this.owners = new Int32Array(this.count);
+    this.ownerWords = new Float32Array((words.value<number>("SELECT max(id) FROM owners") ?? 0) + 1);
+    for (const [batch, base] of this.#bases) {
+      const blocks = words.json<number[]>(
+        `SELECT '[' || coalesce(group_concat(concat_ws(',', first_passage, passages, owner, words)), '') || ']'
+         FROM blocks WHERE batch = ?`,
+        batch,
+      );
+      for (let at = 0; at < blocks.length; at += 4) {
+        const owner = blocks[at + 2];
+        this.owners.fill(owner, base + blocks[at], base + blocks[at] + blocks[at + 1]);
+        if (this.ownerWords[owner] === 0 && blocks[at + 3] > 0) this.totals.owners++;
+        this.ownerWords[owner] += blocks[at + 3];
+        this.totals.passages += blocks[at + 1];
+        this.totals.words += blocks[at + 3];
+      }
+    }
+  }
+
+  column<Name extends keyof PassageColumns>(name: Name): PassageColumns[Name] {
+    if (this.#columns[name]) return this.#columns[name];
+    const column = this.#columns[name] = new COLUMN_TYPES[name](this.count) as PassageColumns[Name];
+    const rows = this.words.all<{ batch: number; content: Uint8Array }>(
+      "SELECT batch, content FROM passages WHERE name = ?",
+      name,
+    );
+    for (const { batch, content } of rows) {
+      new Uint8Array(column.buffer).set(content, this.#bases.get(batch)! * column.BYTES_PER_ELEMENT);
+    }
+    return column;
+  }
+
+  /** Where a word occurs, in one list for each batch. */
+  positionsOf(word: string): Int32Array[] {
+    const lists = this.#positions.get(word) ??
+      this.words.all<{ id: number; positions: Uint8Array }>("SELECT id, positions FROM postings WHERE word = ?", word)
+        .map(({ id, positions }) =>
+          decodePositions(positions, this.#bases.get(Math.floor(id / ROWS_PER_BATCH))! * PASSAGE_WORDS)
+        );
+    this.#positions.set(word, lists);
+    return lists;
+  }
+
+  /** An owner's blocks, each with the numbers of its first passage and of the one after its last. */
+  blocksOf(owner: number): { name: string; texts: string | null; start: number; end: number }[] {
+    return this.words.all<{ name: string; texts: string | null; batch: number; first: number; passages: number }>(
+      `SELECT name, texts, batch, first_passage first, passages FROM blocks WHERE owner = ? AND batch IS NOT NULL
+       ORDER BY first_event IS NULL, first_event, name`,
+      owner,
+    ).map(({ name, texts, batch, first, passages }) => {
+      const start = this.#bases.get(batch)! + first;
+      return { name, texts, start, end: start + passages };
+    });
+  }
+}

@@ -1,0 +1,163 @@
+// Ranked search, from a query to sessions with their passages. docs/search.md says what users can expect of it.
+import { noteStep } from "../../core/debug.ts";
+import { type Session, sessionKey } from "../../core/session.ts";
+import { parseQuery, type Query } from "../../core/words/query.ts";
+import type { Index } from "../db/database.ts";
+import { LIST } from "../db/schema.ts";
+import { listSessions } from "../query/sessions.ts";
+import type { Filter } from "../query/where.ts";
+import { RANKED_PLACES } from "../words/schema.ts";
+import { bestContenders, type Circumstances, type Contender } from "./contenders.ts";
+import { type Passage, passageAt, type Spot } from "./excerpts.ts";
+import { spotsOfPhrase } from "./phrases.ts";
+import { type Reach, TextMatch } from "./text_match.ts";
+
+export interface RankQuery extends Filter, Partial<Reach>, Partial<Pick<Circumstances, "nearDirs" | "standInPasses">> {
+  /** As it was typed, with any phrases in double quotes. */
+  text: string;
+  limit: number;
+  /** How many to give of each session. One by default. */
+  passages?: number;
+  /** The last word may be unfinished. */
+  isTyping?: boolean;
+}
+
+export interface Match {
+  session: Session;
+  /** Comparable only among the matches of one query. */
+  score: number;
+  /** The best first. */
+  passages: Passage[];
+}
+
+export interface Ranked {
+  /** The best first. */
+  matches: Match[];
+  /** The folded words to highlight. */
+  words: string[];
+  /** The words that were taken for slips. Only a search with passages tells them. */
+  corrections: { typed: string; used: string }[];
+}
+
+/** Unless some session has this much of the query, nothing is related to it. */
+const LEAST_COVERAGE = 0.15;
+/** A session whose score is less than this share of the best is left out. */
+const LEAST_SHARE = 0.15;
+/** The scores of a session that the query names by its hash, and of one that has nothing but a phrase or the time. */
+const [NAMED, BARE] = [1000, 1];
+/** Some hits prove to be gone, or inside a secret. */
+const SPARE_SESSIONS = 5;
+const SPARE_SPOTS = 5;
+
+export function rank(
+  words: Index,
+  index: Index,
+  request: RankQuery,
+  hides?: (commands: string[]) => boolean[],
+): Ranked {
+  const { text, limit, isTyping = false, passages: wanted = 1, places = RANKED_PLACES } = request;
+  const query = parseQuery(text, isTyping);
+  const match = new TextMatch(words, query, { ...request, places });
+  noteStep("scoring the words");
+  const phraseSpots = query.phrases.map((phrase) => spotsOfPhrase(words, index, phrase, { ...request, places, hides }));
+  const contenders = relatedSessions(words, index, request, query, match, phraseSpots);
+  const keys = contenders.slice(0, limit + SPARE_SESSIONS).map(({ key }) => key);
+  const sessions = new Map(listSessions(index, { keys, withUnlisted: true }).map((each) => [sessionKey(each), each]));
+  noteStep("ordering the sessions");
+
+  const shown: (Match & { owner: number })[] = [];
+  for (const { owner, key, score, standIn } of contenders.slice(0, keys.length)) {
+    if (shown.length === limit) break;
+    const spots = function* (): Generator<Spot> {
+      yield* phraseSpots.flatMap((holders) => holders.get(key) ?? []);
+      yield* match.spotsOf(owner);
+    };
+    const passages = wanted > 0 ? passagesAmong(index, spots(), match, wanted) : [];
+    const isBasedOnHits = wanted > 0 && score < NAMED / 2 && !query.isOnlyTime;
+    if (passages.length > 0 || !isBasedOnHits) {
+      shown.push({ owner, session: standIn ?? sessions.get(key)!, score, passages });
+    }
+  }
+  const corrections = wanted > 0 ? correctionsIn(index, match, shown.map(({ owner }) => owner)) : [];
+  const found = wanted > 0
+    ? shown.flatMap(({ passages }) => passages.flatMap(({ words }) => words))
+    : match.worthOfWords.keys();
+  noteStep("reading the passages");
+  return { matches: shown, words: [...new Set([...query.phrases, ...found])], corrections };
+}
+
+function relatedSessions(
+  words: Index,
+  index: Index,
+  request: RankQuery,
+  { phrases, when, isOnlyTime }: Query,
+  match: TextMatch,
+  phraseSpots: Map<string, Spot[]>[],
+): Contender[] {
+  const ownersOf = (keys: string[]): number[] =>
+    words.column(`SELECT id FROM owners WHERE key IN ${LIST}`, JSON.stringify(keys));
+  const scores = phrases.length > 0 ? new Float32Array(match.scores.length) : match.scores.slice();
+  const holders = [...phraseSpots[0]?.keys() ?? []].filter((key) => phraseSpots.every((spots) => spots.has(key)));
+  for (const owner of ownersOf(holders)) scores[owner] = BARE + match.scores[owner];
+  if (isOnlyTime) scores.fill(BARE, 1);
+  const named = ownersOf(keysOfHashes(index, request.text));
+  for (const owner of named) scores[owner] += NAMED;
+
+  const contenders = bestContenders(words, index, scores, request.limit + SPARE_SESSIONS, {
+    filter: request,
+    nearDirs: request.nearDirs ?? [],
+    when,
+    timeOf: (owner) => isOnlyTime ? 0 : match.timeOf(owner),
+    standInPasses: request.standInPasses ?? (() => false),
+  });
+  if (isOnlyTime) return contenders.filter(({ isTimely }) => isTimely);
+  if (phrases.length > 0) return contenders;
+  const isRelated = ({ owner, isTimely }: Contender): boolean =>
+    isTimely || named.includes(owner) || match.coverage(owner) >= LEAST_COVERAGE;
+  const best = contenders.find(({ owner }) => !named.includes(owner))?.score ?? 0;
+  return contenders.some(isRelated) ? contenders.filter(({ score }) => score >= LEAST_SHARE * best) : [];
+}
+
+/** The sessions whose hash or id begins with a word of the query. One without a digit must be the whole hash. */
+function keysOfHashes(index: Index, text: string): string[] {
+  return (text.match(/(?<!\S)(?:(?=[\w-]*\d)[\w-]{4,}|[a-f]{6,}|\w{6})(?!\S)/g) ?? []).slice(0, 8).flatMap((word) => {
+    const last = /\d/.test(word) && /\D/.test(word) || word === text.trim() ? `${word}\u{10ffff}` : word;
+    return index.column<string>(
+      "SELECT key FROM sessions WHERE hash BETWEEN ?1 AND ?2 OR id BETWEEN ?1 AND ?2",
+      word,
+      last,
+    );
+  });
+}
+
+/** The first spots that can be shown, leaving out any that overlaps one before it. */
+function passagesAmong(index: Index, spots: Iterable<Spot>, match: TextMatch, count: number): Passage[] {
+  const passages: Passage[] = [];
+  let failures = 0;
+  for (const spot of spots) {
+    const passage = passageAt(index, spot, match.worthOfWords);
+    if (!passage) failures++;
+    else if (!passages.some((earlier) => overlap(earlier, passage))) passages.push(passage);
+    else failures += 1 / count;
+    if (passages.length === count || failures >= SPARE_SPOTS) break;
+  }
+  return passages;
+}
+
+function overlap(earlier: Passage, { text, focus }: Passage): boolean {
+  return earlier.text.includes(text.slice(Math.max(0, focus - 30), focus + 30));
+}
+
+/** A word counts only where it can be seen in a session that is shown, or a slip could bring a secret to light. */
+function correctionsIn(index: Index, match: TextMatch, owners: number[]): Ranked["corrections"] {
+  const isVisible = (word: string): boolean =>
+    owners.some((owner) => {
+      const spot = match.spotOfWord(owner, word);
+      return spot && passageAt(index, spot, new Map([[word, 1]]));
+    });
+  const mistyped = Map.groupBy(match.terms.filter(({ mistyped }) => mistyped), ({ mistyped }) => mistyped!);
+  return Array.from(mistyped).flatMap(([typed, terms]) => {
+    const used = terms.map(({ variants }) => variants.find(({ word }) => isVisible(word))?.word);
+    return used.every(Boolean) ? { typed, used: used.join(" ") } : [];
+  });
+}

@@ -1,0 +1,148 @@
+import { fingerprint } from "../../core/text.ts";
+import { runFinder, wordsOfRun } from "../../core/words/split.ts";
+import type { BlockText } from "./blocks.ts";
+import { encodePositions } from "./positions.ts";
+import { COLUMN_TYPES, NEIGHBOURS, OPENING, PASSAGE_WORDS, type PassageColumns, RANKED_PLACES } from "./schema.ts";
+
+/** Where a block's passages are in its batch, and how many words they have. */
+export type Placement = [firstPassage: number, passages: number, words: number];
+
+/** The index of some blocks, ready to be stored. */
+export interface Batch {
+  placements: Placement[];
+  columns: PassageColumns;
+  /** Each word, with where its part of `positions` starts and how long it is. */
+  words: [word: string, start: number, length: number][];
+  positions: Uint8Array;
+}
+
+/** The numbers of a run's words. */
+interface Run {
+  parts: number[];
+  whole: number;
+  digest: number;
+}
+
+/** Cuts blocks into passages, and notes where each word occurs. */
+export class BatchBuilder {
+  readonly #numbers = new Map<string, number>();
+  readonly #runs = new Map<string, Run>();
+  readonly #finder = runFinder();
+  readonly #placements: Placement[] = [];
+  readonly #columns: Record<keyof PassageColumns, number[]> = {
+    lengths: [],
+    places: [],
+    digests: [],
+    times: [],
+    sources: [],
+    offsets: [],
+  };
+  /** Pairs of a word's number and a position. */
+  #occurrences = new Int32Array(1 << 14);
+  #used = 0;
+
+  /** `opensFile` is true for the first block of a transcript. */
+  add(texts: BlockText[], opensFile: boolean): void {
+    const { lengths, places } = this.#columns;
+    for (let gap = 0; gap < NEIGHBOURS; gap++) this.#endPassage([0, 0, 0, ""], 0, 0, 0);
+    const first = lengths.length;
+    let words = 0;
+    for (const text of texts) words += this.#addText(text);
+    const opening = opensFile ? places.indexOf(RANKED_PLACES.indexOf("prompts"), first) : -1;
+    if (opening >= 0) places[opening] += OPENING;
+    this.#placements.push([first, lengths.length - first, words]);
+  }
+
+  /**
+   * Returns the number of its words. A passage ends with its paragraph, or once it is half full, with its line or
+   * sentence. So a text that is pasted into many prompts gives the same passages in each.
+   */
+  #addText(source: BlockText): number {
+    const text = source[3];
+    const { lengths } = this.#columns;
+    let total = 0, length = 0, digest = 0, offset = 0;
+    const endPassage = (next: number): void => {
+      this.#endPassage(source, length, digest, offset);
+      length = digest = 0;
+      offset = next;
+    };
+    let paragraphEnd = endOfParagraph(text, 0);
+    for (let found; (found = this.#finder.exec(text));) {
+      const { index } = found;
+      if (index > paragraphEnd) {
+        paragraphEnd = endOfParagraph(text, index);
+        if (length > 0) endPassage(index);
+      } else if (length >= PASSAGE_WORDS / 2 && beginsSentence(text, index)) endPassage(index);
+      const run = this.#runs.get(found[0]) ?? this.#newRun(found[0]);
+      for (let nth = 0; nth < run.parts.length; nth++) {
+        if (length === PASSAGE_WORDS) endPassage(index);
+        const position = lengths.length * PASSAGE_WORDS + length++;
+        if (nth === 0 && run.whole >= 0) this.#note(run.whole, position);
+        this.#note(run.parts[nth], position);
+        digest = Math.imul(digest, 31) + run.digest | 0;
+        total++;
+      }
+    }
+    if (length > 0) this.#endPassage(source, length, digest, offset);
+    return total;
+  }
+
+  #newRun(text: string): Run {
+    const { parts, whole } = wordsOfRun(text);
+    // A name of nothing but stop words, such as `toDo`, is one word.
+    const words = parts.length === 0 && whole ? [whole] : parts;
+    const run = {
+      parts: words.map((word) => this.#numberOf(word)),
+      whole: whole && words === parts ? this.#numberOf(whole) : -1,
+      // Boilerplate often differs only in its numbers.
+      digest: /\d/.test(text) ? 0 : fingerprint(text) | 0,
+    };
+    this.#runs.set(text, run);
+    return run;
+  }
+
+  #numberOf(word: string): number {
+    return this.#numbers.get(word) ?? this.#numbers.set(word, this.#numbers.size).size - 1;
+  }
+
+  #note(word: number, position: number): void {
+    if (this.#used === this.#occurrences.length) {
+      const larger = new Int32Array(2 * this.#used);
+      larger.set(this.#occurrences);
+      this.#occurrences = larger;
+    }
+    this.#occurrences[this.#used++] = word;
+    this.#occurrences[this.#used++] = position;
+  }
+
+  #endPassage(source: BlockText, length: number, digest: number, offset: number): void {
+    const { lengths, places, digests, times, sources, offsets } = this.#columns;
+    lengths.push(length);
+    places.push(source[1]);
+    digests.push(digest);
+    times.push(Math.max(0, source[2] / 1000));
+    sources.push(source[0]);
+    offsets.push(offset);
+  }
+
+  finish(): Batch {
+    const [starts, ends, positions] = encodePositions(this.#occurrences.subarray(0, this.#used), this.#numbers.size);
+    const columns = Object.entries(COLUMN_TYPES).map(([name, Type]) => {
+      return [name, new Type(this.#columns[name as keyof PassageColumns])];
+    });
+    return {
+      placements: this.#placements,
+      columns: Object.fromEntries(columns),
+      words: [...this.#numbers.keys()].map((word, at) => [word, starts[at], ends[at] - starts[at]]),
+      positions,
+    };
+  }
+}
+
+function endOfParagraph(text: string, from: number): number {
+  return text.indexOf("\n\n", from) + 1 || text.length;
+}
+
+function beginsSentence(text: string, at: number): boolean {
+  return text[at - 1] === "\n" || (text[at - 2] === "." && text[at - 1] === " ");
+}

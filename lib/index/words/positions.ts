@@ -1,0 +1,45 @@
+// How a row of `postings` holds the positions of a word.
+
+/**
+ * `occurrences` are pairs of a word's number and a position, in the order of the positions. Gives for each word where
+ * its bytes start and end. They hold the distance from each position to the next, in groups of seven bits, lowest
+ * first. The top bit of a byte says that more follow.
+ */
+export function encodePositions(
+  occurrences: Int32Array,
+  words: number,
+): [starts: Int32Array, ends: Int32Array, Uint8Array] {
+  const starts = new Int32Array(words + 1);
+  const previous = new Int32Array(words);
+  for (let at = 0; at < occurrences.length; at += 2) {
+    const word = occurrences[at];
+    starts[word + 1] += (38 - Math.clz32(occurrences[at + 1] - previous[word] | 1)) / 7 | 0;
+    previous[word] = occurrences[at + 1];
+  }
+  for (let word = 0; word < words; word++) starts[word + 1] += starts[word];
+  const [bytes, ends] = [new Uint8Array(starts[words]), starts.slice()];
+  previous.fill(0);
+  for (let at = 0; at < occurrences.length; at += 2) {
+    const word = occurrences[at];
+    let distance = occurrences[at + 1] - previous[word];
+    previous[word] = occurrences[at + 1];
+    for (; distance > 127; distance >>= 7) bytes[ends[word]++] = distance | 128;
+    bytes[ends[word]++] = distance;
+  }
+  return [starts, ends, bytes];
+}
+
+/** The positions that a row of `postings` holds, counted from `base`. */
+export function decodePositions(bytes: Uint8Array, base: number): Int32Array {
+  const positions = new Int32Array(bytes.length);
+  let count = 0;
+  for (let at = 0, position = base, shift = 0; at < bytes.length; at++) {
+    position += (bytes[at] & 127) << shift;
+    if (bytes[at] > 127) shift += 7;
+    else {
+      positions[count++] = position;
+      shift = 0;
+    }
+  }
+  return positions.subarray(0, count);
+}
