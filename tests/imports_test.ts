@@ -3,7 +3,7 @@ import { walkSync } from "@std/fs/walk";
 import { join, relative } from "@std/path";
 import { ROOT } from "./support/sandbox.ts";
 
-const FEATURES = ["archive", "shell_history", "handoff", "summary", "deletion"];
+const FEATURES = ["archive", "shell_history", "handoff", "summary", "deletion", "recall"];
 const FRONT_ENDS = ["setup", "hooks", "cli"];
 /** A file may import from its own layer and from earlier ones. */
 const LAYERS = ["core", "agents", "marks", "legacy", "index", "store", ...FEATURES, ...FRONT_ENDS, "entry.ts"];

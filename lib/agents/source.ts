@@ -56,6 +56,8 @@ export interface Source {
   /** Where to start looking. They need not exist. */
   roots(home: string): Entry[];
   list(folder: Entry, home: string, warn: (message: string) => void): Promise<Entry[]> | Entry[];
+  /** Other files from which `read` may take this transcript's outputs. A search of outputs looks through them too. */
+  outputFiles?(transcript: Entry): string[];
   /** Throws if the file cannot be read to its end. */
   read(reading: Reading): Promise<void> | void;
 }

@@ -45,6 +45,7 @@ import { type Access, masked } from "./access.ts";
 import { loggedRecords, withUnlogged } from "./audit_records.ts";
 import { configuredFilter, hiddenCommands, type Hides, unlessHidden } from "./command_filter.ts";
 import { Conversations } from "./conversations.ts";
+import { DetailSearch } from "./detail_search.ts";
 import { OpenSessions } from "./open_sessions.ts";
 import { RankedSearch } from "./ranked_search.ts";
 import type { Run } from "./types.ts";
@@ -66,6 +67,7 @@ export class Store implements Context, Disposable {
   };
   readonly open: OpenSessions = new OpenSessions(this.#access);
   readonly conversations: Conversations = new Conversations(this.#access, this.open);
+  readonly details: DetailSearch = new DetailSearch(this.#access);
   readonly ranking: RankedSearch;
   readonly #warnings = new Set<string>();
   readonly #index: CurrentIndex;

@@ -3,7 +3,7 @@ import type { Session } from "../core/session.ts";
 import type { CommandRecord } from "../index/query/commands.ts";
 
 export type { Commit } from "../index/query/authorship.ts";
-export type { Step, StepQuery } from "../index/query/conversation.ts";
+export type { Step, StepMark, StepQuery } from "../index/query/conversation.ts";
 export type { Said } from "../index/query/messages.ts";
 export type { Hit } from "../index/query/search.ts";
 export type { SessionQuery } from "../index/query/sessions.ts";
@@ -22,3 +22,4 @@ export type { Passage } from "../index/rank/excerpts.ts";
 export type { Match, Ranked, RankQuery } from "../index/rank/rank.ts";
 export type { Depth } from "../index/refresh/survey.ts";
 export { RANKED_PLACES, type RankedPlace } from "../index/words/schema.ts";
+export type { DetailedStep, DetailQuery } from "./conversations.ts";

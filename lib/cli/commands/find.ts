@@ -1,94 +1,110 @@
 import { UsageError, UserError } from "../../core/errors.ts";
-import { workingDirIfAny } from "../../core/paths.ts";
-import type { Pattern } from "../../core/pattern.ts";
-import { type Session, sessionKey } from "../../core/session.ts";
-import { type LogHit, searchLogs } from "../../handoff/search.ts";
+import { sessionKey } from "../../core/session.ts";
+import { typedQuery } from "../../core/words/query.ts";
+import { bestSessions } from "../../recall/best.ts";
 import type { Store } from "../../store/store.ts";
-import type { Hit } from "../../store/types.ts";
+import { RANKED_PLACES, type RankedPlace } from "../../store/types.ts";
 import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
 import { FILTER_FLAGS, filterOf, patternOf } from "../filters.ts";
-import { formatTime } from "../view/age.ts";
 import { jsonLine } from "../view/clean.ts";
-import { highlight } from "../view/highlight.ts";
-import { ageColumn, agentColumn, dirColumn, hashColumn, sessionJson, textWidth } from "../view/session_view.ts";
-import { snippet } from "../view/snippet.ts";
-import { capRemark, footer, renderTable } from "../view/table.ts";
-import { page, print } from "../view/terminal.ts";
+import { correctionRemark, matchDetails, matchJson, matchTable } from "../view/match_view.ts";
+import { capRemark, footer } from "../view/table.ts";
+import { bold, isOnTerminal, page, print, tell } from "../view/terminal.ts";
+import { hitsJson, hitTable, literalHits } from "./find/literal.ts";
 
-const PLACES = ["prompts", "replies", "commands", "notes", "logs"] as const;
-type Place = typeof PLACES[number];
-
-const JSON_MATCH_WIDTH = 200;
+const SHOWN = 20;
+const PASSAGES_OF_LONG = 3;
+/** No index has the whole of these, so `-a` leaves them out. */
+const SLOW_PLACES: RankedPlace[] = ["output", "edits"];
 
 export const command: Command = {
   operands: "WORD…",
   maxWords: Infinity,
   about: "Search the prompts that you typed. Every word must occur in one message; quote a phrase to keep it " +
-    "together. Case and Unicode form do not matter. Each session appears once, with its earliest hit.",
+    "together. Case and Unicode form do not matter. Each session appears once, with its earliest hit. On a terminal, " +
+    "related sessions follow. With -b, describe the session as you remember it, in keywords or a question.",
   flags: [
+    { name: "best", short: "b", help: `the ${SHOWN} sessions that match best, allowing for typos and word forms` },
+    { name: "long", short: "l", help: "like -b, with several passages of each session" },
     {
       name: "in",
       value: "PLACES",
-      complete: PLACES,
-      help: `where to search, separated by commas: ${PLACES.join(", ")}`,
+      complete: RANKED_PLACES,
+      help: `where to search, separated by commas: ${RANKED_PLACES.join(", ")}`,
     },
-    { name: "all", short: "a", help: "search everywhere" },
+    { name: "all", short: "a", help: `search everywhere but in ${SLOW_PLACES.join(" and ")}` },
     ...FILTER_FLAGS,
   ],
   async run(args, store) {
-    const pattern = await patternOf(args);
-    if (!pattern) throw new UsageError("give a word to search for; see --help");
-    const places = placesOf(args);
-    const limit = args.count("limit");
-    const filter = await filterOf(args, store);
-    const inLogs = places.includes("logs") ? await searchLogs(store, pattern, filter, workingDirIfAny()) : [];
-    const { hits, total } = await store.search(pattern, places.filter((place) => place !== "logs"), {
-      ...filter,
-      limit,
-      others: inLogs,
-    });
-
-    const hint = args.has("all") ? "" : ` in ${places.join(", ")}; -a searches everywhere`;
-    if (total === 0) throw new UserError(`nothing matches "${args.allWords.join(" ")}"${hint}`);
-    if (args.has("reverse")) hits.reverse();
-    if (!args.has("json")) return await page(hitTable(store, hits, pattern) + footer([capRemark(hits.length, total)]));
-    const sessions = await store.sessions({ keys: hits.map(({ session }) => sessionKey(session)), withUnlisted: true });
-    const byKey = new Map(sessions.map((session) => [sessionKey(session), session]));
-    print(hits.map((hit) => hitJson(store, hit, byKey, pattern)).join(""));
+    if (!args.allWords.some((word) => word !== "")) throw new UsageError("give a word to search for; see --help");
+    return args.has("best") || args.has("long") ? await findBest(args, store) : await findLiterally(args, store);
   },
 };
 
-function placesOf(args: Args): Place[] {
-  if (args.has("all")) return [...PLACES];
-  return [...new Set((args.text("in") ?? "prompts").split(","))].map((word) => {
-    const place = PLACES.find((known) => known === word.trim());
-    if (!place) throw new UsageError(`--in takes ${PLACES.join(", ")}, not "${word}"`);
+async function findBest(args: Args, store: Store): Promise<void> {
+  if (args.has("regex")) throw new UsageError("a ranked search takes words; use either -E or -b");
+  const [isLong, limit] = [args.has("long"), args.count("limit") ?? SHOWN];
+  const ranked = await bestSessions(store, {
+    ...await filterOf(args, store),
+    text: typedQuery(args.allWords),
+    places: args.has("all") ? undefined : namedPlaces(args),
+    limit: Math.max(1, limit),
+    passages: isLong ? PASSAGES_OF_LONG : 1,
+  });
+  if (ranked.matches.length === 0) throw new UserError(`nothing is related to "${args.allWords.join(" ")}"`);
+  ranked.matches.splice(limit);
+  if (args.has("reverse")) ranked.matches.reverse();
+  const remark = correctionRemark(ranked);
+  if (args.has("json")) {
+    print(ranked.matches.map((match) => jsonLine(matchJson(store, match, isLong))).join(""));
+    return remark ? tell(`xf: ${remark}`) : undefined;
+  }
+  const details = isLong && ranked.matches.map((match) => matchDetails(match, ranked.words)).join("\n");
+  await page(footer([remark]) + (details || matchTable(store, ranked)));
+}
+
+async function findLiterally(args: Args, store: Store): Promise<number | void> {
+  const pattern = (await patternOf(args))!;
+  const named = namedPlaces(args);
+  const places = args.has("all")
+    ? RANKED_PLACES.filter((place) => !SLOW_PLACES.includes(place) || named?.includes(place))
+    : named ?? ["prompts"];
+  // Scripts, and people who say where to look, get exactly what they ask for.
+  const isHelpful = isOnTerminal() && !["json", "regex", "in", "all"].some((flag) => args.has(flag));
+  const limit = args.count("limit") ?? (isHelpful ? SHOWN : undefined);
+  const filter = await filterOf(args, store);
+  const { hits, total } = await literalHits(store, pattern, places, { ...filter, limit });
+  if (args.has("reverse")) hits.reverse();
+  const capNote = footer([capRemark(hits.length, total, isHelpful ? "-n N for more, -b for the best" : undefined)]);
+
+  if (isHelpful && hits.length < limit!) {
+    const except = hits.map(({ session }) => sessionKey(session));
+    const related = await bestSessions(store, { ...filter, text: typedQuery(args.allWords), limit: limit! });
+    related.matches = related.matches.filter(({ session }) => !except.includes(sessionKey(session)))
+      .slice(0, limit! - hits.length);
+    if (related.matches.length > 0) {
+      const label = total > 0
+        ? `${hitTable(store, hits, pattern)}\n${bold("Related:")}`
+        : bold("No prompt has those words. Related:");
+      await page(`${label}\n${footer([correctionRemark(related)])}${matchTable(store, related)}`);
+      return total > 0 ? 0 : 1;
+    }
+  }
+  if (total === 0) throw new UserError(`nothing matches "${args.allWords.join(" ")}"${hintFor(args, places)}`);
+  if (args.has("json")) print(await hitsJson(store, hits, pattern));
+  else await page(hitTable(store, hits, pattern) + capNote);
+}
+
+function hintFor(args: Args, places: RankedPlace[]): string {
+  return args.has("all") ? "" : ` in ${places.join(", ")}; -a searches everywhere`;
+}
+
+function namedPlaces(args: Args): RankedPlace[] | undefined {
+  const words = args.text("in")?.split(",");
+  return words && [...new Set(words)].map((word) => {
+    const place = RANKED_PLACES.find((known) => known === word.trim());
+    if (!place) throw new UsageError(`--in takes ${RANKED_PLACES.join(", ")}, not "${word}"`);
     return place;
   });
-}
-
-function hitJson(store: Store, hit: Hit | LogHit, sessions: Map<string, Session>, pattern: Pattern): string {
-  const { text, count, time } = hit;
-  const { session, log } = "log" in hit ? hit : { session: sessions.get(sessionKey(hit.session))!, log: undefined };
-  const match = snippet(text, pattern, JSON_MATCH_WIDTH);
-  const row = Object.assign(sessionJson(store, session), { match, matches: count, matched_at: formatTime(time), log });
-  // A log whose session is unknown stands in for it.
-  return jsonLine(session.id === log ? { ...row, session_id: null, hash: null, tool: null, account: null } : row);
-}
-
-function hitTable(store: Store, hits: Hit[], pattern: Pattern): string {
-  const sessionOf = ({ session }: Hit): Hit["session"] => session;
-  const match = ({ text, count }: Hit, width: number): string => {
-    const more = count > 1 ? ` (+${count - 1} more)` : "";
-    return snippet(text, pattern, Math.max(width - more.length, Math.ceil(width / 2))) + more;
-  };
-  const paint = (text: string): string => highlight(text, pattern.words ?? []);
-  return renderTable<Hit>([
-    hashColumn(sessionOf),
-    ...hits.some(({ session }) => session.tool !== hits[0].session.tool) ? [agentColumn(sessionOf)] : [],
-    dirColumn(({ session }: Hit) => session.dir),
-    { header: "MATCH", cell: match, maxWidth: textWidth(store), paint },
-    ageColumn(({ time }: Hit) => time),
-  ], hits);
 }

@@ -11,6 +11,7 @@ export type SearchedTable = "prompts" | "replies" | "commands";
 export interface Hit {
   /** For thousands of hits, these few fields are far cheaper to get than all of them. */
   session: Pick<Session, "id" | "tool" | "hash" | "starred" | "dir">;
+  /** NaN if the matches were not counted. */
   count: number;
   /** When the earliest match was written. */
   time: number;

@@ -28,6 +28,8 @@ export interface Match {
   score: number;
   /** The best first. */
   passages: Passage[];
+  /** How many of its passages have a word of the query. */
+  hits: number;
 }
 
 export interface Ranked {
@@ -75,7 +77,13 @@ export function rank(
     const passages = wanted > 0 ? passagesAmong(index, spots(), match, wanted) : [];
     const isBasedOnHits = wanted > 0 && score < NAMED / 2 && !query.isOnlyTime;
     if (passages.length > 0 || !isBasedOnHits) {
-      shown.push({ owner, session: standIn ?? sessions.get(key)!, score, passages });
+      shown.push({
+        owner,
+        session: standIn ?? sessions.get(key)!,
+        score,
+        passages,
+        hits: Math.max(match.hits[owner], passages.length),
+      });
     }
   }
   const corrections = wanted > 0 ? correctionsIn(index, match, shown.map(({ owner }) => owner)) : [];

@@ -27,6 +27,8 @@ export class TextMatch {
   readonly terms: FoundTerm[];
   /** For each owner; 0 for one that has none of the words. */
   readonly scores: Float32Array;
+  /** For each owner, how many of its passages have any. */
+  readonly hits: Int32Array;
   readonly #passages: Passages;
   readonly #sums: Scores;
   readonly #bestPassages: Int32Array;
@@ -37,6 +39,7 @@ export class TextMatch {
     this.#sums = new Scores(passages, reach.places, this.#outOfReach(reach));
     for (const term of this.terms) this.#sums.add(term);
     this.scores = new Float32Array(passages.ownerWords.length);
+    this.hits = new Int32Array(passages.ownerWords.length);
     this.#bestPassages = new Int32Array(passages.ownerWords.length);
     if (this.#sums.matched.length > 0) this.#settle();
   }
@@ -111,6 +114,7 @@ export class TextMatch {
     for (let at = 0; at < matched.length; at++) {
       const passage = matched[at];
       const owner = owners[passage];
+      this.hits[owner]++;
       const copies = copiesOf(passage);
       const novelty = copies <= 2 ? 1 : 1 / (1 + BOILERPLATE * Math.log(copies / 2));
       ofPassages[passage] *= novelty * (places[passage] >= OPENING ? OPENING_FACTOR : 1);

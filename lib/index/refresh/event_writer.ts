@@ -10,6 +10,7 @@ import type { Clock, Times } from "./clock.ts";
 export interface Tally extends Times {
   events: number;
   prompts: number;
+  calls: number;
 }
 
 /** An event with its place in the index. */
@@ -92,6 +93,7 @@ export class EventWriter {
         return void this.#commands.set(run.call || run.id, run);
       }
       case "call":
+        this.tally.calls++;
         if (this.#calls.size >= MOST_WAITING) this.flush();
         return void this.#calls.set(event.key, this.#placed(event));
       case "outcome":

@@ -94,6 +94,7 @@ export async function readFile(
   const fresh = (): Progress => ({
     events: 0,
     prompts: 0,
+    calls: 0,
     first: 0,
     updated: 0,
     latest: 0,
@@ -161,7 +162,7 @@ function storeFile(
        (session, role, modified, updated, skipped, unreadable, facts, progress) = (?2, ?3, ?9, ?10, ?11, ?12, ?13, ?14)`,
     ...[id, facts.session === undefined ? null : sessionKey({ tool, id: facts.session }), role, entry.keptFor ? 1 : 0],
     ...[tool, origin.home, path, born ?? 0, modified, progress.updated || (modified ?? born ?? 0), skipped],
-    Number(progress.events === 0 && progress.substance >= HAS_CONTENT),
+    Number(progress.events === progress.calls && progress.substance >= HAS_CONTENT),
     JSON.stringify(facts),
     JSON.stringify(progress),
   );
