@@ -77,7 +77,9 @@ export async function restoreEarlierCopy(store: Store, session: Session): Promis
   }
   if (!session.kept) await keepSession(store, session);
   using file = Deno.openSync(earlier.path);
-  const restored = await putInPlace(session, ownParts(file, session).parts, (part, path) => {
+  const { parts } = ownParts(file, session);
+  if (session.transcript) await keepingOf(session.tool).unload?.(session);
+  const restored = await putInPlace(session, parts, (part, path) => {
     return !part.ancestor && !keepingOf(session.tool).unpack?.(session.home, path) ||
       !statOf(`${session.home}/${path}`);
   });

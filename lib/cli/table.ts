@@ -18,6 +18,7 @@ import { command as setupCommand } from "./commands/setup.ts";
 import { command as showCommand } from "./commands/show.ts";
 import { command as starCommand } from "./commands/star.ts";
 import { command as starredCommand } from "./commands/starred.ts";
+import { command as statusCommand } from "./commands/status.ts";
 import { command as summarizeCommand } from "./commands/summarize.ts";
 import { command as tailCommand } from "./commands/tail.ts";
 import { command as uninstallCommand } from "./commands/uninstall.ts";
@@ -36,6 +37,7 @@ export const COMMANDS: CommandEntry[] = [
   entry("jobs", "list background jobs", jobsCommand, "xj"),
   entry("history", "search the commands that agents ran", historyCommand, "xr"),
   entry("show", "read a conversation", showCommand),
+  entry("status", "count the sessions that wait or work", statusCommand),
   entry("log", "hand a repository's decisions to the next session", logCommand),
   entry("flush", "put a session's commands into your shell history", flushCommand),
   entry("tail", "print a session's audit records", tailCommand),

@@ -1,6 +1,6 @@
 import type { Agent } from "../agents/agent.ts";
 import { AGENTS } from "../agents/registry.ts";
-import { accountOf, distinctFolders, homesInScope, possibleHomes } from "../agents/shared/homes.ts";
+import { distinctFolders, homesInScope, isReadOnly, possibleHomes } from "../agents/shared/homes.ts";
 import { readText, writeAtomic } from "../core/files.ts";
 import { asText, parseObject } from "../core/json.ts";
 import { withLock } from "../core/lock.ts";
@@ -26,9 +26,9 @@ function accountsBy(lines: string[], homesOf: (agent: Agent, known: string[]) =>
   const named = [...readRows().rows.values(), ...lines].map((line) => parseObject(line) ?? {});
   return AGENTS.flatMap((agent) => {
     const known = named.filter(({ tool = "claude" }) => tool === agent.name).flatMap(({ home }) => asText(home) ?? []);
-    return distinctFolders(homesOf(agent, [...new Set(known)])).filter((home) =>
-      accountOf(agent.homes, home) !== "sandbox" || !agent.homes.sandbox
-    ).map((home) => ({ agent, home }));
+    return distinctFolders(homesOf(agent, [...new Set(known)])).filter((home) => !isReadOnly(agent.homes, home)).map((
+      home,
+    ) => ({ agent, home }));
   });
 }
 

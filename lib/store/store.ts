@@ -37,6 +37,7 @@ import { removeWords } from "../index/words/current_words.ts";
 import { upgradeEarlierFiles } from "../legacy/earlier_xmarks.ts";
 import { removeAuditLog } from "../marks/audit_log.ts";
 import { Deletions, isDeleted, noteDeletedRecords, setDeleted } from "../marks/deletions.ts";
+import { removeNote } from "../marks/hook_notes.ts";
 import { removeJobs } from "../marks/jobs.ts";
 import { replaceRows } from "../marks/jsonl_file.ts";
 import { eraseCopies } from "../marks/kept/folder.ts";
@@ -101,7 +102,12 @@ export class Store implements Context, Disposable {
   /** Takes a write into the index now, so that the user's next command need not. */
   async refresh(): Promise<void> {
     this.outdate();
-    await this.#ask({ depth: "ids" }, () => {});
+    await this.check("ids");
+  }
+
+  /** Looks at the disk as deeply as later questions will need. */
+  check(depth: Depth): Promise<void> {
+    return this.#ask({ depth }, () => {});
   }
 
   /** Brings the files of the earlier xmarks over, once. */
@@ -347,6 +353,7 @@ export class Store implements Context, Disposable {
     await eraseCopies(session);
     await removeJobs(session);
     removeAuditLog(session);
+    removeNote(session);
     await withRowsLock(() => replaceRows(sessionsFile(), session, () => []));
     try {
       removeOtherIndexes();

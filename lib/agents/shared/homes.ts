@@ -25,11 +25,12 @@ export function homeVariableText({ variables }: HomeRules): string | null | unde
 
 /** Every folder that may be a home, whatever the user's lists and variables leave out. */
 export function possibleHomes(rules: HomeRules, namesInHomeDir: string[] = namesIn(homeDir())): string[] {
-  const { accountMarker, sandbox } = rules;
+  const { accountMarker, sandbox, earlier = [] } = rules;
   const stem = `${basename(rules.usual)}-`;
   const accounts = namesInHomeDir.filter((name) => accountMarker && name.startsWith(stem))
     .map((name) => `${homeDir()}/${name}`).filter((home) => statOf(`${home}/${accountMarker}`));
-  return [usualHome(rules), ...accounts, ...sandbox ? [absolute(sandbox)] : [], activeHome(rules)];
+  const former = earlier.map((home) => absolute(home)).filter((home) => statOf(`${home}/${accountMarker ?? ""}`));
+  return [usualHome(rules), ...accounts, ...former, ...sandbox ? [absolute(sandbox)] : [], activeHome(rules)];
 }
 
 /** The homes whose sessions are shown, whether or not they exist. `known` are those that stored rows name. */
@@ -42,6 +43,12 @@ export function homesInScope(
   const listed = (rules.listVariable ? envPaths(rules.listVariable) : undefined) ?? settings.homesOf(name);
   const only = rules.variableHidesUsual && selectedHome(rules);
   return [...new Set(listed ?? [...only ? [only] : possibleHomes(rules, namesInHomeDir), ...known])];
+}
+
+/** True for a home that is only read: one inside the agent's sandbox, or one that only earlier releases used. */
+export function isReadOnly(rules: HomeRules, home: string): boolean {
+  const isEarlier = rules.earlier?.some((earlier) => absolute(earlier) === home) && home !== activeHome(rules);
+  return isEarlier || (rules.sandbox !== undefined && home === absolute(rules.sandbox));
 }
 
 /** Those that exist, each once however many symlinks lead to it. */

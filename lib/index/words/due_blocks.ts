@@ -7,7 +7,8 @@ import { ROWS_PER_BATCH } from "./schema.ts";
 
 /** A handoff log's masked text. If no session is known to have written it, `session` stands in for one. */
 export interface LogText {
-  path: string;
+  /** Its path. The stubs of a draft share one. */
+  log: string;
   time: number;
   text: string;
   session: Session;
@@ -55,15 +56,15 @@ export function followSessions(words: Index, index: Index): void {
 
 /** Makes these the logs that the word index holds. */
 export function followLogs(words: Index, logs: LogText[]): void {
-  const blocks = [...Map.groupBy(logs, ({ path }) => path).values()].flatMap((stubs) =>
-    stubs.map(({ path, time, text, session }, nth) => {
+  const blocks = [...Map.groupBy(logs, ({ log }) => log).values()].flatMap((stubs) =>
+    stubs.map(({ log, time, text, session }, nth) => {
       words.run(
         `INSERT INTO owners (key, stand_in) VALUES (?, ?)
          ON CONFLICT DO UPDATE SET stand_in = excluded.stand_in WHERE revision IS NULL`,
         sessionKey(session),
         JSON.stringify(session),
       );
-      return textBlock(sessionKey(session), `log ${nth} ${path}`, "logs", time, [text]);
+      return textBlock(sessionKey(session), `log ${nth} ${log}`, "logs", time, [text]);
     })
   );
   replaceBlocks(words, storedBlocks(words, IS_LOG), blocks);
