@@ -11,7 +11,8 @@ import { exportSession } from "./export.ts";
 import { leftBehind, projectLists, sessionFolders, transcriptEntry } from "./files.ts";
 import { importable } from "./import.ts";
 import { DATABASE, databaseFor, HOMES, isDatabaseName, storeEnv, transcriptName } from "./layout.ts";
-import { resume } from "./resume.ts";
+import { open } from "./open.ts";
+import { prepareResume, resume, unload } from "./resume.ts";
 import { readSession } from "./session.ts";
 
 /** Relative to the home. A restored session goes into the usual database, wherever it came from. */
@@ -36,7 +37,9 @@ export const opencode: Agent = {
   },
   list,
   read: readSession,
+  open,
   resume,
+  prepareResume,
   start: (prompt, flags) => ({ argv: ["opencode", ...flags, `--prompt=${prompt}`], env: {} }),
   skillsDir: () => `${xdgConfigHome()}/opencode/skills`,
   alsoReadsSkillsOf: ["claude"],
@@ -51,6 +54,7 @@ export const opencode: Agent = {
       argv: importCommand(installedGeneration(), file),
       env: storeEnv(session.home, databaseFor(session)),
     }),
+    unload,
   },
 };
 
