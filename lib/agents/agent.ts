@@ -48,7 +48,6 @@ export interface Agent extends Source {
   presenceVariable?: string;
   /** How to tell which sessions are open, and what they are doing. */
   open?: OpenSigns;
-  openSessions?(home: string): string[];
   /** Throws a `UserError` if this session cannot be resumed safely. */
   resume(session: Session, flags: string[]): Launch;
   /** Runs before a resume. Brings a session to where the installed client finds it, and gives its transcript there. */

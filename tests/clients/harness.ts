@@ -70,6 +70,8 @@ const responses: Protocol = (path, body, play) => {
   );
   const item = "text" in move
     ? { type: "message", role: "assistant", id: newId("msg"), content: [{ type: "output_text", text: move.text }] }
+    : move.script
+    ? { type: "custom_tool_call", call_id: newId("call"), name: move.tool, input: move.script }
     : { type: "function_call", call_id: newId("call"), name: move.tool, arguments: JSON.stringify(move.input) };
   const response = { id: newId("resp"), usage: { input_tokens: 1, output_tokens: 1, total_tokens: 2 } };
   return eventStream([

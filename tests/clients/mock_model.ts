@@ -1,8 +1,8 @@
 // A scripted model behind the APIs that the clients speak.
 import type { Sandbox } from "../support/sandbox.ts";
 
-/** One reply: a text, or a call of the client's tool with that name. */
-export type Move = { text: string } | { tool: string; input: object };
+/** One reply: a text, or a call of the client's tool with that name. Codex's `exec` takes a script. */
+export type Move = { text: string } | { tool: string; input?: object; script?: string };
 
 /** What a request shows of the conversation: the user's texts, and null for each tool result. */
 export type Turns = (string | null)[];
