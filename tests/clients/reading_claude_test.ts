@@ -12,6 +12,12 @@ const bash = (command: string, more: object = {}) => ({ tool: "Bash", input: { c
 async function openClaude(box: Sandbox, dir: string) {
   const terminal = await Terminal.open(box, ["claude"], { cwd: dir, rows: 60 });
   await terminal.shows("for shortcuts");
+  // The client writes files as it ends, which would get in the way of removing the sandbox.
+  const pid = (await terminal.tmux("display-message", "-p", "#{pane_pid}")).stdout.trim();
+  box.cleanups.push(async () => {
+    await box.run(["sh", "-c", `kill ${pid}`]);
+    await terminal.shows("Pane is dead");
+  });
   const steps = async (...flags: string[]) =>
     parseLines((await box.run(["xmarks", "show", "--json", ...flags], { cwd: dir })).stdout);
   return {
