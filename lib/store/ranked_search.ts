@@ -29,8 +29,9 @@ export class RankedSearch {
   }
 
   async #ask<T>(depth: Depth, logs: Logs, question: (words: Index, index: Index) => T): Promise<T> {
+    await this.access.ask({ depth }, () => {});
     const sources: WordSources = {
-      read: (question) => this.access.ask({ depth }, question),
+      read: (question) => this.access.ask({ depth: "none" }, question),
       hides: await this.access.commandFilter(),
       logs,
     };

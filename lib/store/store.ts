@@ -294,9 +294,9 @@ export class Store implements Context, Disposable {
     return this.#ask({ depth: "sessions" }, (index) => countUnkept(index, limitOf));
   }
 
-  /** Runs SQLite's check of the index, and gives what it finds wrong. */
-  indexDamage(): Promise<string | undefined> {
-    return this.#ask({ depth: "none" }, (index) => index.damage());
+  /** Runs SQLite's check of both indexes, and gives what it finds wrong. */
+  async indexDamage(): Promise<string | undefined> {
+    return await this.#ask({ depth: "none" }, (index) => index.damage()) ?? await this.ranking.words.damage();
   }
 
   async rebuildIndex(): Promise<void> {
@@ -366,7 +366,7 @@ export class Store implements Context, Disposable {
 
   async #ask<T>(need: Need, question: (index: Index) => T): Promise<T> {
     await this.upgrade();
-    return this.#index.ask(need, question).finally(() => this.progress?.end());
+    return this.#index.ask(need, question).finally(() => need.depth === "none" || this.progress?.end());
   }
 
   async #askSessions(need: Need, question: (index: Index) => Session[]): Promise<Session[]> {

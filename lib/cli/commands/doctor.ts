@@ -1,6 +1,6 @@
 import { archiveProblems } from "../../archive/checks.ts";
 import { isSymlink, namesIn, statOf } from "../../core/files.ts";
-import { archiveDir, auditDir, indexFile, jobsFile, sessionsFile, withTilde } from "../../core/paths.ts";
+import { archiveDir, auditDir, indexFile, jobsFile, sessionsFile, withTilde, wordsFile } from "../../core/paths.ts";
 import type { Problem } from "../../core/problem.ts";
 import type { Session } from "../../core/session.ts";
 import { oneLine, plural } from "../../core/text.ts";
@@ -16,7 +16,8 @@ import type { Store } from "../../store/store.ts";
 import type { Command } from "../command.ts";
 import { cleanLine } from "../view/clean.ts";
 import { formatSize } from "../view/size.ts";
-import { green, print, red, yellow } from "../view/terminal.ts";
+import { green, print, red, say, terminalWidth, yellow } from "../view/terminal.ts";
+import { wrapWords } from "../view/width.ts";
 
 const UPDATE = "leave the file as it is, and update xmarks: the agent may have changed its format";
 const RELAY_HOOKS: Problem = {
@@ -61,9 +62,10 @@ export const command: Command = {
     store.takeWarnings();
 
     const states = findings.map(({ state }) => `${cleanLine(state)}\n`).join("");
-    print(`xmarks ${VERSION} on Deno ${Deno.version.deno}\n${states}\n`);
+    say(`xmarks ${VERSION} on Deno ${Deno.version.deno}\n${states}`);
     for (const { what, fix, minor } of problems) {
-      print(`${minor ? yellow("note") : red("problem")}: ${cleanLine(what)}\n  fix: ${cleanLine(fix)}\n`);
+      const text = `${minor ? "note" : "problem"}: ${cleanLine(what)}\n  fix: ${cleanLine(fix)}\n`;
+      print(wrapWords(text, terminalWidth()).replace(/^\w+/, (word) => minor ? yellow(word) : red(word)));
     }
     if (problems.some(({ minor }) => !minor)) return 1;
     print(`${green("Nothing is broken.")}\n`);
@@ -99,6 +101,7 @@ function sizeOf(path: string): number {
 function sizesOnDisk(): string {
   const places = {
     index: indexFile(),
+    "word index": wordsFile(),
     rows: sessionsFile(),
     jobs: jobsFile(),
     archive: archiveDir(),

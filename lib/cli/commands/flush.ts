@@ -11,7 +11,7 @@ import type { Store } from "../../store/store.ts";
 import type { Command } from "../command.ts";
 import { currentSession, resolveSession } from "../resolve.ts";
 import { cleanLine } from "../view/clean.ts";
-import { print } from "../view/terminal.ts";
+import { say } from "../view/terminal.ts";
 
 const MAX_PAYLOAD_BYTES = 16 * 1024 * 1024;
 
@@ -44,7 +44,7 @@ export const command: Command = {
     // A hook is also called for sessions in which nothing happened.
     if (!named && (await store.commands({ keys: sessions.map(sessionKey), limit: 0 })).total === 0) return;
     const target = findTarget(store.settings);
-    print(report(target, await flushSessions(store, target, sessions, args.has("all") ? "all" : "requested")));
+    say(report(target, await flushSessions(store, target, sessions, args.has("all") ? "all" : "requested")).trimEnd());
   },
 };
 

@@ -7,7 +7,7 @@ import type { Session } from "../../core/session.ts";
 import { Damage, type Pack } from "../../marks/kept/pack.ts";
 import type { Command } from "../command.ts";
 import { cleanLine } from "../view/clean.ts";
-import { print } from "../view/terminal.ts";
+import { say } from "../view/terminal.ts";
 import { truncate } from "../view/width.ts";
 
 const VERBS: Record<Arrival, string> = { new: "imported", extended: "extended", known: "already here:" };
@@ -33,7 +33,7 @@ export const command: Command = {
     }
     for (const [nth, { manifest }] of packs.entries()) {
       const session = await store.session(manifest);
-      if (session) print(`${cleanLine(report(session, arrivals[nth]))}\n`);
+      if (session) say(cleanLine(report(session, arrivals[nth])));
     }
   },
 };

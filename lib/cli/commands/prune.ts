@@ -6,7 +6,7 @@ import { formatLocal } from "../../core/time.ts";
 import type { Command } from "../command.ts";
 import { sessionTable } from "../view/session_view.ts";
 import { formatSize } from "../view/size.ts";
-import { confirm, print } from "../view/terminal.ts";
+import { confirm, print, say } from "../view/terminal.ts";
 
 export const command: Command = {
   about: "Free space by removing the kept copies of unstarred sessions whose last message is older than AGE. " +
@@ -33,16 +33,17 @@ export const command: Command = {
     ];
     const copies = oldCopies(sessions, time);
     const cutOff = `last message before ${formatLocal(time)}`;
-    if (copies.length === 0) return print(`no kept copy of an unstarred session has its ${cutOff}\n`);
+    if (copies.length === 0) return say(`no kept copy of an unstarred session has its ${cutOff}`);
     if (args.has("dry-run")) {
       const listed = copies.flatMap(({ session }) => session ?? []).sort((a, b) => a.updated! - b.updated!);
-      return print(`${sessionTable(store, listed)}would remove ${summary(copies)}, ${cutOff}\n`);
+      print(sessionTable(store, listed));
+      return say(`would remove ${summary(copies)}, ${cutOff}`);
     }
     if (!args.has("yes") && !confirm(`remove ${summary(copies)}, ${cutOff}?`)) {
       print("aborted; -y removes them without asking\n");
       return 1;
     }
-    print(`removed ${summary(await removeCopies(copies))}, ${cutOff}\n`);
+    say(`removed ${summary(await removeCopies(copies))}, ${cutOff}`);
     // Their text leaves the index now, not with the next command.
     await store.refresh();
   },

@@ -1,6 +1,6 @@
 import { plural } from "../../core/text.ts";
 import type { Command } from "../command.ts";
-import { print } from "../view/terminal.ts";
+import { say } from "../view/terminal.ts";
 
 export const command: Command = {
   about: "Rebuild the index from the transcripts. Every command keeps it current, so this is rarely needed.",
@@ -8,8 +8,8 @@ export const command: Command = {
   async run(_args, store) {
     await store.rebuildIndex();
     const [{ total }, { skippedLines: skipped }] = [await store.countSessions(), await store.health()];
-    print(
-      `indexed ${plural(total, "session")}${skipped ? `; skipped ${plural(skipped, "torn or over-long line")}` : ""}\n`,
+    say(
+      `indexed ${plural(total, "session")}${skipped ? `; skipped ${plural(skipped, "torn or over-long line")}` : ""}`,
     );
   },
 };

@@ -1,3 +1,4 @@
+import { noteStep } from "../../core/debug.ts";
 import type { Query } from "../../core/words/query.ts";
 import type { Index } from "../db/database.ts";
 import { OPENING, PLACE_BITS, RANKED_PLACES, type RankedPlace } from "../words/schema.ts";
@@ -36,6 +37,7 @@ export class TextMatch {
   constructor(private readonly words: Index, query: Query, reach: Reach) {
     const passages = this.#passages = new Passages(words);
     this.terms = new Vocabulary(words, passages).resolve(query.terms);
+    noteStep("finding the words");
     this.#sums = new Scores(passages, reach.places, this.#outOfReach(reach));
     for (const term of this.terms) this.#sums.add(term);
     this.scores = new Float32Array(passages.ownerWords.length);

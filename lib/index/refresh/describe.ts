@@ -186,7 +186,11 @@ function otherTrace(index: Index, key: string): { home?: string; dir?: string; t
 function applyRewinds(index: Index, files: MainFile[]): void {
   const nameOf = (file: MainFile): string => basename(file.path).replace(/\.zst$/, "");
   for (const file of files) {
-    const later = files.filter((other) => other.facts.replacesFrom !== undefined && nameOf(other) > nameOf(file));
+    // A conflict copy of a file began when that did, and does not replace it.
+    const later = files.filter((other) =>
+      other.facts.replacesFrom !== undefined && nameOf(other) > nameOf(file) &&
+      other.facts.began !== file.facts.began
+    );
     const from = later.length > 0 ? Math.min(...later.map((other) => other.facts.replacesFrom!)) : null;
     if (from === null && file.undone_from === null) continue;
     index.run("UPDATE files SET undone_from = ? WHERE id = ?", from, file.id);

@@ -1,4 +1,5 @@
 import { noteStep } from "../../core/debug.ts";
+import { messageOf } from "../../core/errors.ts";
 import { makeDir, removePath, statOf } from "../../core/files.ts";
 import { withLock } from "../../core/lock.ts";
 import { cacheDir, wordsFile } from "../../core/paths.ts";
@@ -64,6 +65,16 @@ export class CurrentWords {
         removePath(wordsFile());
       }
     }, WAIT_SECONDS);
+  }
+
+  /** What SQLite's check of the file finds wrong, if anything. */
+  async damage(): Promise<string | undefined> {
+    try {
+      return statOf(wordsFile())?.size ? (this.#words ??= await Index.open(wordsFile())).damage() : undefined;
+    } catch (error) {
+      if (isCorruption(error)) return messageOf(error);
+      throw error;
+    }
   }
 
   close(): void {
