@@ -2,8 +2,11 @@ import { UserError } from "../../core/errors.ts";
 import { namesIn, statOf } from "../../core/files.ts";
 import { dirname } from "../../core/paths.ts";
 import type { Agent } from "../agent.ts";
+import { sessionNamed } from "../shared/conflict_copies.ts";
 import type { Entry } from "../source.ts";
 import { readFile } from "./transcript.ts";
+
+const LOGS = ".system_generated/logs";
 
 export const antigravity: Agent = {
   name: "antigravity",
@@ -28,11 +31,15 @@ export const antigravity: Agent = {
 };
 
 /** Each conversation has a folder of logs. The plain transcript is the full one with long texts cut. */
-function listFolder({ path, session }: Entry): Entry[] {
+function listFolder({ path, session }: Entry, home: string): Entry[] {
   const names = namesIn(path);
   if (!session) {
-    return names.map((id) => ({ path: `${path}/${id}/.system_generated/logs`, kind: "folder", session: id }));
+    return names.map((name) => ({ path: `${path}/${name}/${LOGS}`, kind: "folder", session: sessionNamed(name) }));
   }
-  const name = ["transcript_full.jsonl", "transcript.jsonl"].find((candidate) => names.includes(candidate));
-  return name ? [{ path: `${path}/${name}`, kind: "file", session }] : [];
+  const stem = names.includes("transcript_full.jsonl") ? "transcript_full" : "transcript";
+  const original = `${home}/brain/${session}/${LOGS}/${stem}.jsonl`;
+  // A conflict copy has its original as its companion.
+  return names.filter((name) => /^(transcript(?:_full)?)(?:[ .-].*)?\.jsonl$/s.exec(name)?.[1] === stem)
+    .map((name) => `${path}/${name}`)
+    .map((file) => ({ path: file, kind: "file", session, ...file !== original && { companions: [original] } }));
 }

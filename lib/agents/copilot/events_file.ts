@@ -1,53 +1,66 @@
 import { asArray, asInteger, asObject, asText, asTime, type JsonObject } from "../../core/json.ts";
-import { absolute, dirname, portable } from "../../core/paths.ts";
-import { type CommandResult, commitsIn, exited, mayCommit } from "../events.ts";
+import { dirname, portable } from "../../core/paths.ts";
+import { readDocument } from "../shared/document.ts";
 import type { Line } from "../shared/line.ts";
 import { readRecords, type RecordHandler } from "../shared/records.ts";
 import type { Reading } from "../source.ts";
+import { asRecords } from "./history_file.ts";
 import { WORKSPACE } from "./home.ts";
-import { SHELL_TOOLS, shellReport } from "./shell.ts";
+import { isStray } from "./layout.ts";
+import { openTodosIn } from "./todos.ts";
+import { type Stamp, ToolCalls, type ToolState } from "./tool_calls.ts";
+import { typedText } from "./typed_text.ts";
 import { promptStart, readWorkspace } from "./workspace.ts";
 
-/** Tool calls that await their result. A `check` reads or stops a shell that runs in the background. */
-type Pending = { tool: "shell"; commits: boolean } | { tool: "edit"; path: string } | { tool: "check" };
-
-interface State {
-  pending: Record<string, Pending>;
-  /** Background jobs that have not ended: the call for each shell id. */
-  jobs: Record<string, string>;
-  cwd?: string;
+interface State extends ToolState {
   firstPrompt?: string;
   lastTime: number;
+  /** The model that the user last chose. */
+  model?: string;
+  /** The release that runs now writes a record for each model call. */
+  recordsUsage?: boolean;
+  /** The next system message is the first of a process, and tells whether a person is there. */
+  awaitsInstructions?: boolean;
 }
 
-type Stamp = { time: number; key: string };
-
-const IGNORED_HEAD = /^\{"type":"(?:hook\.|system\.message"|assistant\.reasoning"|session\.(?:usage_|binary_asset"))/;
+const IGNORED_HEAD = /^\{"type":"(?:hook\.|assistant\.reasoning"|session\.(?:usage_checkpoint|binary_asset)")/;
+const INSTRUCTIONS_HEAD = '{"type":"system.message"';
 const RECORD_STARTS = ['{"type":"'];
+const ONE_SHOT = /^.{0,200}You are running in non-interactive mode/;
+/** Skills, schedules and other agents write in the user's role too, and name themselves as the source. */
+const TYPED_SOURCES = new Set<unknown>(["user", "autopilot-objective"]);
 
 export async function readEvents(reading: Reading): Promise<void> {
+  const { entry, facts } = reading;
   const reader = new EventReader(reading);
-  await readRecords(reading, reader);
+  if (entry.path.endsWith(".json")) asRecords(await readDocument(reading)).forEach((record) => reader.record(record));
+  else await readRecords(reading, reader);
   if (reading.content) return;
-  readWorkspace(`${dirname(reading.entry.path)}/${WORKSPACE}`, reading.facts, reader.state.firstPrompt ?? "");
+  facts.stray = isStray(entry.path, facts.session ?? "");
+  readWorkspace(`${dirname(entry.path)}/${WORKSPACE}`, facts, reader.state.firstPrompt ?? "");
+  if (reader.tools.touchedTodos) facts.todos = await openTodosIn(dirname(entry.path)) ?? facts.todos;
 }
 
 class EventReader implements RecordHandler {
   readonly routine = /"type":"(?:session|hook|system)\./;
   readonly state: State;
+  readonly tools: ToolCalls;
 
   constructor(private readonly reading: Reading) {
     this.state = Object.assign(reading.state, { pending: {}, jobs: {}, lastTime: 0, ...reading.state });
+    this.tools = new ToolCalls(reading, this.state);
   }
 
   shortcut(line: Line): boolean {
-    return IGNORED_HEAD.test(line.head()) && line.isOneRecord(RECORD_STARTS, true);
+    const head = line.head();
+    const isIgnored = head.startsWith(INSTRUCTIONS_HEAD) ? !this.state.awaitsInstructions : IGNORED_HEAD.test(head);
+    return isIgnored && line.isOneRecord(RECORD_STARTS, true);
   }
 
   record(record: JsonObject): void {
-    const { emit, facts, entry } = this.reading;
+    const { state, tools, reading: { facts, entry } } = this;
     const data = asObject(record.data);
-    const time = this.state.lastTime = asTime(record.timestamp) ?? this.state.lastTime;
+    const time = state.lastTime = asTime(record.timestamp) ?? state.lastTime;
     const text = asText(data.content)?.trim();
     const stamp = { time, key: `${asText(record.id) ?? `${entry.path} ${text ?? data.toolCallId}`} ${time}` };
     const bySubagent = Boolean(record.agentId ?? data.parentToolCallId);
@@ -55,92 +68,80 @@ class EventReader implements RecordHandler {
       case "session.start":
       case "session.resume":
         facts.began ??= time;
-        // Shell ids start anew with each process.
-        this.state.jobs = {};
+        Object.assign(state, { model: asText(data.selectedModel) ?? state.model, awaitsInstructions: true });
+        tools.commands.restarted();
         return this.#moveTo(asObject(data.context));
       case "session.context_changed":
         return bySubagent ? undefined : this.#moveTo(data);
-      case "user.message": {
-        // Skills, schedules and other agents write in the user's role too, and name themselves as the source.
-        const isTyped = !bySubagent && (data.source ?? "user") === "user" && data.isAutopilotContinuation !== true;
-        if (!text || !isTyped) return;
-        this.state.firstPrompt ??= promptStart(text);
-        return emit({ kind: "prompt", ...stamp, text });
-      }
+      case "session.model_change":
+        state.model = asText(data.newModel) ?? state.model;
+        return;
+      case "session.usage_record":
+        state.recordsUsage = true;
+        return this.#modelCall(asObject(data.usage), stamp);
+      case "session.task_complete":
+        return this.#reply(asText(data.summary)?.trim(), stamp, bySubagent);
+      case "system.message":
+        if (!state.awaitsInstructions || bySubagent) return;
+        state.awaitsInstructions = false;
+        facts.headless = facts.headless !== false && ONE_SHOT.test(text ?? "");
+        return;
+      case "user.message":
+        return bySubagent ? undefined : this.#prompt(data, stamp);
       case "assistant.message":
-        return text ? emit({ kind: "reply", ...stamp, text, bySubagent }) : undefined;
+        if (!bySubagent && asArray(data.toolRequests).length === 0 && isLastChunk(data)) tools.commands.turnEnded();
+        // Older releases note only the output tokens of a call, on its message.
+        if (!state.recordsUsage && data.outputTokens !== undefined) this.#modelCall(data, stamp);
+        return this.#reply(text, stamp, bySubagent);
       case "tool.user_requested":
-        return this.#call(data, stamp, "user");
+        return tools.started(data, stamp, "user");
       case "tool.execution_start":
-        return this.#call(data, stamp, bySubagent ? "subagent" : "agent");
+        return tools.started(data, stamp, bySubagent ? "subagent" : "agent");
+      case "permission.completed":
+        return tools.permissionDecided(data);
+      case "human_response.recorded":
+        return tools.responded(data, stamp);
       case "tool.execution_complete":
-        return this.#result(data, stamp);
-      case "system.notification": {
-        const { type, shellId, exitCode } = asObject(data.kind);
-        if (type !== "shell_completed" && type !== "shell_detached_completed") return;
-        const code = asInteger(exitCode);
-        return this.#endJob(asText(shellId), code === undefined ? { status: "unknown" } : exited(code));
-      }
+        return tools.finished(data, stamp);
+      case "system.notification":
+        return tools.commands.notified(asObject(data.kind));
     }
   }
 
-  #moveTo({ cwd, branch }: JsonObject): void {
+  #moveTo({ cwd, branch, repository, repositoryHost, hostType }: JsonObject): void {
+    const { facts } = this.reading;
     const dir = portable(asText(cwd) ?? "");
     if (!dir) return;
-    this.reading.facts.dir = this.state.cwd = dir;
-    this.reading.facts.branch = asText(branch);
+    facts.dir = this.state.cwd = dir;
+    facts.branch = asText(branch);
+    // Azure DevOps has `_git` before the last part of an address.
+    const path = asText(repository)?.replace(/[^/]+$/, hostType === "ado" ? "_git/$&" : "$&");
+    facts.remote = path && `https://${asText(repositoryHost) ?? "github.com"}/${path}`;
   }
 
-  #call(data: JsonObject, stamp: Stamp, by: "user" | "agent" | "subagent"): void {
-    const { pending, cwd } = this.state;
-    const call = asText(data.toolCallId);
-    const input = asObject(data.arguments);
-    const command = asText(input.command);
-    const path = asText(input.path);
-    if (!call || call in pending) return;
-    if (SHELL_TOOLS.has(data.toolName) && command) {
-      pending[call] = { tool: "shell", commits: mayCommit(command) };
-      const background = input.mode === "async" || input.async === true || input.detach === true;
-      this.reading.emit({ kind: "command", ...stamp, call, command, cwd, by, background, status: "running" });
-    } else if (/_(?:bash|powershell)$/.test(asText(data.toolName) ?? "")) pending[call] = { tool: "check" };
-    else if (path && (data.toolName === "create" || data.toolName === "edit")) pending[call] = { tool: "edit", path };
+  #prompt({ content, source, isAutopilotContinuation }: JsonObject, stamp: Stamp): void {
+    const text = typedText(asText(content) ?? "");
+    if (!text || !TYPED_SOURCES.has(source ?? "user") || isAutopilotContinuation === true) return;
+    this.state.firstPrompt ??= promptStart(text);
+    this.tools.commands.turnEnded();
+    this.reading.emit({ kind: "prompt", ...stamp, text });
   }
 
-  #result(data: JsonObject, stamp: Stamp): void {
-    const call = asText(data.toolCallId) ?? "";
-    const pending = Object.hasOwn(this.state.pending, call) ? this.state.pending[call] : undefined;
-    delete this.state.pending[call];
-    if (pending?.tool !== "shell" && pending?.tool !== "check") return this.#edits(data, stamp, pending?.path);
-
-    const output = asText(asObject(data.result).content) ?? "";
-    const { shell, ...reported } = shellReport(output);
-    if (pending.tool === "check") {
-      return reported.status === "running" || reported.status === "unknown" ? undefined : this.#endJob(shell, reported);
-    }
-    const code = asInteger(asObject(data.shellExecution).exitCode);
-    const result = code !== undefined ? exited(code) : data.success === false ? failure(data) : reported;
-    if (result.status === "running" && shell) this.state.jobs[shell] = call;
-    this.reading.emit({ kind: "outcome", call, ...result, commits: pending.commits ? commitsIn(output) : undefined });
+  #reply(text: string | undefined, stamp: Stamp, bySubagent: boolean): void {
+    if (text) this.reading.emit({ kind: "reply", ...stamp, text, bySubagent });
   }
 
-  /** Older releases do not list the files that a call changed. */
-  #edits({ success, fileEdits }: JsonObject, { time, key }: Stamp, argument: string | undefined): void {
-    if (success !== true) return;
-    const listed = asArray(fileEdits).flatMap((edit) => asText(asObject(edit).path) ?? []);
-    for (const path of listed.length === 0 && argument ? [argument] : listed) {
-      this.reading.emit({ kind: "edit", time, key: key + path, path: absolute(path, this.state.cwd ?? "/") });
-    }
-  }
-
-  #endJob(shell: string | undefined, result: CommandResult): void {
-    if (!shell || !Object.hasOwn(this.state.jobs, shell)) return;
-    this.reading.emit({ kind: "outcome", call: this.state.jobs[shell], ...result });
-    // A later look at the shell may still bring the exit code.
-    if (result.status !== "unknown") delete this.state.jobs[shell];
+  /** `inputTokens` includes those that were read from the cache or written to it. */
+  #modelCall(usage: JsonObject, stamp: Stamp): void {
+    const [total, output, cacheRead, cacheWrite] = ["input", "output", "cacheRead", "cacheWrite"]
+      .map((name) => asInteger(usage[`${name}Tokens`]));
+    const input = total && Math.max(0, total - (cacheRead ?? 0) - (cacheWrite ?? 0));
+    const model = asText(usage.model) ?? this.state.model ?? "";
+    this.reading.emit({ kind: "call", ...stamp, model, input, output, cacheRead, cacheWrite });
   }
 }
 
-function failure({ error }: JsonObject): CommandResult {
-  const { code } = asObject(error);
-  return { status: code === "denied" || code === "rejected" ? "refused" : "failed" };
+/** One answer of a model may be written as several messages. */
+function isLastChunk({ chunkIndex, chunkCount }: JsonObject): boolean {
+  return (asInteger(chunkIndex) ?? 0) + 1 >= (asInteger(chunkCount) ?? 1);
 }

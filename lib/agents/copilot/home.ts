@@ -3,6 +3,8 @@ import type { HomeRules } from "../agent.ts";
 export const HOME_VARIABLE: string = "COPILOT_HOME";
 /** Holds a folder for each session, named by its id. */
 export const SESSIONS: string = "session-state";
+/** Holds the sessions of the first releases. */
+export const HISTORY: string = "history-session-state";
 export const EVENTS: string = "events.jsonl";
 export const WORKSPACE: string = "workspace.yaml";
 

@@ -5,6 +5,7 @@ import type { HookCommand, HookDialect } from "../hook_event.ts";
 import { activeHome } from "../shared/homes.ts";
 import { COPILOT_HOMES, EVENTS, SESSIONS } from "./home.ts";
 import { SHELL_TOOLS, shellReport } from "./shell.ts";
+import { typedText } from "./typed_text.ts";
 
 const HOOK_EVENTS = ["sessionStart", "userPromptSubmitted", "postToolUse", "sessionEnd"];
 
@@ -17,14 +18,16 @@ export const hooks: HookDialect = {
     const sessions = `${home}/${SESSIONS}`;
     const dir = portable(asText(payload.cwd) ?? "");
     const context = { session, home, dir, transcript: `${sessions}/${session}/${EVENTS}` };
-    const prompt = asText(payload.prompt)?.trim();
     if (payload.toolResult) {
       // A subagent's call bears its own id and not its parent's. The parent's transcript has the command.
       if (!statOf(`${sessions}/${session}`) && statOf(sessions)) return undefined;
       const command = decodeCommand(payload, dir);
       return command && { ...context, kind: "command", ...command };
     }
-    if (prompt) return prompt.startsWith("<system_notification>") ? undefined : { ...context, kind: "prompt", prompt };
+    if (typeof payload.prompt === "string") {
+      const prompt = typedText(payload.prompt);
+      return prompt ? { ...context, kind: "prompt", prompt } : undefined;
+    }
     if (typeof payload.reason === "string") return { ...context, kind: "end", reason: payload.reason || "exit" };
     if (typeof payload.source === "string") return { ...context, kind: "start", fresh: payload.source !== "resume" };
   },
@@ -42,7 +45,9 @@ function decodeCommand({ toolName, toolArgs, toolResult }: JsonObject, cwd: stri
   const { resultType, textResultForLlm } = asObject(toolResult);
   const command = asText(input.command);
   if (!SHELL_TOOLS.has(toolName) || !command || resultType === "denied" || resultType === "rejected") return undefined;
-  const { exitCode, background, shell } = shellReport(asText(textResultForLlm) ?? "");
-  const job = background ? { taskId: shell } : undefined;
-  return { command, description: asText(input.description), cwd, exitCode, by: "agent", job, hookName: "postToolUse" };
+  const { exitCode, background, shell, isSlow } = shellReport(asText(textResultForLlm) ?? "");
+  // Only the transcript will tell whether the agent waited for a slow command.
+  const job = background && !isSlow ? { taskId: shell } : undefined;
+  const notPosix = toolName === "powershell";
+  return { command, description: asText(input.description), cwd, exitCode, by: "agent", notPosix, job, hookName: "postToolUse" };
 }

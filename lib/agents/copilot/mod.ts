@@ -1,11 +1,10 @@
-import { namesIn } from "../../core/files.ts";
 import type { Agent } from "../agent.ts";
 import { usualHome } from "../shared/homes.ts";
-import type { Entry } from "../source.ts";
 import { readEvents } from "./events_file.ts";
-import { COPILOT_HOMES, EVENTS, HOME_VARIABLE, SESSIONS, WORKSPACE } from "./home.ts";
+import { COPILOT_HOMES, HOME_VARIABLE } from "./home.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
+import { listFolder, roots } from "./layout.ts";
 import { open } from "./open.ts";
 
 export const copilot: Agent = {
@@ -14,8 +13,8 @@ export const copilot: Agent = {
   hashFrom: "start",
   version: 1,
   homes: COPILOT_HOMES,
-  roots: (home) => [{ path: `${home}/${SESSIONS}`, kind: "folder" }],
-  list: ({ path }) => namesIn(path).flatMap((name) => sessionEntry(`${path}/${name}`, name) ?? []),
+  roots,
+  list: listFolder,
   read: readEvents,
   sessionVariables: ["COPILOT_AGENT_SESSION_ID"],
   open,
@@ -29,10 +28,3 @@ export const copilot: Agent = {
   hooks,
   keeping,
 };
-
-/** Older releases kept each session in one file, without a folder. */
-function sessionEntry(path: string, name: string): Entry | undefined {
-  if (name.endsWith(".jsonl")) return { path, kind: "file", session: name.replace(/\.jsonl$/, "") };
-  if (name.includes(".")) return undefined;
-  return { path: `${path}/${EVENTS}`, kind: "file", session: name, companions: [`${path}/${WORKSPACE}`] };
-}

@@ -2,15 +2,21 @@ import { type CommandResult, exited } from "../events.ts";
 
 export const SHELL_TOOLS: Set<unknown> = new Set(["bash", "powershell", "local_shell"]);
 
-/** What the client's last line of a shell tool's output says: of which shell, and how it stands. */
-export function shellReport(output: string): CommandResult & { shell?: string } {
+export interface ShellReport extends CommandResult {
+  shell?: string;
+  /** Nobody sent it to the background: it only took longer than the call waited. */
+  isSlow?: boolean;
+}
+
+/** A shell tool's result: what was printed, and from the client's last line, in which shell and how it stands. */
+export function shellReport(output: string): ShellReport {
   const text = output.trimEnd();
-  const last = text.slice(text.lastIndexOf("\n") + 1);
-  if (!last.startsWith("<") || !last.endsWith(">")) return { status: "unknown" };
-  const shell = /\b(?:shellId|sessionId|id): ([^\s>]+)/.exec(last)?.[1];
+  const lastStart = text.lastIndexOf("<");
+  const last = text.endsWith(">") ? text.slice(lastStart) : "";
+  const report = { shell: /\b(?:shellId|sessionId|id): ([^\s>]+)/.exec(last)?.[1], printed: text.slice(0, lastStart).trimEnd() };
   const code = /with exit code (-?\d+)>$/.exec(last)?.[1];
-  if (code) return { ...exited(Number(code)), shell };
-  if (last.endsWith(" stopped>")) return { status: "killed", shell };
-  const goesOn = /^<command .*(?:background|still running)/.test(last);
-  return goesOn ? { status: "running", background: true, shell } : { status: "unknown" };
+  if (code) return { ...report, ...exited(Number(code)) };
+  if (/^<command .* stopped>$/.test(last)) return { ...report, status: "killed" };
+  if (!/^<command .*(?:background|still running)/.test(last)) return { status: "unknown", printed: text };
+  return { ...report, status: "running", background: true, isSlow: last.includes("still running") };
 }

@@ -4,6 +4,7 @@ import { portable } from "../../core/paths.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Facts } from "../events.ts";
 import { sideText } from "../shared/side_files.ts";
+import { typedText } from "./typed_text.ts";
 
 /** Adds what workspace.yaml says. Until a title is generated, it holds the start of the first prompt in its place. */
 export function readWorkspace(path: string, facts: Facts, firstPrompt: string): void {
@@ -13,10 +14,13 @@ export function readWorkspace(path: string, facts: Facts, firstPrompt: string): 
   const name = field("name") ?? field("summary");
   const isChosen = field("user_named") === "true";
   const isPrompt = firstPrompt.startsWith(promptStart(name?.replace(/(?:\.{3}|…)$/, "") ?? ""));
+  const isBoilerplate = name !== undefined && (typedText(name) !== name || name.startsWith("The user set this explicit"));
   facts.name = isChosen ? name : undefined;
-  facts.title = isChosen || isPrompt ? undefined : name;
+  facts.title = isChosen || isPrompt || isBoilerplate ? undefined : name;
   facts.dir = portable(field("cwd") ?? "") || facts.dir;
   facts.branch = field("branch") ?? facts.branch;
+  // An editor that hosts the agent names itself here.
+  if (!(field("client_name") ?? "github/cli").startsWith("github/cli")) facts.headless = false;
   facts.began = asTime(field("created_at")) ?? facts.began;
 }
 

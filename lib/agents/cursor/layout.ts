@@ -2,9 +2,10 @@
 // `chats/MD5/ID/store.db`, with meta.json beside it. Both SLUG and MD5 are made from the directory.
 import { namesIn, statOf } from "../../core/files.ts";
 import { asText, type JsonObject } from "../../core/json.ts";
-import { basename, portable, realPath } from "../../core/paths.ts";
+import { basename, dirname, portable, realPath } from "../../core/paths.ts";
 import type { Session } from "../../core/session.ts";
 import type { HomeRules } from "../agent.ts";
+import { sessionNamed } from "../shared/conflict_copies.ts";
 import { digestOf } from "../shared/digest.ts";
 import { activeHome, usualHome } from "../shared/homes.ts";
 import { sideObject } from "../shared/side_files.ts";
@@ -18,20 +19,35 @@ export const CURSOR_HOMES: HomeRules = {
 };
 
 export function listFolder({ path: folder, role, session }: Entry): Entry[] {
-  return namesIn(folder).flatMap((name): Entry[] => {
+  const names = namesIn(folder);
+  return names.flatMap((name): Entry[] => {
     const path = `${folder}/${name}`;
-    const stem = /^(.+)\.jsonl$/s.exec(name)?.[1];
+    const [, stem, ending] = /^(.+)\.(jsonl|txt)$/s.exec(name) ?? [];
     if (role === "projects") return [{ path: `${path}/agent-transcripts`, kind: "folder", role: "transcripts" }];
-    if (role === "subagents") return stem ? [{ path, kind: "file", session }] : [];
-    if (role === "transcripts" && stem) return [{ path, kind: "file", session: stem }];
-    if (name.includes(".")) return [];
+    if (role === "subagents") return ending === "jsonl" ? [transcriptEntry(path, session!, folder, stem)] : [];
+    if (role === "chat" && name === "subagents") return [{ path, kind: "folder", role: name, session, detail: true }];
+    if (role === "chat") {
+      const original = `${dirname(folder)}/${session}`;
+      return ending === "jsonl" && stem.startsWith(session!) ? [transcriptEntry(path, session!, original, session!)] : [];
+    }
+    const id = sessionNamed(stem ?? name);
+    if (role === "transcripts" && stem) {
+      // A chat that went on in a newer release is there in both formats.
+      const isSuperseded = ending === "txt" && (stem !== id || names.includes(id) || names.includes(`${id}.jsonl`));
+      if (isSuperseded) return [];
+      return [ending === "txt" ? { path, kind: "file", session: id } : transcriptEntry(path, id, folder, stem)];
+    }
+    if (id.includes(".")) return [];
     if (role === "chats") return [{ path, kind: "folder", role: "workspace" }];
     if (role === "workspace") return [{ path: `${path}/meta.json`, kind: "file", role: "meta" }];
-    return [
-      { path: `${path}/${name}.jsonl`, kind: "file", session: name },
-      { path: `${path}/subagents`, kind: "folder", role: "subagents", session: name, detail: true },
-    ];
+    return [{ path, kind: "folder", role: "chat", session: id }];
   });
+}
+
+/** A conflict copy has its original, which is in `folder`, as its companion. */
+function transcriptEntry(path: string, session: string, folder: string, stem: string): Entry {
+  const original = `${folder}/${sessionNamed(stem)}.jsonl`;
+  return { path, kind: "file", session, ...path !== original && { companions: [original] } };
 }
 
 /** Transcripts stay in `~/.cursor` when the chats are elsewhere. */

@@ -1,8 +1,10 @@
 import { asObject, asText, type JsonObject } from "../../core/json.ts";
 import { portable } from "../../core/paths.ts";
 import { additionalContext, type HookCommand, type HookDialect, nestedHooks } from "../hook_event.ts";
+import { isOnWindows } from "../shared/tool_texts.ts";
 import { STATE_HOOKS } from "./open.ts";
-import { cwdOf, resultOf, SHELL_TOOL, textsOf, typedText } from "./text.ts";
+import { cwdOf, resultOf, SHELL_TOOL } from "./shell.ts";
+import { textsOf, typedText } from "./text.ts";
 
 /** `timeout` is in milliseconds here. */
 const OPTIONS = { name: "xmarks", timeout: 10_000 };
@@ -48,7 +50,7 @@ function decodeCommand(payload: JsonObject, dir: string): HookCommand | undefine
   const command = asText(input.command);
   if (payload.tool_name !== SHELL_TOOL || !command) return undefined;
   const output = textsOf(asObject(payload.tool_response).llmContent).join("");
-  const { status, exitCode, background } = resultOf(output);
+  const { status, exitCode, pids } = resultOf(command, output);
   if (status === "refused") return undefined;
   return {
     command,
@@ -56,7 +58,8 @@ function decodeCommand(payload: JsonObject, dir: string): HookCommand | undefine
     cwd: cwdOf(input, dir) ?? dir,
     exitCode,
     by: "agent",
-    job: background ? { taskId: /PID: (\d+)/.exec(output)?.[1] } : undefined,
+    notPosix: isOnWindows(dir),
+    job: pids && { taskId: pids[0] },
     hookName: "AfterTool",
   };
 }

@@ -9,6 +9,7 @@ import { sideObject, sideText } from "../shared/side_files.ts";
 import type { Entry } from "../source.ts";
 
 const MAIN_NAME = /^session-.*\.jsonl?$/s;
+const HASH = /^[0-9a-f]{64}$/;
 const TRANSCRIPT_PATH = /(?:^|\/)tmp\/([^/]+)\/chats\/(?:([^/]+)\/)?([^/]+\.jsonl?)$/;
 
 /** The parts of a transcript's path. Only a subagent's has a `parent`. */
@@ -29,13 +30,17 @@ export function listFolder({ path: folder, role }: Entry, home: string): Entry[]
       kind: "folder",
       role: "chats",
       // `logs.json` changes with every typed prompt.
-      companions: [directorySource(home, project), `${folder}/${project}/logs.json`],
+      companions: [directorySource(home, project), `${folder}/${project}/logs.json`, ...laterChats(home, project)],
     }));
   }
   // As part of each entry, this has the transcripts read again when their directory changes.
   const project = basename(dirname(role === "chats" ? folder : dirname(folder)));
   const directoryStamp = String(fingerprint(sideText(directorySource(home, project))));
-  return namesIn(folder).flatMap((name): Entry[] => {
+  const names = namesIn(folder);
+  const present = new Set([...names, ...laterChats(home, project).flatMap(namesIn)]);
+  return names.flatMap((name): Entry[] => {
+    // Resuming an older, one-document transcript copies it into a log, and leaves the document behind.
+    if (name.endsWith(".json") && present.has(`${name}l`)) return [];
     const path = `${folder}/${name}`;
     const isTranscript = role === "chats" ? MAIN_NAME.test(name) : /\.jsonl?$/.test(name);
     if (isTranscript) return [{ path, kind: "file", role: directoryStamp }];
@@ -44,8 +49,15 @@ export function listFolder({ path: folder, role }: Entry, home: string): Entry[]
   });
 }
 
+/** For a project that is named by its hash: the folder to which a newer release has copied its transcripts. */
+function laterChats(home: string, project: string): string[] {
+  if (!HASH.test(project)) return [];
+  return registered(home).filter(([dir]) => digestOf("sha256", dir) === project)
+    .map(([, name]) => `${home}/tmp/${name}/chats`);
+}
+
 function directorySource(home: string, project: string): string {
-  return /^[0-9a-f]{64}$/.test(project) ? `${home}/projects.json` : markerOf(home, project);
+  return HASH.test(project) ? `${home}/projects.json` : markerOf(home, project);
 }
 
 function markerOf(home: string, project: string): string {

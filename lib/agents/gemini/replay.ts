@@ -1,6 +1,7 @@
-// A transcript is a log of edits to a list of messages. Replaying it gives what was said and not taken back.
+// A transcript is a log of edits to a list of messages. Replaying it gives what was said, and what was taken back.
 import { asArray, asObject, asText, asTime, type JsonObject } from "../../core/json.ts";
 import { textsOf } from "./text.ts";
+import { type ToolCall, toolCallOf } from "./tool_calls.ts";
 
 export interface Turn {
   type: unknown;
@@ -8,7 +9,10 @@ export interface Turn {
   texts: string[];
   /** What the screen showed, where that differs from what the model got. */
   shown: string[];
-  calls: JsonObject[];
+  calls: ToolCall[];
+  model?: string;
+  tokens?: unknown;
+  undone?: boolean;
   /** Written by compaction: the summary, or a repeat of a recent message. */
   isRecap?: boolean;
 }
@@ -18,12 +22,12 @@ const COMPACTION_REPLY = "Got it. Thanks for the additional context!";
 
 export class Replay {
   readonly routine: RegExp = /"projectHash"|"\$set"|<session_context>|"type":"(?:info|error|warning)"/;
-  /** Messages were taken back, which may have left none. */
-  hasUndone: boolean = false;
   readonly header: JsonObject = {};
   readonly turns: Map<string, Turn> = new Map();
   /** The directories that the model was told of. The message that names them is often removed later. */
   readonly workspaces: Set<string> = new Set();
+
+  constructor(private readonly wantsDiffs: boolean | undefined) {}
 
   record(record: JsonObject): void {
     if (typeof record.$rewindTo === "string") this.#rewind(record.$rewindTo);
@@ -32,15 +36,14 @@ export class Replay {
     else this.#set(asObject(record.$set ?? record));
   }
 
-  #put({ id, type, timestamp, content, displayContent, toolCalls }: JsonObject): void {
+  #put({ id, type, timestamp, content, displayContent, toolCalls, model, tokens }: JsonObject): void {
     if (typeof id !== "string") return;
     const before = this.turns.get(id);
     const texts = textsOf(content);
     const workspace = texts[0]?.startsWith("<session_context>") && WORKSPACE.exec(texts[0])?.[1];
     if (workspace) this.workspaces.add(workspace);
     const shown = textsOf(displayContent);
-    // The screen's rendering of a result is most of a transcript.
-    const calls = asArray(toolCalls).map((call) => ({ ...asObject(call), resultDisplay: undefined }));
+    const calls = asArray(toolCalls).map((call) => toolCallOf(call, this.wantsDiffs));
     this.turns.set(id, {
       ...before,
       type,
@@ -48,6 +51,9 @@ export class Replay {
       texts,
       shown: shown.length > 0 ? shown : before?.shown ?? [],
       calls: calls.length > 0 ? calls : before?.calls ?? [],
+      model: asText(model) ?? before?.model,
+      tokens: tokens ?? before?.tokens,
+      undone: false,
     });
   }
 
@@ -74,21 +80,24 @@ export class Replay {
     this.#remove(asArray(patch.removeIds));
   }
 
-  /** Compaction removes messages from the model's memory, not from ours. And a removed command has still run. */
+  /** Compaction and interruptions remove messages from the model's memory, but the user did not take them back. */
   #remove(ids: unknown[]): void {
     if (ids.length === 0) return;
-    this.hasUndone = true;
     const turns = [...this.turns.values()];
     const reply = turns.findIndex(({ type, texts, isRecap }) =>
       type === "gemini" && !isRecap && texts[0] === COMPACTION_REPLY
     );
     if (reply > 0) return turns.slice(reply - 1).forEach((turn) => turn.isRecap = true);
-    for (const id of ids) Object.assign(this.turns.get(asText(id) ?? "") ?? {}, { texts: [], shown: [] });
+    const removed = ids.flatMap((id) => this.turns.get(asText(id) ?? "") ?? []);
+    if (!removed.some(wasInterrupted)) removed.forEach((turn) => turn.undone = true);
   }
 
   #rewind(id: string): void {
-    this.hasUndone = true;
-    const ids = [...this.turns.keys()];
-    if (this.turns.has(id)) { for (const later of ids.slice(ids.indexOf(id))) this.turns.delete(later); }
+    const at = [...this.turns.keys()].indexOf(id);
+    if (at >= 0) [...this.turns.values()].slice(at).forEach((turn) => turn.undone = true);
   }
+}
+
+function wasInterrupted({ type, texts, calls }: Turn): boolean {
+  return calls.some(({ status }) => status === "cancelled") || (type === "info" && texts[0] === "Request cancelled.");
 }

@@ -1,12 +1,22 @@
-import { asArray, asObject, asText, type JsonObject } from "../../core/json.ts";
-import { absolute } from "../../core/paths.ts";
-import { type CommandResult, exited } from "../events.ts";
+import { asArray, asObject, asText } from "../../core/json.ts";
 
-export const SHELL_TOOL: string = "run_shell_command";
-
-const GENERATED =
-  /^(?:<session_context>|<state_snapshot>|\[System: |System: (?:Potential loop|Please cont)|Please continue\.$)/;
-const HOOK_CONTEXT = /^\s*<hook_context>[^]*?<\/hook_context>/;
+/** How the messages begin that the client writes in the user's role. */
+const GENERATED = new RegExp(`^(?:${
+  [
+    "<session_context>",
+    "<state_snapshot>",
+    "This is the Gemini CLI\\. We are setting up",
+    "Here is (?:a summary of changes in )?the user's editor context",
+    "Background execution update:\\n",
+    "\\[System: ",
+    "System: (?:Potential loop|Please cont)",
+    "Please continue\\.$",
+  ].join("|")
+})`);
+const HOOK_CONTEXT = /^\s*<hook_context>[^]*?<\/hook_context>|\n\n<hook_context>[^]*<\/hook_context>\s*$/g;
+const REFERENCED = /\n--- Content from referenced (?:files|context) ---/;
+const STEERING = /^User (?:steering update|hints):\n<user_input>\n([^]*)\n<\/user_input>/;
+const INIT_TASK = "You are an AI agent that brings the power of Gemini directly into the terminal.";
 
 /** The texts in a message's content, which is a string, a part or a list of parts. */
 export function textsOf(content: unknown): string[] {
@@ -16,37 +26,10 @@ export function textsOf(content: unknown): string[] {
   });
 }
 
-/** What the user typed, without what hooks, `@file` and the client itself put in the user's role. */
+/** What the user typed, without what hooks, editors, `@file` and the client itself put in the user's role. */
 export function typedText(texts: string[]): string | undefined {
   const whole = texts.map((text) => text.replace(HOOK_CONTEXT, "")).join("");
-  const typed = whole.split("\n--- Content from referenced files ---", 1)[0].trim();
-  return GENERATED.test(typed) ? undefined : asText(typed);
-}
-
-/** The command of a message that reports what the user ran in shell mode. */
-export function commandByHand(text: string): string | undefined {
-  return /^I ran the following shell command:\n```sh\n([^]*?)\n```\n/.exec(text)?.[1].replace(/\\([\\`])/g, "$1");
-}
-
-/** Where a shell call ran. Older releases call the argument `directory`. */
-export function cwdOf(args: JsonObject, dir: string | undefined): string | undefined {
-  return dir && absolute(asText(args.dir_path) ?? asText(args.directory) ?? ".", dir);
-}
-
-/** How a command ended, from the text that the model got. Its last lines are the client's; the rest is output. */
-export function resultOf(output: string): CommandResult {
-  const text = output.replace(/^<untrusted_context>\n/, "");
-  if (/^Command (?:moved to|is running in) background/.test(text)) return { status: "running", background: true };
-  if (text.startsWith("Command was cancelled by user before it could start")) return { status: "refused" };
-  if (/^Command was (?:automatically )?cancelled/.test(text)) return { status: "killed" };
-  if (text.startsWith("Command rejected")) return { status: "refused" };
-  const lines = text.split("\n</untrusted_context>", 1)[0].trimEnd().split("\n");
-  const fields: Record<string, number> = {};
-  for (const name of ["Process Group PGID", "Background PIDs", "Signal", "Exit Code"]) {
-    if (lines.at(-1)?.startsWith(`${name}: `)) fields[name] = Number(lines.pop()!.slice(name.length + 2));
-  }
-  const code = fields["Exit Code"];
-  if (Number.isInteger(code)) return exited(code);
-  if (code !== undefined || "Signal" in fields && fields.Signal !== 0) return { status: "killed" };
-  return /^(?:Output|Command): /.test(text) ? exited(0) : { status: "unknown" };
+  const typed = whole.split(REFERENCED, 1)[0].trim();
+  if (typed.startsWith(INIT_TASK)) return "/init";
+  return GENERATED.test(typed) ? undefined : asText(STEERING.exec(typed)?.[1] ?? typed);
 }

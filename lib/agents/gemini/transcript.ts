@@ -1,27 +1,27 @@
-import { asArray, asObject, asText, asTime, type JsonObject } from "../../core/json.ts";
-import { absolute, isAbsolute } from "../../core/paths.ts";
-import { type CommandResult, commitsIn, mayCommit } from "../events.ts";
+import { asInteger, asText, asTime, isObject } from "../../core/json.ts";
+import { basename, isAbsolute } from "../../core/paths.ts";
 import { readDocument } from "../shared/document.ts";
 import { readRecords } from "../shared/records.ts";
+import { isOnWindows } from "../shared/tool_texts.ts";
 import { HAS_CONTENT, type Reading } from "../source.ts";
-import { dirOfProject, dirWithHash, parsePath } from "./layout.ts";
+import { dirOfProject, dirWithHash, isNameOf, parsePath } from "./layout.ts";
 import { Replay, type Turn } from "./replay.ts";
-import { commandByHand, cwdOf, resultOf, SHELL_TOOL, textsOf, typedText } from "./text.ts";
+import { commandByHand } from "./shell.ts";
+import { typedText } from "./text.ts";
+import { type Stamp, ToolCalls } from "./tool_calls.ts";
 
-const EDIT_TOOLS = new Set<unknown>(["write_file", "replace"]);
-const AWAITING_APPROVAL = new Set<unknown>(["validating", "awaiting_approval"]);
-
-type Stamp = { time: number; key: string; position: number };
+/** What the client writes in the model's role, so that the roles keep alternating. */
+const FILLER =
+  /^(?:Got it\. Thanks for the context!|Binary content received\. Proceeding.*|\[The previous response was interrupted.*\])$/;
 
 export async function readTranscript(reading: Reading): Promise<void> {
   const { entry, facts } = reading;
-  const replay = new Replay();
+  const replay = new Replay(reading.wantsDetails);
   const isLog = entry.path.endsWith(".jsonl");
   if (isLog) await readRecords(reading, replay);
   else replay.record(await readDocument(reading));
   // Any later line can take back an earlier one.
   reading.offset = 0;
-  if (replay.hasUndone) reading.substance = 0;
 
   const { sessionId, kind, summary, startTime } = replay.header;
   const parent = parsePath(entry.path)?.parent;
@@ -33,17 +33,26 @@ export async function readTranscript(reading: Reading): Promise<void> {
   facts.title = asText(summary);
   facts.began = asTime(startTime);
   facts.dir = directoryOf(reading, replay);
-  // Resuming an older, one-document transcript leaves it beside a log that supersedes it.
-  const position = isLog ? -1 : 0;
-  if (isLog && replay.turns.size > 1) facts.replacesFrom = 0;
+  facts.stray = !facts.subagent && !isNameOf(basename(entry.keptFor?.path ?? entry.path), facts.session);
+  emitTurns(reading, replay, isLog ? "gemini -1" : "gemini 0");
+}
 
+function emitTurns(reading: Reading, { turns }: Replay, keyStart: string): void {
+  const { facts, emit } = reading;
+  const tools = new ToolCalls(reading);
   let time = facts.began ?? 0;
-  for (const [id, turn] of replay.turns) {
+  let position = 0;
+  for (const [id, turn] of turns) {
     time = turn.time ?? time;
-    const stamp = { time, position, key: `gemini ${position} ${id} ${time}` };
+    const stamp = { time, position: position++, key: `${keyStart} ${id} ${time}`, undone: turn.undone };
+    // Unlike the other keys, this one is the same in a document and in the log that was made from it.
+    emitModelCall(reading, turn, { ...stamp, key: `gemini ${id} ${time}` });
     if (turn.isRecap) continue;
-    if (turn.type === "gemini") emitAnswer(reading, turn, stamp);
-    else if (turn.type === "user" && !facts.subagent) emitInput(reading, turn, stamp);
+    if (turn.type === "user" && !facts.subagent) emitInput(reading, turn, stamp);
+    if (turn.type !== "gemini") continue;
+    const text = turn.texts.join("").trim();
+    if (text && !FILLER.test(text)) emit({ kind: "reply", ...stamp, text, bySubagent: facts.subagent });
+    turn.calls.forEach((call, nth) => tools.add(call, { ...stamp, key: `${stamp.key} ${nth}` }));
   }
 }
 
@@ -52,55 +61,29 @@ function directoryOf({ entry, home, content }: Reading, { header, turns, workspa
   const project = parsePath(entry.path)?.project;
   const dir = project && !content ? dirOfProject(home, project) : undefined;
   if (dir) return dir;
-  const paths = [...turns.values()].flatMap(({ calls }) => calls).map(({ args }) => asObject(args))
-    .flatMap((args) => asText(args.file_path ?? args.absolute_path ?? args.path) ?? []).filter(isAbsolute);
+  const paths = [...turns.values()].flatMap(({ calls }) => calls)
+    .flatMap(({ args }) => asText(args.file_path ?? args.absolute_path ?? args.path) ?? []).filter(isAbsolute);
   return dirWithHash(home, asText(header.projectHash) ?? "", [...workspaces, ...paths]);
 }
 
 function emitInput({ facts, emit }: Reading, { texts, shown }: Turn, stamp: Stamp): void {
   const text = typedText(shown.length > 0 ? shown : texts);
   if (!text) return;
-  const command = commandByHand(text);
-  if (command) emit({ kind: "command", ...stamp, call: "", command, cwd: facts.dir, by: "user", status: "unknown" });
-  else emit({ kind: "prompt", ...stamp, text });
+  const run = commandByHand(text);
+  if (!run) return emit({ kind: "prompt", ...stamp, text });
+  emit({ kind: "command", ...stamp, ...run, call: "", cwd: facts.dir, by: "user", notPosix: isOnWindows(facts.dir) });
 }
 
-function emitAnswer({ facts, emit }: Reading, { texts, calls }: Turn, stamp: Stamp): void {
-  const text = texts.join("").trim();
-  if (text) emit({ kind: "reply", ...stamp, text, bySubagent: facts.subagent });
-  for (const [nth, call] of calls.entries()) {
-    const args = asObject(call.args);
-    const command = asText(args.command);
-    const path = asText(args.file_path);
-    const key = `${stamp.key} ${nth}`;
-    if (call.name === SHELL_TOOL && command) {
-      const by = facts.subagent ? "subagent" : "agent";
-      const run = { call: asText(call.id) ?? "", command, cwd: cwdOf(args, facts.dir), by } as const;
-      emit({
-        kind: "command",
-        ...stamp,
-        key,
-        ...run,
-        background: args.is_background === true,
-        ...ending(call, command),
-      });
-    } else if (EDIT_TOOLS.has(call.name) && path && call.status === "success") {
-      emit({ kind: "edit", ...stamp, key, path: absolute(path, facts.dir ?? "/") });
-    }
-  }
-}
-
-function ending({ status, result }: JsonObject, command: string): CommandResult {
-  const [response = {}] = asArray([result].flat()).map((part) => asObject(asObject(part).functionResponse).response);
-  const { output, error } = asObject(response);
-  const text = textsOf(output).join("");
-  if (text) {
-    return { ...resultOf(text), commits: mayCommit(command) ? commitsIn(text.replace("Output: ", "")) : undefined };
-  }
-  if (status === "cancelled") {
-    return { status: /denied|did not allow|queued/i.test(asText(error) ?? "") ? "refused" : "killed" };
-  }
-  // A command that ran has output even when it fails. An error means that it was denied or malformed.
-  if (status === "error" || AWAITING_APPROVAL.has(status)) return { status: "refused" };
-  return { status: status === "success" ? "unknown" : "running" };
+/** Gemini counts cached tokens as input too, and thoughts apart from the output. */
+function emitModelCall({ emit }: Reading, { model = "", tokens }: Turn, stamp: Stamp): void {
+  if (!isObject(tokens)) return;
+  const count = (name: string): number => asInteger(tokens[name]) ?? 0;
+  emit({
+    kind: "call",
+    ...stamp,
+    model,
+    input: Math.max(0, count("input") - count("cached")) + count("tool"),
+    output: count("output") + count("thoughts"),
+    cacheRead: count("cached"),
+  });
 }
