@@ -2,7 +2,7 @@
 import { assertEquals, assertMatch } from "@std/assert";
 import { createHash } from "node:crypto";
 import { type Sandbox, test, toLines } from "../support/sandbox.ts";
-import { commands, found, listed, resumed } from "./support.ts";
+import { commands, found, listed, notPosix, progress, resumed, shown, usage } from "./support.ts";
 
 const ID = "c0ffee11-0000-4000-8000-000000000000";
 
@@ -102,4 +102,134 @@ test("an Antigravity session without a directory resumes in the one that is chos
   const dir = box.mkdir("shop");
   assertEquals((await resumed(box, "agy", "NONE", ID, "--dir", dir))[0], dir);
   assertEquals(await listed(box, "dir"), [[dir]]);
+});
+
+const CHATS = ".cursor/projects/shop/agent-transcripts";
+const query = (text: string) => ({ role: "user", message: { content: `<user_query>\n${text}\n</user_query>` } });
+const uses = (name: string, input: unknown) => ({ role: "assistant", message: { content: [{ name, input }] } });
+
+test("Cursor's questions, plans, to-dos, diffs and jobs are read", async (box) => {
+  box.write(".cursor/projects/shop/.workspace-trusted", JSON.stringify({ workspacePath: "C:/shop" }));
+  box.write(
+    `${CHATS}/${ID}/${ID}.jsonl`,
+    toLines([
+      query("add a cache"),
+      uses("AskQuestion", { questions: [{ prompt: "Where?", options: [{ id: "a", label: "disk" }] }] }),
+      uses("CreatePlan", { plan: "# Cache", todos: [{ id: "1", content: "read" }, { id: "2", content: "write" }] }),
+      query("Implement the plan as specified, it is attached for your reference. Do NOT edit the plan file itself."),
+      uses("TodoWrite", { merge: true, todos: [{ id: "1", status: "completed" }] }),
+      uses("StrReplace", { path: "/a", old_string: "x", new_string: "y" }),
+      uses("ApplyPatch", "*** Begin Patch\n*** Add File: /b\n+z\n*** End Patch"),
+      uses("Shell", { command: "serve", block_until_ms: 0 }),
+    ]),
+  );
+  assertEquals(await shown(box, ID), [
+    "prompt | add a cache",
+    "question | Where?\n- disk",
+    "plan | # Cache",
+    "edit | /a | @@\n-x\n+y",
+    "edit | /b | @@\n+z",
+    "command | serve",
+  ]);
+  assertEquals(await progress(box), [["write"], true]);
+  assertEquals([await commands(box, "xj", "command"), await notPosix(box)], [[["serve"]], ["serve"]]);
+});
+
+test("Cursor's text transcripts are read until a newer one replaces them", async (box) => {
+  const text = "user:\n<user_query>\nfix the cart\n</user_query>\n\nassistant:\n[Thinking] hmm\nLooking.\n" +
+    "[Tool call] Shell\n  command: make\n  description: Build\n\n[Tool result] Shell\n\nassistant:\nFixed.\n";
+  for (const saved of [text, `\ufeff${text.replaceAll("\n", "\r\n")}`]) {
+    box.write(`${CHATS}/${ID}.txt`, saved);
+    assertEquals(await shown(box, ID), [
+      "prompt | fix the cart",
+      "reply | Looking.",
+      "command | make",
+      "reply | Fixed.",
+    ]);
+  }
+  box.write(`${CHATS}/${ID}/${ID}.jsonl`, toLines([query("fix the cart")]));
+  assertEquals(await listed(box, "prompts"), [[1]]);
+});
+
+const LOGS = `.gemini/antigravity-cli/brain/${ID}/.system_generated/logs`;
+const step = (type: string, content: string, source = "MODEL") => ({ type, source, content });
+const request = (text: string) => step("USER_INPUT", `<USER_REQUEST>\n${text}\n</USER_REQUEST>`, "USER_EXPLICIT");
+const calls = (...list: [string, object][]) => ({
+  type: "PLANNER_RESPONSE",
+  tool_calls: list.map(([name, args]) => ({ name, args })),
+});
+
+test("conflict copies of Cursor and Antigravity transcripts add only what differs", async (box) => {
+  const originals = [];
+  for (const [stem, said] of [[`${CHATS}/${ID}/${ID}`, query], [`${LOGS}/transcript`, request]] as const) {
+    originals.push([ID, 4, box.write(`${stem}.jsonl`, toLines([said("both"), said("here")]))]);
+    box.write(`${stem} (conflicted copy).jsonl`, toLines([said("both"), said("there")]));
+    box.write(`${stem.replace(ID, `${ID} 2`)}.jsonl`, toLines([said("both"), said("elsewhere")]));
+  }
+  assertEquals((await listed(box, "session_id", "prompts", "transcript")).sort(), originals);
+});
+
+test("Antigravity's questions, plans, review comments, diffs and tokens are read", async (box) => {
+  const brain = `/h/brain/${ID}`;
+  const review = (text: string) =>
+    step(
+      "USER_INPUT",
+      `Comments on artifact URI: file://${brain}/implementation_plan.md\n\n${text}\n\n<USER_REQUEST>\n\n</USER_REQUEST>`,
+      "USER_EXPLICIT",
+    );
+  box.write(
+    `${LOGS}/transcript.jsonl`,
+    toLines([
+      request("add a cache"),
+      calls(["ask_question", { questions: JSON.stringify([{ question: "Where?", options: ["disk"] }]) }]),
+      step("ASK_QUESTION", "Created At: x\nCompleted At: y\nA1: disk"),
+      calls(["write_to_file", { TargetFile: `${brain}/implementation_plan.md`, CodeContent: '"# Cache"' }]),
+      review('Selection:\n>Cache\n\nComment: "no "redis" please"'),
+      review("The user has approved this document."),
+      calls(
+        ["write_to_file", { TargetFile: `${brain}/task.md`, CodeContent: "- [ ] read\n- [ ] write" }],
+        ["replace_file_content", {
+          TargetFile: `${brain}/task.md`,
+          TargetContent: "- [ ] read",
+          ReplacementContent: "- [x] read",
+        }],
+        ["replace_file_content", { TargetFile: "/a", TargetContent: "x", ReplacementContent: "y" }],
+      ),
+      { type: "PLANNER_RESPONSE", model: "pro", input_tokens: 9, output_tokens: 2, cache_read_tokens: 0 },
+    ]),
+  );
+  assertEquals((await shown(box, ID)).filter((line) => !line.includes(brain)), [
+    "prompt | add a cache",
+    "question | Where?\n- disk",
+    "answer | disk",
+    "plan | # Cache",
+    'correction | no "redis" please',
+    "edit | /a | @@\n-x\n+y",
+  ]);
+  assertEquals([await progress(box), await usage(box)], [[["write"], true], [["pro", 1, 9, 2, 0]]]);
+});
+
+test("Antigravity's commands get their results as the transcript grows", async (box) => {
+  const run = (CommandLine: string, Cwd = "/shop"): [string, object] => ["run_command", { CommandLine, Cwd }];
+  const task = (id: string) => step("RUN_COMMAND", `Tool is running as a background task with task id: ${ID}/${id}`);
+  const finished = `Task id "${ID}/task-1" finished with result:\nThe command completed successfully.\nOutput:\nok`;
+  const steps = [
+    request("go"),
+    calls(["view_file", {}], run("make"), run("waited"), run("serve"), run("dir", "c:\\shop")),
+    step("VIEW_FILE", "The command completed successfully."),
+    step(
+      "RUN_COMMAND",
+      "Created At: x\n\n\t\t\t\tThe command failed with exit code: 2\n\t\t\t\tOutput:\n\t\t\t\tno rule\n",
+    ),
+    task("task-1"),
+    task("task-2"),
+    step("SYSTEM_MESSAGE", finished, "SYSTEM"),
+    calls(["manage_task", { Action: "kill", TaskId: `${ID}/task-2` }]),
+  ];
+  for (const next of steps) {
+    box.append(`${LOGS}/transcript_full.jsonl`, toLines([next]));
+    await box.run(["xr"]);
+  }
+  assertEquals((await shown(box, ID)).slice(1, 3), ["command | make | 2 | no rule", "command | waited | 0 | ok"]);
+  assertEquals([await commands(box, "xj", "command", "status"), await notPosix(box)], [[["serve", "killed"]], ["dir"]]);
 });

@@ -1,6 +1,17 @@
 import { assertEquals, assertMatch } from "@std/assert";
 import { fixtureJson, type Sandbox, test, toLines } from "../support/sandbox.ts";
-import { assertSamples, commands, found, listed, resumed, sendPayload } from "./support.ts";
+import {
+  assertSamples,
+  commands,
+  found,
+  listed,
+  notPosix,
+  progress,
+  resumed,
+  sendPayload,
+  shown,
+  usage,
+} from "./support.ts";
 
 const samples = (home: string) =>
   fixtureJson("gemini/expected.json").sessions.filter(({ files }: { files: string[] }) => files[0].startsWith(home));
@@ -41,8 +52,10 @@ test("the Gemini samples give what is expected, however the files were saved", a
 test("a migrated Gemini session counts once, at every stage", async (box) => {
   box.copyFixture("gemini/home-migrated/.gemini", ".gemini");
   await assertSamples(box, "gemini", samples("home-migrated/"));
+  assertEquals((await shown(box, "f3b0de")).filter((step) => step.startsWith("undone")), []);
   box.append(`${MIGRATED}.jsonl`, toLines([{ $rewindTo: "79b5cfd9-54fd-4515-9c00-f71a321e9d3d" }]));
-  assertEquals(await found(box, "-a", "four entries"), []);
+  const replies = (await shown(box, "f3b0de")).filter((step) => step.includes("four entries"));
+  assertEquals(replies.map((step) => step.split(" | ", 2)), [["undone", "reply"]]);
   for (const path of [`${MIGRATED}.jsonl`, ".gemini/tmp/web"]) {
     box.remove(path);
     assertEquals(await listed(box, "hash", "dir", "prompts"), [["f3b0de", "/home/dev/web", 1]]);
@@ -73,7 +86,8 @@ test("Gemini's edits are replayed as they arrive, and compaction loses and doubl
     ]) + '{"id":"10","type":"user","con',
   );
   assertEquals(await listed(box, "title", "summary", "prompts"), [["A title", "first", 3]]);
-  assertEquals(await found(box, "-a", "-E", "withdrawn|the summary|musing|added|Got it"), []);
+  assertEquals(await found(box, "-a", "-E", "the summary|musing|added|Got it"), []);
+  assertEquals((await shown(box, ID)).filter((step) => step.startsWith("undone")), ["undone | prompt | withdrawn"]);
   box.append(path, toLines([{ $set: { messages: [message("user", "11", "anew")] } }]));
   assertEquals(await listed(box, "summary", "prompts"), [["anew", 1]]);
 });
@@ -138,4 +152,102 @@ test("Gemini's hooks record one session and each command once", async (box) => {
   for (const folder of [".gemini", ".xmarks/archive"]) box.remove(folder);
   assertEquals(await commands(box, "xj", "tool", "command"), [["gemini", "echo listening; sleep 500"]]);
   assertEquals((await commands(box, "xr", "cwd", "exit_code")).filter(([, code]) => code), [[box.path("api/src"), 1]]);
+});
+
+test("Gemini's dialogs, plans, diffs, outputs and rewinds are all read", async (box) => {
+  box.copyFixture("gemini/home-dialogs/.gemini", ".gemini");
+  assertEquals((await shown(box, "97f991")).filter((step) => !/^reply|plans\/cache/.test(step)), [
+    "prompt | hello @a.txt there",
+    "prompt | go1",
+    "question | Which database?",
+    "answer | sqlite",
+    "edit | /home/dev/shop/a.txt | @@ -1,2 +1,2 @@\n one\n-two\n+three",
+    "command | sleep 5; echo bad; exit 2 | 2 | bad",
+    "prompt | go3",
+    "prompt | /fix the cart",
+    "prompt | /plan go2 caching",
+    "plan | # Cache plan\n- use redis",
+    "correction | no redis please",
+    "plan | # Cache plan\n- use redis",
+    "undone | prompt | oops wrong",
+    "undone | reply | Done.",
+  ]);
+  assertEquals((await found(box, "oops wrong")).length, 1);
+  assertEquals(await progress(box), [["Write tests"], true]);
+  assertEquals((await listed(box, "title", "headless"))[1], ["from zed @file:///x/b.txt", false]);
+});
+
+test("what Gemini, an editor or a hook adds is no prompt, in the transcript and in the hook", async (box) => {
+  const added = [
+    "Here is the user's editor context as a JSON object. This is for your information only.\n```json\n{}\n```",
+    "Here is a summary of changes in the user's editor context, in JSON format.",
+    "Background execution update:\n<background_output>\nx\n</background_output>",
+  ];
+  const steering = "User steering update:\n<user_input>\nalso lint\n</user_input>\nInternal instruction: Re-evaluate";
+  writeSession(box, [
+    ...added.map((text, nth) => message("user", `a${nth}`, text)),
+    message("user", "1", "\nYou are an AI agent that brings the power of Gemini directly into the terminal. Your task"),
+    message("gemini", "2", "[The previous response was interrupted before it completed.]"),
+    message("user", "3", [{ text: steering }, { functionResponse: {} }]),
+  ]);
+  assertEquals(await shown(box, ID), ["prompt | /init", "prompt | also lint"]);
+  assertEquals(await listed(box, "title"), [["also lint"]]);
+  for (const prompt of [...added, "from zed\n--- Content from referenced context ---\nthe file"]) {
+    await sendPayload(box, "gemini", "BeforeAgent", { prompt });
+  }
+  assertEquals(box.rows().map((row) => row.summary), ["from zed"]);
+});
+
+test("a Gemini job ends when it is killed or listed as ended", async (box) => {
+  const job = (command: string, pid: number) =>
+    shellCall(command, "success", { output: `Command moved to background (PID: ${pid}). Output hidden.` });
+  const look = (name: string, args: object, output: string) => ({
+    ...shellCall(name, "success", { output }),
+    name,
+    args,
+  });
+  const toolCalls = [
+    job("serve", 11),
+    job("build", 12),
+    job("watch", 13),
+    shellCall("old &", "success", { output: "Output: (empty)\nBackground PIDs: 15\nProcess Group PGID: 14" }),
+    shellCall("kill -0 13", "success", { output: "Output: (empty)" }),
+    shellCall("kill -9 11; kill -- -14", "success", { output: "Output: (empty)" }),
+    look("list_background_processes", {}, "- [PID 12] EXITED: `build` (Exit Code: 2)\n- [PID 13] RUNNING: `watch`"),
+    look("read_background_output", { pid: 12 }, "Full Log Output:\nno rule"),
+  ];
+  writeSession(box, [message("user", "1", "go"), message("gemini", "2", "", { toolCalls })]);
+  assertEquals(await commands(box, "xj", "command", "status"), [
+    ["serve", "killed"],
+    ["build", "failed"],
+    ["watch", "unknown"],
+    ["old &", "killed"],
+  ]);
+  assertEquals((await shown(box, ID))[2], "command | build | 2 | no rule");
+});
+
+test("older Gemini releases' outputs are read, and commands on Windows are not a POSIX shell's", async (box) => {
+  const output = "Command: dir\nDirectory: (root)\nStdout: a\nStderr: b\nError: (none)\nExit Code: 1\nSignal: (none)";
+  const byHand = "I ran the following shell command:\n```sh\nls\n```\n\nThis produced the following result:\n```\n" +
+    "Command exited with code 2.\nno\n```";
+  const toolCalls = [shellCall("dir", "success", { output })];
+  writeSession(box, [
+    message("user", "1", "go"),
+    message("gemini", "2", "", { toolCalls }),
+    message("user", "3", byHand),
+  ]);
+  assertEquals((await shown(box, ID)).slice(1), ["command | dir | 1 | a\nb", "command | ls | 2 | no"]);
+  assertEquals(await notPosix(box), []);
+  box.write(".gemini/tmp/shop/.project_root", "C:\\shop");
+  assertEquals(await notPosix(box), ["dir", "ls"]);
+});
+
+test("a conflict copy is the same Gemini session, and each model call counts once", async (box) => {
+  const tokens = { input: 100, cached: 60, output: 5, thoughts: 2 };
+  const reply = message("gemini", "2", "yes", { model: "pro", tokens });
+  const path = writeSession(box, [message("user", "1", "go"), { ...reply, tokens: null }, reply, reply]);
+  const copy = box.read(path) + toLines([message("user", "3", "on the laptop")]);
+  box.write(path.replace(".jsonl", " (conflicted copy).jsonl"), copy);
+  assertEquals(await listed(box, "session_id", "prompts", "transcript"), [[ID, 2, path]]);
+  assertEquals(await usage(box), [["pro", 1, 40, 7, 60]]);
 });

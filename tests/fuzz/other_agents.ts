@@ -1,7 +1,7 @@
 // Real records with values swapped for ones of the wrong kind must give well-formed events, and never an exception.
 import { assert } from "@std/assert";
 import { expandGlobSync } from "@std/fs/expand-glob";
-import { exportSession } from "../../lib/agents/opencode/database.ts";
+import { exportSession } from "../../lib/agents/opencode/export.ts";
 import { requireAgent } from "../../lib/agents/registry.ts";
 import { newReading } from "../../lib/agents/source.ts";
 import { Random } from "../support/random.ts";
@@ -24,7 +24,7 @@ function mutated(random: Random, value: unknown): unknown {
 const tool = { name: "Shell", input: { command: "ls", working_directory: "src" } };
 const RECORDS: Record<string, () => object[] | Promise<object[]>> = {
   gemini: () => recordsIn("gemini/home*/.gemini/tmp/*/chats/*.jsonl"),
-  copilot: () => recordsIn("copilot/home/session-state/*/events.jsonl").filter(({ type }) => !/^hook|usage/.test(type)),
+  copilot: () => recordsIn("copilot/home*/session-state/*/events.jsonl").filter(({ type }) => !/^hook/.test(type)),
   opencode: async () => [
     await exportSession(
       `${FIXTURES}/opencode/home/.local/share/opencode/opencode.db`,
@@ -57,6 +57,7 @@ for (const [name, load] of Object.entries(RECORDS)) {
       assert(typeof text === "string" && text !== "", JSON.stringify(event));
       assert(!("time" in event) || Number.isSafeInteger(event.time), JSON.stringify(event));
     });
+    reading.wantsDetails = round % 2 === 0;
     reading.content = new Blob([toLines(chosen.map((record) => ({ ...mutated(random, record) as object })))]).stream();
     await agent.read(reading);
     agent.hooks?.decode({ ...mutated(random, random.pick(payloads)) as object });

@@ -88,7 +88,9 @@ class StepReader {
 
   #response(step: JsonObject, text: string, stamp: Stamp): void {
     const { emit } = this.reading;
-    const [input, output, cacheRead] = ["input", "output", "cache_read"].map((name) => asInteger(step[`${name}_tokens`]));
+    const [input, output, cacheRead] = ["input", "output", "cache_read"].map((name) =>
+      asInteger(step[`${name}_tokens`])
+    );
     const model = asText(step.model) ?? "";
     if (model || output !== undefined) emit({ kind: "call", ...stamp, model, input, output, cacheRead });
     if (text) emit({ kind: "reply", ...stamp, text });

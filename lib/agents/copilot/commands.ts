@@ -23,7 +23,9 @@ export class Commands {
     const code = asInteger(asObject(data.shellExecution).exitCode);
     const hasFailed = data.success === false && reported.status === "unknown";
     const result = { ...reported, ...code !== undefined ? exited(code) : hasFailed && { status: "failed" as const } };
-    if (result.status === "running" && shell) this.jobs[jobName(shell)] = { ...job, isAwaited: isSlow && !requested.background };
+    if (result.status === "running" && shell) {
+      this.jobs[jobName(shell)] = { ...job, isAwaited: isSlow && !requested.background };
+    }
     this.#report(job, result);
   }
 

@@ -14,7 +14,11 @@ export function requestedChanges({ toolName, arguments: input }: JsonObject, wit
 }
 
 /** The changes that a call made. Older releases neither list the files nor give a diff with line numbers. */
-export function madeChanges({ fileEdits, result }: JsonObject, requested: FileChange[], withDiffs?: boolean): FileChange[] {
+export function madeChanges(
+  { fileEdits, result }: JsonObject,
+  requested: FileChange[],
+  withDiffs?: boolean,
+): FileChange[] {
   const listed = asArray(fileEdits).flatMap((edit) => asText(asObject(edit).path) ?? []);
   const files = listed.length > 0 ? listed : requested.map(({ file }) => file);
   if (!withDiffs) return files.map((file) => ({ file }));

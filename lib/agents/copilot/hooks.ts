@@ -49,5 +49,14 @@ function decodeCommand({ toolName, toolArgs, toolResult }: JsonObject, cwd: stri
   // Only the transcript will tell whether the agent waited for a slow command.
   const job = background && !isSlow ? { taskId: shell } : undefined;
   const notPosix = toolName === "powershell";
-  return { command, description: asText(input.description), cwd, exitCode, by: "agent", notPosix, job, hookName: "postToolUse" };
+  return {
+    command,
+    description: asText(input.description),
+    cwd,
+    exitCode,
+    by: "agent",
+    notPosix,
+    job,
+    hookName: "postToolUse",
+  };
 }

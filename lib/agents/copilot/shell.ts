@@ -13,7 +13,10 @@ export function shellReport(output: string): ShellReport {
   const text = output.trimEnd();
   const lastStart = text.lastIndexOf("<");
   const last = text.endsWith(">") ? text.slice(lastStart) : "";
-  const report = { shell: /\b(?:shellId|sessionId|id): ([^\s>]+)/.exec(last)?.[1], printed: text.slice(0, lastStart).trimEnd() };
+  const report = {
+    shell: /\b(?:shellId|sessionId|id): ([^\s>]+)/.exec(last)?.[1],
+    printed: text.slice(0, lastStart),
+  };
   const code = /with exit code (-?\d+)>$/.exec(last)?.[1];
   if (code) return { ...report, ...exited(Number(code)) };
   if (/^<command .* stopped>$/.test(last)) return { ...report, status: "killed" };

@@ -14,7 +14,8 @@ export function readWorkspace(path: string, facts: Facts, firstPrompt: string): 
   const name = field("name") ?? field("summary");
   const isChosen = field("user_named") === "true";
   const isPrompt = firstPrompt.startsWith(promptStart(name?.replace(/(?:\.{3}|…)$/, "") ?? ""));
-  const isBoilerplate = name !== undefined && (typedText(name) !== name || name.startsWith("The user set this explicit"));
+  const isBoilerplate = name !== undefined &&
+    (typedText(name) !== name || name.startsWith("The user set this explicit"));
   facts.name = isChosen ? name : undefined;
   facts.title = isChosen || isPrompt || isBoilerplate ? undefined : name;
   facts.dir = portable(field("cwd") ?? "") || facts.dir;

@@ -28,7 +28,9 @@ export function listFolder({ path: folder, role, session }: Entry): Entry[] {
     if (role === "chat" && name === "subagents") return [{ path, kind: "folder", role: name, session, detail: true }];
     if (role === "chat") {
       const original = `${dirname(folder)}/${session}`;
-      return ending === "jsonl" && stem.startsWith(session!) ? [transcriptEntry(path, session!, original, session!)] : [];
+      return ending === "jsonl" && stem.startsWith(session!)
+        ? [transcriptEntry(path, session!, original, session!)]
+        : [];
     }
     const id = sessionNamed(stem ?? name);
     if (role === "transcripts" && stem) {
