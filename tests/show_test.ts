@@ -1,5 +1,6 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
-import { type Sandbox, test, toLines } from "./support/sandbox.ts";
+import { refundSession, REPLY } from "./support/details.ts";
+import { parseLines, type Sandbox, test, toLines } from "./support/sandbox.ts";
 import { claudeSession, codexSession } from "./support/sessions.ts";
 import { Terminal } from "./support/terminal.ts";
 
@@ -112,4 +113,90 @@ test("on a terminal, show wraps and goes through the pager", async (box) => {
   const script = `PAGER='sed s/^/./' xmarks show ${hash}; echo end; read -r _`;
   const screen = await (await Terminal.open(box, ["sh", "-c", script], { columns: 41 })).shows("\nend");
   assertStringIncludes(screen, "\n.  한국어 단어 한국어 단어 한국어 단어\n.  한국어");
+});
+
+test("without a hash, show takes the latest session of the directory, and else of the repository", async (box) => {
+  const start = (dir: string, hours: number, headless = false) =>
+    claudeSession(box, { dir, headless, time: time + hours * 3_600_000 }).prompt("hello").hash;
+  const [, latest, , below] = [start("shop", 1), start("shop", 2), start("shop", 3, true), start("shop/api", 4)];
+  const scripted = start("jobs", 5, true);
+  await box.ok(["git", "init", "-q", "shop"]);
+  const shownIn = async (cwd: string) => JSON.parse(await box.ok(["xmarks", "show", "--json"], { cwd })).hash;
+  assertEquals(await shownIn("shop"), latest);
+  assertEquals(await shownIn(box.mkdir("shop/docs")), below);
+  assertEquals(await shownIn("jobs"), scripted);
+});
+
+test("with words, show takes the best match, but a hash is never searched for", async (box) => {
+  const refunds = claudeSession(box, { time }).prompt("why does the refund webhook fail").reply("It is retried.");
+  claudeSession(box).prompt("rename the webhook of commit fff999");
+  const shown = async (...words: string[]) => parseLines(await box.ok(["xmarks", "show", "--json", ...words]))[0].hash;
+  assertEquals([await shown("failing", "webhook"), await shown("refunds")], [refunds.hash, refunds.hash]);
+  for (const word of ["fff999", "kangaroo"]) {
+    assertMatch((await box.run(["xmarks", "show", word])).stderr, /no session matches/);
+  }
+});
+
+test("--last goes by position, whatever the clock said", async (box) => {
+  const session = claudeSession(box, { time }).prompt("first").prompt("second");
+  session.time -= 3_600_000;
+  session.reply("an hour early").prompt("third");
+  const steps = parseLines(await box.ok(["xmarks", "show", session.hash, "--json", "-n2"]));
+  assertEquals(steps.map(({ text }) => text), ["second", "an hour early", "third"]);
+});
+
+test("every form marks undone turns, plans and corrections", async (box) => {
+  const { hash } = refundSession(box);
+  const show = (...flags: string[]) => box.ok(["xmarks", "show", hash, ...flags]);
+  const marked = parseLines(await show("--json")).filter(({ undone, form }) => undone || form);
+  assertEquals(marked.map(({ text, undone, form }) => [text.split("\n")[0], undone ?? form]), [
+    ["Turn retries off", true],
+    ["They are off.", true],
+    ["# Refund once", "plan"],
+    ["Use the database", "correction"],
+  ]);
+  const [text, markdown, html] = [await show(), await show("--markdown"), await show("--html")];
+  for (const part of ["[undone]\n  Turn retries", "[undone]\n  They are", "[plan]\n  # Ref", "[correction]\n  Use"]) {
+    assertStringIncludes(text, part);
+  }
+  for (const part of ["(undone)\n\n> Turn retries", "**Plan:**\n\n> # Ref", "**Correction:**\n\n> Use"]) {
+    assertStringIncludes(markdown, part);
+  }
+  assertEquals([text, markdown, html].map((form) => form.match(/[[(>]undone/g)?.length), [2, 2, 2]);
+});
+
+test("a reply's Markdown is rendered on a terminal, and stays as it is in a pipe", async (box) => {
+  const { hash } = claudeSession(box).prompt("**go**").reply(REPLY);
+  assertStringIncludes(await box.ok(["xmarks", "show", hash]), REPLY.replace(/^(?=.)/gm, "  "));
+  const script = `PAGER= xmarks show ${hash}; echo end; read -r _`;
+  const terminal = await Terminal.open(box, ["sh", "-c", script], { columns: 50, rows: 50 });
+  const screen = await terminal.shows("\nend");
+  assertStringIncludes(screen, "\n  **go**\n");
+  assertStringIncludes(
+    screen,
+    `
+  What was wrong
+
+  The handler refunded on every delivery, and the
+  provider retries. See refund.ts and its guide
+  (https://example.com/retries).
+
+  1. Store each event id
+     • under a unique index
+  2. Return early with 409 with 200
+
+  Case          Before  After
+  ────────────  ──────  ─────
+  One delivery       1      1
+  재시도 x3          3      1
+
+  │ Deliveries can arrive out of order.
+
+    if (await seen(event.id)) return ok();
+`,
+  );
+  const painted = await terminal.screen("-e");
+  for (const part of ["[1mrefunded on", "[3mretries", "[36mrefund.ts", "[9mwith 409"]) {
+    assertStringIncludes(painted, `\x1b${part}`);
+  }
 });

@@ -2,6 +2,7 @@ import type { Pattern } from "../core/pattern.ts";
 import { type DetailedTable, filesWithEvents, type IndexedFile, ownEvents } from "../index/query/details.ts";
 import type { Hit } from "../index/query/search.ts";
 import type { Filter } from "../index/query/where.ts";
+import { sourceNamed } from "../index/refresh/roots.ts";
 import type { Access } from "./access.ts";
 import { blocksOf, maskedBlocks } from "./details/blocks.ts";
 import { type DetailedKind, readDetails } from "./details/read.ts";
@@ -17,9 +18,11 @@ const TABLES: Record<DetailedKind, DetailedTable> = { command: "commands", edit:
 /** How many characters a hit keeps on each side of its match. */
 const EXCERPT_REACH = 1000;
 
+/** Each match must be masked to be counted, which is slow. After this many, a file's first match has to do. */
+const MOST_COUNTED = 1000;
+
 interface Search {
   pattern: Pattern;
-  sieve: Sieve;
   kinds: DetailedKind[];
   filter: Filter;
 }
@@ -28,38 +31,54 @@ interface Search {
 export class DetailSearch {
   constructor(private readonly access: Access) {}
 
-  /** The hits in no order; a session may have several. Their text is the masked surroundings of the match. */
+  /**
+   * The hits in no order; a session may have several. Their text is the masked surroundings of the match. For a very
+   * common word, the older sessions' count is NaN.
+   */
   async hits(pattern: Pattern, places: DetailPlace[], filter: Filter): Promise<Hit[]> {
     if (places.length === 0) return [];
-    const kinds = places.map((place) => KINDS[place]);
-    const tables = kinds.map((kind) => TABLES[kind]);
+    const search = { pattern, filter, kinds: places.map((place) => KINDS[place]) };
+    const tables = search.kinds.map((kind) => TABLES[kind]);
     const files = await this.access.ask({ depth: "everything" }, (index) => filesWithEvents(index, tables, filter));
-    const search = { pattern, kinds, filter, sieve: new Sieve(requirementsOf(pattern)) };
+    const sieve = new Sieve(requirementsOf(pattern));
     const hits = [];
-    for (const file of files) if (search.sieve.passesFile(file.entry)) hits.push(...await this.#hitsIn(file, search));
+    let counted = 0;
+    for (const file of files) {
+      if (!sieve.passes(file.entry, sourceNamed(file.source)?.outputFiles?.(file.entry) ?? [])) continue;
+      for (const hit of await this.#hitsIn(file, search, counted >= MOST_COUNTED)) {
+        hits.push(hit);
+        counted += hit.count || 0;
+      }
+    }
     return hits;
   }
 
-  async #hitsIn(file: IndexedFile, search: Search): Promise<Hit[]> {
+  async #hitsIn(file: IndexedFile, search: Search, stopsAtFirst: boolean): Promise<Hit[]> {
+    const { pattern, kinds, filter } = search;
     using spool = new Spool();
-    const wants = (kind: DetailedKind): boolean => search.kinds.includes(kind);
-    const details = await readDetails([file], { wants, spool, warn: this.access.context.warn });
+    let hasStopped = false;
+    const details = await readDetails([file], {
+      spool,
+      warn: this.access.context.warn,
+      wants: (kind) => kinds.includes(kind),
+      isEnough: (kind, text) => hasStopped = stopsAtFirst && mayMatch(blocksOf(kind, [text]), pattern),
+    });
     const hits: Hit[] = [];
-    for (const kind of search.kinds) {
+    for (const kind of kinds) {
       const blocks = (step: number): Iterable<string> => blocksOf(kind, spool.texts(details[kind].get(step)!));
-      const likely = [...details[kind].keys()].filter((step) =>
-        Iterator.from(blocks(step)).some((block) => search.sieve.passesText(block))
-      );
+      const likely = [...details[kind].keys()].filter((step) => mayMatch(blocks(step), pattern));
       let hit: Hit | undefined;
-      for (const { fingerprint, time } of await this.#shownOf(file, kind, likely, search.filter)) {
-        const text = matchIn(kind, blocks(fingerprint), search.pattern);
+      for (const { fingerprint, time } of await this.#shownOf(file, kind, likely, filter)) {
+        const text = matchIn(kind, blocks(fingerprint), pattern);
         if (text === undefined) continue;
-        hit ??= { session: file.session, count: 0, time, text: excerpt(text, search.pattern) };
+        hit ??= { session: file.session, count: 0, time, text: excerpt(text, pattern) };
+        if (stopsAtFirst) return [{ ...hit, count: NaN }];
         hit.count++;
       }
       if (hit) hits.push(hit);
     }
-    return hits;
+    // The first match was in a secret, or in a step that is hidden, inherited or out of the filter's time.
+    return hasStopped ? await this.#hitsIn(file, search, false) : hits;
   }
 
   /** Those of the steps that `show` would give for this file and that are within the filter, in order. */
@@ -76,6 +95,11 @@ export class DetailSearch {
     const hidden = hides?.(events.map(({ text }) => text));
     return events.filter((_, at) => !hidden?.[at]);
   }
+}
+
+/** Whether the text matches before it is masked. Most do not, and need not be masked at all. */
+function mayMatch(blocks: Iterable<string>, pattern: Pattern): boolean {
+  return Iterator.from(blocks).some((block) => pattern.test([block])[0]);
 }
 
 /** The first block that matches once it is masked. The lines that number a diff's hunks are not part of the change. */

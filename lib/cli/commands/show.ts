@@ -2,12 +2,13 @@ import { UsageError, UserError } from "../../core/errors.ts";
 import { workingDir } from "../../core/paths.ts";
 import { findRepository } from "../../core/repository.ts";
 import type { Session } from "../../core/session.ts";
-import type { DetailQuery } from "../../store/conversations.ts";
+import { typedQuery } from "../../core/words/query.ts";
+import { bestSessions } from "../../recall/best.ts";
 import type { Store } from "../../store/store.ts";
-import type { Step } from "../../store/types.ts";
+import type { DetailQuery, StepMark } from "../../store/types.ts";
 import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
-import { resolveSession, sessionsHere } from "../resolve.ts";
+import { deletedSessionsNamed, looksLikeHash, resolveSession, sessionsHere } from "../resolve.ts";
 import { cleanLine } from "../view/clean.ts";
 import { jsonView } from "../view/conversation/json.ts";
 import { markdownView } from "../view/conversation/markdown.ts";
@@ -19,6 +20,8 @@ import { footer } from "../view/table.ts";
 import { page, print } from "../view/terminal.ts";
 
 const FORMS = ["json", "markdown", "html"];
+/** The best matches may have nothing left to read but a note or a log. */
+const MATCHES_TRIED = 10;
 
 export const command: Command = {
   operands: "[HASH | WORD…]",
@@ -45,7 +48,7 @@ export const command: Command = {
     const session = await sessionToShow(store, args.allWords.filter(Boolean));
     const all = await store.conversations.outline(session, { withUndone: true });
     if (all.length === 0) {
-      const cause = session.transcript || session.kept ? "it has no messages of its own" : "its transcript is gone";
+      const cause = isReadable(session) ? "it has no messages of its own" : "its transcript is gone";
       throw new UserError(`nothing to show of ${session.hash}: ${cause}`);
     }
     if (args.has("html") && Deno.stdout.isTerminal()) {
@@ -64,13 +67,27 @@ export const command: Command = {
 
 async function sessionToShow(store: Store, words: string[]): Promise<Session> {
   if (words.length === 0) return await latestHere(store);
-  return await resolveSession(store, words[0]);
+  if (words.length === 1 && await namesSession(store, words[0])) return await resolveSession(store, words[0]);
+  const { matches } = await bestSessions(store, { text: typedQuery(words), limit: MATCHES_TRIED, passages: 0 });
+  const best = matches.map(({ session }) => session).find(isReadable) ?? matches[0]?.session;
+  if (!best) throw new UserError(`no session matches "${words.join(" ")}"; xl lists them`);
+  return best;
+}
+
+/** A mistyped or deleted hash must give an error, not some session that mentions it. */
+async function namesSession(store: Store, word: string): Promise<boolean> {
+  return looksLikeHash(word) || (await store.sessionsNamed(word)).length > 0 ||
+    (await store.sessionsNamed(word, { removed: true })).length > 0 || deletedSessionsNamed(word).length > 0;
+}
+
+function isReadable({ transcript, kept }: Session): boolean {
+  return Boolean(transcript || kept);
 }
 
 /** The latest session of this directory, or else of its repository. A scripted run counts only if there is no other. */
 async function latestHere(store: Store): Promise<Session> {
   const latestOf = (sessions: Session[]): Session | undefined => {
-    const readable = sessions.filter(({ transcript, kept }) => transcript || kept);
+    const readable = sessions.filter(isReadable);
     return readable.findLast(({ headless }) => !headless) ?? readable.at(-1);
   };
   const repository = findRepository(workingDir());
@@ -81,10 +98,7 @@ async function latestHere(store: Store): Promise<Session> {
 }
 
 /** The steps from the `count`th prompt before the end. Undone prompts come along without counting. */
-function lastTurns<Mark extends Pick<Step, "kind" | "undone">>(
-  steps: Mark[],
-  count: number = Infinity,
-): { chosen: Mark[]; remark: string } {
+function lastTurns(steps: StepMark[], count: number = Infinity): { chosen: StepMark[]; remark: string } {
   const prompts = steps.filter(({ kind, undone }) => kind === "prompt" && !undone);
   if (prompts.length <= count) return { chosen: steps, remark: "" };
   const chosen = steps.slice(steps.indexOf(prompts.at(-count)!));

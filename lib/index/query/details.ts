@@ -23,7 +23,7 @@ export function filesWithIds(index: Index, ids: number[]): IndexedFile[] {
   return filesWhere(index, new Where().and(`f.id IN ${LIST}`, JSON.stringify(ids)));
 }
 
-/** The files that have an event of their own in one of the tables, as far as the filter lets it through. */
+/** The files that have an event of their own in one of the tables, as far as the filter lets it through. Newest first. */
 export function filesWithEvents(index: Index, tables: DetailedTable[], filter: Filter): IndexedFile[] {
   const inFile = `e.id BETWEEN f.id * ${IDS_PER_FILE} AND (f.id + 1) * ${IDS_PER_FILE} - 1`;
   const wheres = tables.map((table) => whereOwn(table, filter).and(inFile));
@@ -49,7 +49,8 @@ function whereOwn(table: DetailedTable, filter: Filter): Where {
 function filesWhere(index: Index, where: Where): IndexedFile[] {
   type Row = [id: number, source: string, home: string, entry: Entry, key: string, hash: string, 0 | 1, string | null];
   const rows = index.json<Row[]>(
-    `SELECT json_group_array(json_array(f.id, n.source, n.home, json(n.entry), s.key, s.hash, s.starred, s.dir))
+    `SELECT json_group_array(json_array(f.id, n.source, n.home, json(n.entry), s.key, s.hash, s.starred, s.dir)
+       ORDER BY f.updated DESC)
      FROM files f CROSS JOIN sessions s ON s.key = f.session CROSS JOIN entries n ON n.id = f.id WHERE ${where}`,
     ...where.values,
   );

@@ -1,4 +1,4 @@
-import type { SessionEvent } from "../../agents/events.ts";
+import type { CommandRun, Edit, Outcome, SessionEvent } from "../../agents/events.ts";
 import { newReading } from "../../agents/source.ts";
 import { messageOf } from "../../core/errors.ts";
 import { withTilde } from "../../core/paths.ts";
@@ -17,32 +17,36 @@ export interface DetailReading {
   wants(kind: DetailedKind, fingerprint: number): boolean;
   spool: Spool;
   warn(message: string): void;
+  /** Reading stops after the first text of which this is true, unless more of it may follow. */
+  isEnough?(kind: DetailedKind, text: string): boolean;
 }
 
+class Enough extends Error {}
+
 /** Reads files from their start. Of one that cannot be read to its end, it gives what came before, and warns. */
-export async function readDetails(files: IndexedFile[], { wants, spool, warn }: DetailReading): Promise<Details> {
+export async function readDetails(files: IndexedFile[], reading: DetailReading): Promise<Details> {
+  const { wants, spool, warn, isEnough } = reading;
   const details: Details = { command: new Map(), edit: new Map() };
   const callers = new Map<string, number>();
-  const keep = (kind: DetailedKind, step: number | undefined, text: string | undefined, continues = false): void => {
+  const keep = (event: Edit | CommandRun | Outcome, step: number | undefined): void => {
+    const [kind, text] = event.kind === "edit" ? ["edit", event.diff] as const : ["command", event.printed] as const;
     if (step === undefined || !text || !wants(kind, step)) return;
-    const earlier = continues && details[kind].get(step);
+    const earlier = event.kind === "outcome" && event.continues && details[kind].get(step);
     if (earlier) earlier.push(spool.put(text));
     else details[kind].set(step, [spool.put(text)]);
+    if ((event.kind === "edit" || event.status !== "running") && isEnough?.(kind, text)) throw new Enough();
   };
   const take = (event: SessionEvent): void => {
-    if (event.kind === "edit") keep("edit", fingerprint(event.key), event.diff);
-    else if (event.kind === "outcome") keep("command", callers.get(event.call), event.printed, event.continues);
-    else if (event.kind === "command") {
-      const step = fingerprint(event.key);
-      callers.set(event.call, step);
-      keep("command", step, event.printed);
-    }
+    if (event.kind === "command") callers.set(event.call, fingerprint(event.key));
+    if (event.kind === "command" || event.kind === "outcome") keep(event, callers.get(event.call));
+    else if (event.kind === "edit") keep(event, fingerprint(event.key));
   };
   for (const { source, home, entry } of files) {
     callers.clear();
     try {
       await sourceNamed(source)!.read({ ...newReading(entry, home, take), wantsDetails: true, warn });
     } catch (error) {
+      if (error instanceof Enough) break;
       warn(`cannot read all of ${withTilde(entry.path)}: ${messageOf(error)}`);
     }
   }

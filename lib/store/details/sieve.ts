@@ -1,12 +1,12 @@
 import type { Entry } from "../../agents/source.ts";
-import { clip, fold } from "../../core/text.ts";
+import { clip } from "../../core/text.ts";
 import { Needle } from "./needle.ts";
 
 /** Folded phrases, of which a text must have at least one. */
 export type Requirement = string[];
 
 /** Whether the bytes may hold something. */
-type Test = (bytes: Uint8Array) => boolean;
+type Test = (bytes: Uint8Array, isJson: boolean) => boolean;
 
 /** A stretch that neither an escape, a colour nor the sign of a diff's line is likely to interrupt. */
 const WORD = /[^\0-/:-@[-^`{-\xa0](?:[-.]?[^\0-/:-@[-^`{-\xa0])*/g;
@@ -22,32 +22,30 @@ export class Sieve {
   readonly #tests: Test[];
   readonly #buffer = new Uint8Array(CHUNK_BYTES);
 
-  constructor(private readonly requirements: Requirement[]) {
+  constructor(requirements: Requirement[]) {
     // The longest is likely the rarest, and the first that fails spares the others.
     const shortest = (phrases: Requirement): number => Math.min(...phrases.map(({ length }) => length));
     this.#tests = requirements.toSorted((a, b) => shortest(b) - shortest(a)).slice(0, MOST_NEEDLES).map((phrases) => {
       const tests = phrases.map(phraseTest);
-      return (bytes) => tests.some((test) => test(bytes));
+      return (bytes, isJson) => tests.some((test) => test(bytes, isJson));
     });
   }
 
   /** A compressed file or a database always passes, since its bytes do not show its text. */
-  passesFile({ path, version }: Entry): boolean {
+  passes({ path, version }: Entry, outputFiles: string[]): boolean {
     if (version !== undefined || !/\.jsonl?$/.test(path)) return true;
     try {
-      return this.#tests.every((test) => this.#holds(path, test));
+      return this.#tests.every((test) =>
+        this.#holds(path, (bytes) => test(bytes, true)) ||
+        outputFiles.some((other) => this.#holds(other, (bytes) => test(bytes, false)))
+      );
     } catch {
       // The reader reports what is wrong with it.
       return true;
     }
   }
 
-  passesText(text: string): boolean {
-    const folded = fold(text);
-    return this.requirements.every((phrases) => phrases.some((phrase) => folded.includes(phrase)));
-  }
-
-  #holds(path: string, test: Test): boolean {
+  #holds(path: string, test: (bytes: Uint8Array) => boolean): boolean {
     using file = Deno.openSync(path);
     const buffer = this.#buffer;
     for (let kept = 0, size; (size = file.readSync(buffer.subarray(kept)));) {
@@ -66,9 +64,9 @@ function phraseTest(phrase: string): Test {
   const [longest, ...others] = words.map((word) => new Needle(clip(word, LONGEST_NEEDLE)));
   if (!longest) return () => true;
   const reach = 100 + 20 * phrase.length;
-  return (bytes) =>
+  return (bytes, isJson) =>
     longest.occursIn(bytes, (start, end) => {
-      if (isInKey(bytes, end)) return false;
+      if (isJson && isInKey(bytes, end)) return false;
       if (start < reach || end + reach > bytes.length) return true;
       return others.every((other) => other.occursIn(bytes.subarray(start - reach, end + reach)));
     });

@@ -42,6 +42,7 @@ section { margin-top: 1.5rem; scroll-margin-top: 1rem; }
 
 .agent .message { margin: .75rem 0; }
 .agent .speaker + .message { margin-top: 0; }
+.agent .message:last-child { margin-bottom: 0; }
 .plan, .question { padding: .75rem 1rem; border: 1px solid var(--line); border-radius: 8px; }
 .message p { white-space: pre-wrap; }
 .message :is(p, ul, ol, pre, table, blockquote) { margin: .6rem 0; }
