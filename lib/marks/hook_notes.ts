@@ -1,6 +1,6 @@
 // One small file for each open session, with what its latest hook saw.
 import type { HookNote } from "../agents/open_signs.ts";
-import { makeDir, namesIn, openPrivate, readText, removePath, statOf, writeAll } from "../core/files.ts";
+import { inheritOwner, makeDir, namesIn, readText, removePath, statOf } from "../core/files.ts";
 import { asInteger, asText, parseObject } from "../core/json.ts";
 import { dataDir, fileNameOf } from "../core/paths.ts";
 import type { ProcessTable } from "../core/process_table.ts";
@@ -40,10 +40,8 @@ export function liveNotes(processes: ProcessTable): HookNote[] {
 export function writeNote(note: HookNote): void {
   const temporary = `${noteFile(note)}.${Deno.pid}`;
   makeDir(notesDir());
-  {
-    using file = openPrivate(temporary, { write: true, create: true, truncate: true });
-    writeAll(file, JSON.stringify(note));
-  }
+  Deno.writeTextFileSync(temporary, JSON.stringify(note), { mode: 0o600 });
+  inheritOwner(temporary);
   Deno.renameSync(temporary, noteFile(note));
 }
 

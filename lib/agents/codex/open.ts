@@ -65,8 +65,12 @@ function openThread(id: string, { home, notes, processes }: Lookout): OpenSessio
 }
 
 function isLocked(path: string): boolean {
-  using file = Deno.openSync(path);
-  return file.tryLockSync?.(false) === false;
+  const file = Deno.openSync(path);
+  try {
+    return file.tryLockSync?.(false) === false;
+  } finally {
+    file.close();
+  }
 }
 
 /**

@@ -35,6 +35,10 @@ export function* recordsFromEnd(path: string, wanted: RegExp, mostBytes: number 
 
 /** About the first `length` bytes of a file, as text. */
 export function startOfFile(path: string, length: number): string {
-  using file = unlessMissing(() => Deno.openSync(path));
-  return file ? toText(bytesAt(file, 0, length)) : "";
+  const file = unlessMissing(() => Deno.openSync(path));
+  try {
+    return file ? toText(bytesAt(file, 0, length)) : "";
+  } finally {
+    file?.close();
+  }
 }

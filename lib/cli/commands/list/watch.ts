@@ -8,25 +8,33 @@ const PAUSE_MILLISECONDS = 1000;
 const BELL = "\x07";
 const [CLEAR_SCREEN, TO_TOP, CLEAR_LINE, CLEAR_BELOW] = ["\x1b[2J", "\x1b[H", "\x1b[2K", "\x1b[J"];
 
+/** What one look found. `states` changes only when a state does, while `text` also counts the seconds. */
+interface Look {
+  text: string;
+  states: string;
+  waits: string[];
+}
+
 /** Keeps `xl --open` current until it is interrupted. It sets no mode that would have to be put back. */
 export async function watchOpen(args: Args): Promise<never> {
   const redraws = isOnTerminal() && !args.has("json");
-  let before: { states: string; waits: string[] } | undefined;
-  while (true) {
-    {
-      using store = new Store();
-      const { sessions, text } = await listOpen(args, store);
-      const now = sessions.map((session) => ({ key: sessionKey(session), ...store.open.stateOf(session) }));
-      const waits = now.filter(({ state }) => state === "waiting").map(({ key, since }) => `${key} ${since}`);
-      const states = String([now.map(({ key, state }) => [key, state]), waits]);
-      if (redraws) print((before ? "" : CLEAR_SCREEN) + screenOf(text));
-      else if (states !== before?.states) print(`${text}\n`);
-      // A bell in the middle of JSON would break its reader.
-      if (before && !args.has("json") && waits.some((wait) => !before!.waits.includes(wait))) print(BELL);
-      before = { states, waits };
-    }
+  for (let before: Look | undefined;;) {
+    const now = await look(args);
+    if (redraws) print((before ? "" : CLEAR_SCREEN) + screenOf(now.text));
+    else if (now.states !== before?.states) print(`${now.text}\n`);
+    // A bell in the middle of JSON would break its reader.
+    if (before && !args.has("json") && now.waits.some((wait) => !before!.waits.includes(wait))) print(BELL);
+    before = now;
     await new Promise((resolve) => setTimeout(resolve, PAUSE_MILLISECONDS));
   }
+}
+
+async function look(args: Args): Promise<Look> {
+  using store = new Store();
+  const { sessions, text } = await listOpen(args, store);
+  const open = sessions.map((session) => ({ key: sessionKey(session), ...store.open.stateOf(session) }));
+  const waits = open.filter(({ state }) => state === "waiting").map(({ key, since }) => `${key} ${since}`);
+  return { text, waits, states: String([open.map(({ key, state }) => [key, state]), waits]) };
 }
 
 /** Draws over the last screen, which does not flicker as clearing it would. */
