@@ -294,6 +294,7 @@ test("outputs come without the client's remarks, and a large one from its file",
     );
   const printed = (await steps(box, s, "--output")).slice(1).map((step) => step.output || "");
   assertEquals(printed, ["start\nthe very end", "start", "", "hi", "bad", "<a> & b\nc"]);
+  assertEquals(await found(box, "--in", "output", "the very end"), [s.id]);
 });
 
 test("a diff comes from an edit's result, or else from what was asked", async (box) => {
@@ -344,4 +345,32 @@ test("stray copies are their session: searched, kept and restored, but never res
   assertEquals(await found(box, "on the laptop"), [s.id]);
   assertStringIncludes((await box.run(["xg", s.id])).stdout, `ran --resume ${s.id}`);
   assertEquals([box.read(s.path), box.read(strays[1])], [own, set]);
+});
+
+test("sessions in the home that some 1.0 releases used are listed, and resume with it", async (box) => {
+  box.fake("claude", 'echo "$CLAUDE_CONFIG_DIR"');
+  const s = session(box, { home: ".config/claude" }).prompt("from last summer");
+  assertEquals(await listed(box, "title"), [["from last summer"]]);
+  assertStringIncludes((await box.run(["xg", s.id])).stdout, box.path(".config/claude"));
+});
+
+test("what releases 1.0.128 and 2.1.80 wrote is read", async (box) => {
+  box.copyFixture("claude/older/projects", ".claude/projects");
+  const [first, second] = ["7f90e4", "466a9c"].map((id) => ({ id }));
+  assertEquals((await prompts(box, second)).slice(2, -1), [
+    "p-refuse",
+    "call it pelican",
+    "p-slow",
+    "queued words",
+    "undone: to be undone",
+  ]);
+  for (const [release, exitCode] of [[first, null], [second, 2]] as const) {
+    const runs = (await steps(box, release)).filter(({ kind }) => kind === "command");
+    assertEquals(runs.slice(0, 3).map(({ status, exit_code }) => [status, exit_code]), [
+      ["failed", exitCode],
+      ["killed", null],
+      ["failed", 2],
+    ]);
+    assertEquals(runs.filter(({ text }) => text === "touch a"), []);
+  }
 });

@@ -1,10 +1,8 @@
 // Editors such as Zed and unattended programs use the same SDK, and nothing in a record tells them apart.
 import { asObject, asText, type JsonObject } from "../../core/json.ts";
-import { homeDir, isWithin } from "../../core/paths.ts";
+import { isToolsOwn } from "../shared/observers.ts";
 import type { Context } from "./context.ts";
 
-/** Hidden folders in which people do work: their settings, and the checkouts that a host makes for them. */
-const WORKED_IN = /worktree|workspace|\/\.(?:config|dotfiles|emacs\.d|n?vim)(?:\/|$)/i;
 const OBSERVER_PROMPT = /<observed_from_primary_session>|^Hello memory agent|^You are a Claude-Mem/;
 
 interface State {
@@ -36,10 +34,4 @@ export class Audience {
     const { hosted, isObserver } = this.#state;
     if (hosted > 0 && !isObserver) this.context.reading.facts.headless = false;
   }
-}
-
-/** A tool that watches other sessions runs its own in a hidden folder, to keep them out of the user's projects. */
-function isToolsOwn(dir: string): boolean {
-  const path = isWithin(dir, homeDir()) ? dir.slice(homeDir().length) : dir;
-  return path.includes("/.") && !WORKED_IN.test(path);
 }

@@ -7,6 +7,7 @@ const HOME_VARIABLE = "CLAUDE_CONFIG_DIR";
 
 export const CLAUDE_HOMES: HomeRules = {
   usual: "~/.claude",
+  earlier: ["~/.config/claude"],
   variables: [{ name: HOME_VARIABLE }],
   accountMarker: "projects",
   listVariable: "XMARKS_CONFIG_DIRS",

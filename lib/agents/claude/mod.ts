@@ -9,6 +9,7 @@ import { accountEnv, CLAUDE_HOMES } from "./home.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { open } from "./open.ts";
+import { outputFiles } from "./saved_output.ts";
 import { hasPlugin } from "./settings.ts";
 import { readTranscript } from "./transcript.ts";
 
@@ -22,6 +23,7 @@ export const claude: Agent = {
   roots: (home) => [{ path: `${home}/projects`, kind: "folder", role: "projects" }],
   list: (folder) => namesIn(folder.path).flatMap((name) => childOf(folder, name) ?? []),
   read: readTranscript,
+  outputFiles,
   sessionVariables: ["CLAUDE_CODE_SESSION_ID"],
   open,
   resume,

@@ -76,10 +76,12 @@ export class Queue {
   }
 
   /** A turn that did not come from the queue shows that what waited there was lost, as when the client was closed. */
-  turnEnded(): void {
+  turnEnded(next: JsonObject): void {
     const state = this.#state;
-    this.#emit(state.joined.splice(0));
-    if (!state.wasDequeued) this.#emit(state.waiting.splice(0), true);
+    const began = asTime(next.timestamp) ?? Infinity;
+    const takeEarlier = (list: Queued[]): Queued[] => list.splice(0, list.filter(({ time }) => time < began).length);
+    this.#emit(takeEarlier(state.joined));
+    if (!state.wasDequeued) this.#emit(takeEarlier(state.waiting), true);
     state.wasDequeued = false;
   }
 

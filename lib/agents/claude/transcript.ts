@@ -109,7 +109,7 @@ function readUser(parts: Parts, record: JsonObject): void {
   else {
     if (said.kind === "prompt") {
       queue.delivered(said.text);
-      queue.turnEnded();
+      queue.turnEnded(record);
     }
     const undoneFrom = rewinds.startTurn(record);
     if (undoneFrom !== undefined) tools.undo(undoneFrom);
