@@ -1,9 +1,9 @@
 import { assertEquals, assertMatch } from "@std/assert";
 import { DatabaseSync } from "node:sqlite";
 import { fixtureJson, type Sandbox, test } from "../support/sandbox.ts";
+import { HOME } from "./opencode_support.ts";
 import { assertSamples, commands, found, listed, resumed } from "./support.ts";
 
-const HOME = ".local/share/opencode";
 const SAMPLE = `opencode/home/${HOME}/opencode.db`;
 const ID = "ses_d298f976dffeSIFzdQXrQhKqK3";
 

@@ -12,10 +12,11 @@ import { transcriptName } from "./layout.ts";
 /** Version 1 lists its sessions in `session`. Version 2 copies them to `session_v2`, and leaves the old tables be. */
 export type SessionTable = "session" | "session_v2";
 
-/** The tables whose rows change while a session's own row does not, each with the column that holds the content. */
-const CONTENT: Record<SessionTable, [table: string, column: string][]> = {
-  session: [["message", "data"], ["part", "data"], ["session_message", "data"]],
-  session_v2: [["session_message", "data"], ["session_part", "data"], ["session_inbox", "payload"]],
+const EDITED = "time_updated + octet_length(data)";
+/** The tables that change while a session's own row does not, each with a number that changes when a row does. */
+const CONTENT: Record<SessionTable, [table: string, sign: string][]> = {
+  session: [["message", EDITED], ["part", EDITED], ["session_message", EDITED]],
+  session_v2: [["session_message", EDITED], ["session_part", EDITED], ["session_inbox", "octet_length(payload)"]],
 };
 
 /** One snapshot of a database. Which tables it has depends on the releases that have opened it. */
@@ -32,9 +33,10 @@ export class Snapshot {
     return this.database.prepare(`SELECT * FROM ${table} WHERE ${condition}`).all(String(value));
   }
 
-  ids(sessions: SessionTable): string[] {
-    if (!this.#tables.includes(sessions)) return [];
-    return this.database.prepare(`SELECT id FROM ${sessions}`).all().map(({ id }) => String(id));
+  /** A few columns of every session in one table. */
+  sessions(table: SessionTable): JsonObject[] {
+    if (!this.#tables.includes(table)) return [];
+    return this.database.prepare(`SELECT id, parent_id, time_updated FROM ${table}`).all();
   }
 
   /** When version 2 finished copying the sessions of version 1. */
@@ -43,18 +45,19 @@ export class Snapshot {
     return objectIn(row?.value)?.phase === "completed" ? Number(row.time_updated) : undefined;
   }
 
-  /** Every session of one table, with a `version` that changes when its content does. */
-  versions(sessions: SessionTable): JsonObject[] {
-    if (!this.#tables.includes(sessions)) return [];
+  /** The sessions with these ids, each with a `version` that changes when its content does. */
+  versions(sessions: SessionTable, ids: unknown[]): JsonObject[] {
+    if (ids.length === 0) return [];
     // Looking at more than the last rows would mean reading all of the file.
-    const signs = CONTENT[sessions].filter(([table]) => this.#tables.includes(table)).map(([table, column]) => {
+    const signs = CONTENT[sessions].filter(([table]) => this.#tables.includes(table)).map(([table, sign]) => {
       const own = `FROM ${table} WHERE session_id = s.id`;
       const last = `SELECT rowid ${own} ORDER BY rowid DESC LIMIT 16`;
-      const sign = `octet_length(${column})${table === "session_inbox" ? "" : " + time_updated"}`;
       return `(SELECT count(*) ${own}), (SELECT total(${sign}) FROM ${table} WHERE rowid IN (${last}))`;
     });
-    const version = `json_array(${["time_updated, title, directory, revert", ...signs]})`;
-    return this.database.prepare(`SELECT id, parent_id, time_updated, ${version} version FROM ${sessions} s`).all();
+    return this.database.prepare(
+      `SELECT id, parent_id, json_array(${["time_updated, title, directory, revert", ...signs]}) version
+       FROM ${sessions} s WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id`,
+    ).all(JSON.stringify(ids));
   }
 }
 
@@ -90,12 +93,12 @@ export function oldRowCounts(old: JsonObject, copy: JsonObject | undefined, upgr
 export async function sessionEntries(path: string): Promise<Entry[]> {
   if (!statOf(path)?.size) return [];
   const rows = await withDatabase(path, (snapshot) => {
-    const current = new Map(snapshot.versions("session_v2").map((row) => [row.id, row]));
+    const current = new Map(snapshot.sessions("session_v2").map((row) => [row.id, row]));
     const upgradeTime = snapshot.upgradeTime();
-    for (const old of snapshot.versions("session")) {
-      if (oldRowCounts(old, current.get(old.id), upgradeTime)) current.set(old.id, old);
-    }
-    return [...current.values()];
+    const oldIds = snapshot.sessions("session").filter((old) => oldRowCounts(old, current.get(old.id), upgradeTime))
+      .map(({ id }) => id);
+    for (const id of oldIds) current.delete(id);
+    return [...snapshot.versions("session", oldIds), ...snapshot.versions("session_v2", [...current.keys()])];
   });
   const children = Map.groupBy(rows, (row) => row.parent_id);
   const versionOf = (row: JsonObject): string => [row.version, children.get(row.id)?.map(versionOf)].join();
@@ -110,7 +113,8 @@ export async function sessionEntries(path: string): Promise<Entry[]> {
 /** Every session that the database has or is known to have had. */
 export async function knownIds(path: string): Promise<string[]> {
   if (!statOf(path)?.size) return [];
-  return await withDatabase(path, (snapshot) => [...snapshot.ids("session"), ...snapshot.ids("session_v2")]);
+  const rows = await withDatabase(path, (snapshot) => [snapshot.sessions("session"), snapshot.sessions("session_v2")]);
+  return rows.flat().map(({ id }) => String(id));
 }
 
 export function objectIn(column: unknown): JsonObject | undefined {

@@ -11,7 +11,7 @@ const TEMPLATES: [name: string, template: RegExp][] = [
 ];
 const SKILL_END = /\nBase directory for this skill: (.+)\nRelative paths in this skill .* base directory\.([^]*)/;
 const REMINDER =
-  /^<system-reminder>.*?<\/system-reminder>\s*|\s*<system-reminder>(?:(?!<system-reminder>).)*<\/system-reminder>$/gs;
+  /^<system-reminder>.*?<\/system-reminder>|<system-reminder>(?:(?!<system-reminder>).)*<\/system-reminder>$/gs;
 /** How the desktop and web apps pass on a comment that the user wrote beside a file or a change. */
 const COMMENT = /^The user made the following comment regarding (?:this file|lines? [\w ]+?) of (.+?): /m;
 
@@ -19,7 +19,7 @@ const COMMENT = /^The user made the following comment regarding (?:this file|lin
 export function typedText({ text, metadata }: JsonObject): string {
   const { displayText, schedule } = asObject(metadata);
   if (schedule) return "";
-  const sent = (typeof displayText === "string" ? displayText : asText(text) ?? "").trim().replace(REMINDER, "");
+  const sent = (typeof displayText === "string" ? displayText : asText(text) ?? "").trim().replace(REMINDER, "").trim();
   const [, skillFolder, task] = SKILL_END.exec(sent) ?? [];
   if (skillFolder) return slashCommand(basename(portable(skillFolder)), task);
   const [name, template] = TEMPLATES.find(([, template]) => template.test(sent)) ?? [];

@@ -9,8 +9,8 @@ const STOPPED = /abort|interrupt|cancel/i;
 const NOTES = [
   /^(?:\(no output\)|\[Old tool result content cleared\])\s*$/,
   /^\.\.\.output truncated\.\.\.\n+Full output saved to: .*\n+/,
-  /\n*<(bash_metadata|shell_metadata|metadata)>\n[^<]*<\/\1>\s*$/,
-  /\n+Command exceeded timeout of \d+ ms\..*\s*$/,
+  /\n{0,2}<(bash_metadata|shell_metadata|metadata)>\n[^<]*<\/\1>\s*$/,
+  /\n{1,2}Command exceeded timeout of \d+ ms\..*\s*$/,
 ];
 
 function withoutNotes(output: string): string {
@@ -45,7 +45,7 @@ export function noticeResult({ text, metadata }: JsonObject): CommandResult {
   const { state } = asObject(metadata);
   const body = /<shell .*?">\n(.*)\n<\/shell>$/s.exec(String(text))?.[1] ?? "";
   const printed = withoutNotes(
-    body.replace(/\n*(?:Exited with code \w+|Killed by \w+|Timed out before completion|Cancelled)$/, ""),
+    body.replace(/\n{0,2}(?:Exited with code \w+|Killed by \w+|Timed out before completion|Cancelled)$/, ""),
   );
   if (state === "completed") return { ...ending(asObject(metadata)), printed };
   return { status: state === "cancelled" ? "killed" : "failed", printed };
