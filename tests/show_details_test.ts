@@ -1,5 +1,5 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
-import { blocksOf, maskedBlocks } from "../lib/store/details/blocks.ts";
+import { blocksOf, maskedBlocks, shortenedOutput } from "../lib/store/details/blocks.ts";
 import { numbered, patch, PRIVATE_KEY, TOKEN } from "./support/details.ts";
 import { parseLines, type Sandbox, test } from "./support/sandbox.ts";
 import { claudeSession, codexSession } from "./support/sessions.ts";
@@ -72,6 +72,11 @@ Deno.test("a secret is masked across the pieces and blocks of an output", () => 
   ];
   const blocks = [...maskedBlocks("command", blocksOf("command", pieces))];
   assertEquals(blocks.map((block) => block.replace(filler, "")), ["[redacted]", "[redacted]\n[redacted]"]);
+});
+
+Deno.test("what follows a megabyte of progress lines is not lost", () => {
+  const blocks = blocksOf("command", [`${"99%\r".repeat(300_000)}100%\ndone`]);
+  assertEquals([...shortenedOutput(blocks)], ["100%\ndone"]);
 });
 
 test("outputs that are too large to hold in memory arrive whole, and leave no file", async (box) => {

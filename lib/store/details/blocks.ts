@@ -52,7 +52,9 @@ export function* maskedBlocks(kind: DetailedKind, blocks: Iterable<string>): Gen
 export function* shortenedOutput(blocks: Iterable<string>): Generator<string> {
   let [start, end, length, lines] = ["", "", -1, 0];
   for (const block of blocks) {
-    start ||= block.slice(0, HEAD.length + REACH);
+    if (start.length < HEAD.length + REACH) {
+      start = (lines > 0 ? `${start}\n${block}` : block).slice(0, HEAD.length + REACH);
+    }
     end = `${end}\n${block}`.slice(-TAIL.length - REACH);
     length += block.length + 1;
     lines += countLines(block);
