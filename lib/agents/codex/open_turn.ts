@@ -44,7 +44,8 @@ export function activityOf(thread: Thread, note: HookNote | undefined): Omit<Ope
     const { waitingFor, pending, isOpaque } = note.request!;
     return isOpaque || !thread.holder ? {} : { state: "waiting", since: note.time, waitingFor, pending };
   }
-  return { state: "busy", since: TURN_STARTS.includes(first.type) ? first.time : note?.time };
+  if (TURN_STARTS.includes(first.type)) return { state: "busy", since: first.time };
+  return calls.length > 0 ? { state: "busy", since: note?.time } : {};
 }
 
 /** The steps from the last start or end of a turn on. Of a long turn, only the latest ones. */

@@ -65,11 +65,9 @@ export const command: Command = {
         ? [`each is erased ${GRACE_DAYS} days after it was deleted; xs HASH rescues it`]
         : await cautions(store),
     ]);
-    if (sessions.length === 0 && limit !== 0) {
-      const words = pattern ? ` "${args.allWords.join(" ")}"; xf searches what was said` : "";
-      return tell(
-        `xl: no session matches${words}\n${hidden > 0 ? "scripted runs are hidden (--headless)" : ""}`.trim(),
-      );
+    if (sessions.length === 0 && !capNote) {
+      tell(`xl: no session matches${pattern ? ` "${args.allWords.join(" ")}"; xf searches what was said` : ""}`);
+      return print(notes);
     }
     const long = args.has("long") &&
       [...sessions.map((session) => sessionDetails(store, session)), ...notes ? [notes] : []];

@@ -4,7 +4,7 @@ import { type Handover, printableCommand } from "../../shell_script.ts";
 import { stateSentence } from "../../view/session_view.ts";
 import { tell } from "../../view/terminal.ts";
 import { agrees } from "./ask.ts";
-import { paneOf, switchTo } from "./tmux.ts";
+import { isOwnPane, paneOf, switchTo } from "./tmux.ts";
 
 /**
  * Goes to an open session's tmux pane, or else says where it is. Gives what is left for the shell to do, or undefined
@@ -19,8 +19,9 @@ export function visit(store: Store, session: Session, wantsChange: boolean): Han
   const state = stateSentence(store, session);
   const whereItIs = `xg: ${session.hash} is open ${place}${state ? `; it is ${state}` : ""}`;
 
-  if (!pane || wantsChange) {
-    tell(whereItIs);
+  const isHere = pane && isOwnPane(pane);
+  if (!pane || isHere || wantsChange) {
+    tell(whereItIs + (isHere ? "\nthat is this pane; if you suspended it, fg brings it back" : ""));
     return agrees("Start a second copy? The two will not see each other's messages.") ? undefined : { exitCode: 1 };
   }
   const launch = switchTo(pane);

@@ -48,6 +48,11 @@ export function paneOf(pid: number, processes: ProcessTable): Pane | undefined {
   }
 }
 
+/** Whether this command runs in that pane, as it does after Ctrl+Z. */
+export function isOwnPane({ socket, target }: Pane): boolean {
+  return socket === ownSocket() && target.endsWith(`.${env("TMUX_PANE")}`) && Deno.stdin.isTerminal();
+}
+
 /** Brings the pane before the user. If no tmux client can show it, this gives the command that starts one. */
 export function switchTo({ socket, target }: Pane): Launch | undefined {
   if (tmux(socket, "select-window", "-t", target, ";", "select-pane", "-t", target) === undefined) {

@@ -18,7 +18,8 @@ interface Look {
 /** Keeps `xl --open` current until it is interrupted. It sets no mode that would have to be put back. */
 export async function watchOpen(args: Args): Promise<never> {
   const redraws = isOnTerminal() && !args.has("json");
-  for (let before: Look | undefined;;) {
+  let before: Look | undefined;
+  while (true) {
     const now = await look(args);
     if (redraws) print((before ? "" : CLEAR_SCREEN) + screenOf(now.text));
     else if (now.states !== before?.states) print(`${now.text}\n`);
