@@ -1,6 +1,16 @@
 import type { Index } from "../db/database.ts";
 import { decodePositions } from "../words/positions.ts";
-import { COLUMN_TYPES, NEIGHBOURS, PASSAGE_WORDS, type PassageColumns, ROWS_PER_BATCH } from "../words/schema.ts";
+import {
+  COLUMN_TYPES,
+  NEIGHBOURS,
+  OPENING,
+  ORIGIN_BYTES,
+  PASSAGE_WORDS,
+  type PassageColumns,
+  RANKED_PLACES,
+  ROWS_PER_BATCH,
+} from "../words/schema.ts";
+import type { Spot } from "./excerpts.ts";
 
 /** All passages of the word index, numbered through from batch to batch. An owner is a session, by its number there. */
 export class Passages {
@@ -66,15 +76,26 @@ export class Passages {
     return lists;
   }
 
-  /** An owner's blocks, each with the numbers of its first passage and of the one after its last. */
-  blocksOf(owner: number): { name: string; texts: string | null; start: number; end: number }[] {
-    return this.words.all<{ name: string; texts: string | null; batch: number; first: number; passages: number }>(
-      `SELECT name, texts, batch, first_passage first, passages FROM blocks WHERE owner = ? AND batch IS NOT NULL
+  /** The numbers of an owner's passages. */
+  ofOwner(owner: number): number[] {
+    return this.words.all<{ batch: number; first: number; passages: number }>(
+      `SELECT batch, first_passage first, passages FROM blocks WHERE owner = ? AND batch IS NOT NULL
        ORDER BY first_event IS NULL, first_event, name`,
       owner,
-    ).map(({ name, texts, batch, first, passages }) => {
-      const start = this.#bases.get(batch)! + first;
-      return { name, texts, start, end: start + passages };
-    });
+    ).flatMap(({ batch, first, passages: length }) =>
+      Array.from({ length }, (_, at) => this.#bases.get(batch)! + first + at)
+    );
+  }
+
+  spotAt(passage: number): Spot {
+    const [batch, base] = [...this.#bases].findLast(([, base]) => base <= passage)!;
+    const { origin, ...block } = this.words.get<{ name: string; texts: string | null; origin: Uint8Array }>(
+      `SELECT name, texts, substr(origins, (?2 - first_passage) * ${ORIGIN_BYTES} + 1, ${ORIGIN_BYTES}) origin FROM blocks
+       WHERE batch = ?1 AND first_passage <= ?2 AND passages > 0 ORDER BY first_passage DESC LIMIT 1`,
+      batch,
+      passage - base,
+    )!;
+    const [source, offset] = new Float64Array(origin.slice().buffer);
+    return { place: RANKED_PLACES[this.column("places")[passage] % OPENING], source, offset, block };
   }
 }

@@ -1,7 +1,7 @@
 import { noteStep } from "../../core/debug.ts";
 import type { Query } from "../../core/words/query.ts";
 import type { Index } from "../db/database.ts";
-import { OPENING, PLACE_BITS, RANKED_PLACES, type RankedPlace } from "../words/schema.ts";
+import { OPENING, PLACE_BITS, type RankedPlace } from "../words/schema.ts";
 import type { Spot } from "./excerpts.ts";
 import { Passages } from "./passages.ts";
 import { Scores } from "./scores.ts";
@@ -23,6 +23,9 @@ const OPENING_FACTOR = 1.25;
 /** How hard a passage is held back each time that the number of its copies grows e times. */
 const BOILERPLATE = 0.15;
 
+/** Besides each session's likeliest passage, about this many are scored exactly. */
+const CLOSER_LOOKS = 1000;
+
 /** How well each session's words match a query. Sessions go by their number as owners in the word index. */
 export class TextMatch {
   readonly terms: FoundTerm[];
@@ -33,26 +36,27 @@ export class TextMatch {
   readonly #passages: Passages;
   readonly #sums: Scores;
   readonly #bestPassages: Int32Array;
+  /** For each digest, how many of the passages that were looked at closely have it. */
+  readonly #copies = new Uint16Array(2 ** 16);
 
-  constructor(private readonly words: Index, query: Query, reach: Reach) {
+  constructor(words: Index, query: Query, reach: Reach) {
     const passages = this.#passages = new Passages(words);
+    leaveOut(words, passages, reach);
     this.terms = new Vocabulary(words, passages).resolve(query.terms);
     noteStep("finding the words");
-    this.#sums = new Scores(passages, reach.places, this.#outOfReach(reach));
-    for (const term of this.terms) this.#sums.add(term);
+    this.#sums = new Scores(passages, this.terms, reach.places);
     this.scores = new Float32Array(passages.ownerWords.length);
     this.hits = new Int32Array(passages.ownerWords.length);
     this.#bestPassages = new Int32Array(passages.ownerWords.length);
-    if (this.#sums.matched.length > 0) this.#settle();
+    this.#scoreOwners(this.#likeliestPassages());
   }
 
   get worthOfWords(): Map<string, number> {
     return this.#sums.worthOfWords;
   }
 
-  /** How much of the query an owner has, from 0 to about 1. Rare words count for more. */
   coverage(owner: number): number {
-    return this.#sums.covered[owner] / this.#sums.totalWorth;
+    return this.#sums.coverage(owner);
   }
 
   /** When its best passage was written. 0 if that is in its notes, or there is none. */
@@ -62,17 +66,12 @@ export class TextMatch {
 
   /** Where an owner's hits are, best first. */
   *spotsOf(owner: number): Generator<Spot> {
-    const scores = this.#sums.ofPassages;
-    const hits = this.#passages.blocksOf(owner).flatMap((block) => {
-      const found = [];
-      for (let passage = block.start; passage < block.end; passage++) {
-        if (this.#sums.isMatched[passage]) found.push({ block, passage });
-      }
-      return found;
-    });
-    for (const { block, passage } of hits.sort((a, b) => scores[b.passage] - scores[a.passage])) {
-      yield this.#spotAt(passage, block);
-    }
+    const best = this.#bestPassages[owner];
+    if (best === 0) return;
+    yield this.#passages.spotAt(best);
+    const others = this.#passages.ofOwner(owner).filter((passage) => this.#sums.rough[passage] > 0 && passage !== best)
+      .map((passage) => ({ passage, score: this.#sums.ofPassage(passage) * this.#novelty(passage) }));
+    for (const { passage } of others.sort((a, b) => b.score - a.score)) yield this.#passages.spotAt(passage);
   }
 
   /** Where an owner first has a word, if it does. */
@@ -80,59 +79,70 @@ export class TextMatch {
     const { owners } = this.#passages;
     for (const list of this.#passages.positionsOf(word)) {
       const position = list.find((position) => owners[position >> PLACE_BITS] === owner);
-      if (position === undefined) continue;
-      const passage = position >> PLACE_BITS;
-      return this.#spotAt(
-        passage,
-        this.#passages.blocksOf(owner).find(({ start, end }) => start <= passage && passage < end),
-      );
+      if (position !== undefined) return this.#passages.spotAt(position >> PLACE_BITS);
     }
   }
 
-  #spotAt(passage: number, block: Spot["block"]): Spot {
-    const [place, source, offset] = (["places", "sources", "offsets"] as const)
-      .map((name) => this.#passages.column(name)[passage]);
-    return { place: RANKED_PLACES[place % OPENING], source, offset, block };
-  }
-
-  #outOfReach({ since = 0, until = Infinity, asker }: Reach): ((passage: number) => boolean) | undefined {
-    if (since === 0 && until === Infinity && !asker) return undefined;
-    const [times, { owners }] = [this.#passages.column("times"), this.#passages];
-    const asking = asker && this.words.value<number>("SELECT id FROM owners WHERE key = ?", asker.key);
-    const [first, last, asked] = [since, until, asker?.since ?? 0].map((time) => Math.floor(time / 1000));
-    return (passage) => {
-      const time = times[passage];
-      // Notes have no time.
-      return (time > 0 && (time < first || time > last)) ||
-        (owners[passage] === asking && (time === 0 || time >= asked));
-    };
-  }
-
-  /** Finds each owner's best passage, and joins its score with that of the whole session. */
-  #settle(): void {
-    const { matched, ofPassages, ofOwners } = this.#sums;
-    const [{ owners }, places] = [this.#passages, this.#passages.column("places")];
-    const copiesOf = copyCounter(matched, this.#passages.column("digests"));
-    for (let at = 0; at < matched.length; at++) {
-      const passage = matched[at];
+  /** Those with the highest rough scores, and the one with the highest in each session. */
+  #likeliestPassages(): number[] {
+    const [{ rough }, { owners }, hits, best] = [this.#sums, this.#passages, this.hits, this.#bestPassages];
+    const matched = new Int32Array(rough.length);
+    const withScore = new Int32Array(2 ** 16);
+    let count = 0, least = 0;
+    for (let passage = 0; passage < rough.length; passage++) {
+      const score = rough[passage];
+      if (score === 0) continue;
       const owner = owners[passage];
-      this.hits[owner]++;
-      const copies = copiesOf(passage);
-      const novelty = copies <= 2 ? 1 : 1 / (1 + BOILERPLATE * Math.log(copies / 2));
-      ofPassages[passage] *= novelty * (places[passage] >= OPENING ? OPENING_FACTOR : 1);
-      const score = BEST_PASSAGE_SHARE * ofPassages[passage] + (1 - BEST_PASSAGE_SHARE) * ofOwners[owner] * novelty;
-      if (score <= this.scores[owner]) continue;
+      matched[count++] = passage;
+      withScore[score]++;
+      hits[owner]++;
+      if (score > rough[best[owner]]) best[owner] = passage;
+      if (score > least) least = score;
+    }
+    for (let taken = 0; least > 0 && taken + withScore[least] <= CLOSER_LOOKS; least--) taken += withScore[least];
+    const likeliest = [];
+    for (let at = 0; at < count; at++) {
+      const passage = matched[at];
+      if (rough[passage] > least || best[owners[passage]] === passage) likeliest.push(passage);
+    }
+    return likeliest;
+  }
+
+  /** Finds each owner's best passage among these, and joins its score with that of the whole session. */
+  #scoreOwners(passages: number[]): void {
+    const { owners } = this.#passages;
+    const [places, digests] = [this.#passages.column("places"), this.#passages.column("digests")];
+    for (const passage of passages) this.#copies[digests[passage]]++;
+    const ofOwners = new Float32Array(this.scores.length);
+    for (const passage of passages) {
+      const owner = owners[passage];
+      ofOwners[owner] ||= this.#sums.ofOwner(owner);
+      const own = this.#sums.ofPassage(passage) * (places[passage] >= OPENING ? OPENING_FACTOR : 1);
+      const score = (BEST_PASSAGE_SHARE * own + (1 - BEST_PASSAGE_SHARE) * ofOwners[owner]) * this.#novelty(passage);
+      if (Math.fround(score) <= this.scores[owner]) continue;
       this.scores[owner] = score;
       this.#bestPassages[owner] = passage;
     }
   }
+
+  /** Less than 1 for a passage that is said over and over. */
+  #novelty(passage: number): number {
+    const copies = this.#copies[this.#passages.column("digests")[passage]];
+    return copies <= 2 ? 1 : 1 / (1 + BOILERPLATE * Math.log(copies / 2));
+  }
 }
 
-/** Tells how many of the passages have the same words as one. A `Map` would take longer than all of the scoring. */
-function copyCounter(passages: number[], digests: Int32Array): (passage: number) => number {
-  const bits = Math.min(24, 36 - Math.clz32(passages.length));
-  const counts = new Uint16Array(1 << bits);
-  const slotOf = (passage: number): number => Math.imul(digests[passage], 0x9e3779b1) >>> 32 - bits;
-  for (let at = 0; at < passages.length; at++) counts[slotOf(passages[at])]++;
-  return (passage) => counts[slotOf(passage)];
+/** Takes the passages that are out of reach away from their owners. */
+function leaveOut(words: Index, passages: Passages, { since = 0, until = Infinity, asker }: Reach): void {
+  if (since === 0 && until === Infinity && !asker) return;
+  const [times, { owners }] = [passages.column("times"), passages];
+  const [first, last] = [Math.floor(since / 1000), until / 1000];
+  // Notes have no time.
+  for (let at = 0; (first > 0 || last < Infinity) && at < times.length; at++) {
+    if (times[at] > 0 && (times[at] < first || times[at] > last)) owners[at] = 0;
+  }
+  const asking = asker && words.value<number>("SELECT id FROM owners WHERE key = ?", asker.key);
+  for (const at of asking ? passages.ofOwner(asking) : []) {
+    if (times[at] === 0 || times[at] >= Math.floor(asker!.since / 1000)) owners[at] = 0;
+  }
 }

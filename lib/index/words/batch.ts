@@ -4,8 +4,8 @@ import type { BlockText } from "./blocks.ts";
 import { encodePositions } from "./positions.ts";
 import { COLUMN_TYPES, NEIGHBOURS, OPENING, PASSAGE_WORDS, type PassageColumns, RANKED_PLACES } from "./schema.ts";
 
-/** Where a block's passages are in its batch, and how many words they have. */
-export type Placement = [firstPassage: number, passages: number, words: number];
+/** Where a block's passages are in its batch, how many words they have, and where they come from. */
+export type Placement = [firstPassage: number, passages: number, words: number, origins: Uint8Array];
 
 /** The index of some blocks, ready to be stored. */
 export interface Batch {
@@ -34,9 +34,8 @@ export class BatchBuilder {
     places: [],
     digests: [],
     times: [],
-    sources: [],
-    offsets: [],
   };
+  #origins: number[] = [];
   /** Pairs of a word's number and a position. */
   #occurrences = new Int32Array(1 << 14);
   #used = 0;
@@ -46,11 +45,17 @@ export class BatchBuilder {
     const { lengths, places } = this.#columns;
     for (let gap = 0; gap < NEIGHBOURS; gap++) this.#endPassage([0, 0, 0, ""], 0, 0, 0);
     const first = lengths.length;
+    this.#origins = [];
     let words = 0;
     for (const text of texts) words += this.#addText(text);
     const opening = opensFile ? places.indexOf(RANKED_PLACES.indexOf("prompts"), first) : -1;
     if (opening >= 0) places[opening] += OPENING;
-    this.#placements.push([first, lengths.length - first, words]);
+    this.#placements.push([
+      first,
+      lengths.length - first,
+      words,
+      new Uint8Array(new Float64Array(this.#origins).buffer),
+    ]);
   }
 
   /**
@@ -116,13 +121,12 @@ export class BatchBuilder {
   }
 
   #endPassage(source: BlockText, length: number, digest: number, offset: number): void {
-    const { lengths, places, digests, times, sources, offsets } = this.#columns;
+    const { lengths, places, digests, times } = this.#columns;
     lengths.push(length);
     places.push(source[1]);
-    digests.push(digest);
+    digests.push(digest ^ digest >>> 16);
     times.push(Math.max(0, source[2] / 1000));
-    sources.push(source[0]);
-    offsets.push(offset);
+    this.#origins.push(source[0], offset);
   }
 
   finish(): Batch {

@@ -72,7 +72,7 @@ function storeBatch(words: Index, blocks: DueBlock[], batch: Batch): void {
   }
   blocks.forEach((block, at) =>
     words.run(
-      "UPDATE blocks SET (batch, first_passage, passages, words) = (?, ?, ?, ?) WHERE rowid = ?",
+      "UPDATE blocks SET (batch, first_passage, passages, words, origins) = (?, ?, ?, ?, ?) WHERE rowid = ?",
       ...[id, ...batch.placements[at], block.id],
     )
   );

@@ -2,7 +2,7 @@
 // docs/architecture.md explains blocks, passages and batches.
 
 /** Raise this when the schema changes, or how text is cut into words. */
-export const WORDS_VERSION: number = 1;
+export const WORDS_VERSION: number = 2;
 
 /** The last so many bits of a word's position are its place in its passage, and the others the passage's number. */
 export const PLACE_BITS: number = 5;
@@ -28,30 +28,27 @@ export interface PassageColumns {
   /** Its number in `RANKED_PLACES`, plus `OPENING` for the start of a transcript's first prompt. */
   places: Uint8Array;
   /** The same for passages that have the same words. */
-  digests: Int32Array;
+  digests: Uint16Array;
   /** In seconds. */
   times: Uint32Array;
-  /** The id of its event, or its number in the block's `texts`. */
-  sources: Float64Array;
-  /** Where in that text it starts. */
-  offsets: Uint32Array;
 }
 
 export const COLUMN_TYPES = {
   lengths: Uint8Array,
   places: Uint8Array,
-  digests: Int32Array,
+  digests: Uint16Array,
   times: Uint32Array,
-  sources: Float64Array,
-  offsets: Uint32Array,
 } as const;
+
+/** A block's `origins` have two doubles for each passage: the `source` of its text, and where in that text it starts. */
+export const ORIGIN_BYTES: number = 16;
 
 export const WORDS_SCHEMA: string = `
   CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
   CREATE TABLE owners (id INTEGER PRIMARY KEY, key TEXT UNIQUE, revision INTEGER, stand_in TEXT);
   CREATE TABLE blocks (
     owner INTEGER, name TEXT, signature TEXT, first_event INTEGER, bytes INTEGER,
-    batch INTEGER, first_passage INTEGER, passages INTEGER, words INTEGER, texts TEXT, UNIQUE (owner, name)
+    batch INTEGER, first_passage INTEGER, passages INTEGER, words INTEGER, texts TEXT, origins BLOB, UNIQUE (owner, name)
   );
   CREATE INDEX blocks_placed ON blocks (batch, first_passage, passages, owner, words);
   CREATE TABLE batches (id INTEGER PRIMARY KEY, passages INTEGER, bytes INTEGER, has_dead INTEGER);

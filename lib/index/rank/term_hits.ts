@@ -1,0 +1,62 @@
+// Goes through every occurrence of a term. For a common word this is the hot loop, so it uses whole numbers only.
+import { PLACE_BITS } from "../words/schema.ts";
+import type { Passages } from "./passages.ts";
+import { LIKENESS, type Variant } from "./vocabulary.ts";
+
+/** One occurrence of the very word in a prompt counts this much. */
+export const ONCE: number = 100;
+
+/** Where one term occurs. */
+export class TermHits {
+  /** For each passage and each owner, how often it has the term, times `ONCE`. */
+  readonly inPassages: Uint16Array;
+  readonly inOwners: Int32Array;
+  /** For each passage, a bit for each of its words that is the term. */
+  readonly words: Int32Array;
+  /** How many passages and owners have it. One that has only a related word counts as a fraction. */
+  passageCount: number = 0;
+  ownerCount: number = 0;
+
+  constructor(private readonly passages: Passages) {
+    this.inPassages = new Uint16Array(passages.count);
+    this.words = new Int32Array(passages.count);
+    this.inOwners = new Int32Array(passages.ownerWords.length);
+  }
+
+  /**
+   * The likeliest variant must come first. `placeWeights` go by the column `places`. Each passage that has the term
+   * gets `roughWorth`, or a share of it, added to its place in `rough`.
+   */
+  add({ positions, likeness }: Variant, placeWeights: number[], rough: Uint16Array, roughWorth: number): void {
+    const amounts = Uint16Array.from(placeWeights, (weight) => Math.round(ONCE * weight * likeness));
+    const certainty = Math.min(1, likeness / LIKENESS.form) ** 2;
+    for (const list of positions) {
+      const [passages, owners] = this.#addAll(list, amounts, rough, Math.ceil(roughWorth * likeness));
+      this.passageCount += passages * certainty;
+      this.ownerCount += owners * certainty;
+    }
+  }
+
+  /** Returns how many passages and owners are new. */
+  #addAll(positions: Int32Array, amounts: Uint16Array, rough: Uint16Array, roughWorth: number): [number, number] {
+    const { inPassages, inOwners, words } = this;
+    const [owners, places] = [this.passages.owners, this.passages.column("places")];
+    let newPassages = 0, newOwners = 0;
+    for (let at = 0; at < positions.length; at++) {
+      const passage = positions[at] >> PLACE_BITS;
+      const owner = owners[passage];
+      const amount = amounts[places[passage]];
+      if (owner === 0 || amount === 0) continue;
+      if (inOwners[owner] === 0) newOwners++;
+      if (words[passage] === 0) {
+        newPassages++;
+        rough[passage] += roughWorth;
+      }
+      // A shift uses only the last five bits of its number.
+      words[passage] |= 1 << positions[at];
+      inPassages[passage] += amount;
+      inOwners[owner] += amount;
+    }
+    return [newPassages, newOwners];
+  }
+}
