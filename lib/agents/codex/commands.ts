@@ -1,4 +1,5 @@
 import { asText, type JsonObject } from "../../core/json.ts";
+import { fingerprint } from "../../core/text.ts";
 import { type Actor, type CommandResult, commitsIn, exited, mayCommit } from "../events.ts";
 import type { Reading } from "../source.ts";
 import { type CallOutput, reportedResult, structuredOutput } from "./call_output.ts";
@@ -13,8 +14,8 @@ interface OpenCommand {
   asksApproval?: boolean;
   /** The number of its process, once it has outlived its call. */
   process?: string;
-  /** How its output began. */
-  opening?: string;
+  /** The length and fingerprint of the first output that the model was shown. */
+  opening?: [length: number, fingerprint: number];
   /** What the agent has done about the process since: started other commands, waited for it, or interrupted it. */
   agent?: "went on" | "waited" | "stopped";
   /** Its turn ended before it did. */
@@ -33,6 +34,7 @@ interface State {
 /** Codex itself keeps no more processes than this. */
 const MOST_OPEN = 64;
 const MOST_ENDED = 6;
+const OPENING_LENGTH = 80;
 /** A shell's exit codes for SIGINT, SIGKILL and SIGTERM. */
 const SIGNAL_CODES = [130, 137, 143];
 const USER_COMMAND = /^<user_shell_command>\s*<command>\n([^]*?)\n<\/command>\s*<result>\n([^]*?)\n?<\/result>/;
@@ -82,7 +84,8 @@ export class CommandTracker {
     const isGone = continues && /^write_stdin failed: Unknown process/i.test(printed);
     if (process) {
       open.process = process;
-      open.opening ||= printed.slice(0, 20);
+      const opening = printed.slice(0, OPENING_LENGTH);
+      if (opening) open.opening ??= [opening.length, fingerprint(opening)];
       this.reading.emit({ ...news, status: "running", background: true });
     } else if (isGone) this.reading.emit({ kind: "outcome", call, ...this.#end(open, { status: "unknown" }) });
     else if (exitCode !== undefined && !fate) this.reading.emit({ ...news, ...this.#end(open, exited(exitCode)) });
@@ -120,7 +123,8 @@ export class CommandTracker {
     if (call) {
       const cwd = workdir && pathFrom(workdir, place.cwd);
       // Older releases report only what the model has not been shown yet.
-      const continues = !result.printed?.startsWith(open?.opening ?? "");
+      const continues = open?.opening &&
+        fingerprint(result.printed?.slice(0, open.opening[0]) ?? "") !== open.opening[1];
       const ending = open ? this.#end(open, result) : result;
       return this.reading.emit({ kind: "outcome", call, command: shellCall?.command, cwd, continues, ...ending });
     }
@@ -128,7 +132,15 @@ export class CommandTracker {
     if (item.type === "exec_command_end" && id.startsWith("call_") && this.#state.ended.length >= MOST_ENDED) return;
     if (!shellCall) return;
     this.#state.awaitsEcho = item.source === "user_shell";
-    this.#emit(id, { ...shellCall, workdir }, place, result, this.#state.awaitsEcho ? "user" : undefined);
+    // A fork leaves out such an event and copies the message, so both need one key.
+    const isKnownByEcho = this.#state.awaitsEcho && item.type === "exec_command_end";
+    this.#emit(
+      isKnownByEcho ? this.#nextUserCall(place) : id,
+      { ...shellCall, workdir },
+      place,
+      result,
+      this.#state.awaitsEcho ? "user" : undefined,
+    );
   }
 
   /** Takes the message that tells the model of a `!command`, which in older files is its only trace. */
@@ -138,9 +150,8 @@ export class CommandTracker {
     if (this.#state.awaitsEcho) return void (this.#state.awaitsEcho = false);
     const { exitCode, printed = told } = structuredOutput(told) ?? {};
     const result: CommandResult = exitCode === undefined ? { status: "unknown" } : exited(exitCode);
-    const call = `${this.thread.state.turn ?? this.thread.ownerAt(place.time)}!${++this.#state.userCommands}`;
     const commits = mayCommit(command) ? commitsIn(printed) : undefined;
-    this.#emit(call, { command }, place, { ...result, printed, commits }, "user");
+    this.#emit(this.#nextUserCall(place), { command }, place, { ...result, printed, commits }, "user");
   }
 
   /** What still runs when a turn ends was left running. A call that got no answer will get none. */
@@ -149,6 +160,10 @@ export class CommandTracker {
       if (open.process) open.isLeft = true;
       else this.reading.emit({ kind: "outcome", call: open.call, ...this.#end(open, { status: "unknown" }) });
     }
+  }
+
+  #nextUserCall({ time }: Place): string {
+    return `${this.thread.state.turn ?? this.thread.ownerAt(time)}!${++this.#state.userCommands}`;
   }
 
   #end(open: OpenCommand, result: CommandResult): CommandResult {
