@@ -160,29 +160,36 @@ test("without a terminal, xg lists and fails, even if only one session matches",
   assertStringIncludes(none.stderr, 'no session matches "no such"');
 });
 
-test("each word is in a session's labels or in one message with the others", async (box) => {
+test("the list is ranked as it is typed, with slips, word forms, phrases and signs", async (box) => {
   await samples(box);
   claudeSession(box, { id: "eee555", dir: "shop/web", branch: "feat/ÉCLAIR", time: Date.now() - 20 * HOUR })
     .prompt('webhook "docs" 100%').bash("echo commandword");
   // The picker refreshes the index once, when it opens.
-  await box.ok(["xl"]);
+  await box.run(["xg", "webhook"]);
   const expected = {
     "webhook": ["eee555", "bbb222"],
-    "shop webhook twice": ["bbb222"],
-    "twice step": [],
+    "webh": ["eee555", "bbb222"],
+    "webhok": ["eee555", "bbb222"],
+    "shop webhook twice": ["bbb222", "eee555"],
+    "refunded": ["bbb222"],
     '"fires twice': ["bbb222"],
     '"twice fires"': [],
-    "codex 결제": ["ccc333"],
+    "결제": ["ccc333"],
     ["결제".normalize("NFD")]: ["ccc333"],
     "éclair": ["eee555"],
     "ddd4": ["ddd444"],
     "%": ["eee555"],
-    "_": [],
-    "commandword": [],
-    "headless": [],
+    "commandword": ["eee555"],
+    "zebra": [],
+    "* webhook": [],
+    "* postgres": ["aaa111"],
   };
   for (const [typed, hashes] of Object.entries(expected)) assertEquals(await found(box, typed), hashes, typed);
   assertEquals(await found(box, ".", "shop"), ["bbb222", "eee555"]);
+  const preview = (typed: string) =>
+    box.ok(["xmarks", "picker", "preview", "--", "eee555", typed], { env: { NO_COLOR: "1" } });
+  assertStringIncludes(await preview("webhok"), 'searched "webhook" for "webhok"');
+  assertMatch(await preview("commandword"), /\nran .*\n {2}echo commandword\n/);
 });
 
 test("all sessions are listed, and a search says when it shows only the best", async (box) => {
@@ -191,10 +198,10 @@ test("all sessions are listed, and a search says when it shows only the best", a
   }
   const newestFirst = (await box.json(["xl", "-ar"])).map(({ hash }) => hash.slice(0, 6));
   assertEquals((await found(box, "")).map((hash) => hash.slice(0, 6)), newestFirst);
-  for (const typed of ["task", "common", "task common"]) {
-    assertEquals((await found(box, typed)).map((hash) => hash.slice(0, 6)), newestFirst.slice(0, 100));
-  }
-  assertEquals((await found(box, "rare task")).map((hash) => hash.slice(0, 6)), newestFirst.slice(170));
+  await box.run(["xg", "task"]);
+  assertEquals((await found(box, "common")).length, 100);
+  const rare = (await found(box, "rare task")).slice(0, 10).map((hash) => hash.slice(0, 6));
+  assertEquals(rare.sort(), newestFirst.slice(170).sort());
   assertStringIncludes(await box.ok(["xmarks", "picker", "rows", "--", "task"]), "(best 100)");
   const terminal = await inShell(box, "xg");
   await terminal.shows("180/180");

@@ -6,9 +6,9 @@ import { Args } from "../args.ts";
 import type { Command } from "../command.ts";
 import { editNote, toggleStar } from "../picker/marking.ts";
 import { preview } from "../picker/preview.ts";
-import { FIRST_ROWS, keyOfRow, pickerText } from "../picker/rows.ts";
+import { keyOfRow, pickerText } from "../picker/rows.ts";
 import { inheritedScope } from "../picker/scope.ts";
-import { findSessions, parseSearch, toggleSign } from "../picker/search.ts";
+import { parseSearch, toggleSign } from "../picker/search.ts";
 import { resolveSession } from "../resolve.ts";
 import { print, readLine, say } from "../view/terminal.ts";
 import { command as deleteCommand } from "./delete.ts";
@@ -51,9 +51,7 @@ export const command: Command = {
   flags: [],
   subcommands: {
     rows: callback("SEARCH", "Print the matching sessions.", async (store, typed = "") => {
-      const [scope, search] = [inheritedScope(), parseSearch(typed)];
-      const first = await findSessions(store, scope, search, FIRST_ROWS);
-      for await (const text of pickerText(store, scope, search, first)) print(text);
+      for await (const text of pickerText(store, inheritedScope(), parseSearch(typed))) print(text);
     }),
 
     preview: callback(

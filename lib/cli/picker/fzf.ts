@@ -4,7 +4,7 @@ import type { Store } from "../../store/store.ts";
 import { listWidth, PREVIEW_WINDOW } from "./look.ts";
 import { keyOfRow, pickerText } from "./rows.ts";
 import { type Scope, SCOPE_VARIABLE } from "./scope.ts";
-import { type Found, parseSearch } from "./search.ts";
+import { parseSearch } from "./search.ts";
 
 /** fzf could not run, so the user has not been asked. */
 export class FzfFailed extends Error {}
@@ -71,7 +71,6 @@ export async function pickWithFzf(
   fzf: string,
   scope: Scope,
   typed: string,
-  found: Found,
 ): Promise<string | undefined> {
   const child = new Deno.Command(fzf, {
     args: [...OPTIONS, `--header=${keyHints(listWidth(scope.columns))}`, `--query=${typed}`],
@@ -90,7 +89,7 @@ export async function pickWithFzf(
   // Ctrl+C in the pager must not end this process under fzf.
   const ignore = (): void => {};
   Deno.addSignalListener("SIGINT", ignore);
-  const fed = feed(child.stdin, pickerText(store, scope, parseSearch(typed), found));
+  const fed = feed(child.stdin, pickerText(store, scope, parseSearch(typed)));
   const [{ code, stdout }] = await Promise.all([child.output(), fed.catch(() => {/* fzf stopped reading. */})]);
   Deno.removeSignalListener("SIGINT", ignore);
   if (code === 2) throw new FzfFailed();

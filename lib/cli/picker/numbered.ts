@@ -1,10 +1,10 @@
 import { writeAll } from "../../core/files.ts";
 import { type Session, sessionKey } from "../../core/session.ts";
 import type { Store } from "../../store/store.ts";
+import { correctionRemark } from "../view/match_view.ts";
 import { sessionColumns } from "../view/session_view.ts";
 import { footer, renderTable } from "../view/table.ts";
 import { forTerminal, readLine, tell, terminalSize } from "../view/terminal.ts";
-import { correctionsIn } from "./rows.ts";
 import type { Scope } from "./scope.ts";
 import { findSessions, type Found, parseSearch } from "./search.ts";
 
@@ -31,10 +31,15 @@ export async function pickByNumber(
       tell(`The list ends at ${shown.length}.`);
       continue;
     }
-    const matching = await findSessions(store, scope, parseSearch(signs + answer), LISTED + 1);
+    const matching = await findListed(store, scope, signs + answer);
     if (matching.sessions.length > 0) shown = showList(store, matching);
     else tell("No session matches.");
   }
+}
+
+/** One more than a list shows, so that it can tell when there are more. */
+export function findListed(store: Store, scope: Scope, typed: string): Promise<Found> {
+  return findSessions(store, scope, parseSearch(typed), LISTED + 1, 1);
 }
 
 function showList(store: Store, found: Found): Session[] {
@@ -48,7 +53,7 @@ function showList(store: Store, found: Found): Session[] {
 
 export function listFooter(shown: Session[], found: Found): string {
   return footer([
-    ...correctionsIn(found).map((text) => `searched ${text}`),
+    correctionRemark({ ...found, matches: [] }),
     shown.length < found.sessions.length && `showing the best ${shown.length}; words narrow the list`,
   ]);
 }

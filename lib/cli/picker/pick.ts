@@ -1,15 +1,16 @@
 import { UserError } from "../../core/errors.ts";
 import { env, isWindows } from "../../core/paths.ts";
 import { findProgram } from "../../core/processes.ts";
+import { prepareRanking } from "../../recall/best.ts";
 import type { Store } from "../../store/store.ts";
 import type { Args } from "../args.ts";
 import { sessionTable } from "../view/session_view.ts";
 import { print, tell } from "../view/terminal.ts";
 import { FzfFailed, pickWithFzf } from "./fzf.ts";
-import { LISTED, listFooter, pickByNumber } from "./numbered.ts";
-import { FIRST_ROWS, noMatch } from "./rows.ts";
+import { findListed, LISTED, listFooter, pickByNumber } from "./numbered.ts";
+import { noMatch } from "./rows.ts";
 import { scopeOf } from "./scope.ts";
-import { findSessions, parseSearch, SIGNS, typedForm } from "./search.ts";
+import { parseSearch, SIGNS, typedForm } from "./search.ts";
 
 /** Lets the user choose a session, starting from the words and filters. Gives its key, or undefined if they cancel. */
 export async function pickSession(store: Store, args: Args): Promise<string | undefined> {
@@ -17,20 +18,20 @@ export async function pickSession(store: Store, args: Args): Promise<string | un
   const scope = await scopeOf(args, store);
   const signs = Object.entries(SIGNS).flatMap(([flag, sign]) => args.has(flag) ? `${sign} ` : []).join("");
   const typed = signs + typedForm(args.words);
-  const search = parseSearch(typed);
-  const found = await findSessions(store, scope, search, FIRST_ROWS);
 
   // Stdout tells nothing: the shell function captures it.
   const canAsk = Deno.stdin.isTerminal() && Deno.stderr.isTerminal();
+  if (canAsk || args.words.length > 0) await prepareRanking(store);
   const fzf = canAsk && !isWindows && env("TERM") !== "dumb" && findProgram("fzf");
   try {
-    if (fzf) return await pickWithFzf(store, fzf, scope, typed, found).finally(() => store.outdate());
+    if (fzf) return await pickWithFzf(store, fzf, scope, typed).finally(() => store.outdate());
   } catch (error) {
     if (!(error instanceof FzfFailed)) throw error;
     tell("xg: fzf failed; the picker needs version 0.38 or later");
   }
+  const found = await findListed(store, scope, typed);
   if (found.sessions.length === 0) {
-    throw new UserError(`${noMatch(scope, search, args.words.join(" "))}; xl lists them`);
+    throw new UserError(`${noMatch(scope, parseSearch(typed), args.words.join(" "))}; xl lists them`);
   }
   if (canAsk) return await pickByNumber(store, scope, signs, found);
 

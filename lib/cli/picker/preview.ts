@@ -1,18 +1,18 @@
 import { withTilde } from "../../core/paths.ts";
-import { literalPattern } from "../../core/pattern.ts";
 import { type Session, sessionKey } from "../../core/session.ts";
 import { clip, plural } from "../../core/text.ts";
 import { formatLocal } from "../../core/time.ts";
 import type { Store } from "../../store/store.ts";
-import type { Said } from "../../store/types.ts";
+import type { Passage, Said } from "../../store/types.ts";
 import { cleanBlock, cleanLine } from "../view/clean.ts";
 import { speakerLine } from "../view/conversation_view.ts";
 import { highlight } from "../view/highlight.ts";
+import { correctionRemark, passageLabel } from "../view/match_view.ts";
 import { sessionAccount, stateSentence, tagList, titleWithoutNote } from "../view/session_view.ts";
 import { bold, cyan, dim, yellow } from "../view/terminal.ts";
 import { truncate, wrap } from "../view/width.ts";
 import { forFzf } from "./look.ts";
-import { bestSessions, type Passage } from "./shim.ts";
+import { rankTyped } from "./search.ts";
 
 export interface Pane {
   columns: number;
@@ -20,10 +20,9 @@ export interface Pane {
 }
 
 /** A message or another passage, and the most lines that it gets; or a gap in the conversation. */
-type Part = { passage: Passage; lines: number; isHit?: boolean } | "gap";
+type Part = { passage: Passage; lines: number } | "gap";
 
 const SPEAKERS: Partial<Record<Passage["place"], Said["kind"]>> = { prompts: "prompt", replies: "reply" };
-const LABELS: Record<string, string> = { commands: "ran", edits: "edited", errors: "printed", logs: "handoff log" };
 const HITS = 5;
 const LATEST = 4;
 /** A lower pane has no room for the message before the hit. */
@@ -34,19 +33,22 @@ const CUT = "...";
 
 /** The session in brief, then its best passages with their context, or else how it began and where it stopped. */
 export async function preview(store: Store, session: Session, text: string, pane: Pane): Promise<string> {
-  const query = { keys: [sessionKey(session)], text, limit: 1, passages: HITS, isTyping: true, depth: "none" as const };
-  const { matches = [], words = [] } = text ? await bestSessions(store, query) : {};
+  const ranked = text
+    ? await rankTyped(store, { keys: [sessionKey(session)], text, limit: 1, passages: HITS })
+    : undefined;
+  const [words, correction] = [ranked?.words ?? [], ranked && correctionRemark(ranked)];
   // The heading shows the title and note already.
-  const hits = matches[0]?.passages.filter(({ place }) => place !== "notes") ?? [];
+  const hits = ranked?.matches[0]?.passages.filter(({ place }) => place !== "notes") ?? [];
   const parts = await (hits.length > 0 ? aroundHits(store, hits, pane) : bothEnds(store, session, pane));
   const spacing = isTall(pane) ? [""] : [];
   const linesOf = (part: Part): string[] => {
     if (part === "gap") return [dim(CUT)];
-    const lines = excerpt(part.passage.text, part.isHit ? words : [], pane.columns - INDENT.length, part.lines);
+    const lines = excerpt(part.passage.text, part.passage.focus, pane.columns - INDENT.length, part.lines);
     return [label(part.passage, session), ...lines.map((line) => INDENT + highlight(line, words))];
   };
   return forFzf(() => {
     const body = parts.flatMap((part) => [...spacing, ...linesOf(part)]);
+    if (correction) body.unshift(dim(truncate(correction, pane.columns)));
     if (!session.transcript && !session.kept) body.push(dim("The transcript is gone."));
     return `${[...heading(store, session, words, pane), ...body].join("\n")}\n`;
   });
@@ -64,7 +66,7 @@ function heading(store: Store, session: Session, words: string[], pane: Pane): s
   const [title, state] = [titleWithoutNote(store, session), stateSentence(store, session)];
   const marks = [note, tagList(session)].filter(Boolean).join(" ");
   const painted = (text: string | undefined, paint: (line: string) => string, most: number): string[] =>
-    (text ? excerpt(cleanLine(text), [], pane.columns, most) : []).map((line) => {
+    (text ? excerpt(cleanLine(text), 0, pane.columns, most) : []).map((line) => {
       const marked = highlight(line, words);
       return marked === line ? paint(line) : marked;
     });
@@ -76,13 +78,15 @@ function heading(store: Store, session: Session, words: string[], pane: Pane): s
   ];
 }
 
-function label({ place, time }: Passage, session: Session): string {
+function label(passage: Passage, session: Session): string {
+  const { place, time, undone } = passage;
   const kind = SPEAKERS[place];
-  return kind ? speakerLine({ kind, time }, session) : `${bold(LABELS[place])}  ${dim(time ? formatLocal(time) : "")}`;
+  if (kind && !undone) return speakerLine({ kind, time }, session);
+  return `${bold(passageLabel(passage))}  ${dim(time ? formatLocal(time) : "")}`;
 }
 
 function asPassage({ kind, ...said }: Said): Passage {
-  return { ...said, place: kind === "prompt" ? "prompts" : "replies" };
+  return { ...said, place: kind === "prompt" ? "prompts" : "replies", focus: 0, words: [] };
 }
 
 function isTall({ rows }: Pane): boolean {
@@ -109,7 +113,7 @@ async function aroundHits(store: Store, hits: Passage[], pane: Pane): Promise<Pa
     if (nth > 0 && !(before[0] && isSame(before[0], shown.at(-1)!))) parts.push("gap");
     for (const passage of [...nth === 0 ? before : [], hit, ...await beside(hit, 1)].filter((each) => !isShown(each))) {
       const asHit = hits.find((other) => isSame(passage, other));
-      parts.push({ passage: asHit ?? passage, lines: shortLines(pane) + (asHit ? 3 : 0), isHit: asHit !== undefined });
+      parts.push({ passage: asHit ?? passage, lines: shortLines(pane) + (asHit ? 3 : 0) });
       shown.push(passage);
     }
   }
@@ -127,11 +131,8 @@ async function bothEnds(store: Store, session: Session, pane: Pane): Promise<Par
   );
 }
 
-/** At most `count` lines of the text, from just before the first hit of any word. */
-function excerpt(original: string, words: string[], width: number, count: number): string[] {
-  const text = original.normalize();
-  const places = words.map((word) => literalPattern([word]).locate(text)).filter((place) => place >= 0);
-  const at = places.length > 0 ? Math.min(...places) : 0;
+/** At most `count` lines of the text, from just before the place `at`. */
+function excerpt(text: string, at: number, width: number, count: number): string[] {
   const from = at < width ? 0 : at - Math.floor(width / 2);
   const lead = text.slice(from, at).replace(from > 0 ? /^\S*\s+|^[\udc00-\udfff]/ : /^/, "");
   const end = clip(text.slice(at), (count + 1) * width * 4);

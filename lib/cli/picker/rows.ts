@@ -13,7 +13,7 @@ import type { Scope } from "./scope.ts";
 import { findSessions, type Found, type Search } from "./search.ts";
 
 /** More than a screen holds, and as many as a search shows. */
-export const FIRST_ROWS: number = 100;
+const FIRST_ROWS = 100;
 
 /** No list is wider, and fzf takes time for every character. */
 const TITLE_LENGTH = 160;
@@ -89,24 +89,20 @@ export function noMatch(scope: Scope, search: Search, words: string = ""): strin
   return `no session matches${words && ` "${words}"`}${inBrackets(narrowings(scope, search))}`;
 }
 
-/** Which words the search took for misspelt. */
-export function correctionsIn({ corrections }: Found): string[] {
-  return corrections.map(({ typed, used }) => cleanLine(`${used} for ${typed}`));
-}
-
 function header(scope: Scope, search: Search, found: Found): string {
   const count = found.sessions.length;
   if (count === 0) return noMatch(scope, search);
   const names = Object.entries(widthsIn(scope)).flatMap(([name, width]) => width ? name.padEnd(width) : []);
   const cap = search.text && count === FIRST_ROWS ? [`best ${count}`] : [];
-  return `${names.join(" ")} SUMMARY${inBrackets([...correctionsIn(found), ...narrowings(scope, search), ...cap])}`;
+  return `${names.join(" ")} SUMMARY${inBrackets([...narrowings(scope, search), ...cap])}`;
 }
 
 /**
- * What fzf reads: a header, then each session's key and a tab before its row. `first` has the `FIRST_ROWS` best
- * sessions. Without words all the others follow, once fzf has those to draw.
+ * What fzf reads: a header, then each session's key and a tab before its row. The `FIRST_ROWS` best
+ * sessions come first. Without words all the others follow, once fzf has those to draw.
  */
-export async function* pickerText(store: Store, scope: Scope, search: Search, first: Found): AsyncGenerator<string> {
+export async function* pickerText(store: Store, scope: Scope, search: Search): AsyncGenerator<string> {
+  const first = await findSessions(store, scope, search, FIRST_ROWS);
   yield `\t${header(scope, search, first)}\n${rows(store, scope, first.sessions, first.words)}`;
   if (search.text || first.sessions.length < FIRST_ROWS) return;
   const shown = new Set(first.sessions.map(sessionKey));

@@ -1,10 +1,10 @@
 import { type Session, sessionKey } from "../../core/session.ts";
 import { oneLine } from "../../core/text.ts";
+import { bestSessions } from "../../recall/best.ts";
 import type { Store } from "../../store/store.ts";
-import type { Filter } from "../../store/types.ts";
+import type { Filter, Ranked, RankQuery } from "../../store/types.ts";
 import { dirsHere } from "../filters.ts";
 import type { Scope } from "./scope.ts";
-import { bestSessions, type Ranked } from "./shim.ts";
 
 /** Typed alone, these narrow the list. A key adds or removes each, so the search line shows what is in force. */
 export const SIGNS = { here: ".", starred: "*" } as const;
@@ -44,15 +44,30 @@ export function toggleSign(typed: string, name: keyof typeof SIGNS): string {
 
 /**
  * The best matches of the text, or without one, the sessions that wait and then the latest.
- * Nothing is checked on the disk, because the picker did that when it opened.
+ * Only a search with `passages` tells which words it corrected, and that takes longer.
  */
-export async function findSessions(store: Store, scope: Scope, search: Search, limit?: number): Promise<Found> {
+export async function findSessions(
+  store: Store,
+  scope: Scope,
+  search: Search,
+  limit?: number,
+  passages: number = 0,
+): Promise<Found> {
   const { text, here, starred } = search;
   const filter = { ...scope.filter, dirs: here ? await dirsHere(store) : undefined, starred };
   if (!text) return { sessions: await latestSessions(store, scope, filter, limit), words: [], corrections: [] };
-  const query = { ...filter, text, limit: limit ?? Infinity, passages: 0, isTyping: true, depth: "none" as const };
-  const { matches, words, corrections } = await bestSessions(store, query);
+  const { matches, words, corrections } = await rankTyped(store, {
+    ...filter,
+    text,
+    limit: limit ?? Infinity,
+    passages,
+  });
   return { sessions: matches.map(({ session }) => session), words, corrections };
+}
+
+/** Nothing is checked on the disk, since the picker did that when it opened. A log alone cannot be resumed. */
+export function rankTyped(store: Store, query: RankQuery): Promise<Ranked> {
+  return bestSessions(store, { ...query, isTyping: true, depth: "none", standInPasses: () => false });
 }
 
 async function latestSessions(store: Store, scope: Scope, filter: Filter, limit?: number): Promise<Session[]> {

@@ -11,11 +11,11 @@ export class Progress {
 
   constructor(private readonly activity: string) {}
 
-  readonly update = (done: number, total: number): void => {
+  readonly update = (done: number, total: number, activity: string = this.activity): void => {
     if (Date.now() < this.#nextDraw) return;
     this.#nextDraw = Date.now() + REDRAW_MILLISECONDS;
     this.#isShown = Deno.stderr.isTerminal();
-    if (this.#isShown) writeAll(Deno.stderr, `${CLEAR_LINE}${this.activity}: ${done} of ${total}`);
+    if (this.#isShown) writeAll(Deno.stderr, `${CLEAR_LINE}${activity}: ${done} of ${total}`);
   };
 
   end(): void {
