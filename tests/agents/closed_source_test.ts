@@ -1,6 +1,7 @@
 // Cursor and Antigravity CLI, on files made from public descriptions of their formats.
 import { assertEquals, assertMatch } from "@std/assert";
 import { createHash } from "node:crypto";
+import { DatabaseSync } from "node:sqlite";
 import { type Sandbox, test, toLines } from "../support/sandbox.ts";
 import { commands, found, listed, notPosix, progress, resumed, shown, usage } from "./support.ts";
 
@@ -117,6 +118,7 @@ test("Cursor's questions, plans, to-dos, diffs and jobs are read", async (box) =
       uses("AskQuestion", { questions: [{ prompt: "Where?", options: [{ id: "a", label: "disk" }] }] }),
       uses("CreatePlan", { plan: "# Cache", todos: [{ id: "1", content: "read" }, { id: "2", content: "write" }] }),
       query("Implement the plan as specified, it is attached for your reference. Do NOT edit the plan file itself."),
+      query("Briefly inform the user about the task result and perform any follow-up actions (if needed)."),
       uses("TodoWrite", { merge: true, todos: [{ id: "1", status: "completed" }] }),
       uses("StrReplace", { path: "/a", old_string: "x", new_string: "y" }),
       uses("ApplyPatch", "*** Begin Patch\n*** Add File: /b\n+z\n*** End Patch"),
@@ -148,6 +150,32 @@ test("Cursor's text transcripts are read until a newer one replaces them", async
     ]);
   }
   box.write(`${CHATS}/${ID}/${ID}.jsonl`, toLines([query("fix the cart")]));
+  assertEquals(await listed(box, "prompts"), [[1]]);
+});
+
+test("a Cursor chat from before there were transcripts is read from its store", async (box) => {
+  const chat = box.mkdir(`.cursor/chats/${"0".repeat(32)}/${ID}`);
+  const database = new DatabaseSync(`${chat}/store.db`);
+  database.exec("CREATE TABLE blobs (id TEXT PRIMARY KEY, data BLOB); CREATE TABLE meta (key TEXT, value TEXT)");
+  const bytes = (value: object) => new TextEncoder().encode(JSON.stringify(value));
+  const put = (data: Uint8Array) => {
+    const id = createHash("sha256").update(data).digest("hex");
+    database.prepare("INSERT INTO blobs VALUES (?, ?)").run(id, data);
+    return id;
+  };
+  const make = { type: "tool-call", toolName: "Shell", args: { command: "make" } };
+  const ids = [
+    { role: "user", content: "<user_info>\nWorkspace Path: /shop\n</user_info>" },
+    { role: "user", content: [{ type: "text", text: "<user_query>fix the cart</user_query>" }] },
+    { role: "assistant", content: [{ type: "reasoning", text: "hmm" }, { type: "text", text: "Looking." }, make] },
+  ].map((message) => put(bytes(message)));
+  const latestRootBlobId = put(Uint8Array.fromHex(`${ids.map((id) => `0a20${id}`).join("")}5001`));
+  database.prepare("INSERT INTO meta VALUES ('0', ?)").run(bytes({ latestRootBlobId, name: "Cart" }).toHex());
+  database.close();
+  assertEquals(await listed(box, "title", "dir"), [["Cart", "/shop"]]);
+  assertEquals(await shown(box, ID), ["prompt | fix the cart", "reply | Looking.", "command | make"]);
+  box.write(`${CHATS}/${ID}/${ID}.jsonl`, toLines([query("fix the cart")]));
+  box.write(`${chat}/meta.json`, "{}");
   assertEquals(await listed(box, "prompts"), [[1]]);
 });
 

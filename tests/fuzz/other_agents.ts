@@ -27,7 +27,7 @@ const RECORDS: Record<string, () => object[] | Promise<object[]>> = {
   copilot: () => recordsIn("copilot/home*/session-state/*/events.jsonl").filter(({ type }) => !/^hook/.test(type)),
   opencode: async () => [
     await exportSession(
-      `${FIXTURES}/opencode/home/.local/share/opencode/opencode.db`,
+      `${FIXTURES}/opencode/home/.local/share/opencode/opencode.db#ses_d298f976dffeSIFzdQXrQhKqK3`,
       "ses_d298f976dffeSIFzdQXrQhKqK3",
     ),
   ],

@@ -1,4 +1,5 @@
 import { asInteger, asObject, asText, type JsonObject } from "../../core/json.ts";
+import { fingerprint } from "../../core/text.ts";
 import { type CommandResult, commitsIn, exited, type SessionEvent } from "../events.ts";
 import { shellReport } from "./shell.ts";
 
@@ -9,6 +10,8 @@ export interface Job {
   isAwaited?: boolean;
   /** Its output may name commits. */
   commits?: boolean;
+  /** The length and fingerprint of its first output. Some releases repeat that at each look, and others go on. */
+  opening?: [number, number];
   /** How it ended, while the rest of its output has yet to be read. */
   ending?: CommandResult;
 }
@@ -24,18 +27,21 @@ export class Commands {
     const hasFailed = data.success === false && reported.status === "unknown";
     const result = { ...reported, ...code !== undefined ? exited(code) : hasFailed && { status: "failed" as const } };
     if (result.status === "running" && shell) {
-      this.jobs[jobName(shell)] = { ...job, isAwaited: isSlow && !requested.background };
+      this.jobs[jobName(shell)] = { ...job, isAwaited: isSlow && !requested.background, opening: openingOf(result.printed ?? "") };
     }
     this.#report(job, result);
   }
 
   /** A call that reads, feeds or stops a shell has returned. */
   checked(requestedShell: string | undefined, data: JsonObject): void {
-    const { shell = requestedShell, status, exitCode, printed } = shellReport(resultText(data));
+    const { shell = requestedShell, status, exitCode, printed = "" } = shellReport(resultText(data));
     const job = this.jobs[jobName(shell)];
     if (!job || data.success === false || status === "unknown") return;
     const ending = job.ending?.exitCode === undefined ? { status, exitCode } : job.ending;
-    this.#report(job, { ...ending, printed: printed || undefined }, true);
+    const [length, print] = job.opening ?? [];
+    const continues = length !== undefined && fingerprint(printed.slice(0, length)) !== print;
+    job.opening ??= openingOf(printed);
+    this.#report(job, { ...ending, printed: printed || undefined }, continues);
     if (status !== "running") delete this.jobs[jobName(shell)];
   }
 
@@ -72,6 +78,11 @@ export class Commands {
 /** What the model was told of a call, whether it succeeded or not. */
 export function resultText({ result, error }: JsonObject): string {
   return asText(asObject(result).content) ?? asText(asObject(error).message) ?? "";
+}
+
+function openingOf(printed: string): Job["opening"] {
+  const text = printed.trimEnd();
+  return text ? [text.length, fingerprint(text)] : undefined;
 }
 
 /** The model chooses shell ids, and one such as `constructor` must not find what every object has. */

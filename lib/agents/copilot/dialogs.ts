@@ -5,9 +5,14 @@ const ANSWER = /^User (?:responded|selected|answered):\s*([^]+)/;
 const REFUSAL_REASON = /^The user rejected this tool call\.\s*User feedback:\s*([^]+)/;
 const PLAN_FEEDBACK = /^Plan not approved\. User feedback:\s*([^]+?)(?:\n\nPlease update the plan based on .*)?$/;
 
+export function fieldsOf({ requestedSchema }: JsonObject): JsonObject[] {
+  return Object.values(asObject(asObject(requestedSchema).properties)).map(asObject);
+}
+
 /** What `ask_user` asks: a form, or in older releases one question. */
-export function askedText({ question, choices, message, requestedSchema }: JsonObject): string {
-  const fields = Object.values(asObject(asObject(requestedSchema).properties)).map(asObject).map((field) => {
+export function askedText(input: JsonObject): string {
+  const { question, choices, message } = input;
+  const fields = fieldsOf(input).map((field) => {
     const titled = asArray(field.oneOf).map((choice) => asObject(choice).title);
     const label = [field.title, field.description].filter(asText).join(": ");
     return questionText(label, field.enumNames ?? field.enum ?? asObject(field.items).enum ?? titled);
@@ -15,10 +20,11 @@ export function askedText({ question, choices, message, requestedSchema }: JsonO
   return [questionText(question ?? message, choices), ...fields].filter(Boolean).join("\n\n");
 }
 
-/** The user's answer, from the result of `ask_user`. The screen's form of it has a line for each field. */
-export function answerIn({ result }: JsonObject): string | undefined {
+/** The user's answer, from the result of `ask_user`. The screen's form of it names each field on a line. */
+export function answerIn({ result }: JsonObject, hasOneField: boolean): string | undefined {
   const { content, detailedContent } = asObject(result);
-  return [detailedContent, content].map((text) => ANSWER.exec(asText(text) ?? "")?.[1].trim()).find(Boolean);
+  const answer = [detailedContent, content].map((text) => ANSWER.exec(asText(text) ?? "")?.[1].trim()).find(Boolean);
+  return hasOneField ? answer?.replace(/^[\w-]+(?:: |=)/, "") : answer;
 }
 
 /** What the user typed when refusing a tool or a plan. */

@@ -6,7 +6,7 @@ import { type Actor, mayCommit } from "../events.ts";
 import { isOnWindows, uncheckedItems } from "../shared/tool_texts.ts";
 import type { Reading } from "../source.ts";
 import { Commands, type Job, resultText } from "./commands.ts";
-import { answerIn, askedText, correctionIn } from "./dialogs.ts";
+import { answerIn, askedText, correctionIn, fieldsOf } from "./dialogs.ts";
 import { madeChanges, requestedChanges } from "./edits.ts";
 import { SHELL_TOOLS } from "./shell.ts";
 
@@ -17,7 +17,7 @@ type Pending =
   | { tool: "shell"; commits: boolean; shell?: string; background: boolean }
   | { tool: "check"; shell?: string }
   | { tool: "edit"; changes: FileChange[] }
-  | { tool: "question" }
+  | { tool: "question"; hasOneField: boolean }
   | { tool: "plan" };
 
 export interface ToolState {
@@ -65,7 +65,7 @@ export class ToolCalls {
     if (tool === "ask_user") {
       const text = askedText(input);
       if (text) emit({ kind: "reply", ...stamp, text, form: "question" });
-      return { tool: "question" };
+      return { tool: "question", hasOneField: fieldsOf(input).length === 1 };
     }
     if (tool === "exit_plan_mode") {
       this.#plan(input.summary, stamp);
@@ -106,7 +106,7 @@ export class ToolCalls {
       case "check":
         return this.commands.checked(pending.shell, data);
       case "question": {
-        const text = answerIn(data);
+        const text = answerIn(data, pending.hasOneField);
         return text ? emit({ kind: "prompt", ...stamp, text, form: "answer" }) : undefined;
       }
       case "plan":

@@ -41,7 +41,13 @@ export function listFolder({ path: folder, role, session }: Entry): Entry[] {
     }
     if (id.includes(".")) return [];
     if (role === "chats") return [{ path, kind: "folder", role: "workspace" }];
-    if (role === "workspace") return [{ path: `${path}/meta.json`, kind: "file", role: "meta" }];
+    if (role === "workspace") {
+      const meta = `${path}/meta.json`;
+      return [
+        { path: meta, kind: "file", role: "meta" },
+        { path: `${path}/store.db`, kind: "file", role: "store", companions: [`${path}/store.db-wal`, meta] },
+      ];
+    }
     return [{ path, kind: "folder", role: "chat", session: id }];
   });
 }
@@ -69,6 +75,14 @@ export function metaOf(home: string, id: string): JsonObject {
     .flatMap((chats) => namesIn(chats).map((workspace) => `${chats}/${workspace}/${id}/meta.json`));
   const path = paths.find(statOf);
   return path ? sideObject(path) : {};
+}
+
+export function hasTranscript(home: string, id: string): boolean {
+  return chatHomes(home).map((candidate) => `${candidate}/projects`).some((projects) =>
+    namesIn(projects).some((project) =>
+      ["", ".jsonl", ".txt"].some((ending) => statOf(`${projects}/${project}/agent-transcripts/${id}${ending}`))
+    )
+  );
 }
 
 /** A project's directory, if Cursor noted it or only one on disk has its slug. */

@@ -5,35 +5,61 @@ import { differencesFrom } from "../shared/conflict_copies.ts";
 import { readRecords } from "../shared/records.ts";
 import { sideObject } from "../shared/side_files.ts";
 import type { Reading } from "../source.ts";
-import { dirOfProject, metaOf } from "./layout.ts";
+import { readChatStore } from "./chat_store.ts";
+import { dirOfProject, hasTranscript, metaOf } from "./layout.ts";
 import { recordsInText } from "./text_transcript.ts";
 import { ToolCalls } from "./tool_calls.ts";
 
+type KeyOf = (nth: number, record: JsonObject) => string;
+
+const UNTITLED = "New Agent";
+/** What Cursor asks in the user's name when a background task has ended. */
+const FOLLOW_UP = /^\s*(?:Briefly inform the user about the task result|Perform any necessary follow-up actions)[^]*/;
 /** What the button under a plan sends, after the plan's title if it has one. */
 const PLAN_APPROVAL = /Implement the plan as specified, it is attached for your reference\.[^]*/;
 
 export async function readFile(reading: Reading): Promise<void> {
   const { entry, facts, home } = reading;
   if (entry.role === "meta") return readMeta(reading);
+  if (entry.role === "store") return readStore(reading);
   const meta = metaOf(home, entry.session ?? "");
   facts.subagent = basename(dirname(entry.path)) === "subagents" || meta.isSubagent === true;
   // With a meta.json, the directory comes as a label and follows that file.
   facts.dir = asText(meta.cwd) ? undefined : dirOfProject(entry.path.replace(/\/agent-transcripts\/.*/s, ""));
-  const cwd = facts.dir ?? asText(meta.cwd);
+  const original = entry.companions?.[0];
+  facts.stray = original !== undefined;
+  const difference = await differencesFrom(original, reading);
+  const keyOf: KeyOf = (nth, found) => `cursor ${basename(original ?? entry.path)} ${nth}${difference(nth, found)}`;
+  const record = messageReader(reading, facts.dir ?? asText(meta.cwd), keyOf);
+  if (entry.path.endsWith(".txt")) recordsInText(readText(entry.path) ?? "").forEach(record);
+  else await readRecords(reading, { routine: /"role":"system"/, record });
+  // Cursor writes the whole file anew.
+  reading.offset = 0;
+}
 
-  facts.stray = entry.companions !== undefined;
-  const difference = await differencesFrom(entry.companions?.[0], reading);
-  const name = basename(entry.companions?.[0] ?? entry.path);
+/** The store is read only for a chat that has no transcript. */
+async function readStore(reading: Reading): Promise<void> {
+  const { entry, facts, home } = reading;
+  const id = basename(dirname(entry.path));
+  if (!statOf(entry.path)?.size || statOf(`${dirname(entry.path)}/meta.json`) || hasTranscript(home, id)) return;
+  const { title, dir, began, records } = await readChatStore(entry.path);
+  Object.assign(facts, { session: id, title: title === UNTITLED ? undefined : title, dir: dir && portable(dir), began });
+  records.forEach(messageReader(reading, facts.dir, (nth) => `cursor store ${id} ${nth}`));
+}
+
+/** Gives a function that takes the messages of one chat in order. */
+function messageReader(reading: Reading, cwd: string | undefined, keyOf: KeyOf): (record: JsonObject) => void {
+  const { entry, facts } = reading;
   const tools = new ToolCalls(reading, cwd);
 
   // Only prompts have a time, and in older releases nothing has.
   let time = statOf(entry.path)?.mtime?.getTime() ?? 0;
   let count = 0;
-  const record = (found: JsonObject): void => {
+  return (found) => {
     const { content } = asObject(found.message);
     const blocks = typeof content === "string" ? [{ text: content }] : asArray(content).map(asObject);
     const text = blocks.flatMap((block) => asText(block.text) ?? []).join("\n");
-    const key = `cursor ${name} ${count}${difference(count++, found)}`;
+    const key = keyOf(count++, found);
     if (found.role === "user") {
       time = timeIn(text) ?? time;
       if (PLAN_APPROVAL.test(text)) facts.approvedPlan = tools.planTime;
@@ -45,10 +71,6 @@ export async function readFile(reading: Reading): Promise<void> {
       blocks.forEach((block, nth) => tools.add(block, { time, key: `${key} ${nth}` }));
     }
   };
-  if (entry.path.endsWith(".txt")) recordsInText(readText(entry.path) ?? "").forEach(record);
-  else await readRecords(reading, { routine: /"role":"system"/, record });
-  // Cursor writes the whole file anew.
-  reading.offset = 0;
 }
 
 function readMeta({ entry, emit }: Reading): void {
@@ -58,7 +80,7 @@ function readMeta({ entry, emit }: Reading): void {
     kind: "label",
     session: basename(dirname(entry.path)),
     dir,
-    title: title === "New Agent" ? undefined : asText(title),
+    title: title === UNTITLED ? undefined : asText(title),
   });
 }
 
@@ -66,7 +88,7 @@ function readMeta({ entry, emit }: Reading): void {
 function typedText(text: string): string | undefined {
   const query = /<user_query>([^]*)<\/user_query>/.exec(text)?.[1];
   const typed = query ?? (text.trimStart().startsWith("<") ? undefined : text);
-  return typed?.replace(PLAN_APPROVAL, "").trim();
+  return typed?.replace(PLAN_APPROVAL, "").replace(FOLLOW_UP, "").trim();
 }
 
 /** From `<timestamp>Sunday, Aug 2, 2026, 3:51 AM (UTC-7)</timestamp>`. */
