@@ -27,7 +27,11 @@ export class Commands {
     const hasFailed = data.success === false && reported.status === "unknown";
     const result = { ...reported, ...code !== undefined ? exited(code) : hasFailed && { status: "failed" as const } };
     if (result.status === "running" && shell) {
-      this.jobs[jobName(shell)] = { ...job, isAwaited: isSlow && !requested.background, opening: openingOf(result.printed ?? "") };
+      this.jobs[jobName(shell)] = {
+        ...job,
+        isAwaited: isSlow && !requested.background,
+        opening: openingOf(result.printed ?? ""),
+      };
     }
     this.#report(job, result);
   }

@@ -24,7 +24,7 @@ export function readChatStore(path: string): Promise<StoredChat> {
     const hex = asText(snapshot.rows("meta", "key = ?", "0")[0]?.value) ?? "";
     const { latestRootBlobId, name, createdAt } = parseObject(toText(Uint8Array.fromHex(hex))) ?? {};
     const messages = Array.from(blob(latestRootBlobId).toHex().matchAll(LEADING_IDS), ([, id]) => toText(blob(id)))
-      .flatMap((text) => parseObject(text) ?? []);
+      .map((text) => asObject(parseObject(text)));
     const context = asText(messages.find(({ role }) => role === "user")?.content) ?? "";
     const dir = /^Workspace Path: (.+)/m.exec(context)?.[1];
     return { title: asText(name), dir, began: asInteger(createdAt), records: messages.map(recordOf) };

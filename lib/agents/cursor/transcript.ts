@@ -43,7 +43,12 @@ async function readStore(reading: Reading): Promise<void> {
   const id = basename(dirname(entry.path));
   if (!statOf(entry.path)?.size || statOf(`${dirname(entry.path)}/meta.json`) || hasTranscript(home, id)) return;
   const { title, dir, began, records } = await readChatStore(entry.path);
-  Object.assign(facts, { session: id, title: title === UNTITLED ? undefined : title, dir: dir && portable(dir), began });
+  Object.assign(facts, {
+    session: id,
+    title: title === UNTITLED ? undefined : title,
+    dir: dir && portable(dir),
+    began,
+  });
   records.forEach(messageReader(reading, facts.dir, (nth) => `cursor store ${id} ${nth}`));
 }
 
