@@ -11,6 +11,8 @@ const BLOCK_LENGTH = 1_000_000;
 const LONGEST_LINE = 32_000_000;
 /** A secret, with what gives it away, lies within this many characters. The longest are private keys. */
 const REACH = 16_000;
+/** The same for all other secrets. Masking is slow, so no more is scanned where there is no key. */
+const USUAL_REACH = 4500;
 /** How much of a long output stays. Its end tells more than its start. */
 const [HEAD, TAIL] = [{ lines: 15, length: 2000 }, { lines: 25, length: 4000 }];
 /** To leave out less than this would save nothing. */
@@ -83,6 +85,9 @@ function countLines(text: string): number {
 
 /** The text, masked as it would be if it had not been cut from what is before and after it. */
 function maskedBetween(before: string, text: string, after: string, find = findSecrets): string {
+  if (![before, text, after].some((part) => part.includes("PRIVATE KEY"))) {
+    [before, after] = [before.slice(-USUAL_REACH), after.slice(0, USUAL_REACH)];
+  }
   const within = ({ start, end }: Span): Span => ({
     start: Math.max(0, start - before.length),
     end: Math.min(text.length, end - before.length),
