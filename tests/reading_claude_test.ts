@@ -207,6 +207,7 @@ test("every shell tool counts, with its exit code, and a refused call never ran"
   const s = session(box).prompt("go")
     .tool("PowerShell", { command: "Get-Item x" }, error("Exit code 1\nno"), "")
     .tool("mcp__acp__Bash", { command: "zed" }, ok("Exited with code 4.Final output:\n\nno"), [])
+    .tool("mcp__acp__Bash", { command: "slow" }, ok("Timed out. New output:\n\nwait"), [])
     .tool("Bash", { command: "early" }, error("no\nExit code 2"), "")
     .tool("Bash", { command: "codeless" }, error("ls: no such file"), "")
     .tool("Bash", { command: "stopped" }, error("Exit code 137\n[Request interrupted by user for tool use]"), "");
@@ -224,6 +225,7 @@ test("every shell tool counts, with its exit code, and a refused call never ran"
   assertEquals((await steps(box, s)).slice(1).map(({ text, exit_code, status }) => [text, exit_code, status]), [
     ["Get-Item x", 1, "failed"],
     ["zed", 4, "failed"],
+    ["slow", null, "killed"],
     ["early", 2, "failed"],
     ["codeless", null, "failed"],
     ["stopped", 137, "killed"],

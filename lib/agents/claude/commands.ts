@@ -4,7 +4,7 @@ import { type CommandResult, type CommandStatus, commitsIn, exited, mayCommit } 
 import { mayHoldErrors } from "../shared/printed_errors.ts";
 import { type Context, cwdOf } from "./context.ts";
 import { SAVED_OUTPUT, savedOutput } from "./saved_output.ts";
-import { exitCodeIn, failure, printedBy, withoutRemarks } from "./shell_result.ts";
+import { ending, failure, printedBy, withoutRemarks, zedEnding } from "./shell_result.ts";
 import { tagText } from "./user_text.ts";
 
 /** What must be known of a call when its result comes. */
@@ -73,10 +73,10 @@ export class Commands {
       return this.report(call, { status: "running", background: true, output, printed: asText(details.stdout) });
     }
     if (started.background) return this.report(call, { status: "running" });
-    const exitCode = exitCodeIn(text, false) ?? 0;
-    const isWanted = reading.wantsDetails || exitCode !== 0 || text.startsWith(SAVED_OUTPUT) || mayHoldErrors(text);
-    const printed = isWanted ? printedBy(reading, record, text) : undefined;
-    this.report(call, { ...details.interrupted === true ? { status: "killed" } : exited(exitCode), commits, printed });
+    const result = ending(details, text);
+    const isWanted = reading.wantsDetails || result.exitCode !== 0 || text.startsWith(SAVED_OUTPUT) ||
+      mayHoldErrors(text);
+    this.report(call, { ...result, commits, printed: isWanted ? printedBy(reading, record, text) : undefined });
   }
 
   report(call: string, result: CommandResult & { continues?: boolean }): void {
@@ -122,6 +122,8 @@ export class Commands {
   polled(task: string, text: string): void {
     const job = this.#state.jobs.findLast((job) => job.task === task);
     if (!job) return;
+    const inZed = zedEnding(text);
+    if (inZed) return this.#end(task, inZed);
     const head = text.split(/<(?:output|stdout|stderr)>/, 1)[0];
     const code = /<exit_code>(-?\d+)</.exec(head)?.[1];
     const status = JOB_ENDINGS.get(tagText(head, "status") ?? "");
@@ -140,7 +142,7 @@ export class Commands {
     if (!job || job.ending) return;
     job.ending = result.status;
     this.report(job.call, result);
-    const ended = jobs.filter(({ ending }) => ending);
+    const ended = jobs.filter((job) => job.ending);
     if (ended.length > ENDED_JOBS_REMEMBERED) jobs.splice(jobs.indexOf(ended[0]), 1);
   }
 }

@@ -4,7 +4,7 @@ import { additionalContext, type HookCommand, type HookDialect, nestedHooks } fr
 import { activeHome } from "../shared/homes.ts";
 import { CLAUDE_HOMES } from "./home.ts";
 import { hooksDisabledBy } from "./settings.ts";
-import { exitCodeIn, resultText } from "./shell_result.ts";
+import { ending, exitCodeIn, resultText } from "./shell_result.ts";
 import { SHELL_TOOLS } from "./tools.ts";
 import { classifyContent } from "./user_text.ts";
 
@@ -72,13 +72,15 @@ function decodeCommand(payload: JsonObject, cwd: string): HookCommand | undefine
   const failed = payload.hook_event_name === "PostToolUseFailure";
   const taskId = asText(response.backgroundTaskId ?? response.taskId);
   const isJob = !failed && (taskId !== undefined || input.run_in_background === true || tool === "Monitor");
-  const code = exitCodeIn(resultText(failed ? payload.error : payload.tool_response), failed);
+  const exitCode = failed
+    ? exitCodeIn(asText(payload.error) ?? "")
+    : ending(response, resultText(payload.tool_response)).exitCode;
   return {
     call: asText(payload.tool_use_id),
     command,
     description: asText(input.description),
     cwd,
-    exitCode: code ?? (failed || isJob || response.interrupted === true ? undefined : 0),
+    exitCode: isJob ? undefined : exitCode,
     notPosix: tool === "PowerShell" || undefined,
     by: payload.agent_id ? "subagent" : "agent",
     job: isJob ? { taskId, output: asText(response.backgroundOutputPath) } : undefined,

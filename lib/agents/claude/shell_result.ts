@@ -8,7 +8,9 @@ import { savedOutput } from "./saved_output.ts";
 const EXIT_CODE = /^(?:Error: )?Exit code (-?\d+)\n?/;
 /** The first releases put it last. */
 const FINAL_EXIT_CODE = /^Exit code (-?\d+)$/;
-const ZED_EXIT_CODE = /^Exited with code (-?\d+)\.\s*(?:Final output:\s*)?/;
+/** Zed's shell tool reports every ending as a success, and says in front of the output what it was. */
+const ZED_ENDING =
+  /^(Interrupted by the user\. |Killed\. |Timed out\. )?(?:Exited with code (-?\d+)\.)?(?:Signal `\w+`\. )?(Final|New) output:\s*/;
 const INTERRUPTED = /^\[Request interrupted by user[^\]]*\]\n?/;
 const ABORTED = "<error>Command was aborted before completion</error>";
 const NEVER_RAN = new RegExp(
@@ -24,15 +26,27 @@ const FINAL_REMARK = new RegExp(
 );
 const PREVIEW_OPENING = /^<persisted-output>\n.*\n\nPreview .*\n/;
 
-/** The exit code that a result states. Claude Code states one only for a failure. */
-export function exitCodeIn(text: string, isError: boolean): number | undefined {
-  const found = ZED_EXIT_CODE.exec(text) ??
-    (isError ? EXIT_CODE.exec(text) ?? FINAL_EXIT_CODE.exec(lastLine(text)) : null);
+/** The exit code in the text of a failure. */
+export function exitCodeIn(text: string): number | undefined {
+  const found = EXIT_CODE.exec(text) ?? FINAL_EXIT_CODE.exec(lastLine(text));
   return found ? Number(found[1]) : undefined;
 }
 
+/** How a command ended, if the text is a result of Zed's that tells. */
+export function zedEnding(text: string): CommandResult | undefined {
+  const [, stopped, code, output] = ZED_ENDING.exec(text) ?? [];
+  if (code && !stopped) return exited(Number(code));
+  return stopped || output === "Final" ? { status: "killed" } : undefined;
+}
+
+/** How a command ended whose result is not marked as an error. */
+export function ending(details: JsonObject, text: string): CommandResult {
+  if (details.interrupted === true) return { status: "killed" };
+  return (details.stdout === undefined ? zedEnding(text) : undefined) ?? exited(0);
+}
+
 export function failure(record: JsonObject, text: string): CommandResult {
-  const exitCode = exitCodeIn(text, true);
+  const exitCode = exitCodeIn(text);
   const rest = text.replace(EXIT_CODE, "");
   const printed = withoutRemarks(rest.replace(INTERRUPTED, ""));
   const wasStopped = record.toolCallEnded === "stopped_during_run";
@@ -50,7 +64,7 @@ export function printedBy(reading: Reading, record: JsonObject, text: string): s
   const details = asObject(record.toolUseResult);
   if (details.isImage === true) return "";
   const streams = [details.stdout, details.stderr].flatMap((stream) => asText(stream) ?? []).join("\n");
-  return savedOutput(reading, text) ?? withoutRemarks(streams || text.replace(ZED_EXIT_CODE, ""));
+  return savedOutput(reading, text) ?? withoutRemarks(streams || text.replace(ZED_ENDING, ""));
 }
 
 /** Takes off what the client wrote around an output. */
