@@ -48,7 +48,7 @@ for (const columns of [80, 160]) {
 }
 
 async function screenOf(box: Sandbox, line: string, columns: number) {
-  const terminal = await Terminal.open(box, ["sh", "-c", `${line}; echo end; read -r _`], { columns });
+  const terminal = await Terminal.open(box, ["sh", "-c", `${line}; echo end; read -r _`], { columns, rows: 70 });
   return (await terminal.shows(/^end$/m)).split("\n").slice(0, -1);
 }
 
@@ -95,4 +95,9 @@ test("on a terminal, messages break between words", async (box) => {
   const lines = await screenOf(box, line, 40);
   assert(lines.length > 4);
   assertEquals(lines.join(" "), stderr.trimEnd().replaceAll("\n", " "));
+});
+
+test("help fits the terminal even when a shell function captures it", async (box) => {
+  const lines = await screenOf(box, `printf '%s\\n' "$(xmarks go --help)"`, 80);
+  assertEquals(lines.join(" ").split(/\s+/), (await box.ok(["xmarks", "go", "--help"])).trim().split(/\s+/));
 });

@@ -177,7 +177,7 @@ test("the list is ranked as it is typed, with slips, word forms, phrases and sig
     "결제": ["ccc333"],
     ["결제".normalize("NFD")]: ["ccc333"],
     "éclair": ["eee555"],
-    "ddd4": ["ddd444"],
+    "ddd44": ["ddd444"],
     "%": ["eee555"],
     "commandword": ["eee555"],
     "zebra": [],

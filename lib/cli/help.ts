@@ -1,12 +1,13 @@
 import { HELP_FLAG } from "./args.ts";
 import type { Command, CommandEntry } from "./command.ts";
-import { terminalWidth } from "./view/terminal.ts";
+import { forTerminal, terminalWidth } from "./view/terminal.ts";
 import { wrap } from "./view/width.ts";
 
 const HELP_WIDTH = 100;
 
 function helpWidth(): number {
-  return Math.min(HELP_WIDTH, terminalWidth());
+  // The shell function of `xg` captures stdout and prints it afterwards, so stderr may be the only sign of a terminal.
+  return Math.min(HELP_WIDTH, Deno.stderr.isTerminal() ? forTerminal(terminalWidth) : terminalWidth());
 }
 
 function twoColumns(rows: [string, string][]): string {

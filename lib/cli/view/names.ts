@@ -1,5 +1,6 @@
 // Short names for directories and branches, in which the part that tells one from another stays.
 import { homeDir } from "../../core/paths.ts";
+import { isAscii } from "../../core/text.ts";
 import { cleanLine } from "./clean.ts";
 import { isOnTerminal } from "./terminal.ts";
 import { displayWidth, ELLIPSIS, endThatFits, startThatFits, truncate } from "./width.ts";
@@ -17,7 +18,7 @@ export function dirLabels(dirs: string[], width: number): string[] {
   };
   const names = new Map<string, string>();
   for (const [name, group] of Map.groupBy(new Set(dirs), (dir) => partsOf(dir)[0])) {
-    const paths = group.map((dir) => partsOf(dir.normalize()));
+    const paths = group.map((dir) => partsOf(isAscii(dir) ? dir : dir.normalize()));
     for (const [nth, parts] of paths.entries()) {
       const depth = parts.findIndex((part, at) => paths.some((other) => other[at] !== part));
       names.set(group[nth], depth > 0 && isOnTerminal() ? `${parts[depth]}/${name}` : name);

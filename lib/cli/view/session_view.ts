@@ -90,7 +90,7 @@ function summaryColumn(store: Store): Column<Session> {
     const forms = tags.map((_, left) =>
       cleanLine(` ${tagList({ tags: tags.slice(0, tags.length - left) })}${left ? ` +${left}` : ""}`)
     );
-    const end = forms.find((form) => displayWidth(form) <= room) ?? truncate(forms[0], room);
+    const end = forms.find((form) => displayWidth(form) <= room) ?? truncate(cleanLine(` #${tags[0]}`), room);
     return truncate(cleanLine(title), width - displayWidth(end)) + end;
   };
   const paint = (text: string, { tags }: Session): string =>
