@@ -83,6 +83,9 @@ test("Codex: a script's results go to the right commands, and none is guessed", 
     ...script('await tools.shell_command({command: "f"})', [
       "Script error:\nExit code: 6\nWall time: 1 seconds\nOutput:\n",
     ], "failed"),
+    ...script(run("slow"), ["", "SESSION_ID=8"]),
+    ...script("text(await tools.write_stdin({session_id: 8}))", [result(8)]),
+    ...script(run("odd"), ['{},"all":null']),
     ...script(run("g", "refused", "never"), [result(0), "Script error:\nexec command rejected by user"], "failed"),
   ]);
   assertEquals(await ran(box), [
@@ -92,6 +95,8 @@ test("Codex: a script's results go to the right commands, and none is guessed", 
     "null d",
     "5 e",
     "6 f",
+    "8 slow",
+    "null odd",
     "0 g",
   ]);
 });
@@ -180,17 +185,6 @@ test("Codex: a patch in any form is an edit with its diff, if it applied", async
     ["~/shop/e", "@@\n+it's"],
   ]);
   assertEquals((await box.json(["xr"])).map((run) => run.exit_code), [2]);
-});
-
-test("Codex: an error that came with exit code 0 is kept", async (box) => {
-  const run = {
-    id: "1",
-    command: ["bash", "-lc", "make | tail"],
-    aggregated_output: "ok\nerror: no otter\n",
-    exit_code: 0,
-  };
-  rollout(box, [user("build"), item("CommandExecution", run)]);
-  assertEquals((await box.json(["xf", "--in", "errors", "otter"])).map((hit) => hit.match), ["error: no otter"]);
 });
 
 test("Codex: PowerShell commands are listed, and stay out of the shell's history", async (box) => {

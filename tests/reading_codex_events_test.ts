@@ -5,7 +5,7 @@ import { DatabaseSync } from "node:sqlite";
 import { readRollout } from "../lib/agents/codex/rollout.ts";
 import type { SessionEvent } from "../lib/agents/events.ts";
 import { newReading } from "../lib/agents/source.ts";
-import { agent, event, exits, type Record, rollout, tool, turn, user } from "./support/codex_records.ts";
+import { agent, event, exits, item, type Record, rollout, tool, turn, user } from "./support/codex_records.ts";
 import { FIXTURES, type Sandbox, test } from "./support/sandbox.ts";
 
 function readingOf(path: string) {
@@ -103,4 +103,12 @@ test("Codex: records keep the keys that deletion lists hold, and to-dos and appr
   const undone = readingOf(rollout(box, [...records, event("thread_rolled_back", { num_turns: 1 })]).path).reading;
   await readRollout(undone);
   assertEquals([undone.facts.todos, undone.facts.approvedPlan], [undefined, undefined]);
+});
+
+test("Codex: the index gets a successful command's output only if it may tell of an error", async (box) => {
+  const command = ["bash", "-lc", "make | tail"];
+  const run = (aggregated_output: string) => item("CommandExecution", { command, aggregated_output, exit_code: 0 });
+  const { events, reading } = readingOf(rollout(box, [run("all well\n"), run("ok\nerror: no otter\n")]).path);
+  await readRollout(reading);
+  assertEquals(events.map((each) => each.kind === "command" && each.printed), [undefined, "ok\nerror: no otter\n"]);
 });

@@ -24,7 +24,7 @@ test("Codex: a plan-mode session has its question, answer, plan and everything t
     assertEquals(typed.filter((line) => line === `prompt: ${text}`).length, 1, text);
   }
   assertEquals((await box.run(["xf", "-a", "contributor guide"])).code, 1);
-  assertEquals((await box.json(["xf", "Citus"])).map(({ hash }) => hash), ["e35b59"]);
+  assertEquals((await box.json(["xf", "--in", "replies", "Citus"])).map(({ hash }) => hash), ["e35b59"]);
 });
 
 test("Codex: a goal is a prompt once, unless the agent set it", async (box) => {
@@ -184,6 +184,8 @@ test("Codex: conflict copies are the same session, which resumes from the real f
   ) {
     box.write(path.replace(".jsonl", `${added}.jsonl`), box.read(path) + more);
   }
+  box.write(`${path}.timers.json`, "[]");
+  assertEquals((await box.run(["xl"])).stderr, "");
   assertEquals((await box.json(["xl", "-a"])).map((row) => [row.session_id, row.prompts, row.transcript]), [[
     id,
     2,
@@ -239,4 +241,14 @@ test("Codex: a session belongs to the repository that it recorded, after its fol
     git,
   });
   assertEquals((await box.json(["xf", "--here", "PKCE"], { cwd: clone })).length, 1);
+});
+
+test("Codex: an older subagent's copy of its parent's replies is not found again", async (box) => {
+  const history = [user("audit it"), agent("The otter is first.")];
+  const parent = rollout(box, history);
+  const source = { subagent: { thread_spawn: { parent_thread_id: parent.id } } };
+  const own = [user("count the files"), agent("The otter has two.")];
+  rollout(box, [["session_meta", parent.header], ...history, ...own], { source }, parent.began + 9000);
+  const [hit] = await box.json(["xf", "--in", "replies", "otter"]);
+  assertEquals(hit.matches, 2);
 });

@@ -9,6 +9,8 @@ import { typedIn } from "./typed_text.ts";
 
 interface State {
   messages: number;
+  /** A subagent's prompts get no number, but its copies of replies must have the numbers that its parent gave them. */
+  parentsPrompts?: number;
   /** How many prompts have begun a turn, and the positions of the latest ones that still stand. */
   turns: number;
   turnStarts: number[];
@@ -44,7 +46,10 @@ export class Conversation {
 
   prompt(message: string, place: Place, { ordinal, hasImages, hasClientId }: PromptDetails): void {
     const state = this.#state;
-    if (this.reading.facts.subagent) return;
+    if (this.reading.facts.subagent) {
+      if (keyedPart(message)) state.parentsPrompts = (state.parentsPrompts ?? 0) + 1;
+      return;
+    }
     const key = this.#numberedKey(keyedPart(message), place) ?? this.#extraKey(message, place);
     const { text, comments, gist, form, approvesPlan } = typedIn(message);
     const said = text || (hasImages && !comments ? "[Image]" : "");
@@ -145,7 +150,8 @@ export class Conversation {
   }
 
   #numberedKey(text: string, place: Place): string | undefined {
-    return text ? this.#key(++this.#state.messages, text, place) : undefined;
+    const skipped = this.thread.isCopyAt(place.time) ? this.#state.parentsPrompts ?? 0 : 0;
+    return text ? this.#key(++this.#state.messages + skipped, text, place) : undefined;
   }
 
   /** For what is not one of the numbered messages. */

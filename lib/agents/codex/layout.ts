@@ -17,7 +17,9 @@ export interface RolloutName {
 
 export function parseRolloutName(path: string): RolloutName | undefined {
   const ids = IDS.exec(ROLLOUT_NAME.exec(path)?.[1] ?? "");
-  return ids ? { thread: ids[1], segment: ids[2], isStray: ids[3] !== "" } : undefined;
+  // Only the first releases wrote documents. Any other lies beside a rollout, and is no transcript.
+  if (!ids || (path.endsWith(".json") && /rollout-[\d-]{10}T[^/]*$/.test(path))) return undefined;
+  return { thread: ids[1], segment: ids[2], isStray: ids[3] !== "" };
 }
 
 /** Rollouts lie in folders by year, month and day, or flat if they are archived or from the first releases. */

@@ -71,7 +71,8 @@ class RolloutReader implements RecordHandler {
     const thread = this.#thread;
     const payload = asObject(record.payload);
     if (record.type === "session_meta") return thread.header(payload, record);
-    if (record.type === undefined && "id" in record && "timestamp" in record) return thread.header(record, record);
+    const isBareHeader = !record.type && "id" in record && ("timestamp" in record || "instructions" in record);
+    if (isBareHeader) return thread.header(record, record);
     const ordinal = asInteger(record.ordinal);
     if (ordinal !== undefined && ordinal < (thread.state.ownFrom ?? 0)) return;
 

@@ -15,7 +15,7 @@ export interface ScriptOutput {
 const HEADER = /^Script (?:running with cell ID (\S+)|\w+)\n(?:Wall time.*\n)?(?:Output:\n?)?/;
 const ERROR_START = "Script error:\n";
 /** Scripts that print only a command's output often add a line such as `exit_code=1`. */
-const NOTE = /^(?:(exit(?:[_ ]?code)?)|session[_ ]?id)\s?[=:]\s?(-?\d+)$/im;
+const NOTE = /^(?:(exit(?:[_ ]?code)?)|session[_ ]?id)\s?[=:]\s?(-?\d+)\n?$/i;
 
 export function parseScriptOutput([first = "", ...others]: string[]): ScriptOutput {
   const header = HEADER.exec(first);
@@ -36,7 +36,7 @@ function piecesOf(text: string): CallOutput[] {
   // Several results may be printed as a list, as the fields of an object, or one to a line.
   const list = /^[[{]/.test(text) &&
     (parseObject(`{"all":${text}}`) ?? parseObject(`{"all":[${text.trim().split("\n")}]}`));
-  const results = Object.values(list ? list.all as object : {}).map((item) => resultIn(item?.value ?? item));
+  const results = Object.values((list && list.all) || {}).map((item) => resultIn(item?.value ?? item));
   if (results.length > 0 && results.every((result) => result !== undefined)) return results;
   return text === "{}" ? [] : [{ printed: text }];
 }
@@ -56,8 +56,9 @@ export function outputsFor(count: number, { pieces, error }: ScriptOutput): (Cal
   const results = all.filter(isResult);
   const printed = all.map((piece) => piece.printed).filter(Boolean).join("\n");
   if (count === 1) {
-    const [, isExit, number] = NOTE.exec(all.length > 1 ? all.at(-1)!.printed : "") ?? [];
-    const noted = isExit ? { exitCode: Number(number) } : { process: number };
+    const [, isExit, number] = NOTE.exec(all.at(-1)?.printed ?? "") ?? [];
+    // Alone, a line about an exit code is more likely the command's own.
+    const noted = !isExit ? { process: number } : all.length > 1 ? { exitCode: Number(number) } : {};
     return [{ ...noted, ...results.at(-1), printed }];
   }
   if (results.length === count || (error && results.length > 0 && results.length < count)) return results;

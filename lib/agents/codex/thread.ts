@@ -92,10 +92,14 @@ export class Thread {
     return call.length >= 20 ? call : `${this.reading.facts.session} ${call}`;
   }
 
+  isCopyAt(time: number): boolean {
+    return this.state.copiedFrom !== undefined && this.#isCopying(time);
+  }
+
   /** What sets a record without an id apart from those of other sessions, but not from its copies. */
   ownerAt(time: number): string {
     const { subagent, replacesFrom, session } = this.reading.facts;
-    if (this.state.copiedFrom && this.#isCopying(time)) return this.state.copiedFrom;
+    if (this.isCopyAt(time)) return this.state.copiedFrom!;
     return String(subagent || replacesFrom ? time : session);
   }
 
