@@ -52,6 +52,8 @@ export interface HookNote extends SessionName {
   pid: number;
   startTicks?: string;
   machine: string;
+  /** The process that showed the session at its last prompt, where a server runs the hooks in its place. */
+  client?: number;
 }
 
 /** Where to look for open sessions. `notes` are those of this home whose process still runs, oldest first. */

@@ -22,7 +22,10 @@ export function recordState(agent: Agent, { kind, session: id, home, dir, transc
   if (!holder) return;
   const { pid, startTicks } = holder;
   const { machine } = processes;
-  keep({ ...session, home, dir, transcript, event: kind, time: hookStart(), pid, startTicks, machine });
+  const note = { ...session, home, dir, transcript, event: kind, time: hookStart(), pid, startTicks, machine };
+  const isServed = kind === "prompt" && !holder.hasTerminal;
+  const shown = isServed ? agent.open?.sessions({ home, notes: [note], processes }) : undefined;
+  keep({ ...note, client: shown?.find((each) => each.id === id)?.pid });
 }
 
 export async function recordRequest(store: Store, agent: Agent, seen: Request & { session: string }): Promise<void> {

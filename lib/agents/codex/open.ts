@@ -5,7 +5,7 @@ import type { ProcessInfo, ProcessTable } from "../../core/process_table.ts";
 import { fingerprint } from "../../core/text.ts";
 import { DAY } from "../../core/time.ts";
 import type { HookRegistration } from "../hook_event.ts";
-import { type Lookout, type OpenSession, type OpenSigns, PERMISSION } from "../open_signs.ts";
+import { type HookNote, type Lookout, type OpenSession, type OpenSigns, PERMISSION } from "../open_signs.ts";
 import { startOfFile } from "../shared/file_end.ts";
 import { listFolder } from "./layout.ts";
 import { activityOf } from "./open_turn.ts";
@@ -52,7 +52,7 @@ function openThread(id: string, { home, notes, processes }: Lookout): OpenSessio
   const dir = note?.dir ?? portable(JSON.parse(/"cwd": ?("(?:[^"\\]|\\.)*")/.exec(header)?.[1] ?? '""'));
   const isServed = held && header.includes('"codex-tui"') &&
     processes.argumentsOf(held.pid).includes("--managed-daemon");
-  const shownBy = isServed ? terminalClient(id, dir, Number(lockInfo.mtime), processes) : holder;
+  const shownBy = isServed ? terminalClient({ id, dir, opened: Number(lockInfo.mtime), note }, processes) : holder;
   // The server keeps a thread for a while after its terminal has gone.
   if (isServed && !shownBy) return undefined;
 
@@ -77,7 +77,10 @@ function isLocked(path: string): boolean {
  * Nothing records which terminal shows a thread of the shared server. It is the one that names the thread, or else the
  * last one that started in its directory before the thread was opened.
  */
-function terminalClient(id: string, dir: string, opened: number, processes: ProcessTable): ProcessInfo | undefined {
+function terminalClient(
+  { id, dir, opened, note }: { id: string; dir: string; opened: number; note?: HookNote },
+  processes: ProcessTable,
+): ProcessInfo | undefined {
   // Every Codex process holds some lock, which spares a look at all processes.
   const clients = [...new Set(processes.locks()?.map(({ pid }) => pid))].flatMap((pid) => processes.get(pid) ?? [])
     .filter(({ name, hasTerminal }) => hasTerminal && name.startsWith("codex"))
@@ -86,8 +89,12 @@ function terminalClient(id: string, dir: string, opened: number, processes: Proc
   const here = clients.filter(({ pid }) => processes.directoryOf(pid) === dir);
   const resuming = clients.filter(({ argv }) => argv.some((word) => /^(?:resume$|fork$|-C|--cd)/.test(word)));
   const latestOf = (some: ProcessInfo[]): ProcessInfo | undefined => some.findLast(({ started }) => started <= opened);
-  return clients.findLast(({ argv }) => argv.includes(id)) ?? latestOf(here) ?? latestOf(resuming) ??
-    here.find((client) => resuming.includes(client));
+  const naming = clients.findLast(({ argv }) => argv.includes(id));
+  const resumedHere = resuming.filter((client) => here.includes(client));
+  if (!note?.client) return naming ?? latestOf(here) ?? latestOf(resuming) ?? resumedHere[0];
+  // Once that terminal has gone, an older one in the same directory must not be taken for it.
+  return naming ?? clients.find(({ pid }) => pid === note.client) ??
+    resumedHere.find(({ started }) => started > note.time);
 }
 
 /** Looks from today back to the day on which the thread began, which its id tells. A rewind starts a later file. */

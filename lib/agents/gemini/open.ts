@@ -1,5 +1,5 @@
 import { statOf } from "../../core/files.ts";
-import { asArray, asObject, asText, asTime } from "../../core/json.ts";
+import { asArray, asObject, asText, asTime, type JsonObject } from "../../core/json.ts";
 import type { ProcessTable } from "../../core/process_table.ts";
 import type { HookRegistration } from "../hook_event.ts";
 import { type HookNote, INPUT, type OpenSession, type OpenSigns, PERMISSION } from "../open_signs.ts";
@@ -28,14 +28,27 @@ export const open: OpenSigns = {
     const session = asText(session_id);
     if (hook_event_name !== "Notification" || notification_type !== "ToolPermission" || !session) return undefined;
     const { type, command, filePath, title } = asObject(details);
+    if (type === "ask_user") return { session, waitingFor: INPUT };
     return {
       session,
-      waitingFor: type === "ask_user" ? INPUT : PERMISSION,
-      pending: asText(command) ?? questionIn(details) ?? (asText(filePath) ? `Edit ${filePath}` : asText(title)),
+      waitingFor: PERMISSION,
+      pending: asText(command) ?? (asText(filePath) ? `Edit ${filePath}` : asText(title)),
       isOpaque: !VISIBLY_ANSWERED.includes(type),
     };
   },
+  // The hook is not told the question.
+  pending: ({ transcript = "" }, waitingFor) =>
+    waitingFor === INPUT
+      ? questionIn(
+        asArray(lastMessage(transcript).toolCalls).map(asObject).findLast(({ name }) => name === "ask_user")?.args,
+      )
+      : undefined,
 };
+
+function lastMessage(transcript: string): JsonObject {
+  const [last = {}] = recordsFromEnd(transcript, /^\{ ?"id"/);
+  return last;
+}
 
 function activityOf(note: HookNote, processes: ProcessTable): Omit<OpenSession, "id"> {
   const { event, time: since, request, transcript = "" } = note;
@@ -50,7 +63,7 @@ function activityOf(note: HookNote, processes: ProcessTable): Omit<OpenSession, 
       ? {}
       : { state: "waiting", since, waitingFor: request.waitingFor, pending: request.pending };
   }
-  const [last = {}] = recordsFromEnd(transcript, /^\{ ?"id"/);
+  const last = lastMessage(transcript);
   const time = asTime(last.timestamp) ?? 0;
   const calls = asArray(last.toolCalls).map(asObject);
   const isCancelled = calls.length > 0 && calls.every(({ status }) => status === "cancelled");

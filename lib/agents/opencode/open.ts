@@ -59,7 +59,7 @@ function runsIn(log: string): Run[] {
   return [...runs.values()].sort((a, b) => a.began - b.began);
 }
 
-function shownSession(database: DatabaseSync, { sessions, asked }: Run): OpenSession | undefined {
+function shownSession(database: DatabaseSync, { began, sessions, asked }: Run): OpenSession | undefined {
   const dataOf = (sql: string, key: string): JsonObject[] =>
     database.prepare(sql).all(key).map((row) => ({ ...parseObject(String(row.data)), id: row.id }));
   const isMain = database.prepare("SELECT 1 FROM session WHERE id = ? AND parent_id IS NULL");
@@ -67,6 +67,8 @@ function shownSession(database: DatabaseSync, { sessions, asked }: Run): OpenSes
   if (!id) return undefined;
   const messages = dataOf("SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created DESC LIMIT 50", id);
   const [last = {}] = messages;
+  // Version 2 leaves these tables as they were.
+  if (Number(asObject(last.time).created ?? 0) < began) return { id };
   const completed = asInteger(asObject(last.time).completed);
   if (completed) return { id, state: "idle", since: completed };
 

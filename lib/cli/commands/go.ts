@@ -33,7 +33,7 @@ export const command: Command = {
     { name: "interrupted", help: "reopen what a crash or reboot ended, one tmux window each" },
     { name: "dir", value: "PATH", complete: "dir", help: "resume in this directory, now and from now on" },
     { name: "with", value: "AGENT", complete: "agent", help: "continue in another agent, from a masked brief" },
-    { name: "restore", help: "first put back the earlier copy that the present transcript superseded" },
+    { name: "restore", help: "first put back the copy that the transcript superseded" },
     { name: "print", help: "show the command instead of running it" },
     { name: "shell", value: "KIND" },
     ...PICKER_FLAGS,
