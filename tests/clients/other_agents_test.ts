@@ -19,7 +19,10 @@ async function assertRecorded(box: Sandbox, tool: string, dir: string) {
   assertEquals(await listed(box, "tool", "dir", "summary"), [[tool, dir, "run it"]]);
   const [[id, hash]] = await listed(box, "session_id", "hash");
   assertEquals(await found(box, "run it"), [id]);
-  assertEquals((await commands(box, "xr", "command", "exit_code")).at(-1), [COMMAND, 3]);
+  assertEquals((await commands(box, "xr", "command", "exit_code")).find(([command]) => command === COMMAND), [
+    COMMAND,
+    3,
+  ]);
   await succeed(box, ["xs", hash, "why"]);
   await waitFor("the kept copy", async () => (await listed(box, "kept"))[0][0]);
   return { id, hash };
@@ -78,9 +81,10 @@ test("a Copilot CLI session is recorded, starred from inside, resumed and restor
   const dir = box.mkdir("My Shop");
   const model = useCopilot(box);
   model.script["run it"] = [
-    { tool: "bash", input: { command: "sleep 1; exit 2", mode: "async", description: "job" } },
     { tool: "bash", input: { command: "xs from inside", description: "star" } },
     { tool: "bash", input: { command: COMMAND, description: "fail" } },
+    // Copilot reads a job that has ended by itself, which the script would count as a move of its own.
+    { tool: "bash", input: { command: "sleep 1; exit 2", mode: "async", description: "job" } },
   ];
   // Claude Code's hooks are registered too, and must stay silent.
   box.mkdir(".claude");

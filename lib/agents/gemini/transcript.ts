@@ -11,8 +11,11 @@ import { typedText } from "./text.ts";
 import { type Stamp, ToolCalls } from "./tool_calls.ts";
 
 /** What the client writes in the model's role, so that the roles keep alternating. */
-const FILLER =
-  /^(?:Got it\. Thanks for the context!|Binary content received\. Proceeding.*|\[The previous response was interrupted.*\])$/;
+const FILLERS = new Set([
+  "Got it. Thanks for the context!",
+  "Binary content received. Proceeding with analysis.",
+  "[The previous response was interrupted before it completed.]",
+]);
 
 export async function readTranscript(reading: Reading): Promise<void> {
   const { entry, facts } = reading;
@@ -51,7 +54,7 @@ function emitTurns(reading: Reading, { turns }: Replay, keyStart: string): void 
     if (turn.type === "user" && !facts.subagent) emitInput(reading, turn, stamp);
     if (turn.type !== "gemini") continue;
     const text = turn.texts.join("").trim();
-    if (text && !FILLER.test(text)) emit({ kind: "reply", ...stamp, text, bySubagent: facts.subagent });
+    if (text && !FILLERS.has(text)) emit({ kind: "reply", ...stamp, text, bySubagent: facts.subagent });
     turn.calls.forEach((call, nth) => tools.add(call, { ...stamp, key: `${stamp.key} ${nth}` }));
   }
 }
