@@ -234,7 +234,7 @@ test("opencode 2 finds the skills, and its background commands are jobs", async 
   const terminal = await Terminal.open(box, ["opencode", "--standalone", "--auto", "--prompt=serve it"], { cwd });
   await terminal.shows("Done.");
   assertStringIncludes(model.requests.join(), "xmarks-log");
-  assertEquals(await commands(box, "xj", "status"), [["running"]]);
+  assertEquals(await commands(box, "xj", "exit_code"), [[null]]);
   box.write("shop/stop", "");
   await waitFor("the job's end", async () => (await commands(box, "xj", "exit_code"))[0][0] === 4);
 });

@@ -2,8 +2,8 @@
 import { asArray, asInteger, asObject, asText, type JsonObject } from "../../core/json.ts";
 import { type CommandResult, exited } from "../events.ts";
 
-const NEVER_RAN =
-  /rejected permission|specified a rule|invalid (?:arguments|tool input)|user declined|Working directory (?:does not|is not)|is not allowed|not allowed to/i;
+const REFUSED = /rejected permission|specified a rule|user declined|is not allowed|not allowed to/;
+const NOT_STARTED = /invalid (?:arguments|tool input)|Working directory (?:does not|is not)/i;
 const STOPPED = /abort|interrupt|cancel/i;
 /** What opencode says in the place of an output, or adds to one. */
 const NOTES = [
@@ -29,8 +29,9 @@ export function toolResult(state: JsonObject): CommandResult {
   if (state.status === "completed" || asInteger(metadata.exit) !== undefined) return { ...ending(metadata), printed };
   if (state.status !== "error") return { status: "running", printed };
   const { type, message } = asObject(state.error);
-  if (type === "permission.rejected" || NEVER_RAN.test(String(message))) return { status: "refused" };
-  return { status: STOPPED.test(`${type} ${message}`) ? "killed" : "failed", printed };
+  const cause = String(message);
+  if (type === "permission.rejected" || REFUSED.test(cause) || NOT_STARTED.test(cause)) return { status: "refused" };
+  return { status: STOPPED.test(`${type} ${cause}`) ? "killed" : "failed", printed };
 }
 
 /** From the message that version 2 writes for a command that the user ran with `!`. */
