@@ -2,13 +2,11 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { delay } from "@std/async";
 import { parse } from "@std/yaml/parse";
-import { Repo } from "./support/repository.ts";
+import { Repo, section } from "./support/repository.ts";
 import { fixtureJson, test } from "./support/sandbox.ts";
 import { claudeSession } from "./support/sessions.ts";
 
 const frontMatter = (text: string) => parse(text.split(/^---$/m)[1]) as any;
-const section = (brief: string, heading: string) =>
-  brief.split(`## ${heading}\n`)[1]?.split("\n\n")[0].trim().split("\n").map((line) => line.slice(2)) ?? [];
 
 test("a log has valid front matter and tagged sections, whatever the model wrote", async (box) => {
   const repo = await Repo.on(box);
@@ -236,4 +234,48 @@ test("a branch named session keeps its draft to itself", async (box) => {
   await repo.git("checkout", "-q", "main");
   await repo.write();
   assertEquals([(await repo.logs())[0].done, repo.draft("session").includes("Only here")], [[], true]);
+});
+
+test("log write takes a code fence, trailing commas and any case of a stage", async (box) => {
+  const repo = await Repo.on(box);
+  const json = '{"stage": " Design", "tldr": "Keeps ,] and ```", "todos": ["One",],}';
+  for (const stdin of [json, `\`\`\`json\r\n${json}\r\n\`\`\`\r\n`, `Here it is:\n~~~\n${json}\n~~~\nDone.`]) {
+    await box.ok(["xmarks", "log", "write"], { cwd: "shop", stdin });
+    const { stage, tldr, todos } = (await repo.logs()).at(-1);
+    assertEquals([stage, tldr, todos], ["design", "Keeps ,] and ```", ["One"]]);
+  }
+});
+
+test("log done closes the one item that has the words, and the next log records that", async (box) => {
+  const repo = await Repo.on(box);
+  await repo.write({ todos: ["Add taxes", "Add taxes for Öland", "Ship it"], blockers: ["No API key"] });
+  for (
+    const [words, complaint] of [[["taxes"], /2 items[^]*- Add taxes\n- Add taxes for/], [["x y"], /no open item/]]
+  ) {
+    const { code, stderr } = await repo.run(["xmarks", "log", "done", ...words as string[]]);
+    assertEquals(code, 1);
+    assertMatch(stderr, complaint as RegExp);
+  }
+  assertEquals(await repo.log("done", "add", "TAXES"), "done: Add taxes\n");
+  await repo.log("done", "key");
+  assertEquals([await repo.todos(), section(await repo.log("brief"), "Blockers")], [
+    ["Add taxes for Öland", "Ship it"],
+    [],
+  ]);
+  await repo.write();
+  const { todos, blockers, done } = (await repo.logs())[1];
+  assertEquals([todos, blockers, done], [["Add taxes for Öland", "Ship it"], [], ["Add taxes", "No API key"]]);
+});
+
+test("log show prints a log with headings, and log search keeps its items apart", async (box) => {
+  const repo = await Repo.on(box);
+  const path = await repo.write({ tldr: "First", todos: ["Feed the zebra", "Lock the gate"] });
+  await repo.write({ tldr: "Second", todos: [] });
+  assertMatch(await repo.log("show"), /^# Log 2 of main, [\d-]{10}, implementation, at \w{7}\n.*\nSummary: Second\n/);
+  assertEquals(
+    (await repo.log("show", "1")).replace(/.*\n/, ""),
+    `${path}\nSummary: First\n\n## To-dos\n- [ ] Feed the zebra\n- [ ] Lock the gate\n`,
+  );
+  assertMatch((await repo.run(["xmarks", "log", "show", "3"])).stderr, /main has no log 3/);
+  assertStringIncludes(await repo.log("search", "zebra"), "Feed the zebra · Lock the gate");
 });

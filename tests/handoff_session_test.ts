@@ -1,5 +1,5 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
-import { Repo } from "./support/repository.ts";
+import { Repo, section } from "./support/repository.ts";
 import { type Sandbox, test } from "./support/sandbox.ts";
 import { type ClaudeSession, claudeSession } from "./support/sessions.ts";
 
@@ -177,3 +177,77 @@ for (const [isMerged, branch] of [[false, "feat-cart"], [true, "main"]] as const
     if (!isMerged) assertEquals(repo.stubs(branch), []);
   });
 }
+
+const PLAN = "# Cart\n\n1. Store the lines\n```ts\nconst x = 1;\n```\n2. Sum them";
+const REPORT = "The cart stores its lines and sums them. Taxes are still missing, since the rates are not known yet.";
+
+function thoroughSession(box: Sandbox) {
+  const [ok, question] = [{ content: "ok", is_error: false }, "Which currency?"];
+  const todos = [{ content: "Add taxes", status: "pending" }, { content: "Sum them", status: "completed" }];
+  return claudeSession(box, { dir: "shop" }).prompt("Build the cart")
+    .tool("AskUserQuestion", { questions: [{ question, options: [{ label: "Euro" }] }] }, ok, {
+      answers: { [question]: "Euro" },
+    })
+    .tool("ExitPlanMode", { plan: PLAN }, ok, { plan: PLAN })
+    .tool("Bash", { command: "npm i big.js" }, {
+      content: "The user doesn't want to proceed with this tool use. The tool use was rejected (eg. if it was a file " +
+        "edit, the new_string was NOT written to the file). To tell you how to proceed, the user said:\nno new packages",
+      is_error: true,
+    }, "Error")
+    .tool("TodoWrite", { todos }, ok, { newTodos: todos }).edit("cart.ts").reply(REPORT)
+    .prompt("thanks!").reply("You're welcome!");
+}
+
+test("with no model call a brief has the plan, answers, corrections, to-dos and the reply that matters", async (box) => {
+  const repo = await Repo.on(box);
+  box.env.XMARKS_AUTOSUMMARY = "first";
+  const session = thoroughSession(box);
+  const beforeItsLog = await repo.injected();
+  await end(box, session);
+  for (const brief of [beforeItsLog, await repo.injected()]) {
+    assertEquals(
+      ["Open to-dos", "Standing decisions", "Approved plan", "Changes of course"].map((name) => section(brief, name)),
+      [["Add taxes"], ["Which currency? The user answered: Euro"], ["Cart", "Store the lines", "Sum them"], [
+        "The user said: no new packages",
+      ]],
+    );
+    assert(brief.includes(REPORT) && !/welcome|thanks/.test(brief), brief);
+  }
+
+  session.time = Date.now();
+  const todos = [{ content: "Add taxes", status: "completed" }];
+  session.prompt("Go on").tool("TodoWrite", { todos }, { content: "ok", is_error: false }, { newTodos: todos });
+  await end(box, session.edit("tax.ts"));
+  assertEquals(await repo.todos(), []);
+});
+
+test("a session is briefed without the index if that is missing or busy, and deleted words stay hidden", async (box) => {
+  const repo = await Repo.on(box);
+  box.env.XMARKS_AUTOSUMMARY = "first";
+  const [kept, deleted, removed] = [1, 2, 3].map(() => claudeSession(box, { dir: "shop" }).prompt("Hello"));
+  for (const [name, session] of Object.entries({ kept, deleted, removed })) {
+    await end(box, session);
+    const stdin = JSON.stringify({ stage: "done", tldr: name, decisions: [`By ${name}`] });
+    await box.ok(["xmarks", "log", "write"], { cwd: "shop", stdin, env: { CLAUDE_CODE_SESSION_ID: session.id } });
+  }
+  const index = (await box.ok(["sh", "-c", "ls ~/.cache/xmarks/index-*.db"])).trim();
+  box.write(".xmarks/deleted", `claude:${deleted.id}\n`);
+  box.remove(removed.path);
+  const check = (brief: string) => {
+    assertEquals(section(brief, "Standing decisions"), ["By kept"]);
+    assertMatch(brief, new RegExp(`Summary: kept\n.*xg ${kept.id}.*\n.*not read yet`));
+  };
+  {
+    using lock = Deno.openSync(`${index}.lock`);
+    lock.lockSync(true);
+    check(await repo.injected());
+  }
+  await box.settled();
+  for (let count = 0; count < 300; count++) claudeSession(box).prompt("Other work");
+  check(await repo.injected());
+  await box.settled();
+  box.remove(index);
+  check(await repo.injected());
+  await box.settled();
+  assertStringIncludes(await repo.injected(), `xg ${kept.hash} resumes`);
+});

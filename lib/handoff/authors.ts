@@ -1,10 +1,9 @@
 // Whose words a log holds. It mixes its own session's with notes of the user's and with open items of earlier
 // sessions, and when a session is deleted, only that session's words may go.
 import { type FrontMatter, listOf, textOf, yamlValue } from "../core/front_matter.ts";
-import { fingerprint } from "../core/text.ts";
 import type { Stub } from "./draft_format.ts";
 import type { LogFolders } from "./folders.ts";
-import { comparable, parseBody, type Sections, withoutItems } from "./log_body.ts";
+import { comparable, markOf, parseBody, type Sections, withoutItems } from "./log_body.ts";
 import { FRONT_LISTS } from "./log_input.ts";
 import { type Log, logFiles, logOf, readLog } from "./logs.ts";
 import { PENDING_SECTIONS } from "./plain_text.ts";
@@ -21,10 +20,6 @@ function textsOf(fields: FrontMatter, sections: Sections): string[] {
   return [textOf(fields.get("tldr")), ...TEXT_LISTS.flatMap((name) => listOf(fields.get(name))), ...items].filter(
     Boolean,
   );
-}
-
-function markOf(text: string): string {
-  return fingerprint(comparable(text)).toString(36);
 }
 
 export function recordAuthors(fields: FrontMatter, body: string, authorsOf: (text: string) => string[]): void {
@@ -88,8 +83,8 @@ export function withoutSessions(logs: Log[], gone: Set<string>): Log[] {
 }
 
 /** Every branch's logs as people may see them, oldest first. */
-export function shownLogs(folders: LogFolders, gone: Set<string>, onlyBranch?: string): Log[] {
-  return withoutSessions(logFiles(folders.files(), onlyBranch).map(readLog), gone)
+export function shownLogs(folders: LogFolders, gone: Set<string>): Log[] {
+  return withoutSessions(logFiles(folders.files()).map(readLog), gone)
     .sort((a, b) => a.date === b.date ? a.time - b.time : a.date < b.date ? -1 : 1);
 }
 

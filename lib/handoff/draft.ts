@@ -5,6 +5,7 @@ import { formatDraft, keyOf, parseDraft, type Stub } from "./draft_format.ts";
 import { IN_REPO_FOLDER, LogFolders, readStored, type StoredFile } from "./folders.ts";
 import { type Branch, currentBranch, filesOfCommit } from "./git.ts";
 import { type LogSettings, logSettingsIn } from "./git_settings.ts";
+import { type Line, lineOf } from "./lines.ts";
 import { ownLogs } from "./logs.ts";
 import { branchOfDraft, draftName, isDraftName } from "./names.ts";
 import { type FreshCommit, type Mark, reconcile } from "./reconcile.ts";
@@ -26,21 +27,26 @@ export function readDraft(file: StoredFile): Stub[] {
 }
 
 export function currentDraft(repository: Repository, settings: LogSettings = logSettingsIn(repository.root)): Draft {
-  return new Draft(new LogFolders(repository, settings.inRepo), currentBranch(repository), settings);
+  return new Draft(
+    new LogFolders(repository, settings.inRepo),
+    lineOf(repository, currentBranch(repository)),
+    settings,
+  );
 }
 
 /** What has happened on a branch since its last log. */
 export class Draft {
+  readonly branch: Branch;
   readonly #name: string;
 
-  constructor(readonly folders: LogFolders, readonly branch: Branch, readonly settings: LogSettings) {
-    this.#name = draftName(branch.name);
+  constructor(readonly folders: LogFolders, readonly line: Line, readonly settings: LogSettings) {
+    this.branch = line.branch;
+    this.#name = draftName(line.branch.name);
   }
 
   /** The stored stubs, brought up to date with git. It writes nothing. */
   stubs(enrichments?: Enrichments, fresh?: FreshCommit): Stub[] {
-    const { folders, branch } = this;
-    const logs = ownLogs(folders, branch.name, LOGS_ASKED);
+    const logs = ownLogs(this.folders, this.line, LOGS_ASKED);
     const folded = new Set(logs.flatMap(({ fields }) => listOf(fields.get("stubs"))));
     const stored = new Map<string, Stub>();
     for (const stub of this.#files().flatMap(readDraft).filter((stub) => this.#owns(stub))) {
@@ -50,7 +56,7 @@ export class Draft {
     const last = logs.at(-1);
     const mark: Mark | undefined = last?.head ? last : last ? { time: last.time + 1000 } : this.settings.since;
     const unused = [...stored.values()].filter((stub) => !folded.has(keyOf(stub)));
-    return reconcile(folders.repository, branch, unused, mark, fresh)
+    return reconcile(this.line, unused, mark, fresh)
       .filter((stub) => !folded.has(keyOf(stub)) && (stored.has(keyOf(stub)) || !this.#onlyCommitsLogs(stub)))
       .map((stub) => {
         const { session = stub.session, bullets = [] } = enrichments?.get(keyOf(stub)) ?? {};
@@ -79,14 +85,16 @@ export class Draft {
   }
 
   #files(): StoredFile[] {
-    return [...new Set([SHARED_DRAFT, this.#name])].flatMap((name) =>
-      draftFiles(this.folders).filter((file) => file.name === name && !this.folders.isTracked(file))
+    const files = draftFiles(this.folders);
+    const names = this.line.names.map(({ branch }) => draftName(branch.name)).reverse();
+    return [...new Set([SHARED_DRAFT, ...names])].flatMap((name) =>
+      files.filter((file) => file.name === name && !this.folders.isTracked(file))
     );
   }
 
   /** A stub in the shared draft that names no branch goes to the first that asks. */
-  #owns({ branch }: Stub): boolean {
-    return branch === this.branch.name || branch === "";
+  #owns(stub: Stub): boolean {
+    return stub.branch === "" || this.line.owns(stub);
   }
 
   #onlyCommitsLogs({ sha }: Stub): boolean {

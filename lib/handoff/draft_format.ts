@@ -1,13 +1,13 @@
 import { fingerprint } from "../core/text.ts";
 import { formatLocal } from "../core/time.ts";
+import type { Place } from "./lines.ts";
 
 /** One block of a draft: a commit, or without `sha`, a note. */
-export interface Stub {
+export interface Stub extends Place {
   /** `HH:MM`, local. */
   clock: string;
   subject: string;
   sha?: string;
-  branch: string;
   /** The earlier tool recorded no day. */
   time?: number;
   /** The id of the agent session that made it. */
@@ -17,13 +17,13 @@ export interface Stub {
 }
 
 /** What a bullet can be marked as, in brackets at its start. */
-export type Label = "decision" | "session" | "prompt" | "files";
+export type Label = "decision" | "done" | "session" | "prompt" | "files";
 
 const HEADER = /^## \[(\d\d?:\d\d)\] ?(.*)$/s;
-const LABEL = /^\[(decision|session|prompt|files)\] */i;
+const LABEL = /^\[(decision|done|session|prompt|files)\] */i;
 
-export function newStub(branch: string, time: number, subject: string, rest: Partial<Stub>): Stub {
-  return { clock: formatLocal(time).slice(-5), subject, branch, time, bullets: [], ...rest };
+export function newStub(place: Place, time: number, subject: string, rest: Partial<Stub>): Stub {
+  return { clock: formatLocal(time).slice(-5), subject, ...place, time, bullets: [], ...rest };
 }
 
 /** Reads both of the earlier layouts too. `branch` is for stubs that name none. Loose text counts as notes. */
@@ -48,10 +48,14 @@ function parseHeader(clock: string, rest: string, branch: string): Stub {
   const [, subject = rest, comment = "", after = ""] = /^(.*)<!--(.*?)-->(.*)$/s.exec(rest) ?? [];
   const field = (name: string, shape: string): string | undefined =>
     new RegExp(`(?:^| )${name}:(${shape})(?: |$)`).exec(comment)?.[1];
+  const sha = field("sha", "[0-9a-f]{4,64}");
   return {
     clock,
     subject: (subject.trim() + after).trim(),
-    sha: field("sha", "[0-9a-f]{4,64}"),
+    sha,
+    anchor: sha ?? field("own_commit", "[0-9a-f]{4,64}"),
+    gitBranch: field("git_branch", "\\S+")?.replaceAll("%3E", ">"),
+    branchId: field("branch_id", "\\w+"),
     branch: field("branch", "\\S+")?.normalize() ?? branch,
     time: Date.parse(field("time", "\\S+") ?? "") || undefined,
     session: field("session", "\\S+"),
@@ -60,11 +64,18 @@ function parseHeader(clock: string, rest: string, branch: string): Stub {
 }
 
 export function formatDraft(stubs: Stub[]): string {
-  return stubs.map(({ clock, subject, sha, branch, time, session, bullets }) => {
+  return stubs.map(({ clock, subject, sha, branch, gitBranch, branchId, anchor, time, session, bullets }) => {
     // An id comes from the environment, and could otherwise end the comment.
     const plainId = /^[\w.-]+$/.test(session ?? "") ? session : undefined;
-    const fields = Object.entries({ sha, branch, time: time && new Date(time).toISOString(), session: plainId })
-      .flatMap(([name, value]) => value ? `${name}:${value}` : []);
+    const fields = Object.entries({
+      sha,
+      branch,
+      time: time && new Date(time).toISOString(),
+      session: plainId,
+      git_branch: gitBranch === branch ? undefined : gitBranch?.replaceAll(">", "%3E"),
+      branch_id: branchId,
+      own_commit: sha ? undefined : anchor?.slice(0, 12),
+    }).flatMap(([name, value]) => value ? `${name}:${value}` : []);
     const lines = [...sha ? [subject] : [], ...bullets].map((bullet) => `- ${bullet}\n`);
     return `## [${clock}] ${subject} <!-- ${fields.join(" ")} -->\n${lines.join("")}---\n`;
   }).join("");
@@ -91,5 +102,5 @@ export function describeStub(stub: Stub): string[] {
   const origin = [sha, ...bulletsOf(stub, "session").map((hash) => `session ${hash}`)].join(", ");
   const asked = bulletsOf(stub, "prompt").map((prompt) => `; asked: "${prompt}"`).join("");
   const title = sha ? [`${subject} (${origin})${asked}`] : subject === "Note" ? [] : [subject];
-  return [...title, ...bulletsOf(stub)];
+  return [...title, ...bulletsOf(stub), ...bulletsOf(stub, "done")];
 }

@@ -8,6 +8,8 @@ import { clip, fingerprint } from "../core/text.ts";
 export interface Branch {
   /** As file names have it: with dashes for slashes, and `detached` for no branch. */
   name: string;
+  /** As people type it. */
+  exact: string;
   /** What git calls it. */
   ref: string;
 }
@@ -18,11 +20,13 @@ export interface Commit {
   subject: string;
   /** The author's time, which amends and rebases keep. */
   authored: number;
-  /** In a reflog: when the branch was moved here, and by what. */
+  /** In a reflog: which ref was moved here, when, and by what. */
+  reflog: string;
   moved: number;
   action: string;
 }
 
+export const DETACHED: Branch = { name: "detached", exact: "detached", ref: "HEAD" };
 const HEADS = "refs/heads/";
 /** Leaves room for a log's number and date within a file name's 255 bytes. */
 const BRANCH_BYTES = 200;
@@ -42,7 +46,8 @@ export function askGit(dir: string, ...args: string[]): string | undefined {
 export function branchNamed(name: string): Branch {
   const dashed = name.normalize().replace(/[/\\<>:"|\s]/g, "-");
   const fits = toBytes(dashed).length <= BRANCH_BYTES;
-  return { name: fits ? dashed : `${clip(dashed, 60)}-${fingerprint(dashed).toString(36)}`, ref: HEADS + name };
+  const short = fits ? dashed : `${clip(dashed, 60)}-${fingerprint(dashed).toString(36)}`;
+  return { name: short, exact: name.normalize(), ref: HEADS + name };
 }
 
 /** The branch that is checked out, or that is being rebased. */
@@ -52,7 +57,7 @@ export function currentBranch({ root, gitDir }: Repository): Branch {
   // With the reftable format the file is only a placeholder.
   const actual = head === `${HEADS}.invalid` ? askGit(root, "symbolic-ref", "-q", "HEAD") : head;
   const ref = [actual, ...rebased].find((name) => name?.startsWith(HEADS));
-  return ref ? branchNamed(ref.slice(HEADS.length)) : { name: "detached", ref: "HEAD" };
+  return ref ? branchNamed(ref.slice(HEADS.length)) : DETACHED;
 }
 
 export function tipOf({ root }: Repository, ref: string): string | undefined {
@@ -61,12 +66,17 @@ export function tipOf({ root }: Repository, ref: string): string | undefined {
 
 /** What `git log` lists for these arguments, newest first. */
 export function commitsOf({ root }: Repository, ...selection: string[]): Commit[] {
-  const format = ["-z", "--format=%H%n%h%n%at%n%gd%n%gs%n%s", "--date=unix", "--encoding=UTF-8", "--no-show-signature"];
+  const format = ["-z", "--format=%H%n%h%n%at%n%gD%n%gs%n%s", "--date=unix", "--encoding=UTF-8", "--no-show-signature"];
   return (askGit(root, "log", ...format, ...selection, "--") ?? "").split("\0").filter(Boolean).map((record) => {
     const [sha, short, authored, selector, action, subject = ""] = record.split("\n");
-    const moved = /\{(\d+)\}$/.exec(selector)?.[1] ?? authored;
-    return { sha, short, subject, action, authored: Number(authored) * 1000, moved: Number(moved) * 1000 };
+    const [reflog, moved = authored] = selector.slice(0, -1).split("@{");
+    return { sha, short, subject, reflog, action, authored: Number(authored) * 1000, moved: Number(moved) * 1000 };
   });
+}
+
+/** Either id may be abbreviated. */
+export function isSameCommit(a: string, b: string): boolean {
+  return a.startsWith(b) || b.startsWith(a);
 }
 
 export function filesOfCommit({ root }: Repository, sha: string): string[] {

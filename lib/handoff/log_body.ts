@@ -1,4 +1,4 @@
-import { fold } from "../core/text.ts";
+import { fingerprint, fold } from "../core/text.ts";
 import { type Section, SECTIONS } from "./plain_text.ts";
 
 export interface Item {
@@ -26,7 +26,7 @@ const HEADINGS: [Section, RegExp][] = [
 ];
 
 export function emptySections(): Sections {
-  return { done: [], decisions: [], pivots: [], open: [], blockers: [], todos: [], files: [] };
+  return { done: [], plan: [], decisions: [], pivots: [], open: [], blockers: [], todos: [], files: [] };
 }
 
 /** An item from its text, which may begin with a checkbox. */
@@ -43,6 +43,11 @@ export function isSameText(a: string, b: string): boolean {
 
 export function comparable(text: string): string {
   return fold(text).replace(/\.$/, "");
+}
+
+/** Stands for a text in the front matter, and reveals nothing of it. */
+export function markOf(text: string): string {
+  return fingerprint(comparable(text)).toString(36);
 }
 
 /** Reads tagged sections, also unclosed or on one line, and the headings of older logs. */

@@ -1,3 +1,4 @@
+import { parse } from "@std/jsonc/parse";
 import { messageOf, UserError } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
 import { plainText, SECTIONS } from "./plain_text.ts";
@@ -7,6 +8,9 @@ export const FRONT_LISTS = ["tags", "entities", "decisions_summary", "related_se
 export const LISTS = [...FRONT_LISTS, ...SECTIONS] as const;
 export type ListName = typeof LISTS[number];
 
+/** Models wrap JSON in a code fence, and may say a word before and after it. */
+const FENCED = /^(?!\s*[{[])[^]*?(`{3,}|~{3,})[A-Za-z5]*([^]*)\1/;
+
 /** What a log is to say. A list that is left out differs from an empty one: its open items are carried over. */
 export type LogInput = { stage?: string; tldr?: string } & Partial<Record<ListName, string[]>>;
 
@@ -14,12 +18,14 @@ export type LogInput = { stage?: string; tldr?: string } & Partial<Record<ListNa
 export function parseLogInput(json: string): LogInput {
   let value: unknown;
   try {
-    value = JSON.parse(json);
+    // JSONC allows trailing commas and comments.
+    value = parse(FENCED.exec(json)?.[2] ?? json);
   } catch (error) {
     throw new UserError(`stdin is not JSON (${messageOf(error)}); see xmarks log write --help`);
   }
   if (!isObject(value)) throw new UserError("stdin must be one JSON object; see xmarks log write --help");
-  const given = Object.entries(value).filter(([, field]) => field !== null);
+  const given = Object.entries(value).filter(([, field]) => field !== null)
+    .map(([name, field]) => [name, name === "stage" ? String(field).trim().toLowerCase() : field] as const);
   const problems = given.flatMap(([name, field]) => problemWith(name, field) ?? []);
   if (problems.length > 0) throw new UserError(`nothing was written: ${problems.join("; ")}`);
   return Object.fromEntries(given.map(([name, field]) => [name, Array.isArray(field) ? field.map(String) : field]));

@@ -1,6 +1,7 @@
 import { statOf } from "../core/files.ts";
 import { type FrontMatter, listOf, splitFrontMatter, textOf } from "../core/front_matter.ts";
 import { type LogFolders, readStored, type StoredFile } from "./folders.ts";
+import { isTrunkName, type Line, type Place } from "./lines.ts";
 import { parseBody, type Sections } from "./log_body.ts";
 import { parseLogName } from "./names.ts";
 
@@ -11,7 +12,7 @@ export interface LogFile extends StoredFile {
 }
 
 /** A log's text is as the file has it: not masked. */
-export interface Log extends LogFile {
+export interface Log extends LogFile, Place {
   fields: FrontMatter;
   body: string;
   stage: string;
@@ -37,9 +38,26 @@ export function logFiles(files: StoredFile[], onlyBranch?: string): LogFile[] {
   return [...byName.values()].sort((a, b) => a.number - b.number || (a.name < b.name ? -1 : 1));
 }
 
-/** A branch's last logs that were written here rather than brought by git, oldest first. */
-export function ownLogs(folders: LogFolders, branch: string, count: number): Log[] {
-  return logFiles(folders.files(), branch).filter((file) => !folders.isTracked(file)).slice(-count).map(readLog);
+/** A branch's numbers can start anew when it is renamed, so the day comes first. */
+export function inOrder(a: LogFile, b: LogFile): number {
+  return a.date === b.date ? a.number - b.number : a.date < b.date ? -1 : 1;
+}
+
+/** A line's last logs that were written here rather than brought by git, oldest first. */
+export function ownLogs(folders: LogFolders, line: Line, count: number): Log[] {
+  const logs: Log[] = [];
+  const files = logFilesNamedAfter(folders, line).filter((file) => !folders.isTracked(file));
+  while (logs.length < count && files.length > 0) {
+    const log = readLog(files.pop()!);
+    if (line.owns(log)) logs.unshift(log);
+  }
+  return logs;
+}
+
+/** Oldest first. Some may be those of another line, whose name gives the same file names. */
+export function logFilesNamedAfter(folders: LogFolders, { names }: Line): LogFile[] {
+  return logFiles(folders.files()).filter((file) => names.some(({ branch }) => branch.name === file.branch))
+    .sort(inOrder);
 }
 
 export function readLog(file: LogFile): Log {
@@ -49,13 +67,18 @@ export function readLog(file: LogFile): Log {
 
 export function logOf({ folder, name, path, branch, number, date }: LogFile, fields: FrontMatter, body: string): Log {
   let sections: Sections | undefined;
+  const commitIn = (name: string): string | undefined => /^[0-9a-f]+$/.exec(textOf(fields.get(name)))?.[0];
+  const [head, branchId] = [commitIn("head"), textOf(fields.get("branch_id")) || undefined];
   return {
     ...{ folder, name, path, branch, number, date },
     fields,
     body,
     stage: textOf(fields.get("stage")).replace(/ +#.*/, ""),
     time: Date.parse(textOf(fields.get("written"))) || (statOf(path)?.mtime?.getTime() ?? 0),
-    head: /^[0-9a-f]+$/.exec(textOf(fields.get("head")))?.[0],
+    head,
+    branchId,
+    gitBranch: textOf(fields.get("git_branch")) || undefined,
+    anchor: branchId ? commitIn("own_commit") : anchorOfOlderLog(branch, fields, head),
     sessions: listOf(fields.get("agent_sessions")),
     // The commit hook has no time for bodies.
     get sections(): Sections {
@@ -65,4 +88,10 @@ export function logOf({ folder, name, path, branch, number, date }: LogFile, fie
       return textOf(fields.get("tldr")) || (this.sections.done[0]?.text ?? "");
     },
   };
+}
+
+/** A log of 1.0 does not say whether its commit was made on its branch, but its stubs were. */
+function anchorOfOlderLog(branch: string, fields: FrontMatter, head: string | undefined): string | undefined {
+  if (isTrunkName(branch)) return head === "0" ? undefined : head;
+  return listOf(fields.get("stubs")).findLast((key) => /^[0-9a-f]+$/.test(key));
 }

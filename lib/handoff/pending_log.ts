@@ -1,20 +1,23 @@
 import { statOf } from "../core/files.ts";
+import { listOf } from "../core/front_matter.ts";
 import { asArray, asText, type JsonObject } from "../core/json.ts";
 import { realPath } from "../core/paths.ts";
 import type { Repository } from "../core/repository.ts";
 import type { Session } from "../core/session.ts";
 import { MINUTE } from "../core/time.ts";
 import type { Store } from "../store/store.ts";
-import { withoutSessions } from "./authors.ts";
 import { Draft, draftFiles, readDraft } from "./draft.ts";
+import { bulletsOf, type Stub } from "./draft_format.ts";
 import { editedFiles, enrich } from "./enrich.ts";
 import { LogFolders } from "./folders.ts";
-import { askGit, type Branch, branchNamed, currentBranch } from "./git.ts";
+import { askGit, currentBranch } from "./git.ts";
 import { turnedOnAt } from "./git_settings.ts";
-import { standing } from "./log_body.ts";
+import { allLines, type Line, lineNamed, lineOf } from "./lines.ts";
+import { isSameText, markOf } from "./log_body.ts";
 import { type ListName, type LogInput, STAGES } from "./log_input.ts";
-import { ownLogs } from "./logs.ts";
+import { Outlook } from "./outlook.ts";
 import { PENDING_SECTIONS, shortText } from "./plain_text.ts";
+import { requestsIn, substanceOf } from "./substance.ts";
 import { writeLog } from "./write_log.ts";
 
 /** A handoff log that an ended session still owes. */
@@ -27,7 +30,8 @@ export interface PendingLog {
   write(answer: JsonObject | undefined): Promise<void>;
 }
 
-const LOGS_ASKED = 50;
+/** Lists the marks of the to-dos that came from an agent's own list. */
+const LISTED_FIELD = "listed_todos";
 const ITEMS_KEPT = 40;
 const ITEM_LENGTH = 500;
 
@@ -47,9 +51,11 @@ export async function pendingLog(store: Store, session: Session, isLate: boolean
   if (!turnedOn) return undefined;
   const { repository, settings } = turnedOn;
   const folders = new LogFolders(repository, settings.inRepo);
-  const branch = branchOf(session, folders, isLate);
-  const draft = new Draft(folders, branch, settings);
-  const logs = withoutSessions(ownLogs(folders, branch.name, LOGS_ASKED), await store.goneIds());
+  const draft = new Draft(folders, lineOfSession(session, folders, isLate), settings);
+  const began = Date.now();
+  const gone = await store.goneIds();
+  const outlook = new Outlook(draft, { gone });
+  const { logs } = outlook.own;
   const last = logs.at(-1);
 
   const logged = logs.findLast(({ sessions }) => sessions.includes(session.id))?.time ?? 0;
@@ -60,22 +66,30 @@ export async function pendingLog(store: Store, session: Session, isLate: boolean
   );
   const steps = all.slice(written + 1);
   const enrichments = await enrich(store, repository, draft.stubs());
-  const stubs = draft.stubs(enrichments).filter((stub) => stub.session === session.id);
+  const stubs = draft.stubs(enrichments).filter((stub) => isBy(stub, session.id));
   const ranCommands = steps.some(({ kind }) => kind === "command");
   const touched = ranCommands ? changedFiles(repository, steps[0].time, steps.at(-1)!.time) : [];
   const files = [...new Set([...editedFiles(repository, steps), ...touched])];
-  if (stubs.length + files.length === 0) return undefined;
+  const { reply, plan, answers, corrections, todos } = substanceOf(session, steps);
+  if (stubs.length + files.length + plan.length === 0) return undefined;
 
-  const pending = PENDING_SECTIONS.flatMap((name) => standing(last?.sections[name] ?? [])).slice(0, ITEMS_KEPT);
-  const said = (kind: string): string[] =>
-    steps.filter((step) => step.kind === kind).map(({ text }) => shortText(text, ITEM_LENGTH));
+  const pending = PENDING_SECTIONS.flatMap((name) => outlook.standing(name))
+    .sort((a, b) => Number(!b.origin) - Number(!a.origin)).slice(0, ITEMS_KEPT).map(({ text }) => text);
+  const wasListed = logs.filter(({ sessions }) => sessions.includes(session.id))
+    .flatMap(({ fields }) => listOf(fields.get(LISTED_FIELD)));
+  const ticked = pending.filter((text) =>
+    wasListed.includes(markOf(text)) && !todos.some((it) => isSameText(it, text))
+  );
   const fromTranscript = (): LogInput => ({
     // A title says less than what the session itself wrote before.
     tldr: last?.sessions.includes(session.id) && last.tldr || shortText(session.title || "Changed files", ITEM_LENGTH),
     done: [
-      ...stubs.length > 0 ? [] : said("prompt").slice(-3).map((text) => `Asked: ${text}`),
-      ...said("reply").slice(-1).map((text) => `Last reply: ${text}`),
+      ...stubs.length > 0 ? [] : requestsIn(steps).map((text) => `Asked: ${text}`),
+      ...reply ? [`Last reply: ${reply}`] : [],
     ],
+    decisions: answers,
+    pivots: corrections,
+    todos,
   });
   return {
     instructions: "Also fill in the handoff log from which the next session starts. Keep each item to one line, " +
@@ -92,8 +106,13 @@ export async function pendingLog(store: Store, session: Session, isLate: boolean
     },
     async write(answer): Promise<void> {
       const stage = STAGES.find((known) => known === (answer?.stage ?? last?.stage)) ?? "implementation";
-      await writeLog(store, draft, {
-        input: { ...answer ? fromAnswer(answer) : fromTranscript(), stage, files: files.slice(0, ITEMS_KEPT) },
+      const said = answer ? fromAnswer(answer) : fromTranscript();
+      const done = [...said.done ?? [], ...ticked];
+      // The branch may have moved or been renamed while the model was asked.
+      await writeLog(store, new Draft(folders, lineNamed(repository, draft.branch.ref, began), settings), {
+        input: { ...said, stage, plan, done, files: files.slice(0, ITEMS_KEPT) },
+        records: { [LISTED_FIELD]: answer ? [] : todos.map(markOf) },
+        gone,
         extends: ({ sessions }) => sessions.includes(session.id),
         enrichments,
         session: session.id,
@@ -105,15 +124,23 @@ export async function pendingLog(store: Store, session: Session, isLate: boolean
 }
 
 /** The branch that the session ended on, unless all of its stubs are on another that is not merged into that. */
-function branchOf({ id, dir, branch }: Session, folders: LogFolders, isLate: boolean): Branch {
+function lineOfSession({ id, dir, branch, updated }: Session, folders: LogFolders, isLate: boolean): Line {
+  const { repository } = folders;
   // The session's worktree may have been removed as it ended.
-  const last = (isLate || !statOf(dir!)) && branch ? branchNamed(branch) : currentBranch(folders.repository);
+  const last = (isLate || !statOf(dir!)) && branch
+    ? lineNamed(repository, branch, updated)
+    : lineOf(repository, currentBranch(repository));
   const stubs = draftFiles(folders).filter((file) => !folders.isTracked(file)).flatMap(readDraft)
-    .filter(({ session }) => session === id).sort((a, b) => (a.time ?? 0) - (b.time ?? 0));
-  if (stubs.length === 0 || stubs.some((stub) => stub.branch === last.name)) return last;
-  const listing = ["for-each-ref", `--no-merged=${last.ref}`, "--format=%(refname:lstrip=2)", "refs/heads"];
-  const unmerged = askGit(folders.repository.root, ...listing)?.split("\n").map(branchNamed);
-  return unmerged?.find(({ name }) => name === stubs.at(-1)!.branch) ?? last;
+    .filter((stub) => isBy(stub, id)).sort((a, b) => (a.time ?? 0) - (b.time ?? 0));
+  if (stubs.length === 0 || stubs.some((stub) => last.owns(stub))) return last;
+  const listing = ["for-each-ref", `--no-merged=${last.branch.ref}`, "--format=%(refname)", "refs/heads"];
+  const unmerged = askGit(repository.root, ...listing)?.split("\n") ?? [];
+  return allLines(repository).find((line) => unmerged.includes(line.branch.ref) && line.owns(stubs.at(-1)!)) ?? last;
+}
+
+/** A note that closes an item names the item's author, not its own. */
+function isBy(stub: Stub, session: string): boolean {
+  return stub.session === session && bulletsOf(stub, "done").length === 0;
 }
 
 function fromAnswer(answer: JsonObject): LogInput {

@@ -1,10 +1,13 @@
 import { maskedStart, maskSecrets } from "../core/secrets/mask.ts";
 import { clip, oneLine } from "../core/text.ts";
 
-export const SECTIONS = ["done", "decisions", "pivots", "open", "blockers", "todos", "files"] as const;
+export const SECTIONS = ["done", "plan", "decisions", "pivots", "open", "blockers", "todos", "files"] as const;
 export type Section = typeof SECTIONS[number];
 /** The sections whose items wait for someone, and so outlive their log. */
 export const PENDING_SECTIONS = ["open", "blockers", "todos"] as const;
+/** These also reach the branches that grow from theirs, or merge it. */
+export const LASTING_SECTIONS = ["decisions", ...PENDING_SECTIONS] as const;
+export type LastingSection = typeof LASTING_SECTIONS[number];
 
 // deno-lint-ignore no-control-regex
 const INVISIBLE = /\x1b\[[\d;]*m|[\0-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]/g;

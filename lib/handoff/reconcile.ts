@@ -2,6 +2,7 @@
 import type { Repository } from "../core/repository.ts";
 import { bulletsOf, newStub, type Stub } from "./draft_format.ts";
 import { type Branch, type Commit, commitsOf } from "./git.ts";
+import { type Line, MAKES_COMMIT } from "./lines.ts";
 import { plainText } from "./plain_text.ts";
 
 /** A point in a branch's life. Git's clock counts whole seconds, so `head` settles the order within one. */
@@ -15,28 +16,19 @@ export interface FreshCommit {
   session?: string;
 }
 
-const REFLOG_ENTRIES = 200;
 const HISTORY_COMMITS = 2000;
-const MAKES_COMMIT = /^(?:commit|cherry-pick|revert|am)\b|: Merge made by/;
-const ONLY_ADDS = /^(?:commit(?! \(amend\))|cherry-pick|revert|am|merge|branch: Created|clone|checkout)\b/;
+const ONLY_ADDS =
+  /^(?:commit(?! \(amend\))|cherry-pick|revert|am|merge|branch: Created|Branch: renamed|clone|checkout)\b/;
 
 /** The stubs with one for each change made after `mark`, under the commit's present id and subject. */
 export function reconcile(
-  repository: Repository,
-  branch: Branch,
+  line: Line,
   stubs: Stub[],
   mark: Mark | undefined,
   fresh?: FreshCommit,
 ): Stub[] {
-  const reflog = (count: number): Commit[] => commitsOf(repository, "--walk-reflogs", `-${count}`, branch.ref);
-  let moves = fresh ? reflog(2) : [];
-  // The usual commit follows one that is recorded, and then the rest of the reflog has no news.
-  const recorded = stubs.findLast(({ sha }) => sha)?.sha ?? mark?.head;
-  const isUsual = recorded && moves[1]?.sha.startsWith(recorded) && moves.every(({ action }) => ONLY_ADDS.test(action));
-  if (!isUsual) moves = reflog(REFLOG_ENTRIES);
-  // HEAD's reflog goes on into the branches that it was on before.
-  if (branch.ref === "HEAD") moves = before(moves, ({ action }) => action.startsWith("checkout:"));
-  if (fresh && moves.length === 0) moves = commitsOf(repository, "-1", branch.ref);
+  const { repository, branch } = line;
+  const moves = fresh && line.moves.length === 0 ? commitsOf(repository, "-1", branch.ref) : line.moves;
   const recent = mark ? before(moves, ({ sha, moved }) => sha === mark.head || moved + 1000 <= mark.time) : [];
   const made = moves.filter((move, at) =>
     (fresh && at === 0) || (at < recent.length && MAKES_COMMIT.test(move.action))
@@ -53,7 +45,9 @@ export function reconcile(
       if (bulletsOf(stub).length + bulletsOf(stub, "decision").length > 0) result.set(stub, stub);
     } else {
       const bullets = [...new Set([...result.get(commit.sha)?.bullets ?? [], ...stub.bullets])];
-      const renamed = commit.sha.startsWith(sha!) ? {} : { sha: commit.short, subject: plainText(commit.subject) };
+      const renamed = commit.sha.startsWith(sha!)
+        ? {}
+        : { sha: commit.short, anchor: commit.short, subject: plainText(commit.subject) };
       result.set(commit.sha, { ...stub, ...renamed, bullets });
     }
   }
@@ -61,7 +55,8 @@ export function reconcile(
     const commit = presentForm(move.sha);
     if (typeof commit === "string" || result.has(commit.sha) || !commit.subject) continue;
     const session = move === moves[0] ? fresh?.session : undefined;
-    result.set(commit.sha, newStub(branch.name, move.moved, plainText(commit.subject), { sha: commit.short, session }));
+    const place = { branch: branch.name, gitBranch: branch.exact, branchId: line.id, anchor: commit.short };
+    result.set(commit.sha, newStub(place, move.moved, plainText(commit.subject), { sha: commit.short, session }));
   }
   return [...result.values()];
 }

@@ -4,10 +4,13 @@ import { writeAtomic } from "../core/files.ts";
 import { formatFrontMatter, type FrontMatter, listOf, textOf, yamlValue } from "../core/front_matter.ts";
 import { basename } from "../core/paths.ts";
 import { DAY, formatLocal } from "../core/time.ts";
+import { MERGED_FIELD } from "./ancestry.ts";
 import { type Authors, authorsIn, recordAuthors } from "./authors.ts";
 import type { Draft, Enrichments } from "./draft.ts";
 import { bulletsOf, describeStub, keyOf, type Stub } from "./draft_format.ts";
 import { tipOf } from "./git.ts";
+import { authorsOf, REPEATED_FIELD } from "./items.ts";
+import type { Line, Place } from "./lines.ts";
 import {
   comparable,
   emptySections,
@@ -16,13 +19,15 @@ import {
   isSameText,
   type Item,
   itemOf,
+  markOf,
   type Sections,
-  standing,
 } from "./log_body.ts";
 import { FRONT_LISTS, type LogInput } from "./log_input.ts";
-import { type Log, logFiles, ownLogs } from "./logs.ts";
+import { type Log, logFilesNamedAfter, ownLogs } from "./logs.ts";
 import { logName } from "./names.ts";
+import { type OpenItem, Outlook, withoutRemark } from "./outlook.ts";
 import { PENDING_SECTIONS, plainText, SECTIONS } from "./plain_text.ts";
+import { noteWrite } from "./writes.ts";
 
 export interface LogRequest {
   input: LogInput;
@@ -35,6 +40,10 @@ export interface LogRequest {
   isAddition: boolean;
   /** Written without being asked: it leaves other sessions' stubs alone. */
   isAutomatic?: boolean;
+  /** The sessions whose words must not be taken over. */
+  gone: Set<string>;
+  /** Further lists for the front matter, which the log adds to. */
+  records?: Record<string, string[]>;
 }
 
 /** Writes or extends a log, then clears the stubs that went into it. */
@@ -43,12 +52,14 @@ export function writeLog(
   draft: Draft,
   request: LogRequest,
 ): Promise<{ path: string; isNew: boolean }> {
-  const { folders, branch } = draft;
-  const { input, session, isAutomatic } = request;
+  const { folders, branch, line } = draft;
+  const { session, isAutomatic, gone } = request;
   return folders.change((folder) => {
     const now = Date.now();
     const [date, clock] = formatLocal(now).split(" ");
-    const [last] = ownLogs(folders, branch.name, 1);
+    const [last] = ownLogs(folders, line, 1);
+    const outlook = new Outlook(draft, { gone });
+    const input = withoutRemarks(request.input, outlook.items);
     const extended = last?.date === date && last.folder === folder && request.extends(last) ? last : undefined;
     const missing = extended ? [] : (["stage", "tldr"] as const).filter((name) => !input[name]);
     if (missing.length > 0) throw new UserError(`nothing was written: a new log needs "${missing.join('" and "')}"`);
@@ -58,22 +69,35 @@ export function writeLog(
     const isOthers = (stub: Stub): boolean => (stub.session ?? session) !== session && (stub.time ?? 0) > now - DAY;
     const used = stubs.filter((stub) => !isAutomatic || !isOthers(stub));
     const sections = sectionsOf(input, used);
-    if (last) settlePending(sections, last, request, !extended);
+    const closed = used.flatMap((stub) => bulletsOf(stub, "done"));
+    settlePending(sections, outlook, closed, request, !extended);
+    const repeated = outlook.items.filter(({ origin, section, text }) => origin && isIn(sections[section], text));
 
-    const number = extended?.number ?? (logFiles(folders.files(), branch.name).at(-1)?.number ?? 0) + 1;
-    const fields: FrontMatter = extended?.fields ?? new Map([
-      ["session", ` ${number}`],
-      ["branch", yamlValue(branch.name)],
-      ["date", ` ${date}`],
-      ["project", yamlValue(plainText(basename(folders.repository.mainRoot)))],
-    ]);
+    const numbers = logFilesNamedAfter(folders, line).map(({ number }) => number);
+    const number = extended?.number ?? Math.max(0, ...numbers) + 1;
+    const fields: FrontMatter = new Map(
+      extended?.fields ?? [
+        ["session", ` ${number}`],
+        ["branch", yamlValue(branch.name)],
+        ["date", ` ${date}`],
+        ["project", yamlValue(plainText(basename(folders.repository.mainRoot)))],
+      ],
+    );
     const authors = authorsAfter(last, extended !== undefined, used);
-    fillFields(fields, input, { agent_sessions: session ? [session] : [], stubs: used.map(keyOf) });
+    for (const item of repeated) authors.set(comparable(item.text), authorsOf(item));
+    fillFields(fields, input, {
+      agent_sessions: session ? [session] : [],
+      stubs: used.map(keyOf),
+      [REPEATED_FIELD]: repeated.map(({ text }) => markOf(text)),
+      [MERGED_FIELD]: outlook.mergedLogs,
+      ...request.records,
+    });
+    if (extended) noteWrite(extended, fields);
+    recordPlace(fields, line, [...last ? [last] : [], ...stubs].at(-1));
     fields.set("written", yamlValue(new Date(now).toISOString()));
-    fields.set("head", yamlValue(tipOf(folders.repository, branch.ref) ?? "0"));
     const body = extended
       ? extendBody(extended.body, sections, clock)
-      : `\n# Session ${number} — ${date} (${branch.name})\n${formatBody(sections)}`;
+      : `\n# Session ${number} — ${date} (${plainText(branch.exact)})\n${formatBody(sections)}`;
 
     recordAuthors(fields, body, (text) => authors.get(comparable(text)) ?? (session ? [session] : []));
 
@@ -111,9 +135,7 @@ function sectionsOf(input: LogInput, stubs: Stub[]): Sections {
   };
   const sections = emptySections();
   for (const name of SECTIONS) {
-    const given = (input[name] ?? (name === "decisions" && input.decisions_summary || [])).map((text) =>
-      itemOf(plainText(text).replace(/^- /, ""))
-    );
+    const given = (input[name] ?? (name === "decisions" && input.decisions_summary || [])).map(givenItem);
     // In the list of what was done, a tick only repeats that.
     const items = [
       ...given.map((item) => name === "done" ? { ...item, isClosed: false } : item),
@@ -127,16 +149,61 @@ function sectionsOf(input: LogInput, stubs: Stub[]): Sections {
   return sections;
 }
 
-/** Closes the last log's open items that are now listed as done, and in a new log carries the others over. */
-function settlePending(sections: Sections, last: Log, { input, isAddition }: LogRequest, isNew: boolean): void {
+function givenItem(text: string): Item {
+  return itemOf(plainText(text).replace(/^- /, ""));
+}
+
+function isIn(items: Item[], text: string): boolean {
+  return items.some((item) => isSameText(item.text, text));
+}
+
+/** A model that repeats an item of the brief may repeat the remark on its origin too. */
+function withoutRemarks(input: LogInput, known: OpenItem[]): LogInput {
+  const plain = (text: string): string => isIn(known, givenItem(withoutRemark(text)).text) ? withoutRemark(text) : text;
+  return { ...input, ...Object.fromEntries(SECTIONS.map((name) => [name, input[name]?.map(plain)])) };
+}
+
+/**
+ * Closes the open items that are now listed as done, also inherited ones. A new log carries the branch's own over.
+ * `closed` are those that the draft has closed already.
+ */
+function settlePending(
+  sections: Sections,
+  outlook: Outlook,
+  closed: string[],
+  request: LogRequest,
+  isNew: boolean,
+): void {
+  const last = outlook.own.logs.at(-1);
   for (const name of PENDING_SECTIONS) {
-    const isIn = (items: Item[], text: string): boolean => items.some((item) => isSameText(item.text, text));
-    for (const text of standing(last.sections[name]).map(plainText)) {
+    const open = outlook.items.filter(({ section }) => section === name);
+    const listed = last?.sections[name].filter(({ isClosed }) => !isClosed) ?? [];
+    const carries = isNew && (request.isAddition || !request.input[name]);
+    for (const text of [...listed, ...open].map(({ text }) => plainText(text))) {
       if (isIn(sections[name], text)) continue;
-      const isClosed = isIn(sections.done, text);
-      if (isClosed || (isNew && (isAddition || !input[name]))) sections[name].push({ text, isClosed });
+      const isClosed = isIn(sections.done, text) || !open.some((item) => isSameText(plainText(item.text), text));
+      if (isClosed || (carries && listed.some((item) => isSameText(plainText(item.text), text)))) {
+        sections[name].push({ text, isClosed });
+      }
     }
   }
+  // The draft does not say in which list an inherited item stood.
+  for (const text of closed) {
+    for (const name of PENDING_SECTIONS.filter((name) => outlook.hasHad(name, text))) {
+      if (!isIn(sections[name], text)) sections[name].push({ text, isClosed: true });
+    }
+  }
+}
+
+/** `earlier` is what the branch last had on record. It must speak for a branch that was deleted as its session ended. */
+function recordPlace(fields: FrontMatter, line: Line, earlier: Place | undefined): void {
+  const head = tipOf(line.repository, line.branch.ref);
+  const { branchId = line.id, anchor } = head || !earlier ? line.place() : earlier;
+  fields.set("git_branch", yamlValue(line.branch.exact));
+  fields.set("branch_id", yamlValue(branchId));
+  fields.set("head", yamlValue(head ?? "0"));
+  if (anchor) fields.set("own_commit", yamlValue(anchor));
+  else fields.delete("own_commit");
 }
 
 /** Sets stage and summary, and adds to the lists. Known fields are written anew, which repairs loose ones. */

@@ -14,7 +14,7 @@ import { noteFinished, pendingWork } from "../marks/pending.ts";
 import { updateRow } from "../marks/rows.ts";
 import { flushCrashedSessions, flushEndedSession } from "../shell_history/automatic.ts";
 import { Store } from "../store/store.ts";
-import { canSummarize, hasCurrentSummary, summarize, withSummarySlot } from "../summary/summarize.ts";
+import { isSummaryDue, summarize, withSummarySlot } from "../summary/summarize.ts";
 
 const USAGE = "Usage: xmarks-summarize start|end|keep [AGENT:ID]\n\nHooks run this; see xmarks summarize.\n";
 
@@ -78,9 +78,7 @@ function describe(store: Store, session: Session, isLate: boolean): Promise<void
     let log: PendingLog | undefined;
     let answer: JsonObject | undefined;
     await attempt("log", async () => log = await pendingLog(store, session, isLate));
-    if (
-      store.settings.usesModelSummaries && canSummarize(session) && !session.headless && !hasCurrentSummary(session)
-    ) {
+    if (isSummaryDue(store, session)) {
       try {
         answer = await summarize(store, session, log);
       } catch (error) {

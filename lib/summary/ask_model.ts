@@ -16,12 +16,12 @@ export async function askModel(
   text: string,
   seconds: number = DEFAULT_SECONDS,
 ): Promise<JsonObject> {
-  const { argv, env } = asking.command(session, question, "");
-  if (!findProgram(argv[0])) throw new UserError(`${argv[0]} is not on PATH`);
   // An empty directory has no project settings for the client to pick up.
   const cwd = Deno.makeTempDirSync({ prefix: "xmarks-" });
   let timer: ReturnType<typeof setTimeout> | undefined;
   try {
+    const { argv, env } = asking.command(session, question, cwd);
+    if (!findProgram(argv[0])) throw new UserError(`${argv[0]} is not on PATH`);
     const options = { cwd, stdin: "piped", stdout: "piped", stderr: "piped" } as const;
     const child = commandOf(argv, { ...env, XMARKS_IN_HOOK: "1" }, options).spawn();
     feedInput(child, text);

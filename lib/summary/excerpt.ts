@@ -10,12 +10,15 @@ const GAP = "[…]";
 
 /** The start and the end of a conversation as masked text for a model, in at most `maxLength` characters. */
 export async function excerpt(store: Store, session: Session, maxLength: number): Promise<string> {
+  const todos = session.todos?.length
+    ? [clip(`Open on the agent's list: ${session.todos.join("; ")}`, STEP_LENGTH)]
+    : [];
   const start = fitting(await store.conversations.steps(session, { first: STEPS_FROM_START }), maxLength / 3);
   const latest = (await store.conversations.steps(session, { last: STEPS_FROM_END })).reverse();
   const overlap = latest.findIndex(({ id }) => start.has(id));
-  const room = maxLength - [...start.values()].join("\n").length - GAP.length - 2;
+  const room = maxLength - [...start.values(), ...todos].join("\n").length - GAP.length - 2;
   const end = fitting(overlap < 0 ? latest : latest.slice(0, overlap), room);
-  return [...start.values(), ...end.size === overlap ? [] : [GAP], ...[...end.values()].reverse()].join("\n");
+  return [...start.values(), ...end.size === overlap ? [] : [GAP], ...[...end.values()].reverse(), ...todos].join("\n");
 }
 
 function fitting(steps: Step[], room: number): Map<number, string> {
@@ -28,9 +31,9 @@ function fitting(steps: Step[], room: number): Map<number, string> {
   return lines;
 }
 
-function describe({ kind, text, exitCode }: Step): string {
-  const label =
-    { prompt: "User", reply: "Agent", edit: "Edited", command: `Ran (exit ${exitCode ?? "unknown"})` }[kind];
+function describe({ kind, form, text, exitCode }: Step): string {
+  const labels = { prompt: "User", reply: "Agent", edit: "Edited", command: `Ran (exit ${exitCode ?? "unknown"})` };
+  const label = form ? `${labels[kind]} (${form})` : labels[kind];
   const length = kind === "command" ? STEP_LENGTH / 4 : STEP_LENGTH;
   return `${label}: ${text.length > length ? `${clip(text, length)} ${GAP}` : text}`;
 }

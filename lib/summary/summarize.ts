@@ -1,5 +1,5 @@
 import { type Asking, CallNotMade } from "../agents/agent.ts";
-import { findAgent } from "../agents/registry.ts";
+import { AGENTS, findAgent } from "../agents/registry.ts";
 import { UserError } from "../core/errors.ts";
 import { statOf } from "../core/files.ts";
 import { asText, type JsonObject } from "../core/json.ts";
@@ -12,6 +12,7 @@ import type { PendingLog } from "../handoff/pending_log.ts";
 import { readRow } from "../marks/rows.ts";
 import type { Store } from "../store/store.ts";
 import { askModel } from "./ask_model.ts";
+import { awaitsConsent } from "./consent.ts";
 import { excerpt } from "./excerpt.ts";
 
 const EXCERPT_LENGTH = 12_000;
@@ -33,8 +34,11 @@ export function canSummarize(session: Session): boolean {
   return findAgent(session.tool)?.asking !== undefined;
 }
 
-export function hasCurrentSummary(session: Session): boolean {
-  return readRow(session)?.summarized_until === session.updated;
+/** Whether a session that has ended gets a call without being asked for one. */
+export function isSummaryDue(store: Store, session: Session): boolean {
+  return store.settings.usesModelSummaries && canSummarize(session) && !session.headless &&
+    !awaitsConsent(findAgent(session.tool)!) &&
+    readRow(session)?.summarized_until !== session.updated;
 }
 
 /** Waits for one of the places for a model call. A session always takes the same, so it is never summarized twice. */
@@ -50,14 +54,14 @@ export async function summarize(store: Store, session: Session, log?: PendingLog
   const asking = findAgent(session.tool)!.asking!;
   requireOwnRoute(asking, session);
   const text = await excerpt(store, session, EXCERPT_LENGTH);
-  if (!/^User: /m.test(text)) throw new UserError(`${session.hash} has no conversation to summarize`);
+  if (!/^User\b/m.test(text)) throw new UserError(`${session.hash} has no conversation to summarize`);
   const properties = { ...FIELDS, ...log?.properties };
   const answer = await askModel(
     asking,
     await store.withHomeVariable(session),
     {
       instructions: [INSTRUCTIONS, log?.instructions].filter(Boolean).join("\n\n"),
-      model: store.settings.get("summary.model") ?? "haiku",
+      model: chosenModel(store, asking),
       schema: { type: "object", properties, required: Object.keys(properties), additionalProperties: false },
     },
     text,
@@ -77,6 +81,13 @@ export async function summarize(store: Store, session: Session, log?: PendingLog
     summarized_until: session.updated,
   }));
   return row && { ...answer, summary: row.summary, detail: row.detail };
+}
+
+/** "summary.model" may name several models, with commas. Each is for the agent to which its name belongs. */
+function chosenModel(store: Store, asking: Asking): string | undefined {
+  const isOthers = (name: string): boolean => AGENTS.some((agent) => agent.asking?.models?.test(name));
+  return store.settings.get("summary.model")?.split(",").map((name) => name.trim())
+    .find((name) => name && (asking.models?.test(name) ?? !isOthers(name)));
 }
 
 /** Throws unless a call from this process goes where the session's own requests went. */

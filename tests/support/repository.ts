@@ -55,6 +55,11 @@ export class Repo {
       .then((text) => text.split("\n").filter(Boolean).map((line) => JSON.parse(line)));
   }
 
+  /** The open to-dos, as `log todos` lists them. */
+  async todos(...flags: string[]) {
+    return (await this.log("todos", ...flags)).split("\n").filter(Boolean).map((line) => line.slice(2));
+  }
+
   path(name = "") {
     return `${new TextDecoder().decode(this.box.runSync(["xmarks", "log", "path"], this.dir)).trim()}/${name}`;
   }
@@ -86,3 +91,7 @@ export class Repo {
     return output ? JSON.parse(output).hookSpecificOutput.additionalContext as string : "";
   }
 }
+
+/** The items under one heading of a brief. */
+export const section = (brief: string, heading: string) =>
+  brief.split(`## ${heading}\n`)[1]?.split("\n\n")[0].trim().split("\n").map((line) => line.slice(2)) ?? [];

@@ -1,3 +1,4 @@
+import type { Agent } from "../../agents/agent.ts";
 import { KeepPolicy } from "../../archive/policy.ts";
 import { startBackgroundJob } from "../../core/detach.ts";
 import { configFile, withTilde } from "../../core/paths.ts";
@@ -5,8 +6,10 @@ import { quotePosix, quotePowerShell } from "../../core/quote.ts";
 import type { Settings } from "../../core/settings.ts";
 import { lastHookTime } from "../../marks/hook_times.ts";
 import { type Account, presentAccounts, rememberAccounts } from "../../setup/accounts.ts";
+import type { Planner } from "../../setup/change.ts";
 import { hasHooks, planners } from "../../setup/planners.ts";
 import { binDir, usersRcFile } from "../../setup/rc_file.ts";
+import { awaitsConsent, noteConsent } from "../../summary/consent.ts";
 import { CHANGE_FLAGS, printList, proposeChanges } from "../changes.ts";
 import type { Command } from "../command.ts";
 
@@ -22,7 +25,10 @@ export const command: Command = {
     const hooksOnly = args.has("hooks-only");
     const { isDone, exitCode } = await proposeChanges(
       args,
-      planners(store.settings, accounts, true, hooksOnly),
+      [
+        ...planners(store.settings, accounts, true, hooksOnly),
+        ...new Set(homes.map(({ agent }) => agent)).values().map(planSummaries),
+      ],
       consequences(store.settings, homes, hooksOnly),
     );
     if (!isDone) return exitCode;
@@ -34,6 +40,13 @@ export const command: Command = {
     return exitCode;
   },
 };
+
+/** As a change of its own, the cost is stated and agreed to also where all else is set up already. */
+function planSummaries(agent: Agent): Planner {
+  const what = `summarize each ${agent.label} session that ends, unless "summary.mode" is "first". ` +
+    `That costs ${agent.asking?.cost}`;
+  return () => awaitsConsent(agent) ? { what, apply: () => noteConsent(agent) } : undefined;
+}
 
 function consequences(settings: Settings, homes: Account[], hooksOnly: boolean): string[] {
   const policy = new KeepPolicy(settings);

@@ -10,7 +10,7 @@ export const command: Command = {
   maxWords: Infinity,
   complete: "hash",
   about: "Have the model write a summary and a paragraph for each session. Each costs one small call on the " +
-    "session's own account. Only Claude Code sessions can be summarized; other agents keep their own titles.",
+    "session's own account. Claude Code and Codex sessions can be summarized; other agents keep their own titles.",
   flags: [],
   async run(args, store) {
     if (args.allWords.length === 0) throw new UsageError("give the hash of a session; xl lists them");

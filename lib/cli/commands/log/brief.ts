@@ -5,17 +5,17 @@ import { brief as briefOf } from "../../../handoff/brief.ts";
 import { logFiles } from "../../../handoff/logs.ts";
 import type { Command } from "../../command.ts";
 import { print } from "../../view/terminal.ts";
-import { draftHere } from "./here.ts";
+import { BRANCH_FLAG, draftHere } from "./here.ts";
 
 export const brief: Command = {
   about: "Print where the work on this branch stands. That is its last summary, standing decisions, open questions, " +
-    "blockers and to-dos, and the commits and sessions since.",
-  flags: [{ name: "tracked", help: "also read logs that git tracks, which others may have written" }],
+    "blockers and to-dos, with those that it inherited, and the commits and sessions since.",
+  flags: [BRANCH_FLAG, { name: "tracked", help: "also read logs that git tracks, which others may have written" }],
   async run(args, store) {
-    const draft = await draftHere();
+    const draft = await draftHere(args.text("branch"));
     const { folders, branch, settings } = draft;
     const withTracked = args.has("tracked");
-    const text = await briefOf(store, draft, { askers: surroundingIds(), withTracked });
+    const text = await briefOf(store, draft, { askers: surroundingIds(), withTracked, waits: true });
     const leftOut = withTracked
       ? 0
       : logFiles(folders.files(), branch.name).filter((file) => folders.isTracked(file)).length;
@@ -24,6 +24,6 @@ export const brief: Command = {
     }
     if (text) return print(text);
     const hint = settings.isOn ? "xmarks log list shows other branches" : "xmarks log init turns handoff logs on";
-    throw new UserError(`nothing is recorded for branch ${branch.name} yet; ${hint}`);
+    throw new UserError(`nothing is recorded for branch ${branch.exact} yet; ${hint}`);
   },
 };

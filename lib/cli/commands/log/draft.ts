@@ -16,7 +16,7 @@ export const draft: Command = {
     const current = await draftHere();
     const enrichments = await enrich(store, current.folders.repository, current.stubs());
     const stubs = shownStubs(current.stubs(enrichments), await store.goneIds());
-    if (stubs.length === 0) throw new UserError(`the draft of branch ${current.branch.name} is empty`);
+    if (stubs.length === 0) throw new UserError(`the draft of branch ${current.branch.exact} is empty`);
     try {
       if (current.settings.isOn) {
         await current.folders.change((folder) => current.save(folder, current.stubs(enrichments)));

@@ -3,7 +3,7 @@ import { findProgram } from "../../../core/processes.ts";
 import { turnOff, turnOffEverywhere, turnOn, turnOnEverywhere } from "../../../handoff/switch.ts";
 import type { Command } from "../../command.ts";
 import { cleanLine } from "../../view/clean.ts";
-import { print } from "../../view/terminal.ts";
+import { say } from "../../view/terminal.ts";
 import { repositoryHere } from "./here.ts";
 
 export const init: Command = {
@@ -22,6 +22,6 @@ export const init: Command = {
       : removes
       ? turnOff(repositoryHere())
       : await turnOn(repositoryHere(), inRepo);
-    print(remarks.map((remark) => `${cleanLine(remark)}\n`).join(""));
+    for (const remark of remarks) say(cleanLine(remark));
   },
 };

@@ -3,7 +3,7 @@ import type { JsonObject } from "../../../core/json.ts";
 import { withTilde } from "../../../core/paths.ts";
 import { maskSecrets } from "../../../core/secrets/mask.ts";
 import { shownLogs } from "../../../handoff/authors.ts";
-import { branchNamed } from "../../../handoff/git.ts";
+import { lineNamed } from "../../../handoff/lines.ts";
 import { standing } from "../../../handoff/log_body.ts";
 import { FRONT_LISTS } from "../../../handoff/log_input.ts";
 import type { Log } from "../../../handoff/logs.ts";
@@ -25,12 +25,13 @@ export const list: Command = {
     { name: "json", help: "print each log whole, as one JSON object per line" },
   ],
   async run(args, store) {
-    const folders = (await draftHere()).folders;
+    const { folders } = await draftHere();
     const branch = args.text("branch");
-    const logs = lastRows(
-      shownLogs(folders, await store.goneIds(), branch && branchNamed(branch).name),
-      args.count("limit"),
-    );
+    const line = branch === undefined ? undefined : lineNamed(folders.repository, branch);
+    // Where no branch has the name, it may be that of the files.
+    const isNamed = (log: Log): boolean =>
+      !line || line.owns(log) || (line.moves.length === 0 && log.branch === branch);
+    const logs = lastRows(shownLogs(folders, await store.goneIds()).filter(isNamed), args.count("limit"));
     if (args.has("json")) return print(logs.map((log) => jsonLine(logJson(log))).join(""));
     const table = renderTable<Log>([
       { header: "FILE", cell: ({ name }) => name },
@@ -43,12 +44,13 @@ export const list: Command = {
 
 /** Sections hold the items that still stand. */
 export function logJson(
-  { name, path, number, branch, date, stage, tldr, fields, sections, sessions }: Log,
+  { name, path, number, branch, gitBranch, head: commit = "0", date, stage, tldr, fields, sections, sessions }: Log,
 ): JsonObject {
   const lists = [
     ...FRONT_LISTS.map((list) => [list, listOf(fields.get(list)).map(maskSecrets)]),
     ...SECTIONS.map((section) => [section, standing(sections[section]).map(maskSecrets)]),
   ];
   const head = { file: name, path, session: number, branch, date, stage: maskSecrets(stage), tldr: maskSecrets(tldr) };
-  return { ...head, ...Object.fromEntries(lists), agent_sessions: sessions };
+  const place = { git_branch: gitBranch ?? null, commit: commit === "0" ? null : commit };
+  return { ...head, ...place, ...Object.fromEntries(lists), agent_sessions: sessions };
 }

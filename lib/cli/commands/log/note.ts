@@ -3,7 +3,7 @@ import { labelled, newStub } from "../../../handoff/draft_format.ts";
 import { plainText } from "../../../handoff/plain_text.ts";
 import type { Command } from "../../command.ts";
 import { cleanLine } from "../../view/clean.ts";
-import { print } from "../../view/terminal.ts";
+import { say } from "../../view/terminal.ts";
 import { draftHere, sessionHere } from "./here.ts";
 
 export const note: Command = {
@@ -16,8 +16,8 @@ export const note: Command = {
     if (!text) throw new UsageError("give the text of the note; see --help");
     const draft = await draftHere();
     const bullets = [args.has("decision") ? labelled("decision", text) : text];
-    const stub = newStub(draft.branch.name, Date.now(), "Note", { bullets, session: await sessionHere(store) });
+    const stub = newStub(draft.line.place(), Date.now(), "Note", { bullets, session: await sessionHere(store) });
     await draft.folders.change((folder) => draft.save(folder, [...draft.stubs(), stub]));
-    print(`noted for ${cleanLine(draft.branch.name)}\n`);
+    say(`noted for ${cleanLine(draft.branch.exact)}`);
   },
 };

@@ -5,7 +5,7 @@ import { LISTS, parseLogInput, STAGES } from "../../../handoff/log_input.ts";
 import { writeLog } from "../../../handoff/write_log.ts";
 import type { Command } from "../../command.ts";
 import { cleanLine } from "../../view/clean.ts";
-import { print } from "../../view/terminal.ts";
+import { say } from "../../view/terminal.ts";
 import { draftHere, sessionHere } from "./here.ts";
 
 const MAX_INPUT_BYTES = 1024 * 1024;
@@ -27,8 +27,9 @@ export const write: Command = {
       extends: () => args.has("update"),
       isAddition: args.has("update"),
       enrichments: await enrich(store, draft.folders.repository, draft.stubs()),
+      gone: await store.goneIds(),
       session: await sessionHere(store),
     });
-    print(`${isNew ? "wrote" : "updated"} ${cleanLine(path)}\n`);
+    say(`${isNew ? "wrote" : "updated"} ${cleanLine(path)}`);
   },
 };

@@ -1,0 +1,112 @@
+// Decisions and open items outlive their logs. Each line of work opens and closes them, and knows them by their text.
+import { listOf } from "../core/front_matter.ts";
+import { authorsIn } from "./authors.ts";
+import { bulletsOf } from "./draft_format.ts";
+import { comparable, type Item, itemOf, markOf } from "./log_body.ts";
+import type { Log } from "./logs.ts";
+import { type LastingSection, PENDING_SECTIONS } from "./plain_text.ts";
+import type { Entry, Work } from "./work.ts";
+import { type WrittenItem, writtenItems } from "./writes.ts";
+
+/** Lists the marks of the items that a log only repeats from another branch. */
+export const REPEATED_FIELD: string = "inherited_items";
+
+/** An item was opened or closed. */
+export interface Change extends Item {
+  section: LastingSection;
+  work: Work;
+  entry: Entry;
+  /** The item began on another line. */
+  isBorrowed: boolean;
+  /** It was closed only by being left out of a list. */
+  isDropped?: boolean;
+}
+
+/** An item that is open as far as one line can see. */
+export interface Standing extends Change {
+  /** The branch that has closed it in work that this line does not have. */
+  closedOn?: string;
+}
+
+export function keyOfItem({ section, text }: { section: LastingSection; text: string }): string {
+  return `${section} ${comparable(text)}`;
+}
+
+/** What a line opened and closed, in order. Carrying an item over into the next log is no change. */
+export function changesOf(work: Work): Change[] {
+  const changes: Change[] = [];
+  const open = new Map<string, Change>();
+  const begunHere = new Set<string>();
+  function note(entry: Entry, item: Item & { section: LastingSection }, more: Partial<Change> = {}): void {
+    const key = keyOfItem(item);
+    if (!item.isClosed && open.has(key)) return;
+    const { section, text, isClosed } = item;
+    const change = { section, text, isClosed, work, entry, isBorrowed: isClosed && !begunHere.has(key), ...more };
+    if (isClosed) open.delete(key);
+    else open.set(key, change);
+    if (!isClosed && !change.isBorrowed) begunHere.add(key);
+    changes.push(change);
+  }
+
+  for (const [log, entries] of Map.groupBy(work.entries, ({ log }) => log)) {
+    if (!log) continue;
+    const items = itemsOf(log, log === work.logs.at(-1));
+    const repeated = listOf(log.fields.get(REPEATED_FIELD));
+    const listed = new Set(items.map(keyOfItem));
+    for (const [key, item] of open) {
+      if (item.section !== "decisions" && !listed.has(key)) {
+        note(entries[0], { ...item, isClosed: true }, { isDropped: true });
+      }
+    }
+    for (const item of items.sort((a, b) => a.write - b.write)) {
+      const isRepeated = !item.isClosed && repeated.length > 0 && repeated.includes(markOf(item.text));
+      note(entries[item.write], item, isRepeated ? { isBorrowed: true } : {});
+    }
+  }
+  for (const entry of work.entries) {
+    if (!entry.stub) continue;
+    for (const text of bulletsOf(entry.stub, "decision")) note(entry, { ...itemOf(text), section: "decisions" });
+    for (const text of bulletsOf(entry.stub, "done")) {
+      for (const section of PENDING_SECTIONS) note(entry, { section, text, isClosed: true });
+    }
+  }
+  return changes;
+}
+
+/** The earlier tool's older logs give only the short forms of their decisions, where they have them. */
+function itemsOf(log: Log, isLast: boolean): WrittenItem[] {
+  const summaries = log.head ? [] : listOf(log.fields.get("decisions_summary")).map(itemOf);
+  const isWhole = summaries.length === 0 || isLast;
+  return [
+    ...summaries.map((item) => ({ ...item, section: "decisions" as const, write: 0 })),
+    ...writtenItems(log).filter(({ section, isClosed }) => section !== "decisions" || isWhole || isClosed),
+  ];
+}
+
+/** What is open among the changes that `isSeen` picks. Where two lines have the same item, that of `own` is given. */
+export function standingItems(changes: Change[], isSeen: (change: Change) => boolean, own?: Work): Standing[] {
+  const places = new Map(changes.map((change, at) => [change, at]));
+  const closes = (closing: Change, opening: Change): boolean =>
+    closing.work === opening.work
+      ? places.get(closing)! > places.get(opening)!
+      : closing.entry.time >= opening.entry.time && (closing.isBorrowed || (!closing.isDropped && isSeen(closing)));
+
+  return [...Map.groupBy(changes, keyOfItem).values()].flatMap((same) => {
+    const seen = same.filter((change) => !change.isClosed && isSeen(change));
+    const openings = seen.some(({ isBorrowed }) => !isBorrowed) ? seen.filter(({ isBorrowed }) => !isBorrowed) : seen;
+    const closingsOf = (opening: Change): Change[] => same.filter((other) => other.isClosed && closes(other, opening));
+    const left = openings.filter((opening) => !closingsOf(opening).some(isSeen));
+    const item = left.find(({ work }) => work === own) ?? left.sort((a, b) => b.entry.time - a.entry.time)[0];
+    if (!item) return [];
+    // What a deleted branch did without being merged is lost, and one branch cannot withdraw another's decision.
+    const elsewhere = closingsOf(item).find(({ work }) =>
+      work === item.work || (work.line && item.section !== "decisions")
+    );
+    return [{ ...item, closedOn: elsewhere?.work.name }];
+  }).sort((a, b) => a.entry.time - b.entry.time);
+}
+
+/** The ids of the sessions that wrote an item. */
+export function authorsOf({ entry: { log, stub }, text }: Change): string[] {
+  return log ? authorsIn(log).get(comparable(text)) ?? log.sessions : stub?.session ? [stub.session] : [];
+}

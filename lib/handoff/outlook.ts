@@ -1,0 +1,105 @@
+import type { Repository } from "../core/repository.ts";
+import { maskSecrets } from "../core/secrets/mask.ts";
+import { ancestryOf } from "./ancestry.ts";
+import type { Draft } from "./draft.ts";
+import { LogFolders } from "./folders.ts";
+import { authorsOf, type Change, changesOf, keyOfItem, type Standing, standingItems } from "./items.ts";
+import { isSameText } from "./log_body.ts";
+import type { Log } from "./logs.ts";
+import { type LastingSection, plainText } from "./plain_text.ts";
+import { readWork, type Work, type WorkOptions } from "./work.ts";
+
+/** An item as people are shown it. Its text is not masked yet. */
+export interface OpenItem extends Standing {
+  /** The branch that it comes from, unless that is the one in view. */
+  origin?: string;
+}
+
+/** What one branch has written and inherited. It only reads. */
+export class Outlook {
+  readonly own: Work;
+  /** The last log of each other line in the branch's history, newest first. */
+  readonly inheritedLogs: { origin: string; log: Log }[];
+  /** See `MERGED_FIELD`. */
+  readonly mergedLogs: string[];
+  /** Also the inherited items that were closed elsewhere since. */
+  readonly items: OpenItem[];
+  readonly #opened: Change[];
+
+  constructor({ folders, line }: Draft, options: Omit<WorkOptions, "own">) {
+    const [own, ...others] = readWork(folders, { ...options, own: line });
+    const { entries, mergedLogs } = ancestryOf(line, others, own);
+    const originOf = ({ name }: Work): string => name === own.name ? `an earlier ${name}` : name;
+    const telling = others.filter((work) => work.line || work.entries.some((entry) => entries.has(entry)));
+    this.own = own;
+    this.mergedLogs = mergedLogs;
+    const changes = [own, ...telling].flatMap(changesOf);
+    this.#opened = changes.filter(({ entry, isClosed }) => !isClosed && entries.has(entry));
+    this.items = standingItems(changes, ({ entry }) => entries.has(entry), own)
+      .map((item) => ({ ...item, origin: item.work === own ? undefined : originOf(item.work) }));
+    this.inheritedLogs = telling.flatMap((work) => {
+      const log = work.entries.findLast((entry) => entry.log && entries.has(entry))?.log;
+      return log ? { origin: originOf(work), log } : [];
+    }).sort((a, b) => b.log.time - a.log.time);
+  }
+
+  /** Whether the branch has or had this item. */
+  hasHad(section: LastingSection, text: string): boolean {
+    return this.#opened.some((item) => item.section === section && isSameText(plainText(item.text), text));
+  }
+
+  /** What stands in a section: the branch's own items first, then the inherited ones, newest first. */
+  standing(section: LastingSection): OpenItem[] {
+    const items = this.items.filter((item) => item.section === section && !(item.origin && item.closedOn));
+    if (section === "decisions") return items.reverse().sort((a, b) => Number(!b.origin) - Number(!a.origin));
+    // The last log's order may be one of urgency.
+    const listed = this.own.logs.at(-1)?.sections[section].map(({ text }) => keyOfItem({ section, text })) ?? [];
+    const placeOf = (item: OpenItem): number => listed.indexOf(keyOfItem(item));
+    return [
+      ...items.filter(({ origin }) => !origin).sort((a, b) => placeOf(a) - placeOf(b)),
+      ...items.filter(({ origin }) => origin).sort((a, b) => b.entry.time - a.entry.time),
+    ];
+  }
+}
+
+/** What follows an item's text wherever it is shown. */
+export function remarkOn({ origin, closedOn }: OpenItem): string {
+  return origin ? ` (from ${origin})` : closedOn ? ` (done on ${closedOn}, not merged here)` : "";
+}
+
+/** A text that a model copied from a brief, without what `remarkOn` added. */
+export function withoutRemark(text: string): string {
+  return text.replace(/ \((?:from (?:an earlier )?\S+|done on \S+, not merged here)\)$/, "");
+}
+
+/** A decision, to-do, blocker or open question, for a report. */
+export interface RecordedItem {
+  section: LastingSection;
+  /** Masked. */
+  text: string;
+  time: number;
+  /** The branch's name today, or the last that it had. */
+  branch: string;
+  /** The ids of the sessions that wrote it. What the user noted has none. */
+  sessions: string[];
+}
+
+/**
+ * What was first recorded in a time range, on any branch of a repository, and has not been closed or withdrawn since.
+ * Oldest first. `gone` comes from `Store.goneIds`.
+ */
+export function recordedItems(
+  repository: Repository,
+  gone: Set<string>,
+  { since = 0, until = Infinity }: { since?: number; until?: number } = {},
+): RecordedItem[] {
+  const changes = readWork(new LogFolders(repository), { gone }).flatMap(changesOf);
+  return standingItems(changes, () => true).filter(({ entry: { time } }) => time >= since && time <= until)
+    .map((item) => ({
+      section: item.section,
+      text: maskSecrets(item.text),
+      time: item.entry.time,
+      branch: item.work.name,
+      sessions: authorsOf(item),
+    }));
+}

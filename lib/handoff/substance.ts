@@ -1,0 +1,89 @@
+// What a session leaves for the next one, taken from its own words with no model call.
+import { toBytes } from "../core/files.ts";
+import type { Session } from "../core/session.ts";
+import type { Step } from "../store/types.ts";
+import { shortText } from "./plain_text.ts";
+
+export interface Substance {
+  /** The last reply that says something. */
+  reply?: string;
+  /** The lines of the plan that the user approved. */
+  plan: string[];
+  /** Each question with the user's answer. */
+  answers: string[];
+  /** What the user typed when refusing a tool or a plan. */
+  corrections: string[];
+  /** What is open on the agent's own list. */
+  todos: string[];
+}
+
+const TEXT_LENGTH = 500;
+const QUESTION_LENGTH = 200;
+const PLAN_LINES = 15;
+const ITEMS_KEPT = 12;
+/** In bytes, since a character of Chinese or Korean says as much as several Latin ones. */
+const SUBSTANTIAL_BYTES = 80;
+const THANKS = /^\W*(?:\w+\W+){0,2}(?:thanks?|thx|ty|cheers|bye|danke|merci|gracias)\b|고마|감사|ありがと|谢谢/i;
+const COURTESY =
+  /^\W*(?:you(?:['’]re| are) (?:very |most )?welcome|(?:glad|happy) (?:to help|i could)|no problem|any ?time|my pleasure)\b/i;
+
+/** `steps` are the session's, or those of its latest part. */
+export function substanceOf({ approvedPlan, todos = [] }: Session, steps: Step[]): Substance {
+  const kept = (texts: string[]): string[] => texts.slice(-ITEMS_KEPT).map((text) => shortText(text, TEXT_LENGTH));
+  const plan = steps.findLast(({ form, time }) => form === "plan" && time === approvedPlan);
+  return {
+    reply: kept(substantialReply(steps))[0],
+    plan: plan ? outline(plan.text).map((line) => shortText(line, TEXT_LENGTH)) : [],
+    answers: kept(steps.flatMap((step, at) => step.form === "answer" ? answered(step, steps.slice(0, at)) : [])),
+    corrections: kept(steps.filter(({ form }) => form === "correction").map(({ text }) => `The user said: ${text}`)),
+    todos: kept(todos.slice(0, ITEMS_KEPT)),
+  };
+}
+
+/** The last prompts that ask for something. */
+export function requestsIn(steps: Step[]): string[] {
+  return steps.filter((step) => step.kind === "prompt" && !step.form && !isThanks(step)).slice(-3)
+    .map(({ text }) => shortText(text, TEXT_LENGTH));
+}
+
+function isThanks({ text }: Step): boolean {
+  return text.length < 40 && THANKS.test(text);
+}
+
+/** Of the replies that end a turn, the last long one, or else the longest. An answer to mere thanks is neither. */
+function substantialReply(steps: Step[]): string[] {
+  const turns: Step[][] = [];
+  for (const step of steps) {
+    if (turns.length === 0 || (step.kind === "prompt" && !step.form)) turns.push([]);
+    turns.at(-1)!.push(step);
+  }
+  const replies = turns.flatMap((turn) => {
+    const reply = turn.findLast(({ kind, form }) => kind === "reply" && !form)?.text;
+    const hasWorked = turn.some(({ kind }) => kind === "edit" || kind === "command");
+    const isCourtesy = !hasWorked && (isThanks(turn[0]) && turn[0].kind === "prompt" || COURTESY.test(reply ?? ""));
+    return reply && !isCourtesy ? reply : [];
+  });
+  const long = replies.filter((text) => toBytes(text).length >= SUBSTANTIAL_BYTES);
+  return (long.length > 0 ? long : replies.sort((a, b) => a.length - b.length)).slice(-1);
+}
+
+/** A plan's lines without its code and markup. Of a long one, the headings and outermost list items. */
+function outline(plan: string): string[] {
+  const lines = plan.replace(/^\s*```[^]*?^\s*```/gm, "").split("\n").filter((line) => /[\p{L}\p{N}]/u.test(line));
+  const steps = lines.filter((line, at) => at === 0 || /^(?:#{3,}|[-*+]|\d+[.)]) /.test(line));
+  const chosen = lines.length <= PLAN_LINES || steps.length < 3 ? lines : steps;
+  const plain = chosen.map((line) => line.replace(/^\s*(?:#+|[-*+]|\d+[.)]) +(?:\[.\] )?/, ""));
+  return plain.length > PLAN_LINES ? [...plain.slice(0, PLAN_LINES), "(The plan goes on in the session.)"] : plain;
+}
+
+/** A dialog has a paragraph for each question, with its choices below, and its answer has a line for each. */
+function answered({ text }: Step, before: Step[]): string[] {
+  const dialog = before.findLast(({ form }) => form === "question" || form === "answer");
+  const questions = dialog?.form === "question" ? dialog.text.split("\n\n").map((part) => part.split("\n- ")[0]) : [];
+  const answers = text.split("\n");
+  const pair = (question: string, answer: string): string =>
+    `${shortText(question, QUESTION_LENGTH)} The user answered: ${answer}`.trim();
+  return answers.length === questions.length
+    ? answers.map((answer, at) => pair(questions[at], answer))
+    : [pair(questions.join(" "), answers.join("; "))];
+}
