@@ -12,6 +12,13 @@ function fakeClaude(box: Sandbox, script: string) {
   );
 }
 
+function fakeCodex(box: Sandbox) {
+  const item = { type: "agent_message", text: JSON.stringify({ summary: "By Codex", detail: "It was done." }) };
+  box.fake("codex", `cat >/dev/null; echo "$CODEX_HOME $*" >>~/calls; printf '%s\\n' '${JSON.stringify({ item })}'`);
+  const provider = '[model_providers.work]\nbase_url = "http://127.0.0.1:9"\nenv_key = "WORK_KEY"\n';
+  box.write(".codex/config.toml", `model = "gpt-5.5"\nmodel_provider = "work"\n${provider}`);
+}
+
 const calls = (box: Sandbox) => box.exists("calls") ? box.read("calls").trim().split("\n") : [];
 
 async function end(box: Sandbox, session: Pick<ClaudeSession, "payload">, options = {}) {
@@ -39,8 +46,9 @@ test("one masked, bounded call under the session's account; none again until it 
   assertEquals(calls(box).length, 2);
 });
 
-test("scripted runs, other agents and XMARKS_AUTOSUMMARY=first cost nothing", async (box) => {
+test("scripted runs, Codex before setup and XMARKS_AUTOSUMMARY=first cost nothing", async (box) => {
   fakeClaude(box, answer("unwanted"));
+  fakeCodex(box);
   await end(box, claudeSession(box, { headless: true }).prompt("scripted"));
   await end(box, codexSession(box).prompt("other agent"), { agent: "codex" });
   await end(box, claudeSession(box).prompt("plain"), { env: { XMARKS_AUTOSUMMARY: "first" } });
@@ -135,4 +143,33 @@ test("a log-in that only the client had makes no call, and doctor says why in a 
   fakeClaude(box, `echo '{"is_error":true,"result":"Not logged in · Please run /login"}'; exit 1`);
   await end(box, claudeSession(box).prompt("work"));
   assertMatch(await notes(box), /3 sessions got no summary.*no log-in/);
+});
+
+test("setup states the cost of Codex's summaries, also where all else is set up, and only then are they made", async (box) => {
+  fakeCodex(box);
+  await box.ok(["xmarks", "setup", "--yes"]);
+  box.remove(".xmarks/summarized-agents");
+  assertMatch(await box.ok(["xmarks", "setup", "--dry-run"]), /summarize each Codex session[^]*5,000\s+tokens/);
+  await end(box, codexSession(box).prompt("before"), { agent: "codex" });
+  await box.ok(["xmarks", "setup", "--yes"]);
+  await box.settled();
+  await end(box, codexSession(box).prompt("after"), { agent: "codex", env: { XMARKS_SUMMARY_MODEL: "sonnet" } });
+  await end(box, codexSession(box, { headless: true }).prompt("scripted"), { agent: "codex" });
+  assertEquals(box.rows().map((row) => row.summary), ["before", "By Codex", "scripted"]);
+  assertMatch(calls(box).join("\n"), /^\S+\.codex exec --ephemeral .* --model=gpt-5.5 .*$/);
+});
+
+test("a Codex session with another provider, key or project settings gets no call", async (box) => {
+  fakeCodex(box);
+  box.write("shop/.codex/config.toml", '\ufeffmodel_provider = "theirs"\r\n');
+  const keyed = codexSession(box).prompt("work");
+  await end(box, keyed, { agent: "codex", env: { WORK_KEY: "of the team" } });
+  for (
+    const [session, cause] of [
+      [keyed, /another server or key/],
+      [codexSession(box, {}, { model_provider: "ollama" }).prompt("work"), /used the provider "ollama"/],
+      [codexSession(box, { dir: "shop" }).prompt("work"), /shop\/.codex\/config.toml chooses/],
+    ] as const
+  ) assertMatch((await box.run(["xmarks", "summarize", session.hash])).stderr, cause);
+  assertEquals(calls(box), []);
 });
