@@ -1,5 +1,6 @@
 import type { Agent } from "../agent.ts";
 import type { Entry } from "../source.ts";
+import { asking } from "./asking.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { listFolder, ROLLOUT_FOLDERS } from "./layout.ts";
@@ -40,4 +41,5 @@ export const codex: Agent = {
   skillsDir: (home) => `${home}/skills`,
   hooks,
   keeping,
+  asking,
 };
