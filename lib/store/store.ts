@@ -15,7 +15,6 @@ import type { Index } from "../index/db/database.ts";
 import { type Commit, sessionsThatCommitted, sessionsThatEdited } from "../index/query/authorship.ts";
 import { type CommandQuery, findCommands } from "../index/query/commands.ts";
 import { countUnkept, readingProblems, skippedLines, unreadableSessions } from "../index/query/health.ts";
-import { rankedSessions, type Ranking, wordsToFind } from "../index/query/ranking.ts";
 import { fetchTexts, type Hit, mergeHits, search, type SearchedTable } from "../index/query/search.ts";
 import {
   countSessions,
@@ -219,16 +218,6 @@ export class Store implements Context, Disposable {
       fetchTexts(index, hits);
       return { hits: masked(hits), total: all.length };
     });
-  }
-
-  /** The picker's search, best first. */
-  ranked(ranking: Ranking, depth: Depth): Promise<Session[]> {
-    return this.#askSessions({ depth }, (index) => rankedSessions(index, ranking));
-  }
-
-  /** Those of the picker's words that only the session's conversation can supply. */
-  wordsToFind(session: Session, words: string[]): Promise<string[]> {
-    return this.#ask({ depth: "none" }, (index) => wordsToFind(index, session, words));
   }
 
   // Commands

@@ -9,7 +9,6 @@ export type { Hit } from "../index/query/search.ts";
 export type { SessionQuery } from "../index/query/sessions.ts";
 export type { Filter } from "../index/query/where.ts";
 export { HASH_LENGTH } from "../index/db/schema.ts";
-export { MOST_WORDS } from "../index/query/ranking.ts";
 
 /** A command that ran, with its session. */
 export interface Run extends CommandRecord {

@@ -38,10 +38,7 @@ export function irregularForms(word: string): string[] {
     .map((group) => group.split(" ")).find((forms) => forms.includes(word) || stemOfWord(forms[0]) === stem) ?? [];
 }
 
-/**
- * What the forms of a word have in common: `charg` for charge, charged and charging. All but its last letter begins
- * each of them.
- */
+/** What the forms of a word have in common: `charg` for charge, charged and charging. */
 export function stemOfWord(word: string): string {
   if (word.length < 4) return word;
   return word
@@ -55,4 +52,10 @@ export function stemOfWord(word: string): string {
     .replace(/(?<=...)e$/, "")
     .replace(/(?<=.[^aeiou])y$/, "i")
     .replace(/(?<=..)([b-df-hj-np-rt-z])\1$/, "$1");
+}
+
+/** Each form of a word with this stem begins with one of these. */
+export function startsOfForms(stem: string): string[] {
+  if (stem.endsWith("i")) return [stem, `${stem.slice(0, -1)}y`];
+  return stem.length === 3 && stem.endsWith("e") ? [stem, `${stem.slice(0, -1)}ing`] : [stem];
 }

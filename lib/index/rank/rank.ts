@@ -3,7 +3,7 @@ import { noteStep } from "../../core/debug.ts";
 import { type Session, sessionKey } from "../../core/session.ts";
 import { parseQuery, type Query } from "../../core/words/query.ts";
 import type { Index } from "../db/database.ts";
-import { LIST } from "../db/schema.ts";
+import { HASH_LENGTH, LIST } from "../db/schema.ts";
 import { listSessions } from "../query/sessions.ts";
 import type { Filter } from "../query/where.ts";
 import { RANKED_PLACES } from "../words/schema.ts";
@@ -58,11 +58,15 @@ export function rank(
   hides?: (commands: string[]) => boolean[],
 ): Ranked {
   const { text, limit, isTyping = false, passages: wanted = 1, places = RANKED_PLACES } = request;
-  const query = parseQuery(text, isTyping);
+  const named = sessionsNamedIn(index, text);
+  const query = parseQuery(
+    text.replace(/\S+/g, (word) => named.has(word) && /\d/.test(word) && /\D/.test(word) ? "" : word),
+    isTyping,
+  );
   const match = new TextMatch(words, query, { ...request, places });
   noteStep("scoring the words");
   const phraseSpots = query.phrases.map((phrase) => spotsOfPhrase(words, index, phrase, { ...request, places, hides }));
-  const contenders = relatedSessions(words, index, request, query, match, phraseSpots);
+  const contenders = relatedSessions(words, index, request, query, match, phraseSpots, [...named.values()].flat());
   const keys = contenders.slice(0, limit + SPARE_SESSIONS).map(({ key }) => key);
   const sessions = new Map(listSessions(index, { keys, withUnlisted: true }).map((each) => [sessionKey(each), each]));
   noteStep("ordering the sessions");
@@ -101,6 +105,7 @@ function relatedSessions(
   { phrases, when, isOnlyTime }: Query,
   match: TextMatch,
   phraseSpots: Map<string, Spot[]>[],
+  namedKeys: string[],
 ): Contender[] {
   const ownersOf = (keys: string[]): number[] =>
     words.column(`SELECT id FROM owners WHERE key IN ${LIST}`, JSON.stringify(keys));
@@ -108,7 +113,7 @@ function relatedSessions(
   const holders = [...phraseSpots[0]?.keys() ?? []].filter((key) => phraseSpots.every((spots) => spots.has(key)));
   for (const owner of ownersOf(holders)) scores[owner] = BARE + match.scores[owner];
   if (isOnlyTime) scores.fill(BARE, 1);
-  const named = ownersOf(keysOfHashes(index, request.text));
+  const named = ownersOf(namedKeys);
   for (const owner of named) scores[owner] += NAMED;
 
   const contenders = bestContenders(words, index, scores, request.limit + SPARE_SESSIONS, {
@@ -126,16 +131,23 @@ function relatedSessions(
   return contenders.some(isRelated) ? contenders.filter(({ score }) => score >= LEAST_SHARE * best) : [];
 }
 
-/** The sessions whose hash or id begins with a word of the query. One without a digit must be the whole hash. */
-function keysOfHashes(index: Index, text: string): string[] {
-  return (text.match(/(?<!\S)(?:(?=[\w-]*\d)[\w-]{4,}|[a-f]{6,}|\w{6})(?!\S)/g) ?? []).slice(0, 8).flatMap((word) => {
-    const last = /\d/.test(word) && /\D/.test(word) || word === text.trim() ? `${word}\u{10ffff}` : word;
-    return index.column<string>(
-      "SELECT key FROM sessions WHERE hash BETWEEN ?1 AND ?2 OR id BETWEEN ?1 AND ?2",
+/** For each word that is a hash, the keys of its sessions. The start of a hash or id counts if it could be no word. */
+function sessionsNamedIn(index: Index, text: string): Map<string, string[]> {
+  const words = text.trim().split(/\s+/).filter((word) => /^[\w-]{4,}$/.test(word));
+  const named = words.map((word): [string, string[]] => {
+    const isStart = /\d/.test(word) && (words.length === 1 || /\D/.test(word));
+    if (!isStart && word.length !== HASH_LENGTH) return [word, []];
+    const holds = "BETWEEN ?1 AND ?2";
+    return [
       word,
-      last,
-    );
+      index.column(
+        `SELECT key FROM sessions WHERE hash ${holds} OR id ${holds}`,
+        word,
+        isStart ? `${word}\u{10ffff}` : word,
+      ),
+    ];
   });
+  return new Map(named.filter(([, keys]) => keys.length > 0));
 }
 
 /** The first spots that can be shown, leaving out any that overlaps one before it. */

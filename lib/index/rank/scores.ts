@@ -1,5 +1,5 @@
 // Scores a query's terms with BM25, once for whole sessions and once for each passage with its neighbours.
-import { OPENING, RANKED_PLACES, type RankedPlace } from "../words/schema.ts";
+import { OPENING, PASSAGE_WORDS, PLACE_BITS, RANKED_PLACES, type RankedPlace } from "../words/schema.ts";
 import type { Passages } from "./passages.ts";
 import { ONCE, TermHits } from "./term_hits.ts";
 import type { FoundTerm } from "./vocabulary.ts";
@@ -83,12 +83,17 @@ export class Scores {
     const length = this.passages.column("lengths")[passage] / USUAL_PASSAGE_WORDS;
     let score = 0, before = 0, worthBefore = 0;
     for (let nth = 0; nth < this.#terms.length; nth++) {
-      const { hits: { inPassages, words }, worth, term } = this.#terms[nth];
-      const count = inPassages[passage] + NEXT * (inPassages[passage - 1] + inPassages[passage + 1]) +
-        SECOND_NEXT * (inPassages[passage - 2] + inPassages[passage + 2]);
+      const { hits: { inPassages }, worth, term } = this.#terms[nth];
+      const own = inPassages[passage];
+      const next = (inPassages[passage - 1] >> PLACE_BITS) + (inPassages[passage + 1] >> PLACE_BITS);
+      const secondNext = (inPassages[passage - 2] >> PLACE_BITS) + (inPassages[passage + 2] >> PLACE_BITS);
+      const count = (own >> PLACE_BITS) + NEXT * next + SECOND_NEXT * secondNext;
       if (count > 0) score += worth * saturated(count / ONCE, length, OF_PASSAGE);
-      if (before !== 0 && !term.isExtra) score += Math.min(worth, worthBefore) * nearness(before, words[passage]);
-      before = words[passage];
+      if (before > 0 && own > 0 && !term.isExtra) {
+        const distance = own % PASSAGE_WORDS - before % PASSAGE_WORDS;
+        score += Math.min(worth, worthBefore) * (distance === 1 ? ADJACENT : Math.abs(distance) <= 3 ? NEAR : 0);
+      }
+      before = own;
       worthBefore = worth;
     }
     return score;
@@ -103,12 +108,6 @@ export class Scores {
       return sum + worth * certainty * Math.min(1, 2 * hits.inOwners[owner] / ONCE);
     }, 0) / whole;
   }
-}
-
-/** Each number has a bit for each word of a passage that is the term. */
-function nearness(first: number, second: number): number {
-  if (first << 1 & second) return ADJACENT;
-  return (first << 2 | first << 3 | first >>> 1 | first >>> 2) & second ? NEAR : 0;
 }
 
 function rarity(among: number, having: number): number {

@@ -4,22 +4,20 @@ import type { Passages } from "./passages.ts";
 import { LIKENESS, type Variant } from "./vocabulary.ts";
 
 /** One occurrence of the very word in a prompt counts this much. */
-export const ONCE: number = 100;
+export const ONCE: number = 40;
 
 /** Where one term occurs. */
 export class TermHits {
-  /** For each passage and each owner, how often it has the term, times `ONCE`. */
-  readonly inPassages: Uint16Array;
+  /** For each owner, how often it has the term, times `ONCE`. */
   readonly inOwners: Int32Array;
-  /** For each passage, a bit for each of its words that is the term. */
-  readonly words: Int32Array;
+  /** The same for each passage, above `PLACE_BITS` bits that say where in the passage the term was first met. */
+  readonly inPassages: Uint16Array;
   /** How many passages and owners have it. One that has only a related word counts as a fraction. */
   passageCount: number = 0;
   ownerCount: number = 0;
 
   constructor(private readonly passages: Passages) {
     this.inPassages = new Uint16Array(passages.count);
-    this.words = new Int32Array(passages.count);
     this.inOwners = new Int32Array(passages.ownerWords.length);
   }
 
@@ -39,7 +37,7 @@ export class TermHits {
 
   /** Returns how many passages and owners are new. */
   #addAll(positions: Int32Array, amounts: Uint16Array, rough: Uint16Array, roughWorth: number): [number, number] {
-    const { inPassages, inOwners, words } = this;
+    const { inPassages, inOwners } = this;
     const [owners, places] = [this.passages.owners, this.passages.column("places")];
     let newPassages = 0, newOwners = 0;
     for (let at = 0; at < positions.length; at++) {
@@ -48,13 +46,12 @@ export class TermHits {
       const amount = amounts[places[passage]];
       if (owner === 0 || amount === 0) continue;
       if (inOwners[owner] === 0) newOwners++;
-      if (words[passage] === 0) {
+      if (inPassages[passage] === 0) {
         newPassages++;
         rough[passage] += roughWorth;
+        inPassages[passage] = positions[at] - (passage << PLACE_BITS);
       }
-      // A shift uses only the last five bits of its number.
-      words[passage] |= 1 << positions[at];
-      inPassages[passage] += amount;
+      inPassages[passage] += amount << PLACE_BITS;
       inOwners[owner] += amount;
     }
     return [newPassages, newOwners];

@@ -1,5 +1,5 @@
 // Finds the words in the index that a term of the query may mean.
-import { irregularForms, stemOfWord } from "../../core/words/english.ts";
+import { irregularForms, isWeakWord, startsOfForms, stemOfWord } from "../../core/words/english.ts";
 import type { Term } from "../../core/words/query.ts";
 import { editDistance, withOtherStart } from "../../core/words/spelling.ts";
 import { isUnspaced } from "../../core/words/split.ts";
@@ -45,10 +45,12 @@ export class Vocabulary {
   resolve(terms: Term[]): FoundTerm[] {
     const found = terms.map((term): FoundTerm => ({ ...term, variants: this.#occurring(this.#meaningsOf(term)) }));
     const known = new Set(found.flatMap(({ word, variants }) => variants.length > 0 ? word : []));
+    const isShort = terms.filter(({ isExtra }) => !isExtra).length <= 2;
     return found.flatMap((term) => {
       const { word, isExtra, partOf = "" } = term;
       if (isExtra) return term.variants.length > 0 ? term : [];
-      return word.length < 4 || known.has(partOf) || isUnspaced(word) || /^\d/.test(word) ? term : this.#mended(term);
+      const isRight = known.has(partOf) || isWeakWord(word) || synonymsOf(word).length > 0;
+      return isRight || word.length < 4 || isUnspaced(word) || /^\d/.test(word) ? term : this.#mended(term, isShort);
     });
   }
 
@@ -71,19 +73,14 @@ export class Vocabulary {
     const stems = /^[a-z]+$/.test(word) ? new Set([word, ...irregularForms(word)].map(stemOfWord)) : [];
     const forms = [...stems].flatMap((stem) => {
       if (stem.length < 3) return stem;
-      const starts = stem.endsWith("i")
-        ? [stem, `${stem.slice(0, -1)}y`]
-        : stem.length === 3 && stem.endsWith("e")
-        ? [stem, `${stem.slice(0, -1)}ing`]
-        : [stem];
-      return starts.flatMap((start) => this.#startingWith(start, stem.length + 8))
+      return startsOfForms(stem).flatMap((start) => this.#startingWith(start, stem.length + 8))
         .filter((other) => stemOfWord(other) === stem);
     });
     return [[word, likeness], ...alike(forms, likeness * LIKENESS.form)];
   }
 
-  /** The term with the words that it may be a slip for. */
-  #mended(term: FoundTerm): FoundTerm[] {
+  /** The term with the words that it may be a slip for. Looking inside all words is slow, and suits a short query. */
+  #mended(term: FoundTerm, mayBeInside: boolean): FoundTerm[] {
     const { word, variants } = term;
     const count = variants.reduce((sum, each) => sum + (each.likeness >= LIKENESS.form ? each.count : 0), 0);
     if (count > RARE) return [term];
@@ -99,6 +96,7 @@ export class Vocabulary {
     if (halves) return halves;
     const far = word.length < 7 ? [] : this.#nearSpellings(word, 2, LIKENESS.twoSlips);
     if (far.length > 0) return [{ ...term, variants: joined(far), mistyped: word }];
+    if (!mayBeInside) return [term];
     const holding = this.words.column<string>(
       "SELECT DISTINCT word FROM postings WHERE instr(word, ?) ORDER BY word LIMIT ?",
       word,

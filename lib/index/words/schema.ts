@@ -6,7 +6,6 @@ export const WORDS_VERSION: number = 2;
 
 /** The last so many bits of a word's position are its place in its passage, and the others the passage's number. */
 export const PLACE_BITS: number = 5;
-/** One integer has a bit for each word of a passage. */
 export const PASSAGE_WORDS: number = 1 << PLACE_BITS;
 
 /** A passage is scored together with this many on each side. As many empty ones keep blocks apart. */
