@@ -3,7 +3,7 @@ import { asArray, asObject, asText, asTime, type JsonObject, parseObject } from 
 import type { ProcessInfo, ProcessTable } from "../../core/process_table.ts";
 import { fingerprint } from "../../core/text.ts";
 import { type HookNote, INPUT, type OpenSession } from "../open_signs.ts";
-import { recordsFromEnd } from "../shared/file_end.ts";
+import { linesFromEnd, recordsFromEnd } from "../shared/file_end.ts";
 import { questionIn } from "../shared/questions.ts";
 
 export interface Thread {
@@ -19,7 +19,12 @@ type Step = JsonObject & { time: number };
 
 const TURN_STARTS: unknown[] = ["task_started", "turn_started"];
 const TURN_ENDS: unknown[] = ["task_complete", "turn_complete", "turn_aborted"];
-const WANTED = /"(?:task_\w+|turn_\w+|\w+_call|\w+_call_output|CommandExecution|FileChange)"/;
+const TURN_EDGE = /"(?:task|turn)_(?:started|complete|aborted)"/;
+const STEP = /_call(?:_output)?"|"item_completed"/;
+/** A record's type stands this near its start. */
+const HEAD_LENGTH = 200;
+const MOST_STEPS = 30;
+const [TURN_BYTES, CONTEXT_BYTES] = [64 * 1024, 8 * 1024 * 1024];
 /** The kernel and Codex read their clocks at slightly different moments. */
 const SLACK = 100;
 
@@ -40,22 +45,32 @@ export function activityOf(thread: Thread, note: HookNote | undefined): Omit<Ope
     return { state: "waiting", since: question.time, waitingFor: INPUT, pending };
   }
   const call = note?.request && unanswered.findLast(({ time }) => time <= note.time + SLACK);
-  if (call && !wasAnswered(thread, note, call, steps)) {
+  if (call && !wasAnswered(thread, note, call, steps) && asksUser(thread.rollout)) {
     const { waitingFor, pending, isOpaque } = note.request!;
     return isOpaque || !thread.holder ? {} : { state: "waiting", since: note.time, waitingFor, pending };
   }
   if (TURN_STARTS.includes(first.type)) return { state: "busy", since: first.time };
-  return calls.length > 0 ? { state: "busy", since: note?.time } : {};
+  return steps.some(({ call_id }) => call_id) ? { state: "busy", since: note?.time } : {};
 }
 
-/** The steps from the last start or end of a turn on. Of a long turn, only the latest ones. */
+/** The last start or end of a turn, unless it lies far back, and the latest steps after it. */
 function lastTurn(rollout: string): Step[] {
   const steps: Step[] = [];
-  for (const { timestamp, payload } of recordsFromEnd(rollout, WANTED)) {
-    steps.unshift({ ...asObject(payload), time: asTime(timestamp) ?? 0 });
-    if (TURN_STARTS.includes(steps[0].type) || TURN_ENDS.includes(steps[0].type)) break;
+  for (const line of linesFromEnd(rollout, TURN_BYTES)) {
+    const head = line.slice(0, HEAD_LENGTH);
+    const isEdge = TURN_EDGE.test(head);
+    const record = (isEdge || (steps.length < MOST_STEPS && STEP.test(head))) && parseObject(line);
+    if (!record) continue;
+    steps.unshift({ ...asObject(record.payload), time: asTime(record.timestamp) ?? 0 });
+    if (isEdge) break;
   }
   return steps;
+}
+
+/** With another reviewer, a model decides and the user is not asked. */
+function asksUser(rollout: string): boolean {
+  const [context] = recordsFromEnd(rollout, /^.{0,100}"turn_context"/, CONTEXT_BYTES);
+  return (asObject(context?.payload).approvals_reviewer ?? "user") === "user";
 }
 
 /** A script that is held up, as by a prompt, reports that it is still running. */
@@ -72,9 +87,7 @@ function wasAnswered({ id, holder, processes }: Thread, note: HookNote, call: St
     if (isResult(step)) return true;
     return command ? fingerprint(String(asArray(item.command).at(-1))) === command : item.type === "FileChange";
   };
-  // With another reviewer, a model decides and the user is not asked.
-  return steps.some(({ approvals_reviewer = "user" }) => (approvals_reviewer ?? "user") !== "user") ||
-    steps.some((step) => step.time >= note.time && isOutcome(step)) ||
+  return steps.some((step) => step.time >= note.time && isOutcome(step)) ||
     (holder ? processes.childrenOf(holder.pid) : []).some(({ pid, started }) =>
       started >= call.time - 2 * SLACK - (holder?.startTicks ? 0 : 1000) &&
       processes.variableOf(pid, "CODEX_THREAD_ID") === id
