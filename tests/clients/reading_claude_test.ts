@@ -24,10 +24,16 @@ async function openClaude(box: Sandbox, dir: string) {
     terminal,
     steps,
     say: (text: string) => terminal.enter(text, TYPING_PAUSE),
-    /** Keys that come at once after a dialog opens are dropped. */
-    async choose(shown: string, ...keys: string[]) {
-      await terminal.shows(shown);
-      for (const key of keys) await delay(TYPING_PAUSE).then(() => terminal.press(key));
+    /** Presses a key in a dialog until it has its effect. Keys that come too early are dropped. */
+    async choose(dialog: string, key: string, effect: RegExp) {
+      await terminal.shows(dialog);
+      await waitFor(`${key} to give ${effect}`, async () => {
+        await terminal.press(key);
+        for (let looks = 0; looks < 15; looks++) {
+          await delay(100);
+          if (effect.test(await terminal.screen())) return true;
+        }
+      });
     },
     replied: (text: string) => waitFor(text, async () => (await steps()).some((step) => step.text === text)),
     prompts: async () =>
@@ -47,27 +53,31 @@ test("Claude Code: a refusal's reason, an answer, queued words and a task for /p
   box.write("shop/wait.sh", "until [ -e go ]; do sleep 0.1; done");
   const options = [{ label: "Redis", description: "fast" }, { label: "Memory", description: "simple" }];
   const questions = [{ question: "Which store?", header: "Store", multiSelect: false, options }];
-  model.script["make a file"] = [bash("touch a"), { text: "Refused." }];
-  model.script["pick a store"] = [{ tool: "AskUserQuestion", input: { questions } }, { text: "Picked." }];
+  model.script["make a file"] = [bash("touch a")];
+  model.script["pick a store"] = [{ tool: "AskUserQuestion", input: { questions } }];
   model.script["work slowly"] = [bash("sh wait.sh")];
-  const { terminal, say, choose, replied, prompts } = await openClaude(box, dir);
+  const { terminal, say, choose, replied, prompts, steps } = await openClaude(box, dir);
+  const turnsEnded = (count: number) =>
+    waitFor(`turn ${count}`, async () => (await steps()).filter(({ text }) => text === "Done.").length === count);
 
   await say("make a file");
-  await choose("Do you want to proceed", "Up", "Tab");
+  await choose("Do you want to proceed", "Up", /❯ \d\. No/);
+  await choose("Do you want to proceed", "Tab", /❯ \d\. No, /);
   await say("call it pelican");
-  await replied("Refused.");
+  await turnsEnded(1);
   await say("pick a store");
-  await choose("Type something", "Down", "Down");
+  await choose("Type something", "Down", /❯ \d\. Type something/);
   await say("use duckdb");
-  await replied("Picked.");
+  await turnsEnded(2);
   await say("work slowly");
   await replied("sh wait.sh");
   await say("second thoughts");
-  await choose("second thoughts", "Up", "C-u");
+  await choose("queued", "Up", /^(?![^]*queued)/);
+  await terminal.press("C-u");
   await say("mind the indexes");
   await terminal.shows("queued");
   box.write("shop/go", "");
-  await replied("Done.");
+  await turnsEnded(3);
   await say("/plan redo the export");
   await replied("/plan redo the export");
 
@@ -95,15 +105,17 @@ test("Claude Code: a rewind to the start, outputs, a diff, and jobs that end", a
     bash("sleep 100", { run_in_background: true }),
     { text: "Worked." },
   ];
-  const { say, choose, replied, prompts, steps } = await openClaude(box, dir);
+  const { terminal, say, choose, replied, prompts, steps } = await openClaude(box, dir);
 
   await say("a false start");
   await replied("Done.");
   await say("another one");
   await waitFor("the second reply", async () => (await steps()).length === 4);
   await say("/rewind");
-  await choose("(current)", "Up", "Up", "Enter");
-  await choose("Restore conversation", "Enter", "C-u");
+  await choose("(current)", "Up", /  ❯ a false start/);
+  await choose("(current)", "Enter", /Restore conversation/);
+  await choose("Restore conversation", "Enter", /^(?![^]*Restore conversation)/);
+  await terminal.press("C-u");
   await say("do the work");
   await replied("Worked.");
   const task_id = /with ID: (\w+)/.exec(model.requests.join())![1];
