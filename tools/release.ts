@@ -65,7 +65,7 @@ export function bundleRelease(folder: string): void {
 export function bundleCommands(folder: string): void {
   const entry = Deno.makeTempFileSync({ suffix: ".ts" });
   const lib = new URL("../lib", import.meta.url).href;
-  const commands = COMMANDS.filter(({ name, short }) => short || name === "picker" || name === "complete");
+  const commands = COMMANDS.filter(({ name, short }) => short || ["picker", "complete", "status"].includes(name));
   for (const command of commands) {
     // Completion needs every command's flags, but none of their code.
     const [imported, value] = command.name === "complete"
