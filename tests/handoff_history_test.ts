@@ -92,6 +92,9 @@ test("a to-do that one branch finished does not come back from another", async (
   await main.write({ done: ["Write docs"] });
   assertEquals(await two.todos(), ["Mine"]);
   await main.git("merge", "--no-edit", "one");
+  await main.git("worktree", "remove", one.dir);
+  await main.git("branch", "-d", "one");
+  assertEquals(await two.todos(), ["Mine"]);
   await main.git("merge", "--no-edit", "two");
   assertEquals(await main.todos(), ["Mine (from two)"]);
 

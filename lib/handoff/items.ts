@@ -14,6 +14,8 @@ export const REPEATED_FIELD: string = "inherited_items";
 /** An item was opened or closed. */
 export interface Change extends Item {
   section: LastingSection;
+  /** The same for all changes of an item. */
+  key: string;
   work: Work;
   entry: Entry;
   /** The item began on another line. */
@@ -37,11 +39,15 @@ export function changesOf(work: Work): Change[] {
   const changes: Change[] = [];
   const open = new Map<string, Change>();
   const begunHere = new Set<string>();
-  function note(entry: Entry, item: Item & { section: LastingSection }, more: Partial<Change> = {}): void {
-    const key = keyOfItem(item);
+  function note(
+    entry: Entry,
+    item: Item & { section: LastingSection; key?: string },
+    more: Partial<Change> = {},
+  ): void {
+    const key = item.key ?? keyOfItem(item);
     if (!item.isClosed && open.has(key)) return;
     const { section, text, isClosed } = item;
-    const change = { section, text, isClosed, work, entry, isBorrowed: isClosed && !begunHere.has(key), ...more };
+    const change = { section, text, isClosed, key, work, entry, isBorrowed: isClosed && !begunHere.has(key), ...more };
     if (isClosed) open.delete(key);
     else open.set(key, change);
     if (!isClosed && !change.isBorrowed) begunHere.add(key);
@@ -50,9 +56,9 @@ export function changesOf(work: Work): Change[] {
 
   for (const [log, entries] of Map.groupBy(work.entries, ({ log }) => log)) {
     if (!log) continue;
-    const items = itemsOf(log, log === work.logs.at(-1));
+    const items = itemsOf(log, log === work.logs.at(-1)).map((item) => Object.assign(item, { key: keyOfItem(item) }));
     const repeated = listOf(log.fields.get(REPEATED_FIELD));
-    const listed = new Set(items.map(keyOfItem));
+    const listed = new Set(items.map(({ key }) => key));
     for (const [key, item] of open) {
       if (item.section !== "decisions" && !listed.has(key)) {
         note(entries[0], { ...item, isClosed: true }, { isDropped: true });
@@ -83,24 +89,39 @@ function itemsOf(log: Log, isLast: boolean): WrittenItem[] {
   ];
 }
 
-/** What is open among the changes that `isSeen` picks. Where two lines have the same item, that of `own` is given. */
-export function standingItems(changes: Change[], isSeen: (change: Change) => boolean, own?: Work): Standing[] {
+/** Whether a line may have closed another's item. It is far quicker to ask this than to read its changes. */
+export function mayCloseOthers({ logs, stubs }: Work): boolean {
+  return logs.some(({ body, fields }) => /\[x\]|~~/i.test(body) || fields.has(REPEATED_FIELD)) ||
+    stubs.some((stub) => bulletsOf(stub, "done").length > 0);
+}
+
+/** What one line can see. */
+export interface Viewpoint {
+  /** Where two lines have the same item, this one's is given. */
+  own?: Work;
+  isSeen(change: Change): boolean;
+  /** Whether the work that closed an item still exists somewhere. */
+  hasSurvived(closing: Change, item: Change): boolean;
+}
+
+/** What is open from a viewpoint, oldest first. */
+export function standingItems(changes: Change[], { own, isSeen, hasSurvived }: Viewpoint): Standing[] {
   const places = new Map(changes.map((change, at) => [change, at]));
   const closes = (closing: Change, opening: Change): boolean =>
     closing.work === opening.work
       ? places.get(closing)! > places.get(opening)!
       : closing.entry.time >= opening.entry.time && (closing.isBorrowed || (!closing.isDropped && isSeen(closing)));
 
-  return [...Map.groupBy(changes, keyOfItem).values()].flatMap((same) => {
+  return [...Map.groupBy(changes, ({ key }) => key).values()].flatMap((same) => {
     const seen = same.filter((change) => !change.isClosed && isSeen(change));
     const openings = seen.some(({ isBorrowed }) => !isBorrowed) ? seen.filter(({ isBorrowed }) => !isBorrowed) : seen;
     const closingsOf = (opening: Change): Change[] => same.filter((other) => other.isClosed && closes(other, opening));
     const left = openings.filter((opening) => !closingsOf(opening).some(isSeen));
     const item = left.find(({ work }) => work === own) ?? left.sort((a, b) => b.entry.time - a.entry.time)[0];
     if (!item) return [];
-    // What a deleted branch did without being merged is lost, and one branch cannot withdraw another's decision.
-    const elsewhere = closingsOf(item).find(({ work }) =>
-      work === item.work || (work.line && item.section !== "decisions")
+    // One branch cannot withdraw another's decision for a third.
+    const elsewhere = closingsOf(item).find((closing) =>
+      closing.work === item.work || (item.section !== "decisions" && hasSurvived(closing, item))
     );
     return [{ ...item, closedOn: elsewhere?.work.name }];
   }).sort((a, b) => a.entry.time - b.entry.time);

@@ -3,11 +3,11 @@ import { maskSecrets } from "../core/secrets/mask.ts";
 import { ancestryOf } from "./ancestry.ts";
 import type { Draft } from "./draft.ts";
 import { LogFolders } from "./folders.ts";
-import { authorsOf, type Change, changesOf, keyOfItem, type Standing, standingItems } from "./items.ts";
+import { authorsOf, type Change, changesOf, keyOfItem, mayCloseOthers, type Standing, standingItems } from "./items.ts";
 import { isSameText } from "./log_body.ts";
 import type { Log } from "./logs.ts";
 import { type LastingSection, plainText } from "./plain_text.ts";
-import { readWork, type Work, type WorkOptions } from "./work.ts";
+import { type Entry, readWork, type Work, type WorkOptions } from "./work.ts";
 
 /** An item as people are shown it. Its text is not masked yet. */
 export interface OpenItem extends Standing {
@@ -30,12 +30,22 @@ export class Outlook {
     const [own, ...others] = readWork(folders, { ...options, own: line });
     const { entries, mergedLogs } = ancestryOf(line, others, own);
     const originOf = ({ name }: Work): string => name === own.name ? `an earlier ${name}` : name;
-    const telling = others.filter((work) => work.line || work.entries.some((entry) => entries.has(entry)));
+    const isSeen = (entry: Entry): boolean => entries.has(entry);
+    const telling = others.filter((work) => work.entries.some(isSeen) || mayCloseOthers(work));
+    const histories = new Map([[own, entries]]);
+    // A deleted branch's work lives on if it was merged into the branch where the item began, or else into the trunk.
+    function hasSurvived({ work, entry }: Change, item: Change): boolean {
+      const target = item.work.line ? item.work : [own, ...others].find(({ line }) => line?.isTrunk);
+      if (work.line || !target) return work.line !== undefined;
+      const rest = [own, ...others].filter((other) => other !== target);
+      if (!histories.has(target)) histories.set(target, ancestryOf(target.line!, rest, target).entries);
+      return histories.get(target)!.has(entry);
+    }
     this.own = own;
     this.mergedLogs = mergedLogs;
     const changes = [own, ...telling].flatMap(changesOf);
     this.#opened = changes.filter(({ entry, isClosed }) => !isClosed && entries.has(entry));
-    this.items = standingItems(changes, ({ entry }) => entries.has(entry), own)
+    this.items = standingItems(changes, { own, isSeen: ({ entry }) => isSeen(entry), hasSurvived })
       .map((item) => ({ ...item, origin: item.work === own ? undefined : originOf(item.work) }));
     this.inheritedLogs = telling.flatMap((work) => {
       const log = work.entries.findLast((entry) => entry.log && entries.has(entry))?.log;
@@ -54,7 +64,7 @@ export class Outlook {
     if (section === "decisions") return items.reverse().sort((a, b) => Number(!b.origin) - Number(!a.origin));
     // The last log's order may be one of urgency.
     const listed = this.own.logs.at(-1)?.sections[section].map(({ text }) => keyOfItem({ section, text })) ?? [];
-    const placeOf = (item: OpenItem): number => listed.indexOf(keyOfItem(item));
+    const placeOf = (item: OpenItem): number => listed.indexOf(item.key);
     return [
       ...items.filter(({ origin }) => !origin).sort((a, b) => placeOf(a) - placeOf(b)),
       ...items.filter(({ origin }) => origin).sort((a, b) => b.entry.time - a.entry.time),
@@ -94,7 +104,9 @@ export function recordedItems(
   { since = 0, until = Infinity }: { since?: number; until?: number } = {},
 ): RecordedItem[] {
   const changes = readWork(new LogFolders(repository), { gone }).flatMap(changesOf);
-  return standingItems(changes, () => true).filter(({ entry: { time } }) => time >= since && time <= until)
+  return standingItems(changes, { isSeen: () => true, hasSurvived: () => true }).filter(({ entry: { time } }) =>
+    time >= since && time <= until
+  )
     .map((item) => ({
       section: item.section,
       text: maskSecrets(item.text),

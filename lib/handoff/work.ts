@@ -74,6 +74,11 @@ function entriesOf({ logs, stubs }: Work): Entry[] {
   );
   const folded = new Set(logs.slice(-5).flatMap(({ fields }) => listOf(fields.get("stubs"))));
   const ofStubs = stubs.filter((stub) => !folded.has(keyOf(stub)))
-    .map((stub) => ({ stub, anchor: stub.anchor, time: stub.time ?? ofLogs.at(-1)?.time ?? 0 }));
+    .map((stub) => ({ stub, anchor: stub.anchor, time: timeOf(stub) ?? ofLogs.at(-1)?.time ?? 0 }));
   return [...ofLogs, ...ofStubs];
+}
+
+/** Git counts whole seconds. A commit that a log of the same second left in the draft came after that log. */
+function timeOf({ sha, time }: Stub): number | undefined {
+  return sha && time ? time + 999 : time;
 }

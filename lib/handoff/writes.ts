@@ -52,9 +52,14 @@ function markedItems(log: Log): (Item & { section: LastingSection; markAs(isClos
 export function writtenItems(log: Log): WrittenItem[] {
   const writes = writesOf(log);
   const last = writes.length - 1;
+  if (last === 0) {
+    return LASTING_SECTIONS.flatMap((section) =>
+      log.sections[section].map(({ text, isClosed }) => ({ text, isClosed, section, write: 0 }))
+    );
+  }
   return markedItems(log).flatMap(({ markAs, ...item }) => {
     const writeOf = (isClosed: boolean): number => {
-      const mark = last > 0 ? markAs(isClosed) : "";
+      const mark = markAs(isClosed);
       return writes.findIndex(({ marks }) => marks?.includes(mark));
     };
     const [opened, present] = [writeOf(false), writeOf(item.isClosed)];

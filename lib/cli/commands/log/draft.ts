@@ -1,8 +1,10 @@
 import { UserError } from "../../../core/errors.ts";
 import { maskSecrets } from "../../../core/secrets/mask.ts";
 import { shownStubs } from "../../../handoff/authors.ts";
+import { Draft } from "../../../handoff/draft.ts";
 import { formatDraft } from "../../../handoff/draft_format.ts";
 import { enrich } from "../../../handoff/enrich.ts";
+import { lineOf } from "../../../handoff/lines.ts";
 import type { Command } from "../../command.ts";
 import { cleanBlock } from "../../view/clean.ts";
 import { page } from "../../view/terminal.ts";
@@ -19,7 +21,15 @@ export const draft: Command = {
     if (stubs.length === 0) throw new UserError(`the draft of branch ${current.branch.exact} is empty`);
     try {
       if (current.settings.isOn) {
-        await current.folders.change((folder) => current.save(folder, current.stubs(enrichments)));
+        await current.folders.change((folder) => {
+          // Git may have gone on while the transcripts were read.
+          const latest = new Draft(
+            current.folders,
+            lineOf(current.folders.repository, current.branch),
+            current.settings,
+          );
+          latest.save(folder, latest.stubs(enrichments));
+        });
       }
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
