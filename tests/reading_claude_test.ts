@@ -357,7 +357,7 @@ test("sessions in the home that some 1.0 releases used are listed, and resume wi
 });
 
 test("what releases 1.0.128 and 2.1.80 wrote is read", async (box) => {
-  box.copyFixture("claude/older/projects", ".claude/projects");
+  box.copyFixture("claude-older/projects", ".claude/projects");
   const [first, second] = ["7f90e4", "466a9c"].map((id) => ({ id }));
   assertEquals((await prompts(box, second)).slice(2, -1), [
     "p-refuse",

@@ -20,7 +20,7 @@ async function read(path: string, growths: (() => void)[] = [() => {}]) {
 }
 
 test("a Claude Code transcript read line by line gives the same as in one pass", async (box) => {
-  for (const sample of walkSync(`${FIXTURES}/claude`, { exts: [".jsonl"] })) {
+  for (const sample of walkSync(FIXTURES, { exts: [".jsonl"], match: [/fixtures.claude/] })) {
     const path = box.write(`copies/${sample.name}`, "");
     const lines = Deno.readTextFileSync(sample.path).split(/(?<=\n)/);
     assertEquals(await read(path, lines.map((line) => () => box.append(path, line))), await read(path), sample.name);

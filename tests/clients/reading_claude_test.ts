@@ -112,7 +112,7 @@ test("Claude Code: a rewind to the start, outputs, a diff, and jobs that end", a
   await say("another one");
   await waitFor("the second reply", async () => (await steps()).length === 4);
   await say("/rewind");
-  await choose("(current)", "Up", /  ❯ a false start/);
+  await choose("(current)", "Up", / {2}❯ a false start/);
   await choose("(current)", "Enter", /Restore conversation/);
   await choose("Restore conversation", "Enter", /^(?![^]*Restore conversation)/);
   await terminal.press("C-u");
