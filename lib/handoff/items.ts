@@ -21,7 +21,7 @@ export interface Change extends Item {
   /** The item began on another line. */
   isBorrowed: boolean;
   /** It was closed only by being left out of a list. */
-  isDropped?: boolean;
+  isDropped: boolean;
 }
 
 /** An item that is open as far as one line can see. */
@@ -30,8 +30,11 @@ export interface Standing extends Change {
   closedOn?: string;
 }
 
-export function keyOfItem({ section, text }: { section: LastingSection; text: string }): string {
-  return `${section} ${comparable(text)}`;
+type KeyedItem = Pick<Change, "section" | "text" | "key">;
+type How = "opened" | "repeated" | "closed" | "dropped";
+
+export function keyedItem(section: LastingSection, text: string): KeyedItem {
+  return { section, text, key: `${section} ${comparable(text)}` };
 }
 
 /** What a line opened and closed, in order. Carrying an item over into the next log is no change. */
@@ -39,41 +42,37 @@ export function changesOf(work: Work): Change[] {
   const changes: Change[] = [];
   const open = new Map<string, Change>();
   const begunHere = new Set<string>();
-  function note(
-    entry: Entry,
-    item: Item & { section: LastingSection; key?: string },
-    more: Partial<Change> = {},
-  ): void {
-    const key = item.key ?? keyOfItem(item);
-    if (!item.isClosed && open.has(key)) return;
-    const { section, text, isClosed } = item;
-    const change = { section, text, isClosed, key, work, entry, isBorrowed: isClosed && !begunHere.has(key), ...more };
+  let pending: KeyedItem[] = [];
+  function note(entry: Entry, { section, text, key }: KeyedItem, how: How): void {
+    const isClosed = how === "closed" || how === "dropped";
+    if (!isClosed && open.has(key)) return;
+    const isBorrowed = isClosed ? !begunHere.has(key) : how === "repeated";
+    const change = { section, text, isClosed, key, work, entry, isBorrowed, isDropped: how === "dropped" };
     if (isClosed) open.delete(key);
     else open.set(key, change);
-    if (!isClosed && !change.isBorrowed) begunHere.add(key);
+    if (how === "opened") begunHere.add(key);
     changes.push(change);
   }
 
   for (const [log, entries] of Map.groupBy(work.entries, ({ log }) => log)) {
     if (!log) continue;
-    const items = itemsOf(log, log === work.logs.at(-1)).map((item) => Object.assign(item, { key: keyOfItem(item) }));
-    const repeated = listOf(log.fields.get(REPEATED_FIELD));
-    const listed = new Set(items.map(({ key }) => key));
-    for (const [key, item] of open) {
-      if (item.section !== "decisions" && !listed.has(key)) {
-        note(entries[0], { ...item, isClosed: true }, { isDropped: true });
-      }
-    }
-    for (const item of items.sort((a, b) => a.write - b.write)) {
-      const isRepeated = !item.isClosed && repeated.length > 0 && repeated.includes(markOf(item.text));
-      note(entries[item.write], item, isRepeated ? { isBorrowed: true } : {});
-    }
+    const items = itemsOf(log, log === work.logs.at(-1)).sort((a, b) => a.write - b.write);
+    const keyed = items.map(({ section, text }) => keyedItem(section, text));
+    const repeated = log.fields.has(REPEATED_FIELD) ? listOf(log.fields.get(REPEATED_FIELD)) : undefined;
+    const listed = new Set(keyed.map(({ key }) => key));
+    for (const item of pending) if (!listed.has(item.key) && open.has(item.key)) note(entries[0], item, "dropped");
+    items.forEach(({ text, isClosed, write }, at) =>
+      note(entries[write], keyed[at], isClosed ? "closed" : repeated?.includes(markOf(text)) ? "repeated" : "opened")
+    );
+    pending = keyed.filter(({ section }) => section !== "decisions");
   }
   for (const entry of work.entries) {
     if (!entry.stub) continue;
-    for (const text of bulletsOf(entry.stub, "decision")) note(entry, { ...itemOf(text), section: "decisions" });
+    for (const { text, isClosed } of bulletsOf(entry.stub, "decision").map(itemOf)) {
+      note(entry, keyedItem("decisions", text), isClosed ? "closed" : "opened");
+    }
     for (const text of bulletsOf(entry.stub, "done")) {
-      for (const section of PENDING_SECTIONS) note(entry, { section, text, isClosed: true });
+      for (const section of PENDING_SECTIONS) note(entry, keyedItem(section, text), "closed");
     }
   }
   return changes;

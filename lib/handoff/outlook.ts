@@ -3,7 +3,7 @@ import { maskSecrets } from "../core/secrets/mask.ts";
 import { ancestryOf } from "./ancestry.ts";
 import type { Draft } from "./draft.ts";
 import { LogFolders } from "./folders.ts";
-import { authorsOf, type Change, changesOf, keyOfItem, mayCloseOthers, type Standing, standingItems } from "./items.ts";
+import { authorsOf, type Change, changesOf, keyedItem, mayCloseOthers, type Standing, standingItems } from "./items.ts";
 import { isSameText } from "./log_body.ts";
 import type { Log } from "./logs.ts";
 import { type LastingSection, plainText } from "./plain_text.ts";
@@ -63,7 +63,7 @@ export class Outlook {
     const items = this.items.filter((item) => item.section === section && !(item.origin && item.closedOn));
     if (section === "decisions") return items.reverse().sort((a, b) => Number(!b.origin) - Number(!a.origin));
     // The last log's order may be one of urgency.
-    const listed = this.own.logs.at(-1)?.sections[section].map(({ text }) => keyOfItem({ section, text })) ?? [];
+    const listed = this.own.logs.at(-1)?.sections[section].map(({ text }) => keyedItem(section, text).key) ?? [];
     const placeOf = (item: OpenItem): number => listed.indexOf(item.key);
     return [
       ...items.filter(({ origin }) => !origin).sort((a, b) => placeOf(a) - placeOf(b)),

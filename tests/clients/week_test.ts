@@ -6,13 +6,10 @@ import { workForAWeek } from "./week.ts";
 
 const CENTS = "Keep prices in cents, since floats round wrongly";
 
-/** The brief in the first request that has this prompt. */
+/** The text that begins with the brief, in the first request that has this prompt. */
 function briefIn({ requests }: MockModel, prompt: string): string {
   const request = requests.find((text) => text.includes(prompt) && text.includes("# Handoff brief"))!;
-  return JSON.parse(`"${/# Handoff brief(?:[^"\\]|\\.)*/.exec(request)![0]}"`).replace(
-    /\s*<\/system-reminder>[^]*/,
-    "",
-  );
+  return JSON.parse(`"${/# Handoff brief(?:[^"\\]|\\.)*/.exec(request)![0]}"`);
 }
 
 test("through a week with worktrees, a rename and a merge, each session gets the brief that it needs", async (box) => {
@@ -52,5 +49,4 @@ test("through a week with worktrees, a rename and a merge, each session gets the
     ["The tax rates are not known"],
     ["Keep the cart in a cookie, so that guests have one", `${CENTS} (from main)`],
   ]);
-  console.log(tuesday, "\n\n", thursday, "\n\n", onMain);
 });
