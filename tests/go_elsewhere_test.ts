@@ -85,7 +85,8 @@ test("a chosen directory stands until the agent itself moves the session", async
     assertEquals(await dirs(), [box.path(name)]);
   }
   session.path = (await box.json(["xl"]))[0].transcript;
-  session.raw({ type: "relocated", relocatedCwd: box.mkdir("fourth") }).prompt("moved");
+  session.dir = box.mkdir("fourth");
+  session.raw({ type: "relocated", relocatedCwd: session.dir }).prompt("moved");
   assertEquals(await dirs(), [box.path("fourth")]);
 });
 

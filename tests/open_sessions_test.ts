@@ -173,6 +173,11 @@ test("the manual's status bar and key work, and xg reaches a pane on another ser
   assertEquals([await activePane(here.server), await activePane(there.server)], ["%1", "%0"]);
   await there.server.tmux("detach-client");
   await screen.shows("2 waiting");
+
+  box.remove(".claude/sessions");
+  await waitFor("the client to return", async () => (await here.server.tmux("list-clients")).stdout !== "");
+  await screen.press("C-b", "W");
+  await screen.shows("no session is waiting");
 });
 
 test("from a plain terminal, xg attaches to the session's tmux server", async (box) => {

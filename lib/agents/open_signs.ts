@@ -52,7 +52,7 @@ export interface HookNote extends SessionName {
   pid: number;
   startTicks?: string;
   machine: string;
-  /** The process that showed the session at its last prompt, where a server runs the hooks in its place. */
+  /** The process that showed the session at its last prompt. A server may run the hooks in its place. */
   client?: number;
 }
 

@@ -23,8 +23,7 @@ export function recordState(agent: Agent, { kind, session: id, home, dir, transc
   const { pid, startTicks } = holder;
   const { machine } = processes;
   const note = { ...session, home, dir, transcript, event: kind, time: hookStart(), pid, startTicks, machine };
-  const isServed = kind === "prompt" && !holder.hasTerminal;
-  const shown = isServed ? agent.open?.sessions({ home, notes: [note], processes }) : undefined;
+  const shown = kind === "prompt" ? agent.open?.sessions({ home, notes: [note], processes }) : undefined;
   keep({ ...note, client: shown?.find((each) => each.id === id)?.pid });
 }
 

@@ -39,10 +39,12 @@ export const open: OpenSigns = {
 function openThread(id: string, { home, notes, processes }: Lookout): OpenSession | undefined {
   const lock = `${home}/thread-writer-locks/${id}.lock`;
   const lockInfo = statOf(lock);
-  const locks = processes.locks();
-  const held = locks?.find(({ inode }) => inode === lockInfo?.ino);
-  if (!lockInfo || !(locks ? held : isLocked(lock))) return undefined;
   const note = notes.find((each) => each.id === id);
+  // Asking the kernel for its locks can take longer than all the rest, and a hook may have seen enough.
+  const client = note?.client && processes.stillRuns(note.client, { time: note.time }) && processes.get(note.client);
+  const locks = client ? undefined : processes.locks();
+  const held = locks?.find(({ inode }) => inode === lockInfo?.ino);
+  if (!lockInfo || !(client || (locks ? held : isLocked(lock)))) return undefined;
   const holder = processes.get(held?.pid ?? note?.pid ?? 0);
   const rollout = note?.transcript ?? newestRollout(home, id);
   if (!rollout) return { id };
@@ -52,7 +54,9 @@ function openThread(id: string, { home, notes, processes }: Lookout): OpenSessio
   const dir = note?.dir ?? portable(JSON.parse(/"cwd": ?("(?:[^"\\]|\\.)*")/.exec(header)?.[1] ?? '""'));
   const isServed = held && header.includes('"codex-tui"') &&
     processes.argumentsOf(held.pid).includes("--managed-daemon");
-  const shownBy = isServed ? terminalClient({ id, dir, opened: Number(lockInfo.mtime), note }, processes) : holder;
+  const shownBy = isServed
+    ? terminalClient({ id, dir, opened: Number(lockInfo.mtime), note }, processes)
+    : client || holder;
   // The server keeps a thread for a while after its terminal has gone.
   if (isServed && !shownBy) return undefined;
 

@@ -23,7 +23,8 @@ export const open: OpenSigns = {
   isPartial: true,
   sessions({ home, processes }) {
     const path = `${home}/opencode.db`;
-    const file = statOf(path);
+    // Without a log of writes, nobody has the database open.
+    const file = statOf(`${path}-wal`) && statOf(path);
     const holders = (file && processes.locks()?.filter(({ inode }) => inode === file.ino) || [])
       .flatMap(({ pid }) => processes.get(pid) ?? []).filter(({ name }) => name.includes("opencode"));
     if (holders.length === 0) return [];
