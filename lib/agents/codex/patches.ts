@@ -1,27 +1,9 @@
 import { asObject, asText } from "../../core/json.ts";
 import { diffOf } from "../shared/diff.ts";
+import type { FileChange } from "../shared/patch.ts";
+import { hunksIn } from "../shared/tool_texts.ts";
 
-export interface FileChange {
-  file: string;
-  diff?: string;
-}
-
-const FILE_HEADING = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|(Move to)): (.+)$/gm;
-
-/** The changes of a patch in Codex's own format. A file that moves is changed under both names. */
-export function changesInPatch(patch: string, withDiffs: boolean | undefined): FileChange[] {
-  const headings = [...patch.matchAll(FILE_HEADING)];
-  return headings.map((heading, nth) => ({
-    file: heading[2].trim(),
-    diff: withDiffs ? hunksOf(patch.slice(heading.index + heading[0].length, headings[nth + 1]?.index)) : undefined,
-  }));
-}
-
-/** Such a patch has no line numbers, and may leave out the first `@@`. */
-function hunksOf(section: string): string | undefined {
-  const body = section.split(/^\*\*\* End (?:Patch|of File)/m)[0].replace(/^\r?\n|\r?\n$/g, "");
-  return body ? (body.startsWith("@@") ? body : `@@\n${body}`) : undefined;
-}
+export { changesInPatch, type FileChange } from "../shared/patch.ts";
 
 /** The changes that Codex reports after it has applied a patch. */
 export function reportedChanges(changes: unknown, withDiffs: boolean | undefined): FileChange[] {
@@ -32,7 +14,7 @@ export function reportedChanges(changes: unknown, withDiffs: boolean | undefined
       ? undefined
       : text
       ? (type === "delete" ? diffOf(text, "", 1) : diffOf("", text, 1))
-      : /^@@[^]*/m.exec(asText(unified_diff) ?? "")?.[0].replace(/\n+Moved to: .*\s*$|\n$/, "");
+      : hunksIn(unified_diff)?.replace(/\n+Moved to: .*\s*$/, "");
     const movedTo = asText(move_path);
     return movedTo ? [{ file }, { file: movedTo, diff }] : [{ file, diff }];
   });

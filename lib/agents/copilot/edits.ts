@@ -1,6 +1,6 @@
 import { asArray, asObject, asText, type JsonObject } from "../../core/json.ts";
-import { changesInPatch, type FileChange } from "../codex/patches.ts";
 import { diffOf } from "../shared/diff.ts";
+import { changesInPatch, type FileChange } from "../shared/patch.ts";
 import { hunksIn } from "../shared/tool_texts.ts";
 
 /** The changes that a call asks for. Older releases have one tool for viewing and changing files. */

@@ -1,5 +1,5 @@
 import { statOf } from "../../core/files.ts";
-import { withDatabase } from "../opencode/database.ts";
+import { withDatabase } from "../shared/database.ts";
 
 /** The agent edits its to-do list with SQL, so only the session's database knows how it stands. */
 export async function openTodosIn(folder: string): Promise<string[] | undefined> {

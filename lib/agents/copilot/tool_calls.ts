@@ -1,8 +1,8 @@
 import { asObject, asText, type JsonObject } from "../../core/json.ts";
 import { absolute } from "../../core/paths.ts";
 import { fingerprint } from "../../core/text.ts";
-import type { FileChange } from "../codex/patches.ts";
 import { type Actor, mayCommit } from "../events.ts";
+import type { FileChange } from "../shared/patch.ts";
 import { isOnWindows, uncheckedItems } from "../shared/tool_texts.ts";
 import type { Reading } from "../source.ts";
 import { Commands, type Job, resultText } from "./commands.ts";

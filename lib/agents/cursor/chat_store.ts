@@ -2,7 +2,7 @@
 // `blobs`, which lists the ids of the messages. Each message is a blob of JSON.
 import { toText } from "../../core/files.ts";
 import { asArray, asInteger, asObject, asText, type JsonObject, parseObject } from "../../core/json.ts";
-import { withDatabase } from "../opencode/database.ts";
+import { withDatabase } from "../shared/database.ts";
 
 export interface StoredChat {
   title?: string;

@@ -1,8 +1,8 @@
 // Transcripts hold calls but not their results, so there is no exit code, output or answer to read.
 import { asArray, asObject, asText, type JsonObject } from "../../core/json.ts";
 import { absolute } from "../../core/paths.ts";
-import { changesInPatch, type FileChange } from "../codex/patches.ts";
 import { diffOf } from "../shared/diff.ts";
+import { changesInPatch, type FileChange } from "../shared/patch.ts";
 import { dialogText, isOnWindows, openTodos } from "../shared/tool_texts.ts";
 import type { Reading } from "../source.ts";
 

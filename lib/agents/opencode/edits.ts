@@ -1,5 +1,6 @@
 import { asArray, asObject, asText, type JsonObject } from "../../core/json.ts";
 import { diffOf } from "../shared/diff.ts";
+import { hunksIn } from "../shared/tool_texts.ts";
 
 const EDIT_TOOLS = ["edit", "multiedit", "write", "apply_patch", "patch"];
 
@@ -15,16 +16,15 @@ export function changesOf(tool: string, state: JsonObject): FileChange[] {
   const [input, metadata] = [asObject(state.input), asObject(state.metadata)];
   const files = asArray(metadata.files).map(asObject);
   const path = asText(input.filePath ?? input.path);
-  if (path) return [{ path, diff: () => hunksIn(files[0] ?? metadata) ?? diffFromInput(input) }];
+  if (path) return [{ path, diff: () => reportedDiff(files[0] ?? metadata) ?? diffFromInput(input) }];
   return files.flatMap((file) => {
     const path = asText(file.filePath ?? file.file);
-    return path ? [{ path, diff: () => hunksIn(file) }] : [];
+    return path ? [{ path, diff: () => reportedDiff(file) }] : [];
   });
 }
 
-/** opencode's own diffs begin with the file's name. */
-function hunksIn({ patch, diff }: JsonObject): string | undefined {
-  return /^@@.*/ms.exec(asText(patch ?? diff) ?? "")?.[0].replace(/\n$/, "");
+function reportedDiff({ patch, diff }: JsonObject): string | undefined {
+  return hunksIn(patch ?? diff);
 }
 
 /** What a file held before it was overwritten is not recorded. */

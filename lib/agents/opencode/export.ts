@@ -1,7 +1,8 @@
 // A whole session as one object: `info` and `messages` as opencode imports them, and under `subagents` the sessions
 // that worked for it. The two versions differ in both, and each session is given in the form in which it is stored.
 import { asArray, asObject, asText, type JsonObject, parseObject } from "../../core/json.ts";
-import { objectIn, oldRowCounts, type SessionTable, type Snapshot, withDatabase } from "./database.ts";
+import { type Snapshot, withDatabase } from "../shared/database.ts";
+import { objectIn, oldRowCounts, type SessionTable, upgradeTimeOf } from "./database.ts";
 import { exportFromFiles } from "./files.ts";
 import { databaseOf, isInFiles } from "./layout.ts";
 import { upgraded } from "./upgrade.ts";
@@ -10,7 +11,7 @@ export async function exportSession(transcript: string, id: string): Promise<Jso
   if (isInFiles(transcript)) return exportFromFiles(transcript);
   return await withDatabase(databaseOf(transcript), (snapshot) => {
     const [[old], [current]] = [snapshot.rows("session", "id = ?", id), snapshot.rows("session_v2", "id = ?", id)];
-    const table = old && oldRowCounts(old, current, snapshot.upgradeTime()) ? "session" : "session_v2";
+    const table = old && oldRowCounts(old, current, upgradeTimeOf(snapshot)) ? "session" : "session_v2";
     const row = table === "session" ? old : current;
     if (!row || row.parent_id) throw new Error("the session is no longer in the database");
     return exported(snapshot, table, row);

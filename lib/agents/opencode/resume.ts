@@ -6,9 +6,10 @@ import type { JsonObject } from "../../core/json.ts";
 import { basename, env } from "../../core/paths.ts";
 import type { Session } from "../../core/session.ts";
 import type { Launch } from "../agent.ts";
+import { withDatabase } from "../shared/database.ts";
 import { commandOf } from "../shared/launch.ts";
 import { type Generation, importCommand, installedGeneration, OWN_SERVER, runClient } from "./client.ts";
-import { withDatabase } from "./database.ts";
+import { upgradeTimeOf } from "./database.ts";
 import { exportSession } from "./export.ts";
 import { importable } from "./import.ts";
 import { DATABASE, databaseFor, isInFiles, isStrayName, storeEnv, transcriptName } from "./layout.ts";
@@ -71,7 +72,7 @@ async function standingIn(database: string, id: string): Promise<Standing> {
   if (!statOf(database)?.size) return {};
   return await withDatabase(database, (snapshot) => {
     const [[old], [current]] = [snapshot.rows("session", "id = ?", id), snapshot.rows("session_v2", "id = ?", id)];
-    return { old, current, awaitsUpgrade: old && snapshot.upgradeTime() === undefined };
+    return { old, current, awaitsUpgrade: old && upgradeTimeOf(snapshot) === undefined };
   });
 }
 

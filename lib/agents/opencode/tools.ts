@@ -2,6 +2,7 @@
 import { asArray, asInteger, asObject, asText, type JsonObject } from "../../core/json.ts";
 import { absolute, portable } from "../../core/paths.ts";
 import { type Actor, type CommandResult, commitsIn, mayCommit, type MessageForm } from "../events.ts";
+import { dialogText, isOnWindows, openTodos } from "../shared/tool_texts.ts";
 import type { Reading } from "../source.ts";
 import { changesOf } from "./edits.ts";
 import { noticeResult, toolResult, userShellResult } from "./shell.ts";
@@ -39,7 +40,7 @@ export class ToolReader {
       if (result.background) this.#jobs.set(metadata.shellID, { call, command });
       this.#command(call, command, result, { ...context, cwd: absolute(asText(input.workdir) ?? ".", context.cwd) });
     } else if (name === "question") {
-      this.#say("question", asArray(input.questions).map(questionText).join("\n\n"), context);
+      this.#say("question", dialogText(input.questions), context);
       this.#say("answer", asArray(metadata.answers).map((chosen) => asArray(chosen).join(", ")).join("\n"), ended);
     } else if (name === "plan_exit") {
       this.#givePlan(context);
@@ -48,7 +49,7 @@ export class ToolReader {
       }
     } else if (state.status === "completed") {
       if (name === "todowrite" && context.by === "agent" && !context.undone) {
-        this.reading.facts.todos = openItems(input);
+        this.reading.facts.todos = openTodos(input.todos);
       }
       this.#edits(name, call, state, context);
     }
@@ -71,7 +72,7 @@ export class ToolReader {
 
   #command(call: string, command: string, result: CommandResult, context: Context): void {
     // The shell is not recorded. On Windows, opencode prefers PowerShell.
-    const notPosix = /^[A-Za-z]:/.test(this.reading.facts.dir ?? "");
+    const notPosix = isOnWindows(this.reading.facts.dir);
     const key = `opencode ${context.time} ${call}`;
     this.reading.emit({ kind: "command", key, call, command, notPosix, ...context, ...withCommits(command, result) });
   }
@@ -106,18 +107,6 @@ export class ToolReader {
 
 function withCommits(command: string, result: CommandResult): CommandResult {
   return mayCommit(command) ? { ...result, commits: commitsIn(result.printed ?? "") } : result;
-}
-
-function questionText(item: unknown): string {
-  const { question, options } = asObject(item);
-  const choices = asArray(options).map(asObject)
-    .map(({ label, description }) => description ? `- ${label}: ${description}` : `- ${label}`);
-  return [question, ...choices].join("\n");
-}
-
-function openItems({ todos }: JsonObject): string[] {
-  return asArray(todos).map(asObject).filter(({ status }) => status !== "completed" && status !== "cancelled")
-    .flatMap(({ content }) => asText(content) ?? []);
 }
 
 /** What the user typed when refusing the call. */
