@@ -1,4 +1,4 @@
-import { assert, assertMatch, assertThrows } from "@std/assert";
+import { assert, assertEquals, assertMatch, assertThrows } from "@std/assert";
 import { bundle, compileRelease, NoRuntime } from "../tools/release.ts";
 import { IS_COMPILED } from "./support/checkout.ts";
 import { BIN, test } from "./support/sandbox.ts";
@@ -26,4 +26,13 @@ test("XMARKS_DEBUG gives the source's names in a stack trace, and where the time
 test("an everyday command runs from a script of its own, unless the programs are compiled", async (box) => {
   const { stderr } = await box.run(["sh", "-x", `${BIN}/xmarks`, "xl"]);
   assertMatch(stderr, IS_COMPILED ? /exec \S+\/xmarks xl/ : /exec .*\/xmarks-list\.mjs xl/);
+});
+
+test("where the programs stay scripts, an everyday command has no reader in its own script", () => {
+  const lib = `${BIN}/../lib/xmarks`;
+  const scripts = Array.from(Deno.readDirSync(lib), ({ name }) => name).filter((name) => name.endsWith(".mjs"));
+  const withReader = scripts.filter((name) =>
+    Deno.readTextFileSync(`${lib}/${name}`).includes("file-history-snapshot")
+  );
+  assertEquals(withReader, IS_COMPILED ? [] : ["_agents-claude-transcript.mjs"]);
 });

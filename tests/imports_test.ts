@@ -3,7 +3,7 @@ import { walkSync } from "@std/fs/walk";
 import { join, relative } from "@std/path";
 import { ROOT } from "./support/sandbox.ts";
 
-const FEATURES = ["archive", "shell_history", "handoff", "summary", "deletion", "recall"];
+const FEATURES = ["archive", "shell_history", "handoff", "summary", "deletion", "recall", "sync"];
 const FRONT_ENDS = ["setup", "hooks", "cli"];
 /** A file may import from its own layer and from earlier ones. */
 const LAYERS = ["core", "agents", "marks", "legacy", "index", "store", ...FEATURES, ...FRONT_ENDS, "entry.ts"];
@@ -14,12 +14,15 @@ const files = new Map(
 );
 
 function importsOf(file: string, pattern: RegExp) {
-  return Array.from(files.get(file)!.matchAll(pattern), ([, target]) => join(file, "..", target));
+  return Array.from(
+    files.get(file)!.matchAll(pattern),
+    ([, target]) => target.startsWith("lib/") ? target.slice(4) : join(file, "..", target),
+  );
 }
 
 const layerOf = (file: string) => file.split("/")[0];
 const imports = [...files.keys()].flatMap((file) =>
-  importsOf(file, /(?:from |import\()"(\.[^"]*)"/g).map((target) => ({ file, target }))
+  importsOf(file, /(?:from |import\()"((?:\.|lib\/)[^"]*)"/g).map((target) => ({ file, target }))
 );
 const filesWith = (pattern: RegExp) => [...files].filter(([, text]) => pattern.test(text)).map(([file]) => file);
 

@@ -1,6 +1,7 @@
 // Builds a release for this machine:  build.ts FOLDER
 import { isWindows } from "../lib/core/paths.ts";
-import { bundleCommands, bundleRelease, compileRelease, NoRuntime, reportFailure } from "./release.ts";
+import { bundleRelease, compileRelease, NoRuntime, reportFailure } from "./release.ts";
+import { bundleScripts } from "./scripts.ts";
 
 function addDeno(path: string): void {
   try {
@@ -20,6 +21,6 @@ await reportFailure(() => {
     if (isWindows || !(error instanceof NoRuntime)) throw error;
     console.error("deno compile cannot get its runtime here; building scripts that run on a private copy of Deno");
     addDeno(`${folder}/programs/deno`);
-    bundleCommands(folder);
+    bundleScripts(folder);
   }
 });

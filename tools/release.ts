@@ -1,9 +1,9 @@
 // A release is a folder that install.sh or install.ps1 can install from. Paths are relative to the repository.
-import { COMMANDS, typedName } from "../lib/cli/table.ts";
+import { COMMANDS } from "../lib/cli/table.ts";
 import { messageOf, UserError } from "../lib/core/errors.ts";
 import { removePath, toText } from "../lib/core/files.ts";
 
-const ENTRY_POINTS = { "xmarks": "xmarks.ts", "xmarks-hook": "hooks.ts", "xmarks-summarize": "summarize.ts" };
+export const ENTRY_POINTS = { "xmarks": "xmarks.ts", "xmarks-hook": "hooks.ts", "xmarks-summarize": "summarize.ts" };
 const V8_FLAGS = [
   // A young heap large enough that a short command never collects it, and small enough that a first index stays lean.
   "--min-semi-space-size=16",
@@ -56,33 +56,6 @@ export function bundleRelease(folder: string): void {
     const text = Deno.readTextFileSync(`shell/${name}`).replaceAll("@SHORT_NAMES@", shortNames.join(" "));
     Deno.writeTextFileSync(`${folder}/${name}`, text, { mode: name === "install.sh" ? 0o755 : 0o644 });
   }
-}
-
-/**
- * `deno run` reads all of a script's cached code at each start. So where the programs stay scripts, each command that
- * people wait for also gets a script with only its own code, which saves it a tenth of its time.
- */
-export function bundleCommands(folder: string): void {
-  const entry = Deno.makeTempFileSync({ suffix: ".ts" });
-  const lib = new URL("../lib", import.meta.url).href;
-  const commands = COMMANDS.filter(({ name, short }) => short || ["picker", "complete", "status"].includes(name));
-  for (const command of commands) {
-    // Completion needs every command's flags, but none of their code.
-    const [imported, value] = command.name === "complete"
-      ? ["completeCommand", `completeCommand(() => JSON.parse(${JSON.stringify(JSON.stringify(COMMANDS))}))`]
-      : ["command", "command"];
-    Deno.writeTextFileSync(
-      entry,
-      `import { ${imported} } from "${lib}/cli/commands/${command.name}.ts";
-       import { runCommand } from "${lib}/cli/run_command.ts";
-       import { runProgram } from "${lib}/entry.ts";
-       await runProgram((args) => runCommand("${typedName(command)}", ${value}, args.slice(1)));`,
-    );
-    bundle(entry, `${folder}/programs/xmarks-${command.name}.mjs`);
-  }
-  removePath(entry);
-  const lines = commands.map(({ name, short = name }) => `${name} ${short}\n`);
-  Deno.writeTextFileSync(`${folder}/command-scripts`, lines.join(""));
 }
 
 /** Turns the scripts into executables. Compiling the source instead would load a hundred modules at each start. */

@@ -4,7 +4,6 @@ import { dirname } from "../../core/paths.ts";
 import type { Agent } from "../agent.ts";
 import { sessionNamed } from "../shared/conflict_copies.ts";
 import type { Entry } from "../source.ts";
-import { readFile } from "./transcript.ts";
 
 const LOGS = ".system_generated/logs";
 
@@ -19,7 +18,7 @@ export const antigravity: Agent = {
     { path: `${home}/history.jsonl`, kind: "file", role: "history" },
   ],
   list: listFolder,
-  read: readFile,
+  read: async (reading) => (await import("lib/agents/antigravity/transcript.ts")).readFile(reading),
   sessionVariables: ["ANTIGRAVITY_CONVERSATION_ID"],
   resume({ id, home }, flags) {
     if (![".db", ".pb"].some((ending) => statOf(`${home}/conversations/${id}${ending}`))) {

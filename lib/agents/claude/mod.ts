@@ -11,7 +11,6 @@ import { keeping } from "./keeping.ts";
 import { open } from "./open.ts";
 import { outputFiles } from "./saved_output.ts";
 import { hasPlugin } from "./settings.ts";
-import { readTranscript } from "./transcript.ts";
 
 export const claude: Agent = {
   name: "claude",
@@ -22,7 +21,7 @@ export const claude: Agent = {
   activityFiles: (home) => [`${home}/history.jsonl`],
   roots: (home) => [{ path: `${home}/projects`, kind: "folder", role: "projects" }],
   list: (folder) => namesIn(folder.path).flatMap((name) => childOf(folder, name) ?? []),
-  read: readTranscript,
+  read: async (reading) => (await import("lib/agents/claude/transcript.ts")).readTranscript(reading),
   outputFiles,
   sessionVariables: ["CLAUDE_CODE_SESSION_ID"],
   open,

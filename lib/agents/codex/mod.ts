@@ -6,7 +6,6 @@ import { keeping } from "./keeping.ts";
 import { listFolder, ROLLOUT_FOLDERS } from "./layout.ts";
 import { readNames } from "./names.ts";
 import { open } from "./open.ts";
-import { readRollout } from "./rollout.ts";
 
 const HOME_VARIABLE = "CODEX_HOME";
 
@@ -28,7 +27,10 @@ export const codex: Agent = {
     { path: `${home}/session_index.jsonl`, kind: "file", role: "names" },
   ],
   list: listFolder,
-  read: (reading) => reading.entry.role === "names" ? readNames(reading) : readRollout(reading),
+  read: async (reading) =>
+    reading.entry.role === "names"
+      ? readNames(reading)
+      : (await import("lib/agents/codex/rollout.ts")).readRollout(reading),
   sessionVariables: ["CODEX_SESSION_ID", "CODEX_THREAD_ID"],
   open,
   resume: ({ id, home, transcript, dir, moved }, flags) => ({

@@ -1,6 +1,5 @@
 import type { Agent } from "../agent.ts";
 import { usualHome } from "../shared/homes.ts";
-import { readEvents } from "./events_file.ts";
 import { COPILOT_HOMES, HOME_VARIABLE } from "./home.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
@@ -15,7 +14,7 @@ export const copilot: Agent = {
   homes: COPILOT_HOMES,
   roots,
   list: listFolder,
-  read: readEvents,
+  read: async (reading) => (await import("lib/agents/copilot/events_file.ts")).readEvents(reading),
   sessionVariables: ["COPILOT_AGENT_SESSION_ID"],
   open,
   resume: ({ id, home, dir, moved }, flags) => ({

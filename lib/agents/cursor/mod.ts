@@ -3,7 +3,6 @@ import { withTilde } from "../../core/paths.ts";
 import type { Agent } from "../agent.ts";
 import { activeHome, usualHome } from "../shared/homes.ts";
 import { CURSOR_HOMES, HOME_VARIABLE, homeWithChat, listFolder } from "./layout.ts";
-import { readFile } from "./transcript.ts";
 
 export const cursor: Agent = {
   name: "cursor",
@@ -13,7 +12,7 @@ export const cursor: Agent = {
   homes: CURSOR_HOMES,
   roots: (home) => ["projects", "chats"].map((role) => ({ path: `${home}/${role}`, kind: "folder", role })),
   list: listFolder,
-  read: readFile,
+  read: async (reading) => (await import("lib/agents/cursor/transcript.ts")).readFile(reading),
   sessionVariables: ["CURSOR_CONVERSATION_ID"],
   resume(session, flags) {
     const home = homeWithChat(session);

@@ -4,7 +4,6 @@ import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { listFolder } from "./layout.ts";
 import { open } from "./open.ts";
-import { readTranscript } from "./transcript.ts";
 
 /** It stands in for HOME: the agent's folder is `.gemini` below it. */
 const HOME_VARIABLE = "GEMINI_CLI_HOME";
@@ -24,7 +23,7 @@ export const gemini: Agent = {
   presenceVariable: "GEMINI_CLI",
   roots: (home) => [{ path: `${home}/tmp`, kind: "folder", role: "projects" }],
   list: listFolder,
-  read: readTranscript,
+  read: async (reading) => (await import("lib/agents/gemini/transcript.ts")).readTranscript(reading),
   resume: ({ id, home }, flags) => ({
     argv: ["gemini", ...home === absolute(SANDBOX_HOME) ? ["--sandbox"] : [], "--resume", id, ...flags],
     env: { [HOME_VARIABLE]: [USUAL_HOME, SANDBOX_HOME].some((own) => absolute(own) === home) ? null : dirname(home) },

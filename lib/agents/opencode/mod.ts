@@ -13,7 +13,6 @@ import { importable } from "./import.ts";
 import { DATABASE, databaseFor, HOMES, isDatabaseName, storeEnv, transcriptName } from "./layout.ts";
 import { open } from "./open.ts";
 import { prepareResume, resume, unload } from "./resume.ts";
-import { readSession } from "./session.ts";
 
 /** Relative to the home. A restored session goes into the usual database, wherever it came from. */
 const keptName = (id: string): string => transcriptName(DATABASE, id);
@@ -36,7 +35,7 @@ export const opencode: Agent = {
     ];
   },
   list,
-  read: readSession,
+  read: async (reading) => (await import("lib/agents/opencode/session.ts")).readSession(reading),
   open,
   resume,
   prepareResume,
