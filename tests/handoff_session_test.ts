@@ -221,6 +221,15 @@ test("with no model call a brief has the plan, answers, corrections, to-dos and 
   assertEquals(await repo.todos(), []);
 });
 
+test("a to-do that the user closed stays closed when the session that still lists it ends", async (box) => {
+  const repo = await Repo.on(box);
+  box.env.XMARKS_AUTOSUMMARY = "first";
+  await repo.write({ todos: ["Add taxes"] });
+  await repo.log("done", "taxes");
+  await end(box, thoroughSession(box));
+  assertEquals([await repo.todos(), (await repo.logs()).length], [[], 2]);
+});
+
 test("a session is briefed without the index if that is missing or busy, and deleted words stay hidden", async (box) => {
   const repo = await Repo.on(box);
   box.env.XMARKS_AUTOSUMMARY = "first";

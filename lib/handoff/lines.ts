@@ -88,7 +88,11 @@ export class Line {
     const held = this.names.filter(({ until }) => time < until).map((name) => name.branch);
     if (!branchId) return held.some(({ name }) => name === branch);
     if (branchId === this.id && this.branch.ref === DETACHED.ref) return true;
-    if (branchId === this.id && this.start) return time >= this.start.time || this.#hasHad(anchor);
+    if (branchId === this.id && this.start) {
+      // A commit's time is a whole second, and so can seem to precede the branch. A rebase takes it out of the reflog.
+      const isRebased = anchor !== undefined && this.moves.some(({ action }) => action.includes("(finish)"));
+      return time >= this.start.time || this.#hasHad(anchor) || isRebased;
+    }
     if (!this.#mayContinue) return false;
     if (branchId !== this.id && !held.some(({ exact }) => exact === (gitBranch ?? branch))) return false;
     if (this.isTrunk) return true;

@@ -11,22 +11,13 @@ import { bulletsOf, describeStub, keyOf, type Stub } from "./draft_format.ts";
 import { tipOf } from "./git.ts";
 import { authorsOf, REPEATED_FIELD } from "./items.ts";
 import type { Line, Place } from "./lines.ts";
-import {
-  comparable,
-  emptySections,
-  extendBody,
-  formatBody,
-  isSameText,
-  type Item,
-  itemOf,
-  markOf,
-  type Sections,
-} from "./log_body.ts";
+import { comparable, extendBody, formatBody, markOf } from "./log_body.ts";
 import { FRONT_LISTS, type LogInput } from "./log_input.ts";
 import { type Log, logFilesNamedAfter, ownLogs } from "./logs.ts";
 import { logName } from "./names.ts";
-import { type OpenItem, Outlook, withoutRemark } from "./outlook.ts";
-import { PENDING_SECTIONS, plainText, SECTIONS } from "./plain_text.ts";
+import { isIn, sectionsOf, settlePending, withoutRemarks } from "./new_sections.ts";
+import { Outlook } from "./outlook.ts";
+import { PENDING_SECTIONS, plainText } from "./plain_text.ts";
 import { noteWrite } from "./writes.ts";
 
 export interface LogRequest {
@@ -67,7 +58,7 @@ export function writeLog(
     const stubs = draft.stubs(request.enrichments);
     // Another session may still write its own log, but after a day it has more likely crashed.
     const isOthers = (stub: Stub): boolean => (stub.session ?? session) !== session && (stub.time ?? 0) > now - DAY;
-    const used = stubs.filter((stub) => !isAutomatic || !isOthers(stub));
+    const used = stubs.filter((stub) => !isAutomatic || !isOthers(stub) || bulletsOf(stub, "done").length > 0);
     const sections = sectionsOf(input, used);
     const closed = used.flatMap((stub) => bulletsOf(stub, "done"));
     settlePending(sections, outlook, closed, request, !extended);
@@ -124,75 +115,6 @@ function authorsAfter(last: Log | undefined, isExtended: boolean, stubs: Stub[])
     PENDING_SECTIONS.flatMap((name) => last?.sections[name] ?? []).map(({ text }) => comparable(text)),
   );
   return new Map([...ofStubs, ...[...last ? authorsIn(last) : []].filter(([text]) => isExtended || pending.has(text))]);
-}
-
-function sectionsOf(input: LogInput, stubs: Stub[]): Sections {
-  const fromDraft: Partial<Record<keyof Sections, string[]>> = {
-    done: stubs.flatMap(describeStub),
-    decisions: stubs.flatMap((stub) => bulletsOf(stub, "decision")),
-    files: stubs.flatMap((stub) => bulletsOf(stub, "files")).flatMap((list) => list.split(", "))
-      .filter((path) => path !== "…" && !input.files?.some((given) => given.split(/[\s`:]+/).includes(path))),
-  };
-  const sections = emptySections();
-  for (const name of SECTIONS) {
-    const given = (input[name] ?? (name === "decisions" && input.decisions_summary || [])).map(givenItem);
-    // In the list of what was done, a tick only repeats that.
-    const items = [
-      ...given.map((item) => name === "done" ? { ...item, isClosed: false } : item),
-      ...(fromDraft[name] ?? []).map((text) => ({ text: plainText(text), isClosed: false }))
-        .filter(({ text }) => !given.some((item) => isSameText(item.text, text))),
-    ];
-    sections[name] = [
-      ...new Map(items.filter(({ text }) => text).map((item) => [comparable(item.text), item])).values(),
-    ];
-  }
-  return sections;
-}
-
-function givenItem(text: string): Item {
-  return itemOf(plainText(text).replace(/^- /, ""));
-}
-
-function isIn(items: Item[], text: string): boolean {
-  return items.some((item) => isSameText(item.text, text));
-}
-
-/** A model that repeats an item of the brief may repeat the remark on its origin too. */
-function withoutRemarks(input: LogInput, known: OpenItem[]): LogInput {
-  const plain = (text: string): string => isIn(known, givenItem(withoutRemark(text)).text) ? withoutRemark(text) : text;
-  return { ...input, ...Object.fromEntries(SECTIONS.map((name) => [name, input[name]?.map(plain)])) };
-}
-
-/**
- * Closes the open items that are now listed as done, also inherited ones. A new log carries the branch's own over.
- * `closed` are those that the draft has closed already.
- */
-function settlePending(
-  sections: Sections,
-  outlook: Outlook,
-  closed: string[],
-  request: LogRequest,
-  isNew: boolean,
-): void {
-  const last = outlook.own.logs.at(-1);
-  for (const name of PENDING_SECTIONS) {
-    const open = outlook.items.filter(({ section }) => section === name);
-    const listed = last?.sections[name].filter(({ isClosed }) => !isClosed) ?? [];
-    const carries = isNew && (request.isAddition || !request.input[name]);
-    for (const text of [...listed, ...open].map(({ text }) => plainText(text))) {
-      if (isIn(sections[name], text)) continue;
-      const isClosed = isIn(sections.done, text) || !open.some((item) => isSameText(plainText(item.text), text));
-      if (isClosed || (carries && listed.some((item) => isSameText(plainText(item.text), text)))) {
-        sections[name].push({ text, isClosed });
-      }
-    }
-  }
-  // The draft does not say in which list an inherited item stood.
-  for (const text of closed) {
-    for (const name of PENDING_SECTIONS.filter((name) => outlook.hasHad(name, text))) {
-      if (!isIn(sections[name], text)) sections[name].push({ text, isClosed: true });
-    }
-  }
 }
 
 /** `earlier` is what the branch last had on record. It must speak for a branch that was deleted as its session ended. */
