@@ -3,8 +3,8 @@ import { walkSync } from "@std/fs/walk";
 import { join, relative } from "@std/path";
 import { ROOT } from "./support/sandbox.ts";
 
-const FEATURES = ["archive", "shell_history", "handoff", "summary", "deletion", "recall", "sync"];
-const FRONT_ENDS = ["setup", "hooks", "cli"];
+const FEATURES = ["archive", "shell_history", "handoff", "summary", "deletion", "recall", "sync", "report"];
+const FRONT_ENDS = ["setup", "hooks", "mcp", "cli"];
 /** A file may import from its own layer and from earlier ones. */
 const LAYERS = ["core", "agents", "marks", "legacy", "index", "store", ...FEATURES, ...FRONT_ENDS, "entry.ts"];
 

@@ -26,7 +26,7 @@ test("a session is found by other forms, slips, parts of names and words from se
   const limiter = codexSession(box).prompt("speed up the API").reply(
     "I wrote a rateLimiter class with MAX_BURST_SIZE.",
   );
-  const cafe = claudeSession(box).prompt("add the Café Müller menu, and we built the ratelimit page");
+  const cafe = claudeSession(box).prompt("add the Café Müller menu, and we built the page");
   const expected = {
     [refund.hash]: [
       "webhok",
@@ -240,7 +240,10 @@ test("on a terminal, plain xf adds related sessions, and keeps the literal exit 
   const literal = claudeSession(box).prompt("stop charging twice");
   const related = claudeSession(box).prompt("look at this").reply("The card was charged twice.\x1b[31m");
   const onTerminal = async (args: string) =>
-    await (await Terminal.open(box, ["sh", "-c", `PAGER= xf ${args}; echo "exit $?"`], { columns: 80, rows: 50 }))
+    await (await Terminal.open(box, ["sh", "-c", `PAGER= xf ${args}; echo "exit $?"; read _`], {
+      columns: 80,
+      rows: 50,
+    }))
       .shows(/exit \d/);
   assertMatch(
     await onTerminal("charging twice"),

@@ -6,6 +6,10 @@ import { type Filter, isOwn, Where, whereSession, whereText, whereTime } from ".
 
 /** A command from a transcript, or as a hook reported it if no transcript has it. */
 export interface CommandRecord {
+  /** The id of its step, if it is from a transcript. */
+  id: number;
+  /** Not 0 if the user took its turn back. */
+  undone: number;
   /** The key of its session. */
   key: string;
   /** The agent's id for the call; may be empty. */
@@ -102,7 +106,8 @@ function newEnough(index: Index, query: CommandQuery, limit: number): number {
 
 function recordsOf(index: Index, chosen: string, ...values: SqlValue[]): CommandRecord[] {
   return index.json<CommandRecord[]>(
-    `SELECT json_group_array(json_object('key', ${SESSION_OF_COMMAND}, 'call', e.call, 'time', e.time,
+    `SELECT json_group_array(json_object('id', e.id, 'undone', e.undone, 'key', ${SESSION_OF_COMMAND},
+       'call', e.call, 'time', e.time,
        'command', e.text, 'cwd', e.cwd, 'by', e.actor, 'background', e.background, 'status', e.status,
        'exitCode', e.exit_code, 'output', e.output, 'notPosix', e.not_posix, 'errors', e.errors))
      FROM (${chosen}) chosen CROSS JOIN commands e ON e.id = chosen.id ${FILE_OF_EVENT}`,

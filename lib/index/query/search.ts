@@ -86,7 +86,10 @@ export function fetchTexts(index: Index, hits: Hit[]): void {
 
 function searchNotes(index: Index, pattern: Pattern, filter: Filter): Hit[] {
   const where = whereTime(whereSession(new Where().and("+s.listed = 1"), filter), filter, "s.updated");
-  whereHolds(where, "s.about", pattern.words ?? []);
+  // Spares parsing most sessions. SQLite can fold only ASCII, so those with other characters all pass.
+  const words = (pattern.words ?? []).map((word) => JSON.stringify(word).slice(1, -1));
+  const holdsAll = whereHolds(new Where(), "lower(s.session)", words);
+  where.and(`(${holdsAll}) OR octet_length(s.session) > length(s.session)`, ...holdsAll.values);
   const candidates = sessionsWhere(index, where).flatMap((session) => {
     // Without a transcript, the row's first prompt is all that is left of what was said.
     const firstPrompt = session.transcript || session.kept ? undefined : session.firstPrompt;

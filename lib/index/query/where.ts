@@ -12,6 +12,8 @@ export interface Filter {
   homes?: string[];
   /** The keys of the sessions. */
   keys?: string[];
+  /** The sessions of these homes together with those that have these keys, or with `isInverted`, all others. */
+  among?: { homes: string[]; keys: string[]; isInverted?: boolean };
   /** Only the sessions whose transcripts the user deleted, which are otherwise left out. */
   removed?: boolean;
   starred?: boolean;
@@ -56,6 +58,11 @@ export function whereSession(where: Where, filter: Filter, dirColumns: string[] 
   if (filter.tool) where.and("s.tool = ?", filter.tool);
   if (filter.homes) where.and(`s.home IN ${LIST}`, JSON.stringify(filter.homes));
   if (filter.keys) where.and(`s.key IN ${LIST}`, JSON.stringify(filter.keys));
+  if (filter.among) {
+    const { homes, keys, isInverted } = filter.among;
+    const isAmong = `coalesce(s.home IN ${LIST} OR s.key IN ${LIST}, 0)`;
+    where.and(`${isAmong} = ?`, JSON.stringify(homes), JSON.stringify(keys), isInverted ? 0 : 1);
+  }
   if (filter.starred) where.and("s.starred");
   if (filter.tag !== undefined) where.and("EXISTS (SELECT 1 FROM json_each(s.tags) WHERE value = ?)", filter.tag);
   return where;

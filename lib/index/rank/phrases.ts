@@ -8,9 +8,11 @@ import { type Filter, isOwn, Where, whereText, whereTime } from "../query/where.
 import type { BlockText } from "../words/blocks.ts";
 import { RANKED_PLACES, type RankedPlace } from "../words/schema.ts";
 import type { Spot } from "./excerpts.ts";
+import type { Reach } from "./text_match.ts";
 
 export interface PhraseSearch extends Filter {
   places: readonly RankedPlace[];
+  asker?: Reach["asker"];
   hides?: (commands: string[]) => boolean[];
 }
 
@@ -19,7 +21,7 @@ export function spotsOfPhrase(words: Index, index: Index, phrase: string, search
   const found = search.places.flatMap((place) =>
     place === "notes" || place === "logs" ? inTexts(words, phrase, place) : inEvents(index, phrase, place, search)
   );
-  return new Map(Array.from(Map.groupBy(found, ({ key }) => key)));
+  return Map.groupBy(found.filter(({ key, block }) => !block || key !== search.asker?.key), ({ key }) => key);
 }
 
 function inEvents(index: Index, phrase: string, place: RankedPlace, search: PhraseSearch): (Spot & { key: string })[] {
@@ -30,6 +32,7 @@ function inEvents(index: Index, phrase: string, place: RankedPlace, search: Phra
   else if (isAscii(phrase)) where.and("instr(lower(e.errors), ?)", phrase);
   else where.and("e.errors IS NOT NULL");
   whereTime(where.and(isOwn(table)), search, "e.time");
+  if (search.asker) where.and("f.session IS NOT ? OR e.time < ?", search.asker.key, search.asker.since);
   const columns = table === "commands" ? "coalesce(e.reported_for, f.session), e.text, e.errors" : "f.session";
   let rows = index.json<[id: number, key: string, command: string, errors: string][]>(
     `SELECT json_group_array(json_array(e.id, ${columns})) FROM ${table} e ${FILE_OF_EVENT} WHERE ${where}`,

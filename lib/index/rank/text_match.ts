@@ -64,13 +64,16 @@ export class TextMatch {
     return this.#passages.column("times")[this.#bestPassages[owner]] * 1000;
   }
 
-  /** Where an owner's hits are, best first. */
+  /** Where an owner's hits are, best first. A passage that owes its score to its neighbours gives way to them. */
   *spotsOf(owner: number): Generator<Spot> {
-    const best = this.#bestPassages[owner];
-    if (best === 0) return;
+    const [{ rough }, centre] = [this.#sums, this.#bestPassages[owner]];
+    if (centre === 0) return;
+    const best = [0, -1, 1, -2, 2].map((step) => centre + step).reduce((one, other) =>
+      rough[other] > rough[one] ? other : one
+    );
     yield this.#passages.spotAt(best);
-    const others = this.#passages.ofOwner(owner).filter((passage) => this.#sums.rough[passage] > 0 && passage !== best)
-      .map((passage) => ({ passage, score: this.#sums.ofPassage(passage) * this.#novelty(passage) }));
+    const others = this.#passages.ofOwner(owner).filter((passage) => rough[passage] > 0 && passage !== best)
+      .map((passage) => ({ passage, score: rough[passage] * this.#sums.ofPassage(passage) * this.#novelty(passage) }));
     for (const { passage } of others.sort((a, b) => b.score - a.score)) yield this.#passages.spotAt(passage);
   }
 
