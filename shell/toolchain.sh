@@ -4,7 +4,8 @@
 #   toolchain.sh deno-path    prints where that Deno is
 #   toolchain.sh test-tools   shells, fzf, tmux, shellcheck and ripgrep, into .toolchain/tools/bin
 #   toolchain.sh clients      the real agent clients, into .toolchain/clients/node_modules/.bin, and opencode 2,
-#                             whose program has the same name as version 1's, into .toolchain/opencode2
+#                             whose program has the same name as version 1's, into .toolchain/opencode2,
+#                             and OpenSSH into .toolchain/openssh
 set -eu
 
 DENO_VERSION=2.9.6
@@ -14,6 +15,7 @@ OLD_TOOLS='bash=4.4.18 fzf=0.42.0'
 CLIENTS='@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0 opencode-ai@1.19.5
   @github/copilot@1.0.102'
 OPENCODE2='@opencode/cli@2.2.5'
+OPENSSH='openssh=10.5p1'
 
 root=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd)
 store=${XMARKS_TOOLCHAIN:-$root/.toolchain}
@@ -116,6 +118,7 @@ case $part in
   clients)
     npm_env clients "$CLIENTS"
     npm_env opencode2 "$OPENCODE2"
+    conda_env openssh "$OPENSSH"
     ;;
   *) fail "usage: toolchain.sh deno ARGS… | deno-path | test-tools | clients" ;;
 esac

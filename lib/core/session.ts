@@ -19,6 +19,8 @@ export interface Session extends SessionName {
   repository?: string;
   /** The top of the worktree that held `dir`, if a hook saw it. */
   worktree?: string;
+  /** The machine on which it began, if a sync brought it from there. */
+  host?: string;
   tags?: string[];
   /** What is not done on the agent's own to-do list. */
   todos?: string[];
@@ -64,7 +66,7 @@ export interface Session extends SessionName {
   unreadable?: boolean;
   /** The archive has a copy. */
   kept?: boolean;
-  /** When xmarks noticed that the user had deleted the transcript. */
+  /** When xmarks noticed that the user had deleted the transcript, or the session on another machine. */
   removedAt?: number;
 }
 
@@ -93,4 +95,9 @@ export function textsAbout(session: Partial<Session>): string[] {
   return [note, name, modelSummary, detail, agentTitle, firstPrompt, ...bookmarks, ...tags].filter((text) =>
     text !== undefined
   );
+}
+
+/** This machine's name, which is the host of every session that names no other. */
+export function ownHost(): string {
+  return Deno.hostname().split(".")[0];
 }

@@ -54,6 +54,17 @@ export interface SessionRow extends JsonObject {
   moved_to?: string;
   /** The directory that the agent had recorded then. If it records another, that counts again. */
   moved_from?: string;
+  /** The machine on which the session began, if a sync brought it from there. */
+  host?: string;
+  /** The name and title that the agent on another machine has for it. */
+  host_name?: string;
+  host_title?: string;
+  /** When a sync told that it was deleted on another machine. */
+  deleted_at?: number;
+  /** It may hold what the user cut out of another session, so no sync sends it. */
+  local_only?: boolean;
+  /** When the star, the note, each tag and the summary last changed. */
+  changed_at?: Record<string, number>;
 }
 
 export const IN_PROGRESS: string = "in_progress";
