@@ -36,6 +36,22 @@ const folders: Setting<string[]> = {
   read: (value) => Array.isArray(value) && value.every((item) => typeof item === "string") ? value : undefined,
 };
 
+const PRICED_TOKENS = ["input", "output", "cache_read", "cache_write"] as const;
+/** What a million tokens of each kind cost. */
+export type Price = Partial<Record<typeof PRICED_TOKENS[number], number>>;
+
+function isPrice(value: unknown): value is Price {
+  return isObject(value) &&
+    Object.entries(value).every(([kind, amount]) =>
+      PRICED_TOKENS.some((known) => known === kind) && typeof amount === "number" && amount >= 0
+    );
+}
+
+const prices: Setting<Record<string, Price>> = {
+  expects: 'prices by model, such as { "MODEL": { "input": 3, "output": 15, "cache_read": 0.3, "cache_write": 3.75 } }',
+  read: (value) => isObject(value) && Object.values(value).every(isPrice) ? value as Record<string, Price> : undefined,
+};
+
 /** The keys of config.jsonc, apart from `AGENT.homes`. Defaults live with the code that uses them. */
 export const SETTINGS = {
   "list.limit": count("XMARKS_XL_LIMIT", 0),
@@ -49,6 +65,8 @@ export const SETTINGS = {
   "history.path": text(),
   "history.filter": text(),
   "keep": oneOf("all", "starred", "none"),
+  "recall.share": oneOf("account", "all"),
+  "prices": prices,
 };
 
 export type SettingKey = keyof typeof SETTINGS;

@@ -72,7 +72,13 @@ const responses: Protocol = (path, body, play) => {
     ? { type: "message", role: "assistant", id: newId("msg"), content: [{ type: "output_text", text: move.text }] }
     : move.script
     ? { type: "custom_tool_call", call_id: newId("call"), name: move.tool, input: move.script }
-    : { type: "function_call", call_id: newId("call"), name: move.tool, arguments: JSON.stringify(move.input) };
+    : {
+      type: "function_call",
+      call_id: newId("call"),
+      namespace: move.namespace,
+      name: move.tool,
+      arguments: JSON.stringify(move.input),
+    };
   const response = { id: newId("resp"), usage: { input_tokens: 1, output_tokens: 1, total_tokens: 2 } };
   return eventStream([
     { type: "response.created", response },

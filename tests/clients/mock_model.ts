@@ -2,7 +2,7 @@
 import type { Sandbox } from "../support/sandbox.ts";
 
 /** One reply: a text, or a call of the client's tool with that name. Codex's `exec` takes a script. */
-export type Move = { text: string } | { tool: string; input?: object; script?: string };
+export type Move = { text: string } | { tool: string; input?: object; script?: string; namespace?: string };
 
 /** What a request shows of the conversation: the user's texts, and null for each tool result. */
 export type Turns = (string | null)[];
