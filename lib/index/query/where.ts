@@ -1,5 +1,6 @@
 import { comparablePath } from "../../core/paths.ts";
 import type { Pattern } from "../../core/pattern.ts";
+import { ownHost } from "../../core/session.ts";
 import type { Index, SqlValue } from "../db/database.ts";
 import { eventsOfFile, type EventTable, LIST } from "../db/schema.ts";
 
@@ -17,6 +18,8 @@ export interface Filter {
   /** Only the sessions whose transcripts the user deleted, which are otherwise left out. */
   removed?: boolean;
   starred?: boolean;
+  /** The machine on which the session began. */
+  host?: string;
   tag?: string;
   /** A session must have been active in the range. Messages and commands go by their own time. */
   since?: number;
@@ -62,6 +65,9 @@ export function whereSession(where: Where, filter: Filter, dirColumns: string[] 
     const { homes, keys, isInverted } = filter.among;
     const isAmong = `coalesce(s.home IN ${LIST} OR s.key IN ${LIST}, 0)`;
     where.and(`${isAmong} = ?`, JSON.stringify(homes), JSON.stringify(keys), isInverted ? 0 : 1);
+  }
+  if (filter.host !== undefined) {
+    where.and("coalesce(s.session ->> 'host', ?) = ? COLLATE NOCASE", ownHost(), filter.host);
   }
   if (filter.starred) where.and("s.starred");
   if (filter.tag !== undefined) where.and("EXISTS (SELECT 1 FROM json_each(s.tags) WHERE value = ?)", filter.tag);

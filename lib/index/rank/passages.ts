@@ -1,4 +1,5 @@
 import type { Index } from "../db/database.ts";
+import { LIST } from "../db/schema.ts";
 import { decodePositions } from "../words/positions.ts";
 import {
   COLUMN_TYPES,
@@ -74,6 +75,15 @@ export class Passages {
         );
     this.#positions.set(word, lists);
     return lists;
+  }
+
+  /** Those of the words whose positions take at most so many bytes. */
+  rareAmong(words: string[], mostBytes: number): string[] {
+    return this.words.column(
+      `SELECT word FROM postings WHERE word IN ${LIST} GROUP BY word HAVING sum(length(positions)) <= ?`,
+      JSON.stringify(words),
+      mostBytes,
+    );
   }
 
   /** The numbers of an owner's passages. */

@@ -10,6 +10,7 @@ import { RANKED_PLACES } from "../words/schema.ts";
 import { bestContenders, type Circumstances, type Contender } from "./contenders.ts";
 import { type Passage, passageAt, type Spot } from "./excerpts.ts";
 import { spotsOfPhrase } from "./phrases.ts";
+import { favourSimilar } from "./similar.ts";
 import { type Reach, TextMatch } from "./text_match.ts";
 
 export interface RankQuery extends Filter, Partial<Reach>, Partial<Pick<Circumstances, "nearDirs" | "standInPasses">> {
@@ -42,9 +43,9 @@ export interface Ranked {
 }
 
 /** Unless some session has this much of the query, nothing is related to it. */
-const LEAST_COVERAGE = 0.15;
+const LEAST_COVERAGE = 0.12;
 /** A session whose score is less than this share of the best is left out. */
-const LEAST_SHARE = 0.15;
+const LEAST_SHARE = 0.1;
 /** The scores of a session that the query names by its hash, and of one that has nothing but a phrase or the time. */
 const [NAMED, BARE] = [1000, 1];
 /** Some hits prove to be gone, or inside a secret. */
@@ -64,6 +65,8 @@ export function rank(
     isTyping,
   );
   const match = new TextMatch(words, query, { ...request, places });
+  // One word says too little of a topic, and a list that changes at each key must be quick.
+  if (!isTyping && query.terms.length > 1) favourSimilar(index, match);
   noteStep("scoring the words");
   const phraseSpots = query.phrases.map((phrase) => spotsOfPhrase(words, index, phrase, { ...request, places, hides }));
   const contenders = relatedSessions(words, index, request, query, match, phraseSpots, [...named.values()].flat());

@@ -16,13 +16,13 @@ const PLACE_WEIGHTS: Record<RankedPlace, number> = {
 };
 
 /** BM25's two numbers: how slowly repeats of a word stop counting, and how much a text's length counts against it. */
-const OF_SESSION = { repeats: 1.2, length: 0.85 };
-const OF_PASSAGE = { repeats: 0.3, length: 0.7 };
+export const OF_SESSION = { repeats: 1.2, length: 0.85 };
+const OF_PASSAGE = { repeats: 0.3, length: 0.8 };
 const USUAL_PASSAGE_WORDS = 20;
 /** How much a word counts for the next passage, and for the one after that. */
-const [NEXT, SECOND_NEXT] = [0.6, 0.3];
+const [NEXT, SECOND_NEXT] = [0.4, 0.2];
 /** The bonus for two words that follow each other as in the query, and for two that are only near each other. */
-const [ADJACENT, NEAR] = [0.5, 0.1];
+const [ADJACENT, NEAR] = [0.7, 0.2];
 const EXTRA_TERM = 0.4;
 /** The steps in which `rough` counts a term's rarity. */
 const ROUGH_STEPS = 8;
@@ -115,6 +115,6 @@ function rarity(among: number, having: number): number {
 }
 
 /** 1 for one occurrence in a text of the usual length. More of them add less and less. */
-function saturated(count: number, relativeLength: number, { repeats, length }: typeof OF_SESSION): number {
+export function saturated(count: number, relativeLength: number, { repeats, length }: typeof OF_SESSION): number {
   return count * (repeats + 1) / (count + repeats * (1 - length + length * relativeLength));
 }

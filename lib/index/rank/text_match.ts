@@ -19,9 +19,10 @@ export interface Reach {
 /** The share of a session's score that comes from its best passage. The rest comes from all of its text. */
 const BEST_PASSAGE_SHARE = 0.45;
 /** A session's first words say what it is about. */
-const OPENING_FACTOR = 1.25;
-/** How hard a passage is held back each time that the number of its copies grows e times. */
-const BOILERPLATE = 0.15;
+const OPENING_FACTOR = 1.15;
+/** A passage with more copies than this is boilerplate. The more it has, the harder it is held back. */
+const HARMLESS_COPIES = 4;
+const BOILERPLATE = 0.25;
 
 /** Besides each session's likeliest passage, about this many are scored exactly. */
 const CLOSER_LOOKS = 1000;
@@ -33,14 +34,14 @@ export class TextMatch {
   readonly scores: Float32Array;
   /** For each owner, how many of its passages have any. */
   readonly hits: Int32Array;
-  readonly #passages: Passages;
+  readonly passages: Passages;
   readonly #sums: Scores;
   readonly #bestPassages: Int32Array;
   /** For each digest, how many of the passages that were looked at closely have it. */
   readonly #copies = new Uint16Array(2 ** 16);
 
   constructor(words: Index, query: Query, reach: Reach) {
-    const passages = this.#passages = new Passages(words);
+    const passages = this.passages = new Passages(words);
     leaveOut(words, passages, reach);
     this.terms = new Vocabulary(words, passages).resolve(query.terms);
     noteStep("finding the words");
@@ -61,7 +62,7 @@ export class TextMatch {
 
   /** When its best passage was written. 0 if that is in its notes, or there is none. */
   timeOf(owner: number): number {
-    return this.#passages.column("times")[this.#bestPassages[owner]] * 1000;
+    return this.passages.column("times")[this.#bestPassages[owner]] * 1000;
   }
 
   /** Where an owner's hits are, best first. A passage that owes its score to its neighbours gives way to them. */
@@ -71,24 +72,24 @@ export class TextMatch {
     const best = [0, -1, 1, -2, 2].map((step) => centre + step).reduce((one, other) =>
       rough[other] > rough[one] ? other : one
     );
-    yield this.#passages.spotAt(best);
-    const others = this.#passages.ofOwner(owner).filter((passage) => rough[passage] > 0 && passage !== best)
+    yield this.passages.spotAt(best);
+    const others = this.passages.ofOwner(owner).filter((passage) => rough[passage] > 0 && passage !== best)
       .map((passage) => ({ passage, score: rough[passage] * this.#sums.ofPassage(passage) * this.#novelty(passage) }));
-    for (const { passage } of others.sort((a, b) => b.score - a.score)) yield this.#passages.spotAt(passage);
+    for (const { passage } of others.sort((a, b) => b.score - a.score)) yield this.passages.spotAt(passage);
   }
 
   /** Where an owner first has a word, if it does. */
   spotOfWord(owner: number, word: string): Spot | undefined {
-    const { owners } = this.#passages;
-    for (const list of this.#passages.positionsOf(word)) {
+    const { owners } = this.passages;
+    for (const list of this.passages.positionsOf(word)) {
       const position = list.find((position) => owners[position >> PLACE_BITS] === owner);
-      if (position !== undefined) return this.#passages.spotAt(position >> PLACE_BITS);
+      if (position !== undefined) return this.passages.spotAt(position >> PLACE_BITS);
     }
   }
 
   /** Those with the highest rough scores, and the one with the highest in each session. */
   #likeliestPassages(): number[] {
-    const [{ rough }, { owners }, hits, best] = [this.#sums, this.#passages, this.hits, this.#bestPassages];
+    const [{ rough }, { owners }, hits, best] = [this.#sums, this.passages, this.hits, this.#bestPassages];
     const matched = new Int32Array(rough.length);
     const withScore = new Int32Array(2 ** 16);
     let count = 0, least = 0;
@@ -113,8 +114,8 @@ export class TextMatch {
 
   /** Finds each owner's best passage among these, and joins its score with that of the whole session. */
   #scoreOwners(passages: number[]): void {
-    const { owners } = this.#passages;
-    const [places, digests] = [this.#passages.column("places"), this.#passages.column("digests")];
+    const { owners } = this.passages;
+    const [places, digests] = [this.passages.column("places"), this.passages.column("digests")];
     for (const passage of passages) this.#copies[digests[passage]]++;
     const ofOwners = new Float32Array(this.scores.length);
     for (const passage of passages) {
@@ -130,8 +131,8 @@ export class TextMatch {
 
   /** Less than 1 for a passage that is said over and over. */
   #novelty(passage: number): number {
-    const copies = this.#copies[this.#passages.column("digests")[passage]];
-    return copies <= 2 ? 1 : 1 / (1 + BOILERPLATE * Math.log(copies / 2));
+    const copies = this.#copies[this.passages.column("digests")[passage]];
+    return copies <= HARMLESS_COPIES ? 1 : 1 / (1 + BOILERPLATE * Math.log(copies / HARMLESS_COPIES));
   }
 }
 
