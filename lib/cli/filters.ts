@@ -42,6 +42,11 @@ export const FILTER_FLAGS: Flag[] = [
   { name: "json", help: "print one JSON object per line" },
 ];
 
+/** The same for a command in which some of them mean something else, with the help for those by their name. */
+export function filterFlagsWith(helps: Record<string, string>): Flag[] {
+  return FILTER_FLAGS.map((flag) => ({ ...flag, help: helps[flag.name] ?? flag.help }));
+}
+
 /** The filters by what a session left behind, which `xl` and the picker share. */
 export const TRACE_FLAGS: Flag[] = [
   { name: "file", value: "PATH", complete: "file", help: "only sessions that edited PATH, or a file below it" },

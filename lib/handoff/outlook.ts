@@ -1,9 +1,6 @@
-import type { Repository } from "../core/repository.ts";
-import { maskSecrets } from "../core/secrets/mask.ts";
 import { ancestryOf } from "./ancestry.ts";
 import type { Draft } from "./draft.ts";
-import { LogFolders } from "./folders.ts";
-import { authorsOf, type Change, changesOf, keyedItem, mayCloseOthers, type Standing, standingItems } from "./items.ts";
+import { type Change, changesOf, keyedItem, mayCloseOthers, type Standing, standingItems } from "./items.ts";
 import { isSameText } from "./log_body.ts";
 import type { Log } from "./logs.ts";
 import { type LastingSection, plainText } from "./plain_text.ts";
@@ -80,38 +77,4 @@ export function remarkOn({ origin, closedOn }: OpenItem): string {
 /** A text that a model copied from a brief, without what `remarkOn` added. */
 export function withoutRemark(text: string): string {
   return text.replace(/ \((?:from (?:an earlier )?\S+|done on \S+, not merged here)\)$/, "");
-}
-
-/** A decision, to-do, blocker or open question, for a report. */
-export interface RecordedItem {
-  section: LastingSection;
-  /** Masked. */
-  text: string;
-  time: number;
-  /** The branch's name today, or the last that it had. */
-  branch: string;
-  /** The ids of the sessions that wrote it. What the user noted has none. */
-  sessions: string[];
-}
-
-/**
- * What was first recorded in a time range, on any branch of a repository, and has not been closed or withdrawn since.
- * Oldest first. `gone` comes from `Store.goneIds`.
- */
-export function recordedItems(
-  repository: Repository,
-  gone: Set<string>,
-  { since = 0, until = Infinity }: { since?: number; until?: number } = {},
-): RecordedItem[] {
-  const changes = readWork(new LogFolders(repository), { gone }).flatMap(changesOf);
-  return standingItems(changes, { isSeen: () => true, hasSurvived: () => true }).filter(({ entry: { time } }) =>
-    time >= since && time <= until
-  )
-    .map((item) => ({
-      section: item.section,
-      text: maskSecrets(item.text),
-      time: item.entry.time,
-      branch: item.work.name,
-      sessions: authorsOf(item),
-    }));
 }

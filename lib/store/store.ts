@@ -49,6 +49,7 @@ import { DetailSearch } from "./detail_search.ts";
 import { OpenSessions } from "./open_sessions.ts";
 import { RankedSearch } from "./ranked_search.ts";
 import type { Run } from "./types.ts";
+import { Usage } from "./usage.ts";
 
 export type Place = SearchedTable | "notes";
 
@@ -68,6 +69,7 @@ export class Store implements Context, Disposable {
   readonly open: OpenSessions = new OpenSessions(this.#access);
   readonly conversations: Conversations = new Conversations(this.#access, this.open);
   readonly details: DetailSearch = new DetailSearch(this.#access);
+  readonly usage: Usage = new Usage(this.#access);
   readonly ranking: RankedSearch;
   readonly #warnings = new Set<string>();
   readonly #index: CurrentIndex;

@@ -1,7 +1,7 @@
 import { UsageError, UserError } from "../../core/errors.ts";
 import { workingDir } from "../../core/paths.ts";
 import { findRepository } from "../../core/repository.ts";
-import type { Session } from "../../core/session.ts";
+import { type Session, sessionKey } from "../../core/session.ts";
 import { typedQuery } from "../../core/words/query.ts";
 import { bestSessions } from "../../recall/best.ts";
 import type { Store } from "../../store/store.ts";
@@ -58,7 +58,7 @@ export const command: Command = {
     const { chosen, remark } = lastTurns(all, last);
     const origins = (await store.conversations.originsOf(session)).map(({ hash }) => hash).join(", ");
     const remarks = [origins && cleanLine(`forked from ${origins}, where the earlier messages are`), remark];
-    const view = viewOf(args, store, session, remarks.filter(Boolean));
+    const view = await viewOf(args, store, session, remarks.filter(Boolean));
     const parts = rendered(view, store.conversations.detailed(session, chosen, detailsWanted(args)));
     if (args.has("json")) { for await (const part of parts) print(part); }
     else await page((await parts.next()).value, parts);
@@ -110,9 +110,10 @@ function detailsWanted(args: Args): DetailQuery {
   return { output, diffs: args.has("diff") || args.has("html") };
 }
 
-function viewOf(args: Args, store: Store, session: Session, remarks: string[]): ConversationView {
+async function viewOf(args: Args, store: Store, session: Session, remarks: string[]): Promise<ConversationView> {
   if (args.has("json")) return jsonView(session);
-  if (args.has("markdown")) return markdownView(session, documentHead(store, session, remarks));
-  if (args.has("html")) return pageView(session, documentHead(store, session, remarks));
-  return textView(session, sessionDetails(store, session) + (remarks.length > 0 ? `\n${footer(remarks)}` : ""));
+  const usage = (await store.usage.ofSessions([session])).get(sessionKey(session));
+  if (args.has("markdown")) return markdownView(session, documentHead(store, session, remarks, usage));
+  if (args.has("html")) return pageView(session, documentHead(store, session, remarks, usage));
+  return textView(session, sessionDetails(store, session, usage) + (remarks.length > 0 ? `\n${footer(remarks)}` : ""));
 }

@@ -26,6 +26,14 @@ export function formatShortAge(time: number | undefined, now: number): string {
   return days < 365 ? `${Math.floor(days / 30.5)}mo` : `${Math.floor(days / 365)}y`;
 }
 
+/** `Fri Jan 1`, with the year unless it is this one. */
+export function formatDay(time: number): string {
+  const date = new Date(time);
+  const [weekday, month] = date.toDateString().split(" ");
+  const year = date.getFullYear() === new Date().getFullYear() ? "" : ` ${date.getFullYear()}`;
+  return `${weekday} ${month} ${date.getDate()}${year}`;
+}
+
 /** RFC 3339, for `--json`. */
 export function formatTime(time: number | undefined): string | null {
   return time ? new Date(time).toJSON() : null;

@@ -3,12 +3,14 @@ import { isWithin, withTilde } from "../../core/paths.ts";
 import { maskSecrets } from "../../core/secrets/mask.ts";
 import type { Session } from "../../core/session.ts";
 import { formatLocal } from "../../core/time.ts";
+import type { Slice } from "../../core/usage.ts";
 import type { DetailedStep } from "../../store/conversations.ts";
 import type { Store } from "../../store/store.ts";
 import type { Step } from "../../store/types.ts";
 import { cleanLine } from "./clean.ts";
 import { tagList, titleWithoutNote } from "./session_view.ts";
 import { bold, cyan, dim, green } from "./terminal.ts";
+import { usageFields } from "./usage_view.ts";
 
 /** One form of a conversation, as text that is made while the steps come in. */
 export interface ConversationView {
@@ -94,7 +96,7 @@ export function shortPath(path: string, { dir }: Session): string {
 }
 
 /** The Store leaves notes and names as they were typed, so they are masked here. */
-export function documentHead(store: Store, session: Session, remarks: string[]): DocumentHead {
+export function documentHead(store: Store, session: Session, remarks: string[], usage?: Slice[]): DocumentHead {
   const { id, note, tool, dir, branch } = session;
   const fit = (text: string): string => cleanLine(maskSecrets(text));
   const title = titleWithoutNote(store, session) ?? note;
@@ -104,6 +106,7 @@ export function documentHead(store: Store, session: Session, remarks: string[]):
     Branch: branch,
     Note: note !== title && note,
     Tags: tagList(session),
+    ...usageFields(usage),
   }).flatMap(([name, value]): [string, string][] => value ? [[name, fit(value)]] : []);
   return { title: title ? fit(title) : cleanLine(id), facts: [["Session", cleanLine(id)], ...facts], remarks };
 }

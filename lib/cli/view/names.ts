@@ -9,8 +9,8 @@ import { displayWidth, ELLIPSIS, endThatFits, startThatFits, truncate } from "./
 const LEAST_START = 4;
 const SEPARATOR = /[-_/. ]/;
 
-/** Each directory's last name. On a terminal, those that share one also get the nearest folder that differs. */
-export function dirLabels(dirs: string[], width: number): string[] {
+/** Each directory's last name. If it `tellsApart`, those that share one also get the nearest folder that differs. */
+export function dirLabels(dirs: string[], width: number, tellsApart: boolean = isOnTerminal()): string[] {
   const home = homeDir();
   const partsOf = (dir: string): string[] => {
     const parts = dir.split(/[/\\]/).filter(Boolean).reverse();
@@ -21,7 +21,7 @@ export function dirLabels(dirs: string[], width: number): string[] {
     const paths = group.map((dir) => partsOf(isAscii(dir) ? dir : dir.normalize()));
     for (const [nth, parts] of paths.entries()) {
       const depth = parts.findIndex((part, at) => paths.some((other) => other[at] !== part));
-      names.set(group[nth], depth > 0 && isOnTerminal() ? `${parts[depth]}/${name}` : name);
+      names.set(group[nth], depth > 0 && tellsApart ? `${parts[depth]}/${name}` : name);
     }
   }
   return shortNames(dirs.map((dir) => names.get(dir)!), width);

@@ -2,8 +2,9 @@ import { findAgent } from "../../agents/registry.ts";
 import { accountOf } from "../../agents/shared/homes.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { withTilde } from "../../core/paths.ts";
-import { type Session, titleOf } from "../../core/session.ts";
+import { ownHost, type Session, titleOf } from "../../core/session.ts";
 import { formatLocal } from "../../core/time.ts";
+import type { Slice } from "../../core/usage.ts";
 import { IN_PROGRESS } from "../../marks/rows.ts";
 import type { Store } from "../../store/store.ts";
 import type { Hit } from "../../store/types.ts";
@@ -12,6 +13,7 @@ import { cleanBlock, cleanLine } from "./clean.ts";
 import { dirLabels, shortNames } from "./names.ts";
 import { type Column, renderTable, USUAL_TEXT_WIDTH } from "./table.ts";
 import { bold, cyan, dim, green, isOnTerminal, terminalWidth, yellow } from "./terminal.ts";
+import { usageFields, usageJson } from "./usage_view.ts";
 import { displayWidth, truncate, wrap } from "./width.ts";
 
 const NARROW_TERMINAL = 100;
@@ -48,6 +50,16 @@ function nameWidth(): number {
   return isOnTerminal() && terminalWidth() >= WIDE_TERMINAL ? 40 : 28;
 }
 
+function hostOf({ host }: Session): string {
+  return host ?? ownHost();
+}
+
+/** A column for the host, if the sessions began on several. */
+function hostColumns(sessions: Session[]): Column<Session>[] {
+  const isMixed = sessions.some(({ host }) => host) && new Set(sessions.map(hostOf)).size > 1;
+  return isMixed ? [{ header: "HOST", cell: hostOf, maxWidth: nameWidth(), shorten: shortNames }] : [];
+}
+
 function branchColumn(): Column<Session> {
   const cell = ({ branch }: Session): string => branch ?? "-";
   return { header: "BRANCH", cell, maxWidth: nameWidth(), shorten: shortNames, isOptional: true, paint: dim };
@@ -69,6 +81,7 @@ export function sessionColumns(store: Store, sessions: Session[]): Column<Sessio
   return [
     hashColumn(itself),
     ...sessions.some(({ tool }) => tool !== "claude") ? [agentColumn(itself)] : [],
+    ...hostColumns(sessions),
     dirColumn(({ dir }: Session) => dir),
     ...isOnTerminal() && sessions.some(({ branch }) => branch) ? [branchColumn()] : [],
     summaryColumn(store),
@@ -147,7 +160,7 @@ export function fieldLines(fields: Record<string, string | false | undefined>): 
 }
 
 /** The form of `xl -l`. */
-export function sessionDetails(store: Store, session: Session): string {
+export function sessionDetails(store: Store, session: Session, usage?: Slice[]): string {
   const { id, hash, starred, tool, dir, branch, updated, oddDate, note, detail, tags } = session;
   const fields = fieldLines({
     Starred: starred && "yes",
@@ -156,10 +169,12 @@ export function sessionDetails(store: Store, session: Session): string {
     Status: store.open.has(session) ? "in progress (open now)" : session.reason === IN_PROGRESS && "in progress",
     State: stateSentence(store, session),
     Hash: hash,
+    Host: session.host !== undefined && session.host !== ownHost() && session.host,
     Account: sessionAccount(session),
     Dir: dir ? withTilde(dir) : "-",
     Branch: branch ?? "-",
     Date: oddDate ?? (updated ? formatLocal(updated) : "-"),
+    ...usageFields(usage),
     Deleted: session.removedAt !== undefined && formatLocal(session.removedAt),
   });
   const title = titleWithoutNote(store, session);
@@ -172,6 +187,11 @@ export function sessionDetails(store: Store, session: Session): string {
 }
 
 /** The fields of `xl --json`. */
+export function listedJson(store: Store, session: Session, usage?: Slice[]): JsonObject {
+  return Object.assign(sessionJson(store, session), usageJson(usage, Boolean(session.transcript || session.kept)));
+}
+
+/** The fields that describe a session in any command's `--json`. */
 export function sessionJson(store: Store, session: Session): JsonObject {
   const activity = store.open.stateOf(session);
   return {
@@ -179,6 +199,7 @@ export function sessionJson(store: Store, session: Session): JsonObject {
     hash: session.hash,
     tool: session.tool,
     home: session.home,
+    host: hostOf(session),
     account: sessionAccount(session),
     dir: session.dir ?? null,
     branch: session.branch ?? null,

@@ -1,13 +1,16 @@
 import type { Index } from "./database.ts";
 
 /** Raise this when the schema changes, or how sessions are described. A reader's own changes go in its `version`. */
-const SCHEMA_VERSION: number = 10;
+const SCHEMA_VERSION: number = 11;
 
 /** The length of a hash that collides with no other, and of a session's `stem`. */
 export const HASH_LENGTH: number = 6;
 
 /** An event's id is its file's id times this, plus its number in the file. One file's events are thus a range. */
 export const IDS_PER_FILE: number = 2 ** 26;
+
+/** A row of `usage` sums this many events of a file at most, so that a change in a huge one costs little. */
+export const EVENTS_PER_PART: number = 2 ** 10;
 
 export const EVENT_TABLES = ["prompts", "replies", "commands", "edits", "calls"] as const;
 export type EventTable = typeof EVENT_TABLES[number];
@@ -32,6 +35,18 @@ function eventTable(name: EventTable, columns: string): string {
 
 const COMMAND_COLUMNS = `repeats TEXT, status TEXT, reported_for TEXT, call TEXT, actor TEXT, background INTEGER,
   exit_code INTEGER, output TEXT, commits TEXT, cwd TEXT, not_posix INTEGER, errors TEXT,`;
+
+/** Removes the sum that holds an event when one of these columns changes. Describing its session makes it anew. */
+function usageTrigger(table: EventTable, ...more: string[]): string {
+  const columns = ["duplicate", ...more];
+  const [before, after] = ["old", "new"].map((row) => columns.map((column) => `${row}.${column}`));
+  return `CREATE TRIGGER ${table}_usage AFTER UPDATE OF ${columns} ON ${table} WHEN (${before}) IS NOT (${after})
+    BEGIN DELETE FROM usage WHERE part = old.id / ${EVENTS_PER_PART}; END;`;
+}
+
+const PARTS_PER_FILE = IDS_PER_FILE / EVENTS_PER_PART;
+const FORGET_USAGE_OF_FILE =
+  `BEGIN DELETE FROM usage WHERE part BETWEEN old.id * ${PARTS_PER_FILE} AND (old.id + 1) * ${PARTS_PER_FILE} - 1; END`;
 
 export const SCHEMA: string = `
   CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -67,7 +82,7 @@ export const SCHEMA: string = `
   CREATE TABLE sessions (
     key TEXT PRIMARY KEY, id TEXT, tool TEXT, stem TEXT, hash TEXT, listed INTEGER, hidden TEXT, starred INTEGER,
     headless INTEGER, updated INTEGER, home TEXT, dir TEXT, branch TEXT, unkept_since INTEGER, unreadable INTEGER,
-    repository TEXT, worktree TEXT, tags TEXT, sighting TEXT, about TEXT, session TEXT,
+    repository TEXT, worktree TEXT, tags TEXT, sighting TEXT, session TEXT,
     revision INTEGER
   );
   CREATE INDEX sessions_in_brief ON sessions (key, hidden, hash, starred, dir, revision);
@@ -87,6 +102,20 @@ export const SCHEMA: string = `
   ${eventTable("commands", COMMAND_COLUMNS)}
   CREATE INDEX commands_reported ON commands (reported_for, repeats) WHERE reported_for IS NOT NULL;
   CREATE INDEX commands_jobs ON commands (time) WHERE background;
+
+  CREATE TABLE usage (
+    part INTEGER PRIMARY KEY, session TEXT, events INTEGER, subagent INTEGER, first INTEGER, last INTEGER, stretches TEXT
+  );
+  CREATE INDEX usage_by_session ON usage (session, events);
+  ${usageTrigger("prompts", "undone")}
+  ${usageTrigger("replies")}
+  ${usageTrigger("edits")}
+  ${usageTrigger("calls", "input", "output", "cache_read", "cache_write")}
+  ${usageTrigger("commands", "searched", "status", "commits", "errors")}
+  CREATE TRIGGER file_forgotten AFTER DELETE ON files ${FORGET_USAGE_OF_FILE};
+  CREATE TRIGGER file_trimmed AFTER UPDATE OF trimmed ON files ${FORGET_USAGE_OF_FILE};
+  CREATE TRIGGER file_reassigned AFTER UPDATE OF session, role ON files
+    WHEN (old.session, old.role) IS NOT (new.session, new.role) ${FORGET_USAGE_OF_FILE};
   PRAGMA user_version = ${SCHEMA_VERSION};
 `;
 

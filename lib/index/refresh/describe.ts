@@ -5,12 +5,12 @@ import { asArray, asInteger, asText } from "../../core/json.ts";
 import { basename, comparablePath } from "../../core/paths.ts";
 import { remoteName } from "../../core/repository.ts";
 import { maskSecrets } from "../../core/secrets/mask.ts";
-import { nameOfKey, type Session, sessionKey, textsAbout } from "../../core/session.ts";
-import { fold } from "../../core/text.ts";
+import { nameOfKey, type Session, sessionKey } from "../../core/session.ts";
 import { parseDate } from "../../core/time.ts";
 import { IN_PROGRESS, promptSummary, type SessionRow, tagsOf } from "../../marks/rows.ts";
-import { type Index, storable } from "../db/database.ts";
+import type { Index } from "../db/database.ts";
 import { EVENT_TABLES, idRange, LIST, UNDONE } from "../db/schema.ts";
+import { updateUsage } from "../usage/update.ts";
 import type { Changes } from "./changes.ts";
 import { assignHashes, stemOf } from "./hashes.ts";
 import { ownPrompts } from "./own_prompts.ts";
@@ -36,7 +36,7 @@ interface MainFile {
   facts: Facts;
 }
 
-/** Makes the row in `sessions` anew for every session that a refresh touched. */
+/** Makes the row in `sessions` anew, and brings `usage` up to date, for every session that a refresh touched. */
 export async function describeSessions(index: Index, changes: Changes, roots: Followed[]): Promise<void> {
   const stems = new Set<string>();
   const removals = new RemovalWatch(index, roots);
@@ -57,14 +57,16 @@ export async function describeSessions(index: Index, changes: Changes, roots: Fo
     }
     if (!session) {
       if (index.run("DELETE FROM sessions WHERE key = ?", key) > 0) removals.forget(key);
+      index.run("DELETE FROM usage WHERE session = ?", key);
       continue;
     }
     // Of other sessions, nothing is left to hide once the transcript is gone.
     const isStored = known.line !== null || known.kept || known.reported;
     const sighting = isStored && session.transcript ? removals.sawTranscript(session, known.sighting) : null;
-    if (isStored && !session.transcript) session.removedAt = removals.removalOf(session);
+    if (isStored && !session.transcript) session.removedAt ??= removals.removalOf(session);
     storeSession(index, session, { ...known, stem: stem!, sighting });
     if (known.reported) hideRepeatedReports(index, key);
+    updateUsage(index, key, Boolean(known.reported) || !session.transcript);
   }
   for (const stem of stems) assignHashes(index, stem);
   await removals.save();
@@ -83,14 +85,13 @@ function storeSession(index: Index, session: Session, { stem, hash, sighting, li
   const { id, tool, home, dir, branch, starred, headless, updated = 0, kept, unreadable, idleSince = null } = session;
   const { repository = null, worktree, tags } = session;
   const isListed = line !== null || Boolean(session.prompts);
-  const about = [...textsAbout(session), branch, dir && basename(dir)].filter(Boolean).join("\n");
   index.run(
-    "INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, random() >> 16)",
+    "INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, random() >> 16)",
     ...[sessionKey(session), id, tool, stem, hash ?? stem, Number(isListed)],
     ...[parked ? "parked" : session.removedAt ? "removed" : null, Number(starred), Number(headless), updated, home],
     ...[dir ? comparablePath(dir) : null, branch ?? null, isListed && !kept && !headless ? idleSince : null],
     ...[unreadable ? 1 : 0, repository, worktree ?? dir ?? null, tags ? JSON.stringify(tags) : null],
-    ...[sighting, storable(fold(about)), JSON.stringify(session)],
+    ...[sighting, JSON.stringify(session)],
   );
 }
 
@@ -134,14 +135,15 @@ function describe(index: Index, key: string, known: Known): Session | undefined 
     home,
     dir: movedTo ?? recordedDir,
     ...movedTo && { moved: true, recordedDir },
+    host: asText(row?.host),
     branch: facts.branch,
     repository: asText(row?.repository) ?? (facts.remote && remoteName(facts.remote)),
     worktree: asText(row?.worktree),
     tags: tags.length > 0 ? tags : undefined,
     todos: facts.todos?.length ? facts.todos.map(maskSecrets) : undefined,
     approvedPlan: facts.approvedPlan,
-    name: facts.name ?? known.name ?? undefined,
-    agentTitle: masked(facts.title ?? known.title),
+    name: facts.name ?? known.name ?? asText(row?.host_name),
+    agentTitle: masked(facts.title ?? known.title ?? row?.host_title),
     modelSummary: row?.summary_source ? summary : undefined,
     firstPrompt: opening ? promptSummary(opening) : row?.summary_source ? undefined : summary,
     detail: masked(row?.detail),
@@ -166,6 +168,7 @@ function describe(index: Index, key: string, known: Known): Session | undefined 
     idleSince: present && Math.min(present.updated, present.modified ?? Infinity),
     unreadable: newest?.unreadable === 1 || undefined,
     kept: known.kept === 1,
+    removedAt: asInteger(row?.deleted_at),
   };
 }
 

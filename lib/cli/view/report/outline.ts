@@ -1,0 +1,123 @@
+// What the text and the Markdown of a report both say.
+import { daysFrom } from "../../../core/dates/days.ts";
+import { maskSecrets } from "../../../core/secrets/mask.ts";
+import { clip, plural } from "../../../core/text.ts";
+import { formatLocal } from "../../../core/time.ts";
+import type { LastingSection } from "../../../handoff/plain_text.ts";
+import type { ProjectReport, ReportedSession } from "../../../report/report.ts";
+import { totalsOf } from "../../../report/totals.ts";
+import type { Filter } from "../../../store/types.ts";
+import { formatDay } from "../age.ts";
+import { cleanLine } from "../clean.ts";
+import { parseInline } from "../markdown/inline.ts";
+import { dirLabels } from "../names.ts";
+import { formatDuration } from "../usage_view.ts";
+
+/** All texts are single lines that are safe for a terminal. */
+export interface Outline {
+  heading: string;
+  figures: string;
+  projects: OutlinedProject[];
+}
+
+export interface OutlinedProject {
+  name: string;
+  figures: string;
+  sessions: OutlinedSession[];
+  /** Tells of the scripted runs that are left out. */
+  remark?: string;
+  lists: [heading: string, items: string[]][];
+}
+
+export interface OutlinedSession {
+  hash: string;
+  title: string;
+  /** Its agent, branch and active time. */
+  facts: string[];
+  summary?: string;
+  commits: { id?: string; subject: string }[];
+}
+
+const HEADINGS: Record<LastingSection, string> = {
+  decisions: "Decisions",
+  todos: "To do",
+  open: "Open questions",
+  blockers: "Blockers",
+};
+const SUMMARY_LENGTH = 320;
+/** More scripted runs than this in one project are automation, and would bury the rest. */
+const FEW_SCRIPTED_RUNS = 3;
+
+export function outlineOf(reports: ProjectReport[], range: Filter, showsAllScripted: boolean): Outline {
+  const names = projectNames(reports);
+  const projects = reports.map(({ sessions, items }, at): OutlinedProject => {
+    const routine = sessions.filter(({ session, commits }) => session.headless && !session.starred && !commits.length);
+    const folded = new Set(showsAllScripted || routine.length <= FEW_SCRIPTED_RUNS ? [] : routine);
+    const lists = Object.entries(HEADINGS).map(([name, heading]): [string, string[]] => {
+      return [heading, items.filter(({ section }) => section === name).map(({ text }) => cleanLine(text))];
+    });
+    return {
+      name: names[at],
+      figures: figuresOf(sessions),
+      sessions: sessions.filter((session) => !folded.has(session)).map(outlinedSession),
+      remark: folded.size > 0 ? `${plural(folded.size, "scripted run")} without a commit` : undefined,
+      lists: lists.filter(([, texts]) => texts.length > 0),
+    };
+  });
+  return { heading: rangeText(range), figures: figuresOf(reports.flatMap(({ sessions }) => sessions)), projects };
+}
+
+export function projectNames(reports: ProjectReport[]): string[] {
+  return dirLabels(reports.map(({ path }) => path || "elsewhere"), Infinity, true);
+}
+
+/** A report is for handing on, and the Store leaves notes and names as they were typed. */
+export function reportedTitle({ session }: ReportedSession): string | undefined {
+  return session.title && maskSecrets(session.title);
+}
+
+function outlinedSession(reported: ReportedSession): OutlinedSession {
+  const { session: { hash, tool, branch }, slices, summary, commits } = reported;
+  const { active } = totalsOf(slices);
+  const title = cleanLine(reportedTitle(reported) ?? "(no title)");
+  const told = summary && firstSentences(withoutMarkup(cleanLine(summary)));
+  return {
+    hash,
+    title,
+    facts: [tool, branch ?? [], active >= 1000 ? formatDuration(active) : []].flat().map(cleanLine),
+    summary: told === title ? undefined : told,
+    commits: commits.map(({ id, subject }) => ({ id, subject: cleanLine(subject ?? "(subject unknown)") })),
+  };
+}
+
+/** A reply is Markdown that was put on one line, where its headings and code blocks make no sense. */
+function withoutMarkup(text: string): string {
+  const prose = text.replace(/ ?```.*?(?:```|$)/g, "").replace(/(^| )#{2,6} /g, "$1");
+  return parseInline(prose).map((run) => run.text).join("").trim();
+}
+
+function firstSentences(text: string): string {
+  if (text.length <= SUMMARY_LENGTH) return text;
+  const start = clip(text, SUMMARY_LENGTH);
+  return /^.{80,}(?:[.!?](?= )|[。！？])/.exec(start)?.[0] ?? `${start.replace(/ \S{0,30}$/, "")}…`;
+}
+
+function figuresOf(sessions: ReportedSession[]): string {
+  const { active } = totalsOf(sessions.flatMap(({ slices }) => slices));
+  const commits = sessions.flatMap(({ commits }) => commits).length;
+  return [
+    sessions.length > 0 && plural(sessions.length, "session"),
+    commits > 0 && plural(commits, "commit"),
+    active >= 1000 && `${formatDuration(active)} active`,
+  ].filter(Boolean).join(", ");
+}
+
+/** `Since Fri Jan 1`, `Mon Dec 28 to Wed Dec 30 14:00`, or one day. */
+export function rangeText({ since = 0, until }: Filter): string {
+  const moment = (time: number, edge: number): string =>
+    formatDay(time) +
+    (daysFrom(new Date(edge), 0).start.getTime() === edge ? "" : formatLocal(time).slice(-" HH:MM".length));
+  const start = moment(since, since);
+  if (until === undefined) return `Since ${start}`;
+  return [...new Set([start, moment(until, until + 1)])].join(" to ");
+}

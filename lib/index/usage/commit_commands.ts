@@ -1,0 +1,79 @@
+// What a command's text and result tell of the commits that it made, without asking git.
+
+export interface CommitCommand {
+  text: string;
+  status: string;
+  /** The ids that git announced, separated by spaces. */
+  commits: string | null;
+  errors: string | null;
+}
+
+export interface MadeCommit {
+  /** Absent if git was told to be quiet, or its output went elsewhere. */
+  id?: string;
+  /** As the command has it. */
+  subject?: string;
+  /** It replaces the commit before it. */
+  amends: boolean;
+}
+
+interface Invocation extends Omit<MadeCommit, "id"> {
+  isSilent: boolean;
+}
+
+const HERE_DOCUMENT = /<<-?[ \t]*(["']?)(\w+)\1(.*)\n([^]*?)\n[ \t]*\2\b/g;
+const QUOTED = /'([^']*)'|"((?:[^"\\]|\\[^])*)"|\\[^]/g;
+/** Stands for a text that was set aside. The index holds no NUL. */
+const PLACEHOLDER = /\0(\d+)\0/g;
+const GIT_COMMIT = new RegExp(
+  String.raw`(?:^|[;&|({\n]|\b(?:then|do|else|env|command|time) )[ \t]*(?:\w+=\S* +)*(?:[\w/]*/)?git` +
+    String.raw`(?: +-[Cc] +\S+| +--[\w-]+(?:=\S+)?)* +commit(?![\w-])((?:>&|&>|[^;&|\n])*)(?=(\|(?!\|))?)`,
+  "g",
+);
+
+/** In order. A commit that git did not announce counts only if the command shows why, and went well. */
+export function commitsMadeBy({ text, status, commits, errors }: CommitCommand): MadeCommit[] {
+  const ids = commits?.split(" ") ?? [];
+  const invocations = invocationsIn(text);
+  const loud = invocations.filter(({ isSilent }) => !isSilent).length;
+  let spareIds = ids.length - loud;
+  const wentWell = status === "completed" && !/^(?:fatal|error):|nothing to commit/m.test(errors ?? "");
+  const made = invocations.flatMap(({ isSilent, ...commit }): MadeCommit[] => {
+    const id = !isSilent || spareIds-- > 0 ? ids.shift() : undefined;
+    return id || (isSilent && wentWell) ? [{ ...commit, id }] : [];
+  });
+  // Those that are left come from a loop, a cherry-pick or a revert.
+  return [...made, ...ids.map((id) => ({ id, amends: false }))];
+}
+
+/** Each `git commit` in a command line. Quoted texts are set aside first, since they may mention one. */
+function invocationsIn(command: string): Invocation[] {
+  const texts: string[] = [];
+  const setAside = (text: string): string => `\0${texts.push(text) - 1}\0`;
+  const restored = (word: string): string => word.replace(PLACEHOLDER, (_, nth) => restored(texts[nth]));
+  const bare = command.replace(HERE_DOCUMENT, (_, _quote, _name, rest, body) => `<<${setAside(body)}${rest}`)
+    .replace(QUOTED, (escape, single, double) => {
+      if (escape === "\\\n") return " ";
+      return setAside(single ?? double?.replace(/\\(["\\$`])/g, "$1") ?? escape.slice(1));
+    });
+  return Array.from(bare.matchAll(GIT_COMMIT)).flatMap(([, words, pipe]) => {
+    if (/ (?:--dry-run|--help|-h)\b/.test(words)) return [];
+    const message = /(?: -[a-z]*?m *| --message[= ]|<<<? *)([^\s)]+)/.exec(words)?.[1];
+    return {
+      subject: message && subjectOf(restored(message)),
+      amends: / --amend\b/.test(words),
+      isSilent: pipe !== undefined || / (?:-[a-ln-z]*q|--quiet\b)|[^2]>(?!&)/.test(words),
+    };
+  });
+}
+
+/** Undefined if the shell would have put something else in its place. */
+function subjectOf(message: string): string | undefined {
+  const [subject] = message.replace(/^\$\(\s*cat\s*<</, "").trim().split("\n");
+  return /^\$|\$[({]/.test(subject) ? undefined : subject.trim() || undefined;
+}
+
+/** How many commits the command added. */
+export function countNewCommits(command: CommitCommand): number {
+  return commitsMadeBy(command).filter(({ amends }) => !amends).length;
+}

@@ -1,0 +1,108 @@
+import { daysFrom } from "../core/dates/days.ts";
+import { isWithin } from "../core/paths.ts";
+import { worktreesOf } from "../core/repository.ts";
+import { type Session, sessionKey } from "../core/session.ts";
+import type { Slice } from "../core/usage.ts";
+import { substanceOf } from "../handoff/substance.ts";
+import type { Store } from "../store/store.ts";
+import type { Filter } from "../store/types.ts";
+import { distinctCommits, type ReportedCommit } from "./commits.ts";
+import { hasLogsSince, itemsOf, type ReportedItem, type Telling } from "./items.ts";
+import { type Project, projectsOfSessions } from "./projects.ts";
+
+export interface ReportedSession {
+  session: Session;
+  /** What it did within the range. Never empty. */
+  slices: Slice[];
+  /** The model's summary, or else the last reply in the range that says something. */
+  summary?: string;
+  commits: ReportedCommit[];
+}
+
+export interface ProjectReport {
+  /** See `Project`. */
+  path: string;
+  /** In the order in which they began within the range. */
+  sessions: ReportedSession[];
+  items: ReportedItem[];
+}
+
+const [SUNDAY, SATURDAY] = [0, 6];
+/** A session's end tells where it stands, and a huge one must not hold the report up. */
+const MESSAGES_READ = 400;
+
+/** The start of the last day from Monday to Friday before that of `time`. */
+export function lastWorkingDay(time: number): number {
+  const { start } = daysFrom(new Date(time), -1);
+  return [SUNDAY, SATURDAY].includes(start.getDay()) ? lastWorkingDay(start.getTime()) : start.getTime();
+}
+
+/** What happened within the filter's range, in no order. With a `limit`, only in the sessions that were active last. */
+export async function gatherReport(store: Store, filter: Filter, limit?: number): Promise<ProjectReport[]> {
+  const slices = Map.groupBy(await store.usage.slices(filter), ({ session }) => session);
+  const slicesOf = (session: Session): Slice[] => slices.get(sessionKey(session))!;
+  const sessions = await store.sessions({ keys: [...slices.keys()], limit });
+  sessions.sort((a, b) => slicesOf(a)[0].first - slicesOf(b)[0].first);
+  const projects = await projectsOfSessions(store);
+  const byProject = Map.groupBy(sessions, (session) => projects.get(sessionKey(session)) ?? { path: "" });
+  const chosen = limit === undefined ? filter : { ...filter, keys: sessions.map(sessionKey) };
+  for (const project of new Set(projects.values())) {
+    if (!byProject.has(project) && mayHaveNotes(project, chosen)) byProject.set(project, []);
+  }
+
+  const gone = await store.goneIds();
+  const made = await store.usage.commits(sessions.map(sessionKey), filter);
+  const reports: ProjectReport[] = [];
+  for (const [{ path, repository }, own] of byProject) {
+    const keys = new Set(own.map(sessionKey));
+    const commits = distinctCommits(made.filter(({ session }) => keys.has(session)), repository);
+    const tellings: Telling[] = [];
+    for (const session of own) tellings.push(await tellingOf(store, session, slicesOf(session), filter));
+    reports.push({
+      path,
+      sessions: tellings.map(({ session, substance }) => ({
+        session,
+        slices: slicesOf(session),
+        summary: (hasGoneOn(session, filter) ? undefined : session.detail) ?? substance.reply,
+        commits: commits.filter((commit) => commit.session === sessionKey(session)),
+      })),
+      items: itemsOf(repository, tellings, gone, filter).filter((item) => passes(item, own, chosen)),
+    });
+  }
+  return reports.filter(({ sessions, items }) => sessions.length + items.length > 0);
+}
+
+/** Its summary and its to-do list are then of a later time than the range. */
+function hasGoneOn({ updated = 0 }: Session, { until = Infinity }: Filter): boolean {
+  return updated > until;
+}
+
+async function tellingOf(store: Store, session: Session, slices: Slice[], filter: Filter): Promise<Telling> {
+  const { since, until } = filter;
+  const steps = await store.conversations.steps(session, {
+    kinds: ["prompt", "reply"],
+    last: MESSAGES_READ,
+    since,
+    until,
+  });
+  const substance = substanceOf(hasGoneOn(session, filter) ? { ...session, todos: [] } : session, steps);
+  return { session, substance, time: Math.min(slices.at(-1)!.last, session.updated ?? Infinity) };
+}
+
+/** Whether the filter asks for certain sessions, so that what the user noted outside any has no place. */
+function picksSessions({ since: _since, until: _until, dirs: _dirs, branch: _branch, ...others }: Filter): boolean {
+  return Object.values(others).some(Boolean);
+}
+
+/** A repository can have news without a session, from `log note` or `log write` in a shell. */
+function mayHaveNotes({ repository }: Project, filter: Filter): boolean {
+  if (!repository || picksSessions(filter)) return false;
+  const isWanted = filter.dirs?.some((dir) => worktreesOf(repository).some((top) => isWithin(top, dir))) ?? true;
+  return isWanted && hasLogsSince(repository, filter.since ?? 0);
+}
+
+function passes({ sessions: authors, branch }: ReportedItem, shown: Session[], filter: Filter): boolean {
+  if (shown.some(({ id }) => authors.includes(id))) return true;
+  if (picksSessions(filter) || (filter.dirs && authors.length > 0)) return false;
+  return filter.branch === undefined || filter.branch === branch;
+}
