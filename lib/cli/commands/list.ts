@@ -3,14 +3,14 @@ import { homesInScope } from "../../agents/shared/homes.ts";
 import { countExpiringSoon } from "../../archive/policy.ts";
 import { UsageError } from "../../core/errors.ts";
 import { withTilde } from "../../core/paths.ts";
-import { GRACE_DAYS } from "../../core/session.ts";
+import { GRACE_DAYS, sessionKey } from "../../core/session.ts";
 import { plural } from "../../core/text.ts";
 import type { Store } from "../../store/store.ts";
 import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
 import { FILTER_FLAGS, filterOf, lastRows, patternOf, TRACE_FLAGS } from "../filters.ts";
 import { tracedSessions } from "../traces.ts";
-import { sessionDetails, sessionJson, sessionTable } from "../view/session_view.ts";
+import { listedJson, sessionDetails, sessionTable } from "../view/session_view.ts";
 import { capRemark, footer } from "../view/table.ts";
 import { page, print, printJson, tell } from "../view/terminal.ts";
 import { listOpen } from "./list/open.ts";
@@ -52,9 +52,10 @@ export const command: Command = {
 
     if (args.has("reverse") !== args.has("long")) sessions.reverse();
     const capNote = capRemark(sessions.length, pattern ? found.length : counts.total - hidden, "-a for all");
+    const usage = args.has("json") || args.has("long") ? await store.usage.ofSessions(sessions) : undefined;
     if (args.has("json")) {
       return printJson(
-        sessions.map((session) => sessionJson(store, session)),
+        sessions.map((session) => listedJson(store, session, usage?.get(sessionKey(session)))),
         !args.has("limit") && capNote && `xl: ${capNote}`,
       );
     }
@@ -70,7 +71,10 @@ export const command: Command = {
       return print(notes);
     }
     const long = args.has("long") &&
-      [...sessions.map((session) => sessionDetails(store, session)), ...notes ? [notes] : []];
+      [
+        ...sessions.map((session) => sessionDetails(store, session, usage?.get(sessionKey(session)))),
+        ...notes ? [notes] : [],
+      ];
     await page(long ? long.join("\n") : sessionTable(store, sessions) + notes);
   },
 };
