@@ -1,4 +1,4 @@
-import type { Agent } from "../agents/agent.ts";
+import type { Agent, Route } from "../agents/agent.ts";
 import type { HookEvent } from "../agents/hook_event.ts";
 import { homeVariableText } from "../agents/shared/homes.ts";
 import { newReading } from "../agents/source.ts";
@@ -20,8 +20,7 @@ interface Prompts {
 }
 
 /** The row with what every hook knows. The session's directory stays the first one seen. */
-function seenRow(agent: Agent, event: HookEvent, row: SessionRow | undefined): SessionRow {
-  const route = agent.asking?.route(event, true);
+function seenRow(agent: Agent, event: HookEvent, route: Route | undefined, row: SessionRow | undefined): SessionRow {
   const repository = row?.repository ? undefined : unlessForbidden(() => findRepository(row?.dir || event.dir));
   return {
     date: formatLocal(Date.now()),
@@ -49,9 +48,11 @@ export async function recordStart(agent: Agent, event: HookEvent & { kind: "star
   const session = { tool: agent.name, id: event.session };
   const isClosed = (row: SessionRow | undefined): boolean => !!row && row.reason !== IN_PROGRESS && !row.reopened;
   if (event.fresh || !isClosed(readRow(session))) return;
+  const route = await agent.asking?.route(event, true);
   await updateRow(
     session,
-    (row) => isClosed(row) ? { ...seenRow(agent, event, row), headless: row!.headless, reopened: true } : undefined,
+    (row) =>
+      isClosed(row) ? { ...seenRow(agent, event, route, row), headless: row!.headless, reopened: true } : undefined,
   );
 }
 
@@ -59,18 +60,20 @@ export async function recordStart(agent: Agent, event: HookEvent & { kind: "star
 export async function recordPrompt(agent: Agent, event: HookEvent & { kind: "prompt" }): Promise<void> {
   const session = { tool: agent.name, id: event.session };
   if (readRow(session)?.reason) return;
+  const route = await agent.asking?.route(event, true);
   await updateRow(session, (row) => {
     if (row?.reason) return undefined;
     const summary = row?.summary || promptSummary(event.prompt);
-    return { ...seenRow(agent, event, row), reason: IN_PROGRESS, summary, prompts: row?.prompts || 1 };
+    return { ...seenRow(agent, event, route, row), reason: IN_PROGRESS, summary, prompts: row?.prompts || 1 };
   });
 }
 
 export async function recordEnd(store: Store, agent: Agent, event: HookEvent & { kind: "end" }): Promise<void> {
   const { count, first, dir } = await promptsOf(store, agent, event);
+  const route = await agent.asking?.route(event, true);
   await updateRow({ tool: agent.name, id: event.session }, (row) => {
     if (!row && count === 0) return undefined;
-    const ended = seenRow(agent, event, row);
+    const ended = seenRow(agent, event, route, row);
     return {
       ...ended,
       date: formatLocal(Date.now()),

@@ -1,7 +1,8 @@
 import type { Agent } from "../agents/agent.ts";
 import type { HookEvent } from "../agents/hook_event.ts";
+import type { Request } from "../agents/open_signs.ts";
 import { startBackgroundJob } from "../core/detach.ts";
-import { attempt } from "../core/failure_log.ts";
+import { attempt, logFailure } from "../core/failure_log.ts";
 import { writeAll } from "../core/files.ts";
 import { isAbsolute, realPath } from "../core/paths.ts";
 import { brief } from "../handoff/brief.ts";
@@ -10,12 +11,27 @@ import { turnedOnAt } from "../handoff/git_settings.ts";
 import { isDeleted } from "../marks/deletions.ts";
 import { noteHookTime } from "../marks/hook_times.ts";
 import { notePending } from "../marks/pending.ts";
-import type { Store } from "../store/store.ts";
+import { Store } from "../store/store.ts";
 import { recordEnd, recordPrompt, recordStart } from "./record_session.ts";
-import { recordState } from "./record_state.ts";
+import { recordRequest, recordState } from "./record_state.ts";
 
 /** What the hook does at once when a session starts, gets a prompt or ends. */
-export async function handleSessionEvent(store: Store, agent: Agent, event: HookEvent): Promise<void> {
+export function handleSessionEvent(agent: Agent, event: HookEvent): Promise<void> {
+  return withStore((store) => recordEvent(store, agent, event));
+}
+
+/** For a session that has asked the user something. */
+export function handleRequest(agent: Agent, request: Request & { session: string }): Promise<void> {
+  return withStore((store) => recordRequest(store, agent, request));
+}
+
+async function withStore(work: (store: Store) => Promise<void>): Promise<void> {
+  using store = new Store();
+  await attempt("hook", () => work(store));
+  for (const warning of store.takeWarnings()) logFailure("warning", warning);
+}
+
+async function recordEvent(store: Store, agent: Agent, event: HookEvent): Promise<void> {
   const session = { tool: agent.name, id: event.session };
   await store.upgrade();
   await attempt("state", () => recordState(agent, event));

@@ -1,39 +1,47 @@
 // Ranked search over all that the Store has, and the handoff logs. `xf`, the picker, `show` and agents all come here.
 import { unlessForbidden } from "../core/errors.ts";
-import { workingDirIfAny } from "../core/paths.ts";
-import { findRepository, worktreesOf } from "../core/repository.ts";
-import { allLogTexts, logsStamp, standInPasses } from "../handoff/search.ts";
-import type { Logs } from "../store/ranked_search.ts";
+import { statOf } from "../core/files.ts";
+import { wordsFile, workingDirIfAny } from "../core/paths.ts";
+import { findRepository, type Repository, worktreesOf } from "../core/repository.ts";
+import { logFoldersOf, pathsOfLogs } from "../handoff/log_paths.ts";
+import { allLogTexts, standInPasses } from "../handoff/search.ts";
 import type { Store } from "../store/store.ts";
-import type { Depth, Ranked, RankQuery } from "../store/types.ts";
+import type { Depth, Logs, Ranked, RankQuery } from "../store/types.ts";
 
 /** With a `depth` of `none`, nothing is checked on disk: the picker has just done that. */
-export async function bestSessions(
+export function bestSessions(
   store: Store,
   { depth = "everything", ...query }: RankQuery & { depth?: Depth },
 ): Promise<Ranked> {
-  return await store.ranking.best(
-    { nearDirs: nearDirs(), standInPasses: (standIn) => standInPasses(standIn, query), ...query },
+  const here = whereUserIs();
+  const nearDirs = here.repository ? worktreesOf(here.repository) : here.dir ? [here.dir] : [];
+  return store.ranking.best(
+    { nearDirs, standInPasses: (standIn) => standInPasses(standIn, query), ...query },
     depth,
-    depth === "none" ? undefined : await logsOf(store),
+    depth === "none" ? undefined : logsOf(store, here),
   );
 }
 
 /** Brings all that a search needs up to date. */
-export async function prepareRanking(store: Store): Promise<void> {
-  await store.ranking.prepare(await logsOf(store));
+export function prepareRanking(store: Store): Promise<void> {
+  return store.ranking.prepare(logsOf(store, whereUserIs()));
 }
 
-async function logsOf(store: Store): Promise<Logs> {
-  const here = workingDirIfAny();
-  // The look at the disk that the search needs comes first, so that the logs need none of their own.
-  await store.check("everything");
-  return { stamp: await logsStamp(store, here), texts: () => allLogTexts(store, here) };
+/** The same if there is a word index already, which then keeps no word that a session has lost. */
+export async function keepRankingCurrent(store: Store): Promise<void> {
+  if (statOf(wordsFile())) await prepareRanking(store);
 }
 
-/** The worktrees of the repository that the user is in, else the directory. */
-function nearDirs(): string[] {
+function whereUserIs(): { dir?: string; repository?: Repository } {
   const dir = workingDirIfAny();
-  const repository = dir ? unlessForbidden(() => findRepository(dir)) : undefined;
-  return repository ? worktreesOf(repository) : dir ? [dir] : [];
+  return { dir, repository: dir ? unlessForbidden(() => findRepository(dir)) : undefined };
+}
+
+function logsOf(store: Store, { dir, repository }: ReturnType<typeof whereUserIs>): Logs {
+  return {
+    nearby: repository ? logFoldersOf(repository) : [],
+    paths: () => pathsOfLogs(store, repository),
+    hiddenAuthors: async () => [...await store.goneIds()],
+    texts: () => allLogTexts(store, dir),
+  };
 }

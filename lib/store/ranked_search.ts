@@ -3,10 +3,8 @@ import type { Index } from "../index/db/database.ts";
 import { rank, type Ranked, type RankQuery } from "../index/rank/rank.ts";
 import type { Depth } from "../index/refresh/survey.ts";
 import { CurrentWords, type WordSources } from "../index/words/current_words.ts";
+import type { Logs } from "../index/words/watched_logs.ts";
 import type { Access } from "./access.ts";
-
-/** The handoff logs, which the Store does not read itself. */
-export type Logs = WordSources["logs"];
 
 /** The part of the Store that finds sessions by how well they match. */
 export class RankedSearch {
@@ -16,7 +14,7 @@ export class RankedSearch {
     this.words = new CurrentWords(progress?.update);
   }
 
-  async best(query: RankQuery, depth: Depth, logs: Logs): Promise<Ranked> {
+  async best(query: RankQuery, depth: Depth, logs: Logs | undefined): Promise<Ranked> {
     const hides = await this.access.commandFilter();
     const ranked = await this.#ask(depth, logs, (words, index) => rank(words, index, query, hides));
     this.access.giveTitles(ranked.matches.map(({ session }) => session).filter(({ title }) => !title));
@@ -28,7 +26,7 @@ export class RankedSearch {
     return this.#ask("everything", logs, () => {});
   }
 
-  async #ask<T>(depth: Depth, logs: Logs, question: (words: Index, index: Index) => T): Promise<T> {
+  async #ask<T>(depth: Depth, logs: Logs | undefined, question: (words: Index, index: Index) => T): Promise<T> {
     await this.access.ask({ depth }, () => {});
     const sources: WordSources = {
       read: (question) => this.access.ask({ depth: "none" }, question),

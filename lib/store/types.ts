@@ -22,3 +22,4 @@ export type { Match, Ranked, RankQuery } from "../index/rank/rank.ts";
 export type { Depth } from "../index/refresh/survey.ts";
 export { RANKED_PLACES, type RankedPlace } from "../index/words/schema.ts";
 export type { DetailedStep, DetailQuery } from "./conversations.ts";
+export type { Logs } from "../index/words/watched_logs.ts";

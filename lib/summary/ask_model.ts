@@ -20,7 +20,7 @@ export async function askModel(
   const cwd = Deno.makeTempDirSync({ prefix: "xmarks-" });
   let timer: ReturnType<typeof setTimeout> | undefined;
   try {
-    const { argv, env } = asking.command(session, question, cwd);
+    const { argv, env } = await asking.command(session, question, cwd);
     if (!findProgram(argv[0])) throw new UserError(`${argv[0]} is not on PATH`);
     const options = { cwd, stdin: "piped", stdout: "piped", stderr: "piped" } as const;
     const child = commandOf(argv, { ...env, XMARKS_IN_HOOK: "1" }, options).spawn();

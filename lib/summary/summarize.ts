@@ -52,7 +52,7 @@ export function withSummarySlot<T>({ id }: Session, action: () => Promise<T>): P
  */
 export async function summarize(store: Store, session: Session, log?: PendingLog): Promise<JsonObject | undefined> {
   const asking = findAgent(session.tool)!.asking!;
-  requireOwnRoute(asking, session);
+  await requireOwnRoute(asking, session);
   const text = await excerpt(store, session, EXCERPT_LENGTH);
   if (!/^User\b/m.test(text)) throw new UserError(`${session.hash} has no conversation to summarize`);
   const properties = { ...FIELDS, ...log?.properties };
@@ -91,10 +91,10 @@ function chosenModel(store: Store, asking: Asking): string | undefined {
 }
 
 /** Throws unless a call from this process goes where the session's own requests went. */
-function requireOwnRoute(asking: Asking, session: Session): void {
+async function requireOwnRoute(asking: Asking, session: Session): Promise<void> {
   const row = readRow(session);
   const dir = session.recordedDir ?? session.dir;
-  const { fingerprint, obstacle = asText(row?.route_obstacle) } = asking.route({ ...session, dir }, false);
+  const { fingerprint, obstacle = asText(row?.route_obstacle) } = await asking.route({ ...session, dir }, false);
   if (obstacle) throw new CallNotMade(obstacle);
   if (row?.route === undefined && dir && !statOf(dir)) {
     throw new CallNotMade("the session's directory is gone, and its settings may have chosen another server or key");

@@ -1,7 +1,7 @@
 // Scores a query's terms with BM25, once for whole sessions and once for each passage with its neighbours.
 import { OPENING, PASSAGE_WORDS, PLACE_BITS, RANKED_PLACES, type RankedPlace } from "../words/schema.ts";
 import type { Passages } from "./passages.ts";
-import { ONCE, TermHits } from "./term_hits.ts";
+import { ONCE, RoughScores, TermHits } from "./term_hits.ts";
 import type { FoundTerm } from "./vocabulary.ts";
 
 /** How much a word counts by where it is. */
@@ -36,15 +36,14 @@ interface ScoredTerm {
 }
 
 export class Scores {
-  /** For each passage, about what the terms that it has are worth. It tells which deserve a closer look. */
-  readonly rough: Uint16Array;
+  readonly rough: RoughScores;
   /** What each word of the index that was looked for is worth. */
   readonly worthOfWords: Map<string, number> = new Map();
   readonly #terms: ScoredTerm[];
 
   /** `terms` are in the order in which they were typed. */
   constructor(private readonly passages: Passages, terms: FoundTerm[], places: readonly RankedPlace[]) {
-    this.rough = new Uint16Array(passages.count);
+    this.rough = new RoughScores(passages.count);
     const placeWeights = Array.from({ length: 2 * OPENING }, (_, at) => RANKED_PLACES[at % OPENING])
       .map((place) => places.includes(place) ? PLACE_WEIGHTS[place] : 0);
     this.#terms = terms.map((term) => this.#scored(term, placeWeights));

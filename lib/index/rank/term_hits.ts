@@ -6,6 +6,19 @@ import { LIKENESS, type Variant } from "./vocabulary.ts";
 /** One occurrence of the very word in a prompt counts this much. */
 export const ONCE: number = 40;
 
+/** For each passage, about what the terms that it has are worth. That tells which deserve a closer look. */
+export class RoughScores {
+  readonly scores: Uint16Array;
+  /** The first `matchedCount` of these are the passages that have any term. */
+  readonly matched: Int32Array;
+  matchedCount: number = 0;
+
+  constructor(passages: number) {
+    this.scores = new Uint16Array(passages);
+    this.matched = new Int32Array(passages);
+  }
+}
+
 /** Where one term occurs. */
 export class TermHits {
   /** For each owner, how often it has the term, times `ONCE`. */
@@ -25,7 +38,7 @@ export class TermHits {
    * The likeliest variant must come first. `placeWeights` go by the column `places`. Each passage that has the term
    * gets `roughWorth`, or a share of it, added to its place in `rough`.
    */
-  add({ positions, likeness }: Variant, placeWeights: number[], rough: Uint16Array, roughWorth: number): void {
+  add({ positions, likeness }: Variant, placeWeights: number[], rough: RoughScores, roughWorth: number): void {
     const amounts = Uint16Array.from(placeWeights, (weight) => Math.round(ONCE * weight * likeness));
     const certainty = Math.min(1, likeness / LIKENESS.form) ** 2;
     for (const list of positions) {
@@ -36,10 +49,11 @@ export class TermHits {
   }
 
   /** Returns how many passages and owners are new. */
-  #addAll(positions: Int32Array, amounts: Uint16Array, rough: Uint16Array, roughWorth: number): [number, number] {
+  #addAll(positions: Int32Array, amounts: Uint16Array, rough: RoughScores, roughWorth: number): [number, number] {
     const { inPassages, inOwners } = this;
     const [owners, places] = [this.passages.owners, this.passages.column("places")];
-    let newPassages = 0, newOwners = 0;
+    const { scores, matched } = rough;
+    let newPassages = 0, newOwners = 0, matchedCount = rough.matchedCount;
     for (let at = 0; at < positions.length; at++) {
       const passage = positions[at] >> PLACE_BITS;
       const owner = owners[passage];
@@ -48,12 +62,14 @@ export class TermHits {
       if (inOwners[owner] === 0) newOwners++;
       if (inPassages[passage] === 0) {
         newPassages++;
-        rough[passage] += roughWorth;
+        if (scores[passage] === 0) matched[matchedCount++] = passage;
+        scores[passage] += roughWorth;
         inPassages[passage] = positions[at] - (passage << PLACE_BITS);
       }
       inPassages[passage] += amount << PLACE_BITS;
       inOwners[owner] += amount;
     }
+    rough.matchedCount = matchedCount;
     return [newPassages, newOwners];
   }
 }

@@ -67,7 +67,7 @@ export class TextMatch {
 
   /** Where an owner's hits are, best first. A passage that owes its score to its neighbours gives way to them. */
   *spotsOf(owner: number): Generator<Spot> {
-    const [{ rough }, centre] = [this.#sums, this.#bestPassages[owner]];
+    const [rough, centre] = [this.#sums.rough.scores, this.#bestPassages[owner]];
     if (centre === 0) return;
     const best = [0, -1, 1, -2, 2].map((step) => centre + step).reduce((one, other) =>
       rough[other] > rough[one] ? other : one
@@ -89,15 +89,14 @@ export class TextMatch {
 
   /** Those with the highest rough scores, and the one with the highest in each session. */
   #likeliestPassages(): number[] {
-    const [{ rough }, { owners }, hits, best] = [this.#sums, this.passages, this.hits, this.#bestPassages];
-    const matched = new Int32Array(rough.length);
+    const { scores: rough, matched, matchedCount: count } = this.#sums.rough;
+    const [{ owners }, hits, best] = [this.passages, this.hits, this.#bestPassages];
     const withScore = new Int32Array(2 ** 16);
-    let count = 0, least = 0;
-    for (let passage = 0; passage < rough.length; passage++) {
+    let least = 0;
+    for (let at = 0; at < count; at++) {
+      const passage = matched[at];
       const score = rough[passage];
-      if (score === 0) continue;
       const owner = owners[passage];
-      matched[count++] = passage;
       withScore[score]++;
       hits[owner]++;
       if (score > rough[best[owner]]) best[owner] = passage;

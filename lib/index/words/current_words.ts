@@ -7,8 +7,9 @@ import type { OnProgress } from "../current_index.ts";
 import { Index, isCorruption, isOutOfReach } from "../db/database.ts";
 import { textsOf } from "./blocks.ts";
 import { indexDueBlocks } from "./build.ts";
-import { dropBatch, followLogs, followSessions, type LogText } from "./due_blocks.ts";
+import { dropBatch, followLogs, followSessions } from "./due_blocks.ts";
 import { WORDS_SCHEMA, WORDS_VERSION } from "./schema.ts";
+import { areLogsCurrent, type Logs, updateLogs } from "./watched_logs.ts";
 
 /** What the word index is made from. */
 export interface WordSources {
@@ -17,7 +18,7 @@ export interface WordSources {
   /** Tells which commands to leave out. Its `source` changes when it does. */
   hides?: { (commands: string[]): boolean[]; source: string };
   /** Without this, the logs are taken to be as they were. */
-  logs?: { stamp: string; texts(): Promise<LogText[]> };
+  logs?: Logs;
 }
 
 /** Long enough for another command to index the words of many gigabytes. */
@@ -116,13 +117,8 @@ export class CurrentWords {
         return index.meta("generation")!;
       })
     );
-    if (logs && logs.stamp !== words.meta("logs")) {
-      const texts = await logs.texts();
-      words.transaction(() => {
-        followLogs(words, texts);
-        words.setMeta("logs", logs.stamp);
-      });
-    }
+    if (logs) await updateLogs(words, logs);
+    else words.run("DELETE FROM meta WHERE name = 'watched'");
     await indexDueBlocks(
       words,
       (blocks) => read((index) => blocks.map((block) => textsOf(index, block, hides))),
@@ -151,5 +147,5 @@ function hasPremises(words: Index, { hides }: WordSources): boolean {
 
 function isCurrent(words: Index, index: Index, sources: WordSources): boolean {
   return hasPremises(words, sources) && words.meta("generation") === index.meta("generation") &&
-    (!sources.logs || words.meta("logs") === sources.logs.stamp);
+    (!sources.logs || areLogsCurrent(words, sources.logs));
 }
