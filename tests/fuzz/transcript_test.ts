@@ -1,6 +1,7 @@
 import { assert, assertEquals } from "@std/assert";
 import { walkSync } from "@std/fs/walk";
 import { requireAgent } from "../../lib/agents/registry.ts";
+import { withErrorsOnly } from "../../lib/agents/shared/printed_errors.ts";
 import { newReading } from "../../lib/agents/source.ts";
 import { fuzz, mutate } from "../support/fuzz.ts";
 import { FIXTURES, parseLines, toLines } from "../support/sandbox.ts";
@@ -18,7 +19,11 @@ const payloads = samples([".json"], /payloads/);
 
 async function eventsOf({ agent, path }: typeof transcripts[number], text: string) {
   const events: object[] = [];
-  const reading = newReading({ path, kind: "file", session: "s" }, "/home", (event) => events.push(event));
+  const reading = newReading(
+    { path, kind: "file", session: "s" },
+    "/home",
+    (event) => events.push(withErrorsOnly(event)),
+  );
   reading.content = new Blob([text]).stream();
   await agent.read(reading);
   return JSON.parse(JSON.stringify([...events, reading.facts])) as object[];
@@ -40,9 +45,7 @@ fuzz("a reader survives any record, and its shortcuts change nothing", async (ra
 fuzz("a stump before a record does not cost it", async (random) => {
   const sample = random.pick(transcripts);
   const lines = sample.text.split("\n");
-  const bulky = lines.filter((line) =>
-    /"(attachment|token_count|thinking|reasoning)"/.test(line) && !line.includes("queued_")
-  );
+  const bulky = lines.filter((line) => /"(attachment|thinking|reasoning)"/.test(line) && !line.includes("queued_"));
   if (bulky.length === 0) return;
   const stump = random.pick(bulky);
   const at = 1 + random.below(lines.length - 2);

@@ -1,6 +1,7 @@
 import { asText, type JsonObject } from "../../core/json.ts";
+import { changesInPatch, type FileChange } from "../shared/patch.ts";
 import type { Reading } from "../source.ts";
-import { changesInPatch, type FileChange, reportedChanges } from "./patches.ts";
+import { reportedChanges } from "./patches.ts";
 import type { Place } from "./place.ts";
 import { pathFrom } from "./shell_calls.ts";
 import type { Thread } from "./thread.ts";

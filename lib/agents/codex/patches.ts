@@ -3,8 +3,6 @@ import { diffOf } from "../shared/diff.ts";
 import type { FileChange } from "../shared/patch.ts";
 import { hunksIn } from "../shared/tool_texts.ts";
 
-export { changesInPatch, type FileChange } from "../shared/patch.ts";
-
 /** The changes that Codex reports after it has applied a patch. */
 export function reportedChanges(changes: unknown, withDiffs: boolean | undefined): FileChange[] {
   return Object.entries(asObject(changes)).flatMap(([file, value]) => {

@@ -5,9 +5,12 @@ import { Line } from "./line.ts";
 const MAX_LINE_BYTES = 64 * 1024 * 1024;
 
 const CHUNK_BYTES = 256 * 1024;
+const MOST_SPARE_BYTES = 8 * 1024 * 1024;
 const [NEWLINE, BRACE, QUOTE] = [0x0a, 0x7b, 0x22];
 const TOP_BITS = 0x80808080 | 0;
+// Fresh memory for each file would cost more than reading it.
 let spareChunk: Uint8Array | undefined;
+let spareWindow: Uint8Array | undefined;
 
 /** A file's bytes from `offset` on. Each chunk is overwritten by the next. */
 export function* fileChunks(path: string, offset: number): Generator<Uint8Array> {
@@ -28,54 +31,66 @@ export class LineSplitter {
   /** Bytes up to and including the last newline. */
   consumed: number = 0;
   readonly #line = new Line();
-  #parts: Uint8Array[] = [];
-  #partsSize = 0;
+  /** The length of the unfinished line, which is at the front of the line's bytes unless it is too long. */
+  #begun = 0;
 
   /** `onLine` gets each line without its newline, or null for one that is too long. */
-  constructor(private readonly onLine: (line: Line | null) => void) {}
+  constructor(private readonly onLine: (line: Line | null) => void) {
+    this.#line.bytes = spareWindow ?? new Uint8Array(2 * CHUNK_BYTES);
+    spareWindow = undefined;
+  }
 
   push(chunk: Uint8Array): void {
-    const end = chunk.lastIndexOf(NEWLINE) + 1;
-    if (end > 0) {
-      this.consumed += this.#partsSize + end;
-      this.#split(chunk.subarray(this.#partsSize > 0 ? this.#finishLine(chunk) : 0, end));
-    }
-    this.#partsSize += chunk.length - end;
-    if (this.#partsSize > MAX_LINE_BYTES) this.#parts = [];
-    else if (end < chunk.length) this.#parts.push(new Uint8Array(chunk.subarray(end)));
-  }
-
-  /** Passes on the line that began in earlier chunks, and returns where the next one starts. */
-  #finishLine(chunk: Uint8Array): number {
-    const end = chunk.indexOf(NEWLINE);
-    if (this.#partsSize + end > MAX_LINE_BYTES) this.onLine(null);
-    else this.#split(concatBytes([...this.#parts, chunk.subarray(0, end + 1)]));
-    this.#parts = [];
-    this.#partsSize = 0;
-    return end + 1;
-  }
-
-  #split(wholeLines: Uint8Array): void {
-    const { buffer, byteOffset, length } = wholeLines;
     const line = this.#line;
-    const bytes = line.bytes = new Uint8Array(buffer, 0, byteOffset + length);
-    const words = new Int32Array(buffer, 0, bytes.length >> 2);
-    line.start = byteOffset;
-    for (let at = byteOffset; at < bytes.length; at++) {
-      if ((at & 3) === 0) at = firstMarkedWord(words, at >> 2) << 2;
-      if (bytes[at] === NEWLINE) {
-        line.end = at;
-        this.onLine(line);
-        line.start = at + 1;
-        line.objects = [];
-      } else if (bytes[at] === BRACE && bytes[at + 1] === QUOTE && at > line.start) line.objects.push(at);
+    const held = this.#held();
+    const end = held + chunk.length;
+    if (end > line.bytes.length) line.bytes = concatBytes([line.bytes, new Uint8Array(end)]);
+    line.bytes.set(chunk, held);
+    this.#split(held, end);
+    this.#begun += end - Math.max(held, line.start);
+    if (this.#held() === 0) line.objects = [];
+    else if (line.start > 0) {
+      line.bytes.copyWithin(0, line.start, end);
+      line.objects = line.objects.map((at) => at - line.start);
+    }
+    line.start = 0;
+  }
+
+  #held(): number {
+    return this.#begun > MAX_LINE_BYTES ? 0 : this.#begun;
+  }
+
+  #split(from: number, end: number): void {
+    const line = this.#line;
+    const words = new Int32Array(line.bytes.buffer, 0, end >> 2);
+    // The chunk before may have ended between the two characters of `{"`.
+    for (let at = Math.max(0, from - 1); (at = scanLine(line, words, at, end)) < end; at++) {
+      const length = line.start > 0 ? at - line.start : this.#begun + at - from;
+      this.consumed += length + 1;
+      this.#begun = 0;
+      line.end = at;
+      this.onLine(length > MAX_LINE_BYTES ? null : line);
+      line.start = at + 1;
+      line.objects = [];
     }
   }
 
-  /** What follows the last newline; nothing if that is too long. */
-  rest(): Uint8Array {
-    return concatBytes(this.#parts);
+  /** Gives what follows the last newline, or nothing if that is too long. No more can be pushed. */
+  finish(): Uint8Array {
+    const { bytes } = this.#line;
+    if (bytes.length <= MOST_SPARE_BYTES) spareWindow = bytes;
+    return bytes.slice(0, this.#held());
   }
+}
+
+/** Notes the line's objects from `at` on. Returns where its newline is, or `end`. */
+function scanLine({ bytes, start, objects }: Line, words: Int32Array, at: number, end: number): number {
+  for (; at < end; at++) {
+    if ((at & 3) === 0) at = firstMarkedWord(words, at >> 2) << 2;
+    if (bytes[at] === NEWLINE) return at;
+    if (bytes[at] === BRACE && at + 1 < end && bytes[at + 1] === QUOTE && at > start) objects.push(at);
+  }
+  return end;
 }
 
 /** Skips words that hold neither a newline nor `{`. Every byte of a first index passes through here. */

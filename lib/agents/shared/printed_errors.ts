@@ -32,7 +32,7 @@ export function asDisplayed(printed: string): string {
 }
 
 /** Replaces the `printed` of an event by `errors`: its first error lines, and if the command failed, its end. */
-export function withErrorsOnly(event: SessionEvent): SessionEvent {
+export function withErrorsOnly<Event extends SessionEvent>(event: Event): Event {
   if ((event.kind !== "command" && event.kind !== "outcome") || event.printed === undefined) return event;
   const hasFailed = event.status === "failed" || event.status === "killed";
   if (hasFailed || mayHoldErrors(event.printed)) event.errors = errorsIn(event.printed, hasFailed) || undefined;

@@ -36,7 +36,7 @@ export async function readRecords(reading: Reading, handler: RecordHandler): Pro
   } else for (const chunk of fileChunks(reading.entry.path, reading.offset)) splitter.push(chunk);
 
   // A last line without a newline counts once it is whole.
-  const rest = splitter.rest();
+  const rest = splitter.finish();
   const last = rest.length > 0 ? parseObject(toText(rest)) : undefined;
   if (last) handler.record(last);
   else if (handler.routine && rest.length > 1000 && rest[0] !== "{".charCodeAt(0)) reading.substance = HAS_CONTENT;

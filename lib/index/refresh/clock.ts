@@ -9,6 +9,8 @@ export interface Times {
   latest: number;
 }
 
+export type FileTimes = Pick<Deno.FileInfo, "ctime" | "mtime">;
+
 /** Clocks of machines that share a disk differ, and a file may grow while it is read. */
 const SLACK = 10 * MINUTE;
 
@@ -18,7 +20,7 @@ export class Clock {
   /** When the file was last written, or 0 if its time is in the future too. */
   readonly modified: number;
 
-  constructor(private readonly times: Times, info: Deno.FileInfo | undefined) {
+  constructor(private readonly times: Times, info: FileTimes | undefined) {
     // Unlike the other times of a file, the time of its last change cannot be set.
     this.#lastPossible = Math.min(Date.now(), info?.ctime?.getTime() ?? Infinity) + SLACK;
     const modified = info?.mtime?.getTime() ?? 0;

@@ -1,7 +1,6 @@
 import type { Facts } from "../../agents/events.ts";
 import { findAgent } from "../../agents/registry.ts";
-import { withErrorsOnly } from "../../agents/shared/printed_errors.ts";
-import { type Entry, HAS_CONTENT, newReading, type Reading, type Source } from "../../agents/source.ts";
+import { type Entry, HAS_CONTENT, newReading, type Reading } from "../../agents/source.ts";
 import { sessionKey } from "../../core/session.ts";
 import { stampOf } from "../../core/stamps.ts";
 import { fingerprint } from "../../core/text.ts";
@@ -10,8 +9,10 @@ import { EVENT_TABLES, idRange } from "../db/schema.ts";
 import type { Changes } from "./changes.ts";
 import { Clock } from "./clock.ts";
 import { contestRecords, seniority } from "./duplicates.ts";
-import { EventWriter, type Tally } from "./event_writer.ts";
+import { emptyTally, EventRows, type Tally } from "./event_rows.ts";
+import { EventWriter } from "./event_writer.ts";
 import type { Followed } from "./roots.ts";
+import type { Recording } from "./second_thread.ts";
 import type { Depth } from "./survey.ts";
 
 /** An entry as the index holds it. */
@@ -70,8 +71,8 @@ export interface FileToRead {
   tracked: Tracked;
   /** The file as it was just before reading. */
   info: Deno.FileInfo | undefined;
-  /** The source's own reader, or a replay of what it gave on another thread. */
-  read: Source["read"];
+  /** What a new file gave when it was read ahead, perhaps on another thread. */
+  recording?: Recording;
   warn: Reading["warn"];
   onEvent(): void;
 }
@@ -80,7 +81,7 @@ export interface FileToRead {
 export async function readFile(
   index: Index,
   changes: Changes,
-  { tracked, info, read, warn, onEvent }: FileToRead,
+  { tracked, info, recording, warn, onEvent }: FileToRead,
 ): Promise<Depth> {
   const { id, source, home, entry } = tracked;
   const tool = entry.keptFor?.tool ?? source.name;
@@ -88,22 +89,22 @@ export async function readFile(
   const isOfDeleted = (): boolean => changes.deleted.has({ tool, id: reading.facts.session ?? "" });
   const reading = newReading(entry, home, (event) => {
     if (isOfDeleted()) throw new SessionDeleted();
-    writer.write(withErrorsOnly(event));
+    rows.add(event);
     onEvent();
   });
   const fresh = (): Progress => ({
-    events: 0,
-    prompts: 0,
-    calls: 0,
-    first: 0,
-    updated: 0,
-    latest: 0,
+    ...emptyTally(),
     ...whereStopped(entry, info, 0),
     state: {},
     substance: 0,
   });
   const progress = fresh();
-  const writer = new EventWriter(index, changes, id, tool, progress, new Clock(progress, info));
+  const writer = new EventWriter(index, changes, id, tool);
+  const rows = new EventRows(id, progress, new Clock(progress, info), (write) => writer.write(write), (session) => {
+    if (changes.deleted.has(session)) return false;
+    changes.sessions.add(sessionKey(session));
+    return true;
+  });
   let rank: string | undefined;
   try {
     if (stored && info && hasOnlyGrown(entry.path, info, JSON.parse(stored.progress))) {
@@ -112,9 +113,14 @@ export async function readFile(
       rank = String(seniority(reading.facts));
     } else if (stored) forgetFile(index, changes, id);
     if (entry.version === undefined && !info?.isFile) return "ids";
-    await read(Object.assign(reading, { warn }));
+    if (recording) {
+      Object.assign(reading, recording.result);
+      Object.assign(progress, recording.tally);
+      for (const warning of recording.warnings) warn(warning);
+    } else await source.read(Object.assign(reading, { warn }));
     if (isOfDeleted()) throw new SessionDeleted();
-    writer.flush();
+    for (const write of recording?.writes ?? []) writer.write(write);
+    rows.flush();
     Object.assign(progress, whereStopped(entry, info, reading.offset), {
       state: reading.state,
       substance: reading.substance,

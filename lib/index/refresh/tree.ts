@@ -1,4 +1,4 @@
-import type { Entry, Source } from "../../agents/source.ts";
+import type { Entry } from "../../agents/source.ts";
 import { isDebugging, reportOf } from "../../core/debug.ts";
 import { causeOf, isMissing } from "../../core/errors.ts";
 import { statOf } from "../../core/files.ts";
@@ -9,7 +9,7 @@ import type { Changes } from "./changes.ts";
 import { forgetFile, readFile, type Tracked } from "./read_file.ts";
 import type { RefreshOptions } from "./refresh.ts";
 import { type Followed, identityOf, sourceNamed } from "./roots.ts";
-import { readOnTwoThreads } from "./second_thread.ts";
+import { readOnTwoThreads, type Recording } from "./second_thread.ts";
 import { type Depth, DEPTHS } from "./survey.ts";
 
 /** A growing file is told by its size, so only small ones are worth a second look after a very recent change. */
@@ -55,18 +55,17 @@ export class Tree {
 
   /** Reads files that are due. Many new ones are shared with another thread. */
   async readAll(files: Tracked[]): Promise<void> {
-    const { context, onProgress } = this.options;
+    const { context: { warn }, onProgress } = this.options;
     const looks = files.map((tracked) => {
       const info = this.#look(tracked);
       return { tracked, info, stamp: (info?.size ?? 0) <= SECOND_LOOK_BYTES ? settledStamp(info) : stampOf(info) };
     });
     let done = 0;
-    const store = async ({ tracked, info, stamp }: typeof looks[number], replay?: Source["read"]): Promise<void> => {
-      // Also within a file, since one can take seconds.
-      const onEvent = (): void => onProgress?.(done, files.length);
-      const read = replay ?? tracked.source.read;
+    // Also within a file, since one can take seconds.
+    const onEvent = (): void => onProgress?.(done, files.length);
+    const store = async ({ tracked, info, stamp }: typeof looks[number], recording?: Recording): Promise<void> => {
       try {
-        const depth = await readFile(this.index, this.changes, { tracked, info, read, warn: context.warn, onEvent });
+        const depth = await readFile(this.index, this.changes, { tracked, info, recording, warn, onEvent });
         this.#watch(tracked, stamp, depth);
       } catch (error) {
         this.#noteFailure(tracked, error);
@@ -78,7 +77,7 @@ export class Tree {
     const known = new Set(files.length > 1 ? this.index.column<number>("SELECT id FROM files") : []);
     const shared = looks.filter(({ tracked: { id, home }, info }) => home && info?.isFile && !known.has(id));
     if (shared.length > 1 && shared.reduce((sum, { info }) => sum + info!.size, 0) > WORTH_A_THREAD_BYTES) {
-      await readOnTwoThreads(shared.map(({ tracked }) => tracked), (nth, replay) => store(shared[nth], replay));
+      await readOnTwoThreads(shared, (nth, recording) => store(shared[nth], recording), onEvent);
     }
     for (const look of looks) if (this.due.has(look.tracked.id)) await store(look);
   }

@@ -1,7 +1,8 @@
 import { fingerprint } from "../../core/text.ts";
-import { runFinder, wordsOfRun } from "../../core/words/split.ts";
+import { wordsOfRun } from "../../core/words/split.ts";
 import type { BlockText } from "./blocks.ts";
 import { encodePositions } from "./positions.ts";
+import { RunScanner } from "./runs.ts";
 import { COLUMN_TYPES, NEIGHBOURS, OPENING, PASSAGE_WORDS, type PassageColumns, RANKED_PLACES } from "./schema.ts";
 
 /** Where a block's passages are in its batch, how many words they have, and where they come from. */
@@ -16,18 +17,15 @@ export interface Batch {
   positions: Uint8Array;
 }
 
-/** The numbers of a run's words. */
-interface Run {
-  parts: number[];
-  whole: number;
-  digest: number;
-}
+/** The fields of a run in `#runs`: a digest, the number of its whole name or -1, and its parts' count and numbers. */
+const [DIGEST, WHOLE, PARTS, FIRST_PART] = [0, 1, 2, 3];
 
 /** Cuts blocks into passages, and notes where each word occurs. */
 export class BatchBuilder {
   readonly #numbers = new Map<string, number>();
-  readonly #runs = new Map<string, Run>();
-  readonly #finder = runFinder();
+  /** What is known of each different run, one after the other. Objects would be spread all over the memory. */
+  readonly #runs: number[] = [];
+  readonly #scanner = new RunScanner((text) => this.#addRun(text));
   readonly #placements: Placement[] = [];
   readonly #columns: Record<keyof PassageColumns, number[]> = {
     lengths: [],
@@ -65,6 +63,7 @@ export class BatchBuilder {
   #addText(source: BlockText): number {
     const text = source[3];
     const { lengths } = this.#columns;
+    const runs = this.#runs, scanner = this.#scanner;
     let total = 0, length = 0, digest = 0, offset = 0;
     const endPassage = (next: number): void => {
       this.#endPassage(source, length, digest, offset);
@@ -72,19 +71,18 @@ export class BatchBuilder {
       offset = next;
     };
     let paragraphEnd = endOfParagraph(text, 0);
-    for (let found; (found = this.#finder.exec(text));) {
-      const { index } = found;
+    for (let run = scanner.next(text, 0); run >= 0; run = scanner.next(text, scanner.end)) {
+      const index = scanner.start;
       if (index > paragraphEnd) {
         paragraphEnd = endOfParagraph(text, index);
         if (length > 0) endPassage(index);
       } else if (length >= PASSAGE_WORDS / 2 && beginsSentence(text, index)) endPassage(index);
-      const run = this.#runs.get(found[0]) ?? this.#newRun(found[0]);
-      for (let nth = 0; nth < run.parts.length; nth++) {
+      for (let nth = 0; nth < runs[run + PARTS]; nth++) {
         if (length === PASSAGE_WORDS) endPassage(index);
         const position = lengths.length * PASSAGE_WORDS + length++;
-        if (nth === 0 && run.whole >= 0) this.#note(run.whole, position);
-        this.#note(run.parts[nth], position);
-        digest = Math.imul(digest, 31) + run.digest | 0;
+        if (nth === 0 && runs[run + WHOLE] >= 0) this.#note(runs[run + WHOLE], position);
+        this.#note(runs[run + FIRST_PART + nth], position);
+        digest = Math.imul(digest, 31) + runs[run + DIGEST] | 0;
         total++;
       }
     }
@@ -92,17 +90,16 @@ export class BatchBuilder {
     return total;
   }
 
-  #newRun(text: string): Run {
+  /** Returns where the run is in `#runs`. */
+  #addRun(text: string): number {
     const { parts, whole } = wordsOfRun(text);
     // A name of nothing but stop words, such as `toDo`, is one word.
     const words = parts.length === 0 && whole ? [whole] : parts;
-    const run = {
-      parts: words.map((word) => this.#numberOf(word)),
-      whole: whole && words === parts ? this.#numberOf(whole) : -1,
-      // Boilerplate often differs only in its numbers.
-      digest: /\d/.test(text) ? 0 : fingerprint(text) | 0,
-    };
-    this.#runs.set(text, run);
+    const numbers = words.map((word) => this.#numberOf(word));
+    // Boilerplate often differs only in its numbers.
+    const digest = /\d/.test(text) ? 0 : fingerprint(text) | 0;
+    const run = this.#runs.length;
+    this.#runs.push(digest, whole && words === parts ? this.#numberOf(whole) : -1, numbers.length, ...numbers);
     return run;
   }
 
