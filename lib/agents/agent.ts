@@ -2,6 +2,7 @@ import { UserError } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Session } from "../core/session.ts";
 import type { HookDialect } from "./hook_event.ts";
+import type { McpClient } from "./mcp_client.ts";
 import type { OpenSigns } from "./open_signs.ts";
 import type { Source } from "./source.ts";
 
@@ -58,9 +59,10 @@ export interface Agent extends Source {
   skillsDir?(home: string): string;
   /** The agents in whose default home it finds skills too. A skill in two of its folders would show twice. */
   alsoReadsSkillsOf?: string[];
-  /** Whether xmarks is enabled in this home as a plugin, which brings the hooks and skills. */
+  /** Whether xmarks is enabled in this home as a plugin, which brings the hooks, skills and MCP server. */
   hasPlugin?(home: string): boolean;
   hooks?: HookDialect;
+  mcp?: McpClient;
   keeping?: Keeping;
   /** One question to a small model under this home's account, without tools, hooks or a saved session. */
   asking?: Asking;
@@ -87,6 +89,11 @@ export interface Keeping {
    * line to write, if any. Without it, the masked line is written.
    */
   lineMender?(): (line: string, masked: string) => string | undefined;
+  /**
+   * A line of a transcript as it reads in a copy that has the id `to`. It must keep its length. Without this, each JSON
+   * string that is the id is replaced.
+   */
+  renamed?(line: string, from: string, to: string): string;
   /** How long the agent keeps an idle session. Absent for agents that never delete. */
   retention?(home: string): Retention;
   /**

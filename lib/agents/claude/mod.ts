@@ -8,6 +8,7 @@ import { childOf, sessionOfStray } from "./file_names.ts";
 import { accountEnv, CLAUDE_HOMES } from "./home.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
+import { mcp } from "./mcp.ts";
 import { open } from "./open.ts";
 import { outputFiles } from "./saved_output.ts";
 import { hasPlugin } from "./settings.ts";
@@ -27,6 +28,7 @@ export const claude: Agent = {
   open,
   resume,
   start: (prompt, flags) => ({ argv: ["claude", ...flags, "--", prompt], env: {} }),
+  mcp,
   skillsDir: (home) => `${home}/skills`,
   hasPlugin,
   hooks,

@@ -4,6 +4,7 @@ import { asking } from "./asking.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { listFolder, ROLLOUT_FOLDERS } from "./layout.ts";
+import { mcp } from "./mcp.ts";
 import { readNames } from "./names.ts";
 import { open } from "./open.ts";
 
@@ -40,6 +41,7 @@ export const codex: Agent = {
     before: transcript?.startsWith(`${home}/archived_sessions/`) ? ["codex", "unarchive", id] : undefined,
   }),
   start: (prompt, flags) => ({ argv: ["codex", ...flags, "--", prompt], env: {} }),
+  mcp,
   skillsDir: (home) => `${home}/skills`,
   hooks,
   keeping,

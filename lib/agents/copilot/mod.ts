@@ -4,6 +4,7 @@ import { COPILOT_HOMES, HOME_VARIABLE } from "./home.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { listFolder, roots } from "./layout.ts";
+import { mcp } from "./mcp.ts";
 import { open } from "./open.ts";
 
 export const copilot: Agent = {
@@ -23,6 +24,7 @@ export const copilot: Agent = {
     env: { [HOME_VARIABLE]: home === usualHome(COPILOT_HOMES) ? null : home },
   }),
   start: (prompt, flags) => ({ argv: ["copilot", ...flags, `--interactive=${prompt}`], env: {} }),
+  mcp,
   skillsDir: (home) => `${home}/skills`,
   hooks,
   keeping,

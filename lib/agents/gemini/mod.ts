@@ -3,6 +3,7 @@ import type { Agent } from "../agent.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { listFolder } from "./layout.ts";
+import { mcp } from "./mcp.ts";
 import { open } from "./open.ts";
 
 /** It stands in for HOME: the agent's folder is `.gemini` below it. */
@@ -29,6 +30,7 @@ export const gemini: Agent = {
     env: { [HOME_VARIABLE]: [USUAL_HOME, SANDBOX_HOME].some((own) => absolute(own) === home) ? null : dirname(home) },
   }),
   start: (prompt, flags) => ({ argv: ["gemini", ...flags, `--prompt-interactive=${prompt}`], env: {} }),
+  mcp,
   skillsDir: (home) => `${home}/skills`,
   open,
   hooks,

@@ -47,6 +47,8 @@ export const opencode: Agent = {
     isTranscript: () => true,
     accepts: (path, id) => path === keptName(id),
     dump: async ({ id, transcript }) => JSON.stringify(await exportSession(transcript!, id)),
+    // The ids of messages and their parts are unique in the whole database.
+    renamed: (dump, _from, to) => dump.replace(/"((?:ses|msg|prt)_\w+)\w{8}"/g, `"$1${to.slice(-8)}"`),
     lineMender: () => withoutAlteredSigned,
     pieces: (dump) => importable(parseObject(dump) ?? {}, installedGeneration()),
     load: (session, file) => ({

@@ -1,0 +1,21 @@
+import { statOf } from "../../core/files.ts";
+import { env, homeDir } from "../../core/paths.ts";
+import type { McpClient } from "../mcp_client.ts";
+import { activeHome, usualHome } from "../shared/homes.ts";
+import { CLAUDE_HOMES } from "./home.ts";
+
+export const mcp: McpClient = {
+  format: "json",
+  lists: (home) => stateFiles(home).map((path) => ({ path, at: ["mcpServers"] })),
+  entry: (command, args) => ({ type: "stdio", command, args }),
+  clientName: /^claude-code$/,
+};
+
+/** The file is inside the home if CLAUDE_CONFIG_DIR is set, even to the usual home, and else beside it. */
+function stateFiles(home: string): string[] {
+  const [earliest, inside] = [`${home}/.config.json`, `${home}/.claude.json`];
+  if (statOf(earliest)) return [earliest];
+  if (home !== usualHome(CLAUDE_HOMES)) return [inside];
+  const isNamed = env("CLAUDE_CONFIG_DIR") !== undefined && activeHome(CLAUDE_HOMES) === home;
+  return [`${homeDir()}/.claude.json`, ...isNamed || statOf(inside) ? [inside] : []];
+}
