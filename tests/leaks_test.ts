@@ -48,7 +48,7 @@ test("no command, with any flag, shows a secret or a filtered command", async (b
     assert(![SECRET, FILTERED].some((text) => (stdout + stderr).includes(text)), `${argv}: ${stdout}${stderr}`);
     if (stdout.includes("[redacted]")) showing.add(argv[0]);
   }
-  for (const name of ["list", "find", "show", "jobs", "history", "tail", "picker", "log"]) {
+  for (const name of ["list", "find", "show", "jobs", "history", "tail", "picker", "log", "recall"]) {
     assert(showing.has(name), `${name} never met the secret`);
   }
   const written = box.read("given") + box.read(".zsh_history");

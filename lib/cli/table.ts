@@ -11,8 +11,10 @@ import { command as importCommand } from "./commands/import.ts";
 import { command as jobsCommand } from "./commands/jobs.ts";
 import { command as listCommand } from "./commands/list.ts";
 import { command as logCommand } from "./commands/log.ts";
+import { command as mcpCommand } from "./commands/mcp.ts";
 import { command as pickerCommand } from "./commands/picker.ts";
 import { command as pruneCommand } from "./commands/prune.ts";
+import { command as recallCommand } from "./commands/recall.ts";
 import { command as reindexCommand } from "./commands/reindex.ts";
 import { command as setupCommand } from "./commands/setup.ts";
 import { command as showCommand } from "./commands/show.ts";
@@ -39,13 +41,15 @@ export const COMMANDS: CommandEntry[] = [
   entry("show", "read a conversation", showCommand),
   entry("status", "count the sessions that wait or work", statusCommand),
   entry("log", "hand a repository's decisions to the next session", logCommand),
+  entry("recall", "look up earlier sessions, as an agent", recallCommand),
+  entry("mcp", "serve recall to an agent over MCP", mcpCommand),
   entry("flush", "put a session's commands into your shell history", flushCommand),
   entry("tail", "print a session's audit records", tailCommand),
   entry("summarize", "have the model summarize sessions", summarizeCommand),
   entry("export", "write sessions to a bundle", exportCommand),
   entry("import", "read sessions from a bundle", importCommand),
   entry("prune", "remove old kept copies", pruneCommand),
-  entry("setup", "register the hooks, skills and shell functions", setupCommand),
+  entry("setup", "register hooks, recall, skills and shell functions", setupCommand),
   entry("uninstall", "undo setup; your data stays", uninstallCommand),
   entry("doctor", "check the installation", doctorCommand),
   entry("reindex", "rebuild the index", reindexCommand),

@@ -23,7 +23,8 @@ export function plan(planners: Planner[]): { changes: Change[]; errors: string[]
       return [];
     }
   });
-  return { changes, errors };
+  // Several planners may refuse one file for the same reason.
+  return { changes, errors: [...new Set(errors)] };
 }
 
 /** Plans each change afresh just before it, since the user may have taken a while to agree. Returns the failures. */

@@ -1,13 +1,15 @@
 import { failureLogFile, loggedFailures, NO_SUMMARY } from "../core/failure_log.ts";
-import { sessionsFile, withTilde } from "../core/paths.ts";
+import { realPath, sessionsFile, withTilde } from "../core/paths.ts";
 import type { Problem } from "../core/problem.ts";
 import type { Settings } from "../core/settings.ts";
 import { plural } from "../core/text.ts";
 import { DAY, formatLocal } from "../core/time.ts";
 import { lastHookTime } from "../marks/hook_times.ts";
 import { readRows } from "../marks/rows.ts";
+import type { Account } from "./accounts.ts";
 import { plan } from "./change.ts";
 import { type HookedAgent, planHooks } from "./hook_settings.ts";
+import { hasServer, serverPlanners } from "./mcp_servers.ts";
 import { binDir, isOnPath, planSourceLine, usersRcFile } from "./rc_file.ts";
 
 /** One line of the doctor's report, and what is wrong there. */
@@ -40,6 +42,25 @@ export function checkHooks(agent: HookedAgent, home: string): Finding {
     state: "hooks registered, never fired",
     problems: [{ what: `no hook in ${file} has fired yet`, fix, minor: true }],
   };
+}
+
+/** `accounts` are all that are present, since some may share this one's file. */
+export function checkServer(account: Account, accounts: Account[]): Finding {
+  const { agent, home } = account;
+  const paths = agent.mcp?.lists(home).map(({ path }) => realPath(path)) ?? [];
+  const sharers = accounts.filter((each) =>
+    each.agent === agent && agent.mcp?.lists(each.home).some(({ path }) => paths.includes(realPath(path)))
+  );
+  if (agent.hasPlugin?.(home) && !hasServer(account)) return { state: "recall from the plugin", problems: [] };
+  const { changes, errors } = plan(agent.hasPlugin?.(home) ? [] : serverPlanners(sharers, true));
+  if (errors.length > 0) return { state: "recall unknown", problems: [{ what: errors[0], fix: `then ${RUN_SETUP}` }] };
+  if (changes.length === 0) return { state: "recall registered", problems: [] };
+  // Without an entry, the skill still serves. One that starts another program fails in every session.
+  const minor = !hasServer(account);
+  const what = `the recall tools of ${agent.label} in ${withTilde(home)} are ${
+    minor ? "not registered" : "out of date"
+  }`;
+  return { state: `recall ${minor ? "not registered" : "out of date"}`, problems: [{ what, fix: RUN_SETUP, minor }] };
 }
 
 export function checkShell(): Finding {

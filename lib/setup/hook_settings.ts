@@ -1,13 +1,13 @@
 import { parse as parseJsonc } from "@std/jsonc/parse";
 import type { Agent } from "../agents/agent.ts";
 import type { HookDialect } from "../agents/hook_event.ts";
-import { messageOf, UserError } from "../core/errors.ts";
-import { isSymlink, readBytes, removePath } from "../core/files.ts";
-import { asArray, asObject, asText, isObject, type JsonObject, parseObject } from "../core/json.ts";
+import { isSymlink, readText, removePath } from "../core/files.ts";
+import { asArray, asObject, asText, isObject, type JsonObject } from "../core/json.ts";
 import { programPath, withTilde } from "../core/paths.ts";
 import { quoteWithHome } from "../core/quote.ts";
 import { type Change, hasBackup, replaceForeignFile } from "./change.ts";
 import { JsonEditor, type JsonPath } from "./json_editor.ts";
+import { exactText, isSame, jsonSettings, leaveAlone } from "./settings_file.ts";
 
 export type HookedAgent = Agent & { hooks: HookDialect };
 
@@ -28,13 +28,6 @@ function commandOf(hook: unknown): string {
 function variablesIn(entries: unknown[]): string[] {
   const hooks = entries.flatMap((entry) => [entry, ...asArray(asObject(entry).hooks)]).filter(isOurs);
   return [...new Set(hooks.flatMap((hook) => commandOf(hook).match(/(?<=^|\s)\w+(?==)/g) ?? []))];
-}
-
-/** Key order does not matter: agents rewrite their own settings. */
-function isSame(one: unknown, other: unknown): boolean {
-  const sorted = (_: string, value: unknown): unknown =>
-    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => a < b ? -1 : 1)) : value;
-  return JSON.stringify(one, sorted) === JSON.stringify(other, sorted);
 }
 
 /** Registers the hooks in one home, or with `wanted` false, removes them. Earlier xmarks hooks go either way. */
@@ -93,28 +86,14 @@ export function planHooks(agent: HookedAgent, home: string, wanted: boolean): Ch
 
 /** The file's text, checked. Undefined when there is nothing to remove from it. */
 function readSettings(agent: HookedAgent, path: string, wanted: boolean): string | undefined {
-  const refuse = (cause: string): never => {
-    throw new UserError(`${withTilde(path)} was left alone: ${cause}`);
-  };
-  const bytes = readBytes(path);
-  let text = "";
-  let settings: unknown;
-  try {
-    text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
-    if (!wanted && !/(?:x|agent)marks-/.test(text)) return undefined;
-    if (!text.trim()) return "{}\n";
-    settings = parseJsonc(text.trim());
-  } catch (error) {
-    refuse(`it is not valid JSON (${messageOf(error)}); mend it and run this again`);
-  }
-  if (!isObject(settings)) return refuse("it does not hold a JSON object");
-  if (!agent.hooks.allowsComments && !parseObject(text.trim())) {
-    refuse(`it has comments or trailing commas, so ${agent.label} is ignoring the whole file; remove them`);
-  }
+  if (!wanted && !/(?:x|agent)marks-/.test(readText(path) ?? "")) return undefined;
+  const text = exactText(path);
+  if (!text.trim()) return "{}\n";
+  const settings = jsonSettings(path, text, agent.hooks.allowsComments ? undefined : agent.label);
   const { hooks = {} } = settings;
   const events = Object.keys(agent.hooks.settings("").hooks);
   if (!isObject(hooks) || events.some((event) => event in hooks && !Array.isArray(hooks[event]))) {
-    refuse('its "hooks" is not an object of lists');
+    leaveAlone(path, 'its "hooks" is not an object of lists');
   }
   return text;
 }

@@ -52,8 +52,14 @@ export class JsonEditor {
       ? [node.start, next.start]
       : [container.open + 1, container.end - 1];
     const between = this.text.slice(from, node.start) + this.text.slice(node.end, to);
-    const comments = between.match(TOKEN) ?? [];
-    this.#splice(from, to, comments.map((comment) => ` ${comment}${this.#newline}`).join(""));
+    if (!between.includes("/")) return this.#splice(from, to, "");
+    // Comments stay where they are, so only the member, its comma and the space before it go.
+    const withoutComma = (text: string): string =>
+      text.replace(/\/\/.*|\/\*[^]*?\*\/|,/g, (part) => part === "," ? "" : part);
+    const [before, after] = [this.text.slice(from, node.start), this.text.slice(node.end, to)].map(withoutComma);
+    const lead = before.trimEnd();
+    const needsBreak = /\/\/.*$/.test(lead) && !/^[ \t]*[\r\n]/.test(after + this.text.slice(to));
+    this.#splice(from, to, (needsBreak ? before : lead) + after);
   }
 
   #splice(from: number, to: number, inserted: string): void {

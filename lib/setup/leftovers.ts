@@ -39,7 +39,9 @@ export async function leftovers(store: Store): Promise<string[]> {
     unlessForbidden(() => new LogFolders(repository).strays())?.map(({ path }) => path) ?? []
   );
   const edited = [
-    ...allAccounts(store.settings).flatMap(({ agent, home }) => agent.hooks?.settingsFile(home) ?? []),
+    ...allAccounts(store.settings).flatMap(({ agent, home }) =>
+      [agent.hooks?.settingsFile(home) ?? [], agent.mcp?.lists(home).map(({ path }) => path) ?? []].flat()
+    ),
     ...rcFiles().map(({ path }) => path),
   ];
   const rows = [sessionsFile(), jobsFile()].filter((path) => !isWithin(path, dataDir()));

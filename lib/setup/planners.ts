@@ -9,6 +9,7 @@ import type { Account } from "./accounts.ts";
 import type { Change, Planner } from "./change.ts";
 import { planLargerHistory, planStockHistory } from "./history_size.ts";
 import { type HookedAgent, planHooks } from "./hook_settings.ts";
+import { serverPlanners } from "./mcp_servers.ts";
 import { planSourceLine, planSourceLineRemoval, rcFiles, usersRcFile } from "./rc_file.ts";
 import { planSkills } from "./skill_files.ts";
 
@@ -52,7 +53,9 @@ export function planners(settings: Settings, accounts: Account[], wanted: boolea
       () => rcFile && flushesByItself(settings) ? planLargerHistory(rcFile) : undefined,
     ]
     : rcFiles().flatMap((each): Planner[] => [() => planSourceLineRemoval(each), () => planStockHistory(each)]);
-  return [...hooks, ...skills, ...shell, planRelayRemoval];
+  // Gemini CLI has both in one file, which the hooks create and remove.
+  const servers = serverPlanners(accounts, wanted);
+  return [...wanted ? [...hooks, ...servers] : [...servers, ...hooks], ...skills, ...shell, planRelayRemoval];
 }
 
 function planRelayRemoval(): Change | undefined {

@@ -2,6 +2,7 @@ import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { skills } from "../../lib/setup/skills.ts";
 import { copyCheckout, OFFLINE_BUILD } from "../support/checkout.ts";
 import { BIN, parseLines, type Sandbox, test, waitFor } from "../support/sandbox.ts";
+import { claudeSession } from "../support/sessions.ts";
 import { Terminal } from "../support/terminal.ts";
 import { useClaude } from "./harness.ts";
 
@@ -69,8 +70,23 @@ test("with the plugin and setup, nothing is done twice", async (box) => {
   await waitFor("the ended row", () => box.rows()[0]?.reason === "other");
   assertEquals(audited(box, box.rows()[0].session_id).filter((command) => command === "echo once"), ["echo once"]);
   assert(!box.exists(`${DATA}/build.log`));
+  assertEquals(new Set(model.requests.join().match(/mcp__\w*xmarks__search/g)).size, 1);
   const request = model.requests.find((text) => text.includes("both") && text.includes('"name":"Bash"'))!;
   for (const { name } of skills("xmarks")) {
     assertEquals(request.match(new RegExp(`- (xmarks:)?${name}:`, "g"))?.length, 1);
   }
+});
+
+test("the plugin serves recall, and stands down where the account has it registered", async (box) => {
+  const { dir, model } = await installPlugin(box);
+  box.env.PATH += `:${BIN}`;
+  claudeSession(box, { dir }).prompt("pick a queue").reply("We chose the heron broker.");
+  const server = "mcp__plugin_xmarks_xmarks";
+  model.script["which"] = [{ tool: `${server}__search`, input: { query: "queue broker" } }];
+  await box.run(["claude", "-p", "which one", "--allowedTools", server], { cwd: dir });
+  assertStringIncludes(model.requests.at(-1)!, "| We chose the heron broker.");
+
+  await box.ok(["claude", "mcp", "add", "-s", "user", "xmarks", "--", `${BIN}/xmarks`, "mcp", "--agent", "claude"]);
+  await box.run(["claude", "-p", "hello"], { cwd: dir });
+  assertEquals([...new Set(model.requests.at(-1)!.match(/mcp__\w*xmarks__search/g))], ["mcp__xmarks__search"]);
 });

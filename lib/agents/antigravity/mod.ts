@@ -4,6 +4,7 @@ import { dirname } from "../../core/paths.ts";
 import type { Agent } from "../agent.ts";
 import { sessionNamed } from "../shared/conflict_copies.ts";
 import type { Entry } from "../source.ts";
+import { mcp } from "./mcp.ts";
 
 const LOGS = ".system_generated/logs";
 
@@ -26,6 +27,7 @@ export const antigravity: Agent = {
     }
     return { argv: ["agy", "--conversation", id, ...flags], env: {} };
   },
+  mcp,
   skillsDir: (home) => `${dirname(home)}/config/skills`,
 };
 

@@ -3,6 +3,7 @@ import { withTilde } from "../../core/paths.ts";
 import type { Agent } from "../agent.ts";
 import { activeHome, usualHome } from "../shared/homes.ts";
 import { CURSOR_HOMES, HOME_VARIABLE, homeWithChat, listFolder } from "./layout.ts";
+import { mcp } from "./mcp.ts";
 
 export const cursor: Agent = {
   name: "cursor",
@@ -25,6 +26,7 @@ export const cursor: Agent = {
     const variables: Record<string, string> = home === activeHome(CURSOR_HOMES) ? {} : { [HOME_VARIABLE]: home };
     return { argv: ["cursor-agent", "--resume", session.id, ...flags], env: variables };
   },
+  mcp,
   skillsDir: () => `${usualHome(CURSOR_HOMES)}/skills`,
   alsoReadsSkillsOf: ["claude", "codex"],
 };

@@ -11,6 +11,7 @@ import { exportSession } from "./export.ts";
 import { leftBehind, projectLists, sessionFolders, transcriptEntry } from "./files.ts";
 import { importable } from "./import.ts";
 import { DATABASE, databaseFor, HOMES, isDatabaseName, storeEnv, transcriptName } from "./layout.ts";
+import { mcp } from "./mcp.ts";
 import { open } from "./open.ts";
 import { prepareResume, resume, unload } from "./resume.ts";
 
@@ -40,6 +41,7 @@ export const opencode: Agent = {
   resume,
   prepareResume,
   start: (prompt, flags) => ({ argv: ["opencode", ...flags, `--prompt=${prompt}`], env: {} }),
+  mcp,
   skillsDir: () => `${xdgConfigHome()}/opencode/skills`,
   alsoReadsSkillsOf: ["claude"],
   keeping: {

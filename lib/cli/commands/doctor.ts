@@ -9,7 +9,14 @@ import { logsDir } from "../../handoff/names.ts";
 import { hasRelayHooks } from "../../handoff/upgrade.ts";
 import { agentHistoryProblems } from "../../legacy/agent_history.ts";
 import { type Account, presentAccounts } from "../../setup/accounts.ts";
-import { checkFailures, checkHooks, checkShell, checkUserFiles, type Finding } from "../../setup/checks.ts";
+import {
+  checkFailures,
+  checkHooks,
+  checkServer,
+  checkShell,
+  checkUserFiles,
+  type Finding,
+} from "../../setup/checks.ts";
 import { hasHooks } from "../../setup/planners.ts";
 import { historyProblems } from "../../shell_history/checks.ts";
 import type { Store } from "../../store/store.ts";
@@ -34,7 +41,7 @@ export const command: Command = {
     if (damage) await store.rebuildIndex();
     const [{ skippedLines: skipped, problems: unreadable }, used] = [await store.health(), await store.homes()];
     const findings = [
-      ...presentAccounts(store.settings).map((account) => checkAccount(account, used)),
+      ...presentAccounts(store.settings).map((account, _, all) => checkAccount(account, all, used)),
       checkShell(),
       checkFailures(),
       { state: `${plural(skipped, "torn or over-long line")} skipped in transcripts and logs`, problems: [] },
@@ -82,13 +89,17 @@ function unknownFormat({ transcript, id, kept }: Session): Problem {
   };
 }
 
-function checkAccount(account: Account, used: Awaited<ReturnType<Store["homes"]>>): Finding {
+function checkAccount(account: Account, all: Account[], used: Awaited<ReturnType<Store["homes"]>>): Finding {
   const { agent: { label }, home } = account;
   const sessions = used.filter((each) => each.home === home).reduce((sum, each) => sum + each.sessions, 0);
   const { state, problems } = hasHooks(account)
     ? checkHooks(account.agent, home)
     : { state: "no hooks needed", problems: [] };
-  return { state: `${label}, ${withTilde(home)}: ${plural(sessions, "session")}; ${state}`, problems };
+  const server = checkServer(account, all);
+  return {
+    state: `${label}, ${withTilde(home)}: ${plural(sessions, "session")}; ${state}; ${server.state}`,
+    problems: [...problems, ...server.problems],
+  };
 }
 
 /** Importing `@std/fs/walk` for this would add 10 ms to every command. */

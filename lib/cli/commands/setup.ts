@@ -16,7 +16,8 @@ import type { Command } from "../command.ts";
 const LOG_ADVICE = "In a repository, run xmarks log init to have each new session briefed on the last one.";
 
 export const command: Command = {
-  about: "Register the hooks and skills in every account of each agent that is present, and source the shell " +
+  about:
+    "Register the hooks, recall tools and skills in every account of each agent that is present, and source the shell " +
     "functions from your rc file. An edited file gets a .bak, unless it has one. `xmarks uninstall` undoes it.",
   flags: CHANGE_FLAGS,
   async run(args, store) {

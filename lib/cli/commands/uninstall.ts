@@ -5,7 +5,8 @@ import { CHANGE_FLAGS, printList, proposeChanges } from "../changes.ts";
 import type { Command } from "../command.ts";
 
 export const command: Command = {
-  about: "Undo setup: remove the hooks, the skills and the lines in your rc files. Your stars, notes, logs and kept " +
+  about:
+    "Undo setup: remove the hooks, the recall tools, the skills and the lines in your rc files. Your stars, notes, logs and kept " +
     "sessions stay, and so do the programs, which `make uninstall` removes.",
   flags: CHANGE_FLAGS,
   async run(args, store) {
