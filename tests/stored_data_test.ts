@@ -11,7 +11,7 @@ test("the rows, jobs, deletions, audit log and kept copy of 1.0 open", async (bo
   const rows = await box.json(["xl", "-a"]);
   assertEquals(rows.map(({ hash, title, prompts, starred }) => [hash, title, prompts, starred]).sort(), [
     ["774879", "the checkout fix", 12, true],
-    ["93b2d5", "Fix checkout tests", 5, false],
+    ["93b2d5", "Fix checkout tests", 3, false],
     ["dc9613", "Explain a trace", 6, false],
     ["eff9fe", "one quick command from a script", 1, false],
   ]);

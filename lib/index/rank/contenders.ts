@@ -44,7 +44,7 @@ export function bestContenders(
   circumstances: Circumstances,
 ): Contender[] {
   const mostGain = FACTORS.near * FACTORS.starred * FACTORS.newest * (circumstances.when ? TIMELY : 1);
-  const waiting = Array.from(scores.keys()).filter((owner) => scores[owner] > 0).sort((a, b) => scores[b] - scores[a]);
+  const waiting = byScore(scores);
   let found: Contender[] = [];
   // Looking a session up takes time, so this stops once none of the others could be among the best.
   for (let size = 2 * count; waiting.length > 0; size *= 4) {
@@ -55,6 +55,16 @@ export function bestContenders(
       .sort((a, b) => b.score - a.score || b.updated - a.updated || (a.key < b.key ? -1 : 1));
   }
   return found;
+}
+
+/** The owners that have a score, the highest first. */
+function byScore(scores: Float32Array): number[] {
+  // Sorting plain numbers is many times faster than sorting with a function. Each holds a score above an owner.
+  const packed = [];
+  for (let owner = 1; owner < scores.length; owner++) {
+    if (scores[owner] > 0) packed.push(Math.ceil(scores[owner] * 2 ** 16) * scores.length + owner);
+  }
+  return Array.from(Float64Array.from(packed).sort().reverse(), (both) => both % scores.length);
 }
 
 function lookUp(

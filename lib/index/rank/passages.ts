@@ -1,9 +1,9 @@
 import type { Index } from "../db/database.ts";
 import { LIST } from "../db/schema.ts";
+import { type Layout, readLayout } from "../words/layout.ts";
 import { decodePositions } from "../words/positions.ts";
 import {
   COLUMN_TYPES,
-  NEIGHBOURS,
   OPENING,
   ORIGIN_BYTES,
   PASSAGE_WORDS,
@@ -19,38 +19,17 @@ export class Passages {
   /** For each passage its owner, or 0 if it belongs to no block any more. */
   readonly owners: Int32Array;
   /** For each owner, how many words it has. */
-  readonly ownerWords: Float32Array;
-  readonly totals = { owners: 0, passages: 0, words: 0 };
-  /** The number of each batch's first passage. */
-  readonly #bases = new Map<number, number>();
+  readonly ownerWords: Int32Array;
+  readonly totals: Layout["totals"];
+  readonly #bases: Map<number, number>;
   readonly #columns: Partial<PassageColumns> = {};
   readonly #positions = new Map<string, Int32Array[]>();
 
   constructor(private readonly words: Index) {
-    let count = 0;
-    for (const { id, passages } of words.all<{ id: number; passages: number }>("SELECT id, passages FROM batches")) {
-      this.#bases.set(id, count);
-      count += passages;
-    }
-    // The last block has no gap after it.
-    this.count = count + NEIGHBOURS;
-    this.owners = new Int32Array(this.count);
-    this.ownerWords = new Float32Array((words.value<number>("SELECT max(id) FROM owners") ?? 0) + 1);
-    for (const [batch, base] of this.#bases) {
-      const blocks = words.json<number[]>(
-        `SELECT '[' || coalesce(group_concat(concat_ws(',', first_passage, passages, owner, words)), '') || ']'
-         FROM blocks WHERE batch = ?`,
-        batch,
-      );
-      for (let at = 0; at < blocks.length; at += 4) {
-        const owner = blocks[at + 2];
-        this.owners.fill(owner, base + blocks[at], base + blocks[at] + blocks[at + 1]);
-        if (this.ownerWords[owner] === 0 && blocks[at + 3] > 0) this.totals.owners++;
-        this.ownerWords[owner] += blocks[at + 3];
-        this.totals.passages += blocks[at + 1];
-        this.totals.words += blocks[at + 3];
-      }
-    }
+    const { bases, count, totals, ownerWords, ranges } = readLayout(words);
+    [this.#bases, this.count, this.totals, this.ownerWords] = [new Map(bases), count, totals, ownerWords];
+    const owners = this.owners = new Int32Array(count);
+    for (let at = 0; at < ranges.length; at += 3) owners.fill(ranges[at], ranges[at + 1], ranges[at + 2]);
   }
 
   column<Name extends keyof PassageColumns>(name: Name): PassageColumns[Name] {

@@ -67,15 +67,21 @@ export class Scores {
     return { term, hits, worth, sessionWorth: weight * rarity(totals.owners, hits.ownerCount) };
   }
 
-  ofOwner(owner: number): number {
+  /** The score of each owner's whole text. */
+  ofOwners(): Float32Array {
     const { ownerWords, totals } = this.passages;
-    const length = ownerWords[owner] * totals.owners / totals.words;
-    let score = 0;
-    for (let nth = 0; nth < this.#terms.length; nth++) {
-      const { hits, sessionWorth } = this.#terms[nth];
-      if (hits.inOwners[owner] > 0) score += sessionWorth * saturated(hits.inOwners[owner] / ONCE, length, OF_SESSION);
+    const [scores, usualWords] = [new Float32Array(ownerWords.length), totals.words / totals.owners];
+    for (const { hits: { inOwners }, sessionWorth } of this.#terms.filter(({ hits }) => hits.ownerCount > 0)) {
+      for (let owner = 1; owner < scores.length; owner++) {
+        if (inOwners[owner] === 0) continue;
+        scores[owner] += sessionWorth * saturated(inOwners[owner] / ONCE, ownerWords[owner] / usualWords, OF_SESSION);
+      }
     }
-    return score;
+    return scores;
+  }
+
+  roughlyOf(passage: number): number {
+    return this.rough.scores[passage] / ROUGH_STEPS;
   }
 
   ofPassage(passage: number): number {

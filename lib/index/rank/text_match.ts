@@ -24,8 +24,8 @@ const OPENING_FACTOR = 1.15;
 const HARMLESS_COPIES = 4;
 const BOILERPLATE = 0.25;
 
-/** Besides each session's likeliest passage, about this many are scored exactly. */
-const CLOSER_LOOKS = 1000;
+/** At most this many passages are scored exactly. A session that has none of them goes by a rough score. */
+const CLOSER_LOOKS = 600;
 
 /** How well each session's words match a query. Sessions go by their number as owners in the word index. */
 export class TextMatch {
@@ -87,7 +87,7 @@ export class TextMatch {
     }
   }
 
-  /** Those with the highest rough scores, and the one with the highest in each session. */
+  /** Those with the highest rough scores. On the way, it notes the one with the highest in each session. */
   #likeliestPassages(): number[] {
     const { scores: rough, matched, matchedCount: count } = this.#sums.rough;
     const [{ owners }, hits, best] = [this.passages, this.hits, this.#bestPassages];
@@ -104,28 +104,29 @@ export class TextMatch {
     }
     for (let taken = 0; least > 0 && taken + withScore[least] <= CLOSER_LOOKS; least--) taken += withScore[least];
     const likeliest = [];
-    for (let at = 0; at < count; at++) {
-      const passage = matched[at];
-      if (rough[passage] > least || best[owners[passage]] === passage) likeliest.push(passage);
-    }
+    for (let at = 0; at < count; at++) if (rough[matched[at]] > least) likeliest.push(matched[at]);
     return likeliest;
   }
 
-  /** Finds each owner's best passage among these, and joins its score with that of the whole session. */
-  #scoreOwners(passages: number[]): void {
-    const { owners } = this.passages;
+  /** Finds each owner's best passage, and joins its score with that of the whole session. */
+  #scoreOwners(likeliest: number[]): void {
+    const [{ owners }, { scores, hits }, sums, best] = [this.passages, this, this.#sums, this.#bestPassages];
     const [places, digests] = [this.passages.column("places"), this.passages.column("digests")];
-    for (const passage of passages) this.#copies[digests[passage]]++;
-    const ofOwners = new Float32Array(this.scores.length);
-    for (const passage of passages) {
+    const ofOwners = sums.ofOwners();
+    const weigh = (passage: number, score: number): void => {
       const owner = owners[passage];
-      ofOwners[owner] ||= this.#sums.ofOwner(owner);
-      const own = this.#sums.ofPassage(passage) * (places[passage] >= OPENING ? OPENING_FACTOR : 1);
-      const score = (BEST_PASSAGE_SHARE * own + (1 - BEST_PASSAGE_SHARE) * ofOwners[owner]) * this.#novelty(passage);
-      if (Math.fround(score) <= this.scores[owner]) continue;
-      this.scores[owner] = score;
-      this.#bestPassages[owner] = passage;
-    }
+      const own = BEST_PASSAGE_SHARE * score * (places[passage] >= OPENING ? OPENING_FACTOR : 1);
+      const whole = Math.fround((own + (1 - BEST_PASSAGE_SHARE) * ofOwners[owner]) * this.#novelty(passage));
+      if (whole <= scores[owner]) return;
+      scores[owner] = whole;
+      best[owner] = passage;
+    };
+    const isLookedAt = new Uint8Array(scores.length);
+    for (const passage of likeliest) isLookedAt[owners[passage]] = 1;
+    const others = best.filter((_, owner) => hits[owner] > 0 && !isLookedAt[owner]);
+    for (const passage of [...likeliest, ...others]) this.#copies[digests[passage]]++;
+    for (const passage of likeliest) weigh(passage, sums.ofPassage(passage));
+    for (const passage of others) weigh(passage, sums.roughlyOf(passage));
   }
 
   /** Less than 1 for a passage that is said over and over. */

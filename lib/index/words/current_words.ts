@@ -8,6 +8,7 @@ import { Index, isCorruption, isOutOfReach } from "../db/database.ts";
 import { textsOf } from "./blocks.ts";
 import { indexDueBlocks } from "./build.ts";
 import { dropBatch, followLogs, followSessions } from "./due_blocks.ts";
+import { storeLayout } from "./layout.ts";
 import { WORDS_SCHEMA, WORDS_VERSION } from "./schema.ts";
 import { areLogsCurrent, type Logs, updateLogs } from "./watched_logs.ts";
 
@@ -124,7 +125,10 @@ export class CurrentWords {
       (blocks) => read((index) => blocks.map((block) => textsOf(index, block, hides))),
       this.onProgress,
     );
-    words.setMeta("generation", generation);
+    words.transaction(() => {
+      storeLayout(words);
+      words.setMeta("generation", generation);
+    });
     noteStep("updating the word index");
   }
 }

@@ -2,14 +2,14 @@
 // docs/architecture.md explains blocks, passages and batches.
 
 /** Raise this when the schema changes, or how text is cut into words. */
-export const WORDS_VERSION: number = 2;
+export const WORDS_VERSION: number = 3;
 
 /** The last so many bits of a word's position are its place in its passage, and the others the passage's number. */
 export const PLACE_BITS: number = 5;
 export const PASSAGE_WORDS: number = 1 << PLACE_BITS;
 
 /** A passage is scored together with this many on each side. As many empty ones keep blocks apart. */
-export const NEIGHBOURS: number = 2;
+export const NEIGHBOURS: number = 3;
 
 /** A row of `postings` has the id of its batch times this, plus its own number. */
 export const ROWS_PER_BATCH: number = 2 ** 24;
@@ -51,6 +51,7 @@ export const WORDS_SCHEMA: string = `
   );
   CREATE INDEX blocks_placed ON blocks (batch, first_passage, passages, owner, words);
   CREATE TABLE batches (id INTEGER PRIMARY KEY, passages INTEGER, bytes INTEGER, has_dead INTEGER);
+  CREATE TABLE layout (id INTEGER PRIMARY KEY, facts TEXT, owner_words BLOB, ranges BLOB);
   CREATE TABLE passages (batch INTEGER, name TEXT, content BLOB, UNIQUE (name, batch));
   CREATE TABLE postings (id INTEGER PRIMARY KEY, word TEXT, positions BLOB);
   CREATE INDEX vocabulary ON postings (word);
