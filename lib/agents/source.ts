@@ -1,4 +1,5 @@
 import type { Facts, SessionEvent } from "./events.ts";
+import type { IsNoDetail, Sought } from "./shared/sought.ts";
 
 /** Something to watch for changes. It is stored as JSON between runs. */
 export interface Entry {
@@ -33,6 +34,8 @@ export interface Reading {
    * leaving out the output of a command that succeeded, unless `mayHoldErrors` is true of it.
    */
   wantsDetails?: boolean;
+  /** Narrows `wantsDetails`, for readers that can save time by it. */
+  sought?: Sought;
   facts: Facts;
   /** The reader's own memory between passes. Keep it small: it is stored as JSON. */
   state: Record<string, unknown>;
@@ -58,6 +61,8 @@ export interface Source {
   list(folder: Entry, home: string, warn: (message: string) => void): Promise<Entry[]> | Entry[];
   /** Other files from which `read` may take this transcript's outputs. A search of outputs looks through them too. */
   outputFiles?(transcript: Entry): string[];
+  /** Spares a search from reading the files that have its words only elsewhere. */
+  isNoDetail?: IsNoDetail;
   /** Throws if the file cannot be read to its end. */
   read(reading: Reading): Promise<void> | void;
 }

@@ -4,6 +4,7 @@ import { dirname, withTilde } from "../../core/paths.ts";
 import type { Session } from "../../core/session.ts";
 import type { Agent, Launch } from "../agent.ts";
 import { asking } from "./asking.ts";
+import { isNoDetail } from "./detail_fields.ts";
 import { childOf, sessionOfStray } from "./file_names.ts";
 import { accountEnv, CLAUDE_HOMES } from "./home.ts";
 import { hooks } from "./hooks.ts";
@@ -23,6 +24,7 @@ export const claude: Agent = {
   roots: (home) => [{ path: `${home}/projects`, kind: "folder", role: "projects" }],
   list: (folder) => namesIn(folder.path).flatMap((name) => childOf(folder, name) ?? []),
   read: async (reading) => (await import("lib/agents/claude/transcript.ts")).readTranscript(reading),
+  isNoDetail,
   outputFiles,
   sessionVariables: ["CLAUDE_CODE_SESSION_ID"],
   open,

@@ -1,6 +1,7 @@
 import type { Agent } from "../agent.ts";
 import type { Entry } from "../source.ts";
 import { asking } from "./asking.ts";
+import { isNoDetail } from "./detail_fields.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { listFolder, ROLLOUT_FOLDERS } from "./layout.ts";
@@ -32,6 +33,7 @@ export const codex: Agent = {
     reading.entry.role === "names"
       ? readNames(reading)
       : (await import("lib/agents/codex/rollout.ts")).readRollout(reading),
+  isNoDetail,
   sessionVariables: ["CODEX_SESSION_ID", "CODEX_THREAD_ID"],
   open,
   resume: ({ id, home, transcript, dir, moved }, flags) => ({
