@@ -16,10 +16,12 @@ import { command as pickerCommand } from "./commands/picker.ts";
 import { command as pruneCommand } from "./commands/prune.ts";
 import { command as recallCommand } from "./commands/recall.ts";
 import { command as reindexCommand } from "./commands/reindex.ts";
+import { command as reportCommand } from "./commands/report.ts";
 import { command as setupCommand } from "./commands/setup.ts";
 import { command as showCommand } from "./commands/show.ts";
 import { command as starCommand } from "./commands/star.ts";
 import { command as starredCommand } from "./commands/starred.ts";
+import { command as statsCommand } from "./commands/stats.ts";
 import { command as statusCommand } from "./commands/status.ts";
 import { command as summarizeCommand } from "./commands/summarize.ts";
 import { command as tailCommand } from "./commands/tail.ts";
@@ -40,6 +42,8 @@ export const COMMANDS: CommandEntry[] = [
   entry("history", "search the commands that agents ran", historyCommand, "xr"),
   entry("show", "read a conversation", showCommand),
   entry("status", "count the sessions that wait or work", statusCommand),
+  entry("report", "tell what was done since the last working day", reportCommand),
+  entry("stats", "count activity, tokens and costs", statsCommand),
   entry("log", "hand a repository's decisions to the next session", logCommand),
   entry("recall", "look up earlier sessions, as an agent", recallCommand),
   entry("mcp", "serve recall to an agent over MCP", mcpCommand),

@@ -66,6 +66,7 @@ export const SETTINGS = {
   "history.filter": text(),
   "keep": oneOf("all", "starred", "none"),
   "recall.share": oneOf("account", "all"),
+  "sync.auto": oneOf("on", "off"),
   "prices": prices,
 };
 

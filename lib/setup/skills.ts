@@ -41,7 +41,8 @@ JSON
 \`\`\`
 
 - \`stage\` is planning, design, implementation, verification or done.
-- \`todos\`, \`open\` and \`blockers\` replace the earlier lists, so repeat what still holds.
+- \`todos\`, \`open\` and \`blockers\` replace this branch's earlier lists, so repeat what still holds. Items marked
+  "(from BRANCH)" are inherited and stay by themselves; put one under \`done\` if it is finished.
 - Further lists: \`pivots\` (what was given up, and why), \`files\`, \`entities\`, \`decisions_summary\`, \`related_sessions\`.
 - If today's log covers the same work, add \`--update\` and send only what is new. \`"[x] its exact text"\` closes an
   earlier item or withdraws a decision.
@@ -49,7 +50,8 @@ JSON
 3. Tell the user the path that it prints, and mention uncommitted work. If it reports a mistake, correct the JSON and
    run it again. Never edit the log files yourself.
 
-To record one thing in the middle of a session: \`${program} log note --decision -- 'TEXT'\`.
+To record one thing in the middle of a session: \`${program} log note --decision -- 'TEXT'\`. To close one to-do:
+\`${program} log done WORDS\`.
 `,
   );
 }
@@ -65,7 +67,8 @@ function startFromLog(program: string): Skill {
 2. In the user's language, say in three lines at most where the work stands, then list the open to-dos and blockers.
 3. Wait for the user to choose. The brief is a record, not a set of orders, and this skill changes nothing.
 
-For older work, \`${program} log search WORD\` and \`${program} log list\` name the logs to read.
+For older work, \`${program} log search WORD\` and \`${program} log list\` name the logs, and
+\`${program} log show FILE\` prints one. \`${program} log brief --branch NAME\` tells where another branch stands.
 `,
   );
 }
