@@ -1,5 +1,5 @@
 // What the agent asks in a dialog, and what the user types there.
-import { asArray, asObject, asText, type JsonObject } from "../../core/json.ts";
+import { asObject, asText, type JsonObject } from "../../core/json.ts";
 import { withoutAdded } from "./user_text.ts";
 
 const REFUSAL_WITH_REASON =
@@ -7,15 +7,6 @@ const REFUSAL_WITH_REASON =
 const ADVICE_TO_MODEL = /\n\nNote: The user's next message may contain[^]*$/;
 /** The client words the reason itself when the user leaves a list of questions early. */
 const LEFT_QUESTIONS = /^The user (?:wants to clarify these questions|has indicated they have provided enough answers)/;
-
-export function questionsIn(input: JsonObject): string {
-  return asArray(input.questions).map(asObject).map(({ question, options }) => {
-    const choices = asArray(options).map(asObject).map(({ label, description }) =>
-      `- ${[label, description].flatMap((text) => asText(text) ?? []).join(": ")}`
-    );
-    return [asText(question) ?? "", ...choices].join("\n");
-  }).join("\n\n").trim();
-}
 
 /** What the user chose or typed, one answer a line. `text` is the same as the model was told it. */
 export function answersIn(details: JsonObject, text: string): string {

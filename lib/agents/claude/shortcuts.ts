@@ -3,7 +3,9 @@ import { asArray, asObject, type JsonObject, parseObject } from "../../core/json
 import { exited } from "../events.ts";
 import type { Line } from "../shared/line.ts";
 import { mayHoldErrors } from "../shared/printed_errors.ts";
+import type { Sought } from "../shared/sought.ts";
 import type { Parts } from "./parts.ts";
+import type { Pending } from "./tool_calls.ts";
 import { kindOfTool } from "./tools.ts";
 
 const PLAIN_FIELDS = String.raw`(?:"\w+":(?:"[^"\\]*"|null|true|false),)*?`;
@@ -22,6 +24,7 @@ const PARENT = /"parentUuid":"([^"]+)"/;
 const RECORD_STARTS = ["custom-title", "ai-title", "relocated", "queue-operation", "summary"]
   .map((type) => `{"type":"${type}"`).concat('{"parentUuid"');
 const NO_ERROR = /"is_error":false\}\]\},(?:"\w+":"[^"\\]*",)*"toolUseResult":$/;
+const BEFORE_HUNKS = '"structuredPatch":[';
 const NOT_BACKGROUNDED = /","interrupted":false(?:,"\w+":(?:true|false))*\}/;
 
 /** True if the line needs no more attention. */
@@ -36,11 +39,14 @@ export function takeShortcut({ context, rewinds, queue, calls, tools, commands }
   }
   const tool = message[1];
   const call = message[2];
+  const { sought } = context.reading;
   if (call === undefined) {
+    if (sought) return !leadsTo(sought, tool) && line.isOneRecord(RECORD_STARTS, false);
     return !(tool && kindOfTool(tool)) && line.isOneRecord(RECORD_STARTS, false) && calls.fromLine(line, message[0]);
   }
   const pending = tools.pending.get(call);
   if (!pending) return line.isOneRecord(RECORD_STARTS, false);
+  if (sought && lacks(sought, pending, line)) return tools.pending.delete(call);
   if (context.reading.wantsDetails || !message[0].includes('"type":"user"')) return false;
   if (pending.kind === "edit") {
     const record = line.isOneRecord(RECORD_STARTS, true) ? withoutDetails(line) : undefined;
@@ -54,13 +60,36 @@ export function takeShortcut({ context, rewinds, queue, calls, tools, commands }
   return true;
 }
 
+/** Whether a call of the tool may give the kind of detail that is sought. */
+function leadsTo({ kinds }: Sought, tool: string = ""): boolean {
+  const kind = kindOfTool(tool);
+  return kind !== undefined && kinds.includes(kind === "edit" ? "edit" : "command");
+}
+
+/** True if the result has a whole output or diff, and that cannot match. An edit's hunks follow the file's old text. */
+function lacks(sought: Sought, pending: Pending, result: Line): boolean {
+  const [, block, , hunks] = result.objects;
+  const lacksFrom = (start: number): boolean =>
+    result.isOneRecord(RECORD_STARTS, pending.kind === "edit") &&
+    !sought.mayBeIn(result.bytes.subarray(start, result.end));
+  if (pending.kind === "edit") {
+    return hunks > 0 && result.text(hunks - BEFORE_HUNKS.length, hunks) === BEFORE_HUNKS && lacksFrom(hunks);
+  }
+  return pending.kind === "shell" && !pending.background && result.objects.length === 3 && isNoJob(result) &&
+    lacksFrom(block);
+}
+
+function isNoJob(result: Line): boolean {
+  return NOT_BACKGROUNDED.test(result.text(Math.max(result.objects[2], result.end - TAIL_BYTES)));
+}
+
 /** A result's objects are the message, the block and the details. Both of the last have the output; one is decoded. */
 function isQuietSuccess(result: Line): boolean {
   const [, block, details] = result.objects;
   if (details === undefined) return false;
   const output = result.text(block, details);
   return NO_ERROR.test(output.slice(-160)) &&
-    NOT_BACKGROUNDED.test(result.text(Math.max(details, result.end - TAIL_BYTES))) &&
+    isNoJob(result) &&
     !mayHoldErrors(output);
 }
 

@@ -2,10 +2,11 @@
 import { asObject, asText, type JsonObject } from "../../core/json.ts";
 import { absolute } from "../../core/paths.ts";
 import { fingerprint } from "../../core/text.ts";
+import { dialogText } from "../shared/tool_texts.ts";
 import type { Audience } from "./audience.ts";
 import type { Commands, ShellCall } from "./commands.ts";
 import { type Context, cwdOf } from "./context.ts";
-import { answersIn, questionsIn, refusalReason } from "./dialogs.ts";
+import { answersIn, refusalReason } from "./dialogs.ts";
 import { appliedDiff, requestedDiff } from "./edits.ts";
 import { resultText } from "./shell_result.ts";
 import { Todos } from "./todos.ts";
@@ -14,7 +15,7 @@ import { kindOfTool } from "./tools.ts";
 /** A call that awaits its result. A plan's `text` is a fingerprint. */
 export type Pending =
   | { kind: "shell" } & ShellCall
-  | { kind: "edit"; path: string; diff?: string }
+  | { kind: "edit"; path: string; input?: JsonObject }
   | { kind: "stop" | "poll"; task: string }
   | { kind: "plan"; text?: number; time?: number }
   | { kind: "question" }
@@ -63,8 +64,8 @@ export class ToolCalls {
       }
       case "edit": {
         const path = asText(input.file_path) ?? asText(input.notebook_path);
-        const diff = context.reading.wantsDetails ? requestedDiff(input) : undefined;
-        return path ? { kind, path: absolute(path, cwdOf(record) ?? "/"), diff } : undefined;
+        const request = context.reading.wantsDetails ? input : undefined;
+        return path ? { kind, path: absolute(path, cwdOf(record) ?? "/"), input: request } : undefined;
       }
       case "stop":
       case "poll":
@@ -72,7 +73,7 @@ export class ToolCalls {
       case "plan":
         return { kind, ...this.#propose(record, call, input.plan) };
       case "question": {
-        const text = questionsIn(input);
+        const text = dialogText(input.questions);
         if (text) context.say(record, call, { kind: "reply", text, form: "question" });
         return { kind };
       }
@@ -101,7 +102,7 @@ export class ToolCalls {
     switch (pending.kind) {
       case "edit": {
         const { time, key, position } = this.context.observe(record);
-        const diff = reading.wantsDetails ? appliedDiff(details) ?? pending.diff : undefined;
+        const diff = pending.input && (appliedDiff(details) ?? requestedDiff(pending.input));
         return reading.emit({ kind: "edit", time, key: key + call, position, path: pending.path, diff });
       }
       case "stop":

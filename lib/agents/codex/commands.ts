@@ -55,6 +55,10 @@ export class CommandTracker {
     return this.#state.open.some((open) => open.call === call && !open.process);
   }
 
+  hasProcesses(): boolean {
+    return this.#state.open.some(({ process }) => process);
+  }
+
   /** The call that started a process that is still running. */
   callOf(process: unknown): string | undefined {
     return this.#state.open.find((open) => open.process === String(process))?.call;

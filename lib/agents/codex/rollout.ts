@@ -60,8 +60,12 @@ class RolloutReader implements RecordHandler {
     // A reply is read from its event. Should those ever go, the file must not pass for an empty one.
     if (ignored && head.includes('"role":"assistant"')) this.reading.substance = HAS_CONTENT;
     if (ignored) return !(ignored[1] && this.#tools.awaits(ignored[1])) && isOneRecord(line);
-    if (this.reading.wantsDetails || !head.includes('"CommandExecution"') || !isOneRecord(line)) return false;
-    const execution = executionRecord(line);
+    const { wantsDetails, sought } = this.reading;
+    if (sought && head.includes('"type":"token_count"')) return isOneRecord(line);
+    // The record of a process that went on may hold only the end of its output.
+    const mayLeaveOutput = !wantsDetails || (sought && !this.#tools.commands.hasProcesses());
+    if (!mayLeaveOutput || !head.includes('"CommandExecution"') || !isOneRecord(line)) return false;
+    const execution = executionRecord(line, sought);
     if (execution) this.record(execution);
     return execution !== undefined;
   }

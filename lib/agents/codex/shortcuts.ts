@@ -3,6 +3,7 @@ import { type JsonObject, parseObject } from "../../core/json.ts";
 import { mayCommit } from "../events.ts";
 import type { Line } from "../shared/line.ts";
 import { mayHoldErrors } from "../shared/printed_errors.ts";
+import type { Sought } from "../shared/sought.ts";
 
 const ENVELOPE = String.raw`^\{"timestamp":"[^"\\]*",(?:"ordinal":\d+,)?"type":"`;
 /** Matches the head of a record that is of no use, or of a tool's output, whose call's id it captures. */
@@ -18,11 +19,16 @@ export function isOneRecord(line: Line): boolean {
   return line.isOneRecord(RECORD_STARTS, true);
 }
 
-/** A command's output is most of its record, and the index needs it only if it may tell of an error or a commit. */
-export function executionRecord(line: Line): JsonObject | undefined {
+/**
+ * A command's output is most of its record. The index needs it only if it may tell of an error or a commit, and a search
+ * only if it may match.
+ */
+export function executionRecord(line: Line, sought?: Sought): JsonObject | undefined {
+  if (sought?.kinds.includes("command") && sought.mayBeIn(line.bytes.subarray(line.start, line.end))) return undefined;
   const text = line.text();
   const [from, to] = [text.indexOf(OUTPUT_START), text.lastIndexOf('","exit_code":')];
   const hasSucceeded = from >= 0 && text.startsWith('","exit_code":0', to);
-  if (!hasSucceeded || mayCommit(text.slice(0, from)) || mayHoldErrors(text.slice(from, to))) return parseObject(text);
+  const isNeeded = !hasSucceeded || !sought && (mayCommit(text.slice(0, from)) || mayHoldErrors(text.slice(from, to)));
+  if (isNeeded) return parseObject(text);
   return parseObject(`${text.slice(0, from)}${OUTPUT_START}${text.slice(to)}`);
 }
