@@ -21,6 +21,8 @@ export interface RankQuery extends Filter, Partial<Reach>, Partial<Pick<Circumst
   passages?: number;
   /** The last word may be unfinished. */
   isTyping?: boolean;
+  /** Also counts up to so many matches among the sessions that `among` leaves out. */
+  countsOthers?: number;
 }
 
 export interface Match {
@@ -40,6 +42,8 @@ export interface Ranked {
   words: string[];
   /** The words that were taken for slips. Only a search with passages tells them. */
   corrections: { typed: string; used: string }[];
+  /** See `countsOthers`. */
+  others: number;
 }
 
 /** Unless some session has this much of the query, nothing is related to it. */
@@ -69,21 +73,28 @@ export function rank(
   if (!isTyping && query.terms.length > 1) favourSimilar(index, match);
   noteStep("scoring the words");
   const phraseSpots = query.phrases.map((phrase) => spotsOfPhrase(words, index, phrase, { ...request, places, hides }));
-  const contenders = relatedSessions(words, index, request, query, match, phraseSpots, [...named.values()].flat());
+  const related = (wish: RankQuery): Contender[] =>
+    relatedSessions(words, index, wish, query, match, phraseSpots, [...named.values()].flat());
+  const contenders = related(request);
   const keys = contenders.slice(0, limit + SPARE_SESSIONS).map(({ key }) => key);
   const sessions = new Map(listSessions(index, { keys, withUnlisted: true }).map((each) => [sessionKey(each), each]));
   noteStep("ordering the sessions");
 
-  const shown: (Match & { owner: number })[] = [];
-  for (const { owner, key, score, standIn } of contenders.slice(0, keys.length)) {
-    if (shown.length === limit) break;
+  /** Undefined if none of its hits can be shown. */
+  const passagesOf = ({ owner, key, score }: Contender, count: number): Passage[] | undefined => {
     const spots = function* (): Generator<Spot> {
       yield* phraseSpots.flatMap((holders) => holders.get(key) ?? []);
       yield* match.spotsOf(owner);
     };
-    const passages = wanted > 0 ? passagesAmong(index, spots(), match, wanted) : [];
-    const isBasedOnHits = wanted > 0 && score < NAMED / 2 && !query.isOnlyTime;
-    if (passages.length > 0 || !isBasedOnHits) {
+    const passages = count > 0 ? passagesAmong(index, spots(), match, count) : [];
+    const isBasedOnHits = count > 0 && score < NAMED / 2 && !query.isOnlyTime;
+    return passages.length > 0 || !isBasedOnHits ? passages : undefined;
+  };
+  const shown: (Match & { owner: number })[] = [];
+  for (const contender of contenders.slice(0, keys.length)) {
+    if (shown.length === limit) break;
+    const [{ owner, key, score, standIn }, passages] = [contender, passagesOf(contender, wanted)];
+    if (passages) {
       shown.push({
         owner,
         session: standIn ?? sessions.get(key)!,
@@ -97,8 +108,15 @@ export function rank(
   const found = wanted > 0
     ? shown.flatMap(({ passages }) => passages.flatMap(({ words }) => words))
     : match.worthOfWords.keys();
+  const { among, countsOthers = 0 } = request;
+  const others = among && countsOthers > 0
+    ? related({ ...request, among: { ...among, isInverted: true }, limit: countsOthers, standInPasses: () => false })
+      .slice(0, countsOthers).filter((other) =>
+        other.score >= LEAST_SHARE * (shown[0]?.score ?? 0) && passagesOf(other, 1)
+      )
+    : [];
   noteStep("reading the passages");
-  return { matches: shown, words: [...new Set([...query.phrases, ...found])], corrections };
+  return { matches: shown, words: [...new Set([...query.phrases, ...found])], corrections, others: others.length };
 }
 
 function relatedSessions(
