@@ -2,7 +2,7 @@ import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/as
 import { type Manifest, writePack } from "../lib/marks/kept/pack.ts";
 import { concatBytes, toBytes } from "../lib/core/files.ts";
 import { fingerprint } from "../lib/core/text.ts";
-import { bytesOf, fakeAgents, filesIn, noise, otherMachine } from "./support/archive.ts";
+import { bytesOf, cloneAt, DAY, fakeAgents, filesIn, keepPass, noise, otherMachine } from "./support/archive.ts";
 import { type Sandbox, test } from "./support/sandbox.ts";
 import { claudeSession, codexSession } from "./support/sessions.ts";
 
@@ -69,12 +69,12 @@ test("sessions travel to another home with their stars, notes, names and account
   assertEquals([again.match(/^already here/gm)?.length, filesIn(other, ".xmarks/archive")], [2, before]);
 });
 
-test("work that went on elsewhere comes back, and a conversation that went two ways is refused", async (box) => {
+test("work that went on elsewhere comes back, and a conversation that went two ways becomes two sessions", async (box) => {
   const other = otherMachine(box);
   for (const each of [box, other]) fakeAgents(each);
   const session = claudeSession(box).prompt("begun here");
   await box.ok(["xs", session.hash, "my note"]);
-  const [begun, first] = [box.read(session.path), await exported(box, session)];
+  const first = await exported(box, session);
   await imported(other, first);
   await other.run(["xg", session.hash, "--dir", other.home]);
   const [{ transcript }] = await other.json(["xl"]);
@@ -83,14 +83,22 @@ test("work that went on elsewhere comes back, and a conversation that went two w
   await other.ok(["xs", session.hash, "their note"]);
 
   assertMatch(await imported(box, await exported(other, there)), /^extended /);
-  assertEquals([box.read(session.path), box.rows()[0].note], [begun, "my note"]);
+  assertEquals([box.read(session.path), box.rows()[0].note], [other.read(transcript), "my note"]);
   assertStringIncludes((await box.run(["xg", session.hash])).stdout, session.dir);
   assertEquals(Object.values(filesIn(box, ".claude")), [other.read(transcript)]);
   assertMatch(await imported(box, first), /^already here/);
 
   session.prompt("one way");
   there.prompt("another way");
-  await refuses(box, await exported(other, claudeSession(other).prompt("harmless"), there), /different conversation/);
+  const [mine, bundle] = [box.read(session.path), await exported(other, there)];
+  assertMatch(await imported(box, bundle), /^went on in both places: .*\n {2}and is now also /);
+  await imported(box, bundle);
+  const [[one], [another]] = [await box.json(["xf", "one way"]), await box.json(["xf", "another way"])];
+  assertEquals([one.session_id, box.read(session.path), (await box.json(["xl"])).length], [session.id, mine, 2]);
+  assertEquals(
+    (await box.run(["xg", another.hash])).stdout,
+    `${session.dir}\nclaude\n--resume\n${another.session_id}\n`,
+  );
 });
 
 test("a bundle that is cut, damaged or no bundle imports nothing", async (box) => {
@@ -153,8 +161,12 @@ test("xd and prune warn when only the kept copy has what a bundle added", async 
   const other = otherMachine(box);
   const session = claudeSession(box).prompt("first");
   other.write(session.path.slice(box.home.length + 1), box.read(session.path));
+  claudeSession(other, { id: session.id }).open();
   session.prompt("second");
-  assertMatch(await imported(other, await exported(box, session)), /^extended .*; the new part shows after xg\n$/);
+  assertMatch(
+    await imported(other, await exported(box, session)),
+    /^extended .*; the new part shows once it is closed/,
+  );
   assertStringIncludes(await other.ok(["xmarks", "prune", "--older-than=0d", "--dry-run"]), "1 with no other copy");
   assertStringIncludes((await other.run(["xd", session.hash], { stdin: "n\n" })).stdout, "lacks this session's newest");
 });
@@ -166,4 +178,44 @@ test("a session of Gemini CLI's default account is imported into that one, not t
   const path = "tmp/shop/chats/session-2027-01-02T10-00-abc123.jsonl";
   await imported(box, await crafted(box, { tool: "gemini", home: "~/.gemini" }, [path]));
   assertEquals(box.rows().map(({ home }) => home), [box.path(".gemini")]);
+});
+
+test("export takes the filters of xl", async (box) => {
+  const old = claudeSession(box, { time: Date.now() - 20 * DAY }).prompt("old and starred");
+  codexSession(box).prompt("recent");
+  await box.ok(["xs", old.hash]);
+  for (const [flags, title] of [[["-s"], "old and starred"], [["--since", "1w"], "recent"]] as const) {
+    const other = otherMachine(box);
+    await imported(other, (await box.run(["xmarks", "export", ...flags])).bytes);
+    assertEquals((await other.json(["xl"])).map((row) => row.title), [title]);
+  }
+  const { code, stdout } = await box.run(["xmarks", "export", "-s", "--since", "1w"]);
+  assertEquals([code, stdout], [1, ""]);
+});
+
+test("a colleague who stands in a clone is offered that clone", async (box) => {
+  const other = otherMachine(box);
+  await cloneAt(box, "code/shop", "git@example.com:team/shop.git");
+  const cwd = await cloneAt(other, "src/webshop", "https://example.com/team/shop");
+  const session = claudeSession(box, { dir: "code/shop/api" }).prompt("the cart is slow");
+  const command = `xg ${session.hash} --dir ${other.mkdir("src/webshop/api")}`;
+  assertStringIncludes(await other.ok(["xmarks", "import"], { cwd, stdin: await exported(box, session) }), command);
+  const { code, stderr } = await other.run(["xg", session.hash], { cwd });
+  assertEquals([code, stderr.includes(command)], [1, true]);
+});
+
+test("what an import added is not lost when the agent goes on without it", async (box) => {
+  const other = otherMachine(box);
+  const session = claudeSession(box).prompt("begun");
+  const there = claudeSession(other, { id: session.id, time: Date.now() });
+  other.write(there.path, box.read(session.path));
+  there.prompt("went on there");
+  session.open();
+  await imported(box, await exported(other, there));
+  session.prompt("went on here");
+  box.remove(".claude/sessions");
+  await keepPass(box);
+  const found = await box.json(["xf", "went on"]);
+  assertEquals(new Set(found.map((row) => row.session_id)).size, 2);
+  assertEquals(Object.keys(filesIn(box, ".xmarks/archive")).filter((path) => !path.endsWith(".kept")), []);
 });

@@ -11,8 +11,8 @@ export const BUNDLE_END: string = "xmarks-end\n";
 const MAX_SESSIONS = 1000;
 const MAX_FILES = 100_000;
 const MAX_GIB = 4;
-const MAX_BYTES = MAX_GIB * 2 ** 30;
-const SESSION_ID = /^[A-Za-z0-9][\w.-]{0,127}$/;
+export const MAX_BYTES: number = MAX_GIB * 2 ** 30;
+export const SESSION_ID: RegExp = /^[A-Za-z0-9][\w.-]{0,127}$/;
 
 /** Counts the packs of one bundle against its limits. */
 export class Limits {
@@ -31,12 +31,18 @@ function tooLarge(): UserError {
   return new UserError(`a bundle holds at most ${MAX_SESSIONS} sessions, ${MAX_FILES} files and ${MAX_GIB} GiB`);
 }
 
-/** All of the input in a file without a name, of which nothing is left however this process ends. */
-export function spool(input: { readSync(buffer: Uint8Array): number | null }): Deno.FsFile {
+/** A new file of which nothing is left however this process ends. */
+export function namelessFile(): Deno.FsFile {
   makeDir(dataDir());
   const path = Deno.makeTempFileSync({ dir: dataDir(), prefix: "import-" });
   const file = Deno.openSync(path, { read: true, write: true });
   Deno.removeSync(path);
+  return file;
+}
+
+/** All of the input in such a file. */
+export function spool(input: { readSync(buffer: Uint8Array): number | null }): Deno.FsFile {
+  const file = namelessFile();
   const buffer = new Uint8Array(256 * 1024);
   for (let size, total = 0; (size = input.readSync(buffer)) !== null;) {
     if ((total += size) > MAX_BYTES) throw tooLarge();
@@ -66,7 +72,7 @@ export function readBundle(file: Deno.FsFile): Pack[] {
   return [...packs.values()];
 }
 
-function checkNames({ manifest: { id, tool }, parts }: Pack): void {
+export function checkNames({ manifest: { id, tool }, parts }: Pack): void {
   if (!SESSION_ID.test(id)) throw new UserError(`${JSON.stringify(id)} cannot be the id of a session`);
   const keeping = keepingOf(tool);
   const foreign = parts.find(({ path }) => !belongsTo(keeping, path, id));

@@ -1,5 +1,4 @@
 import { UserError } from "../core/errors.ts";
-import { homeDir } from "../core/paths.ts";
 import { maskSecrets } from "../core/secrets/mask.ts";
 import type { Session } from "../core/session.ts";
 import { copyFile, damageReport, openCopy, withScratch } from "../marks/kept/folder.ts";
@@ -11,6 +10,7 @@ import { followEdits } from "./keep.ts";
 import { maskedPart } from "./masked_parts.ts";
 import { keepingOf } from "./parts.ts";
 import { presentFiles } from "./present.ts";
+import { whereabouts } from "./whereabouts.ts";
 
 /** Passes a bundle of these sessions to `write`, piece by piece. Returns how many different secrets were masked. */
 export async function exportSessions(
@@ -42,10 +42,10 @@ async function packed(store: Store, session: Session, secrets: Set<string> | und
     if (parts.length === 0 || (damage && !session.transcript)) {
       throw new UserError(`cannot export ${session.hash}: its transcript is gone, and there is no sound copy`);
     }
-    const { starred, modelSummary, detail, moved } = session;
+    const { starred, modelSummary, detail } = session;
     const [note, name] = [session.note, session.name].map((typed) => typed && secrets ? maskSecrets(typed) : typed);
     const tags = secrets ? session.tags?.map(maskSecrets) : session.tags;
-    const carried = { homeDir: homeDir(), starred, note, tags, modelSummary, detail, moved };
+    const carried = { ...whereabouts(session), starred, note, tags, modelSummary, detail };
     const sent = secrets ? parts.map((part) => maskedPart(part, keepingOf(session.tool), secrets)) : parts;
     await writePack(`${scratch}/pack`, { ...manifest, name, carried }, sent);
     return Deno.openSync(`${scratch}/pack`);

@@ -4,19 +4,17 @@ import { withTilde } from "../core/paths.ts";
 import type { Session } from "../core/session.ts";
 import { DAY } from "../core/time.ts";
 import { inspect } from "../marks/kept/folder.ts";
-import { Damage, damageIn, type Manifest, type Part } from "../marks/kept/pack.ts";
+import { Damage, damageIn, type Manifest, type Part, type Version } from "../marks/kept/pack.ts";
 import { byPath, compare, keepingOf, onlyGrows, placeOf, sizeOf } from "./parts.ts";
 import type { Present } from "./present.ts";
 
 const [NEWLINE, CLOSING_BRACE] = [0x0a, 0x7d];
 
 /** The best that there is of a session, from the agent's files and the kept copy together. */
-export interface Gathered {
-  manifest: Manifest;
-  parts: Part[];
+export interface Gathered extends Version {
   /** The kept copy holds something that `parts` do not, which must be saved in this way. */
   leftOut?: "superseded" | "set aside";
-  /** The kept copy came from an import and continues the agent's files, which the next `xg` completes. */
+  /** The kept copy came from another machine and continues the agent's files, which are still to be completed. */
   isAhead: boolean;
   damage?: Damage;
 }
@@ -44,7 +42,7 @@ export function isImportedSince(copy: Deno.FsFile, manifest: Manifest, file: str
 }
 
 /** A crash or a full disk leaves nothing, zeros or half a record. Nobody who edits a transcript does. */
-async function isTorn(part: Part): Promise<boolean> {
+export async function isTorn(part: Part): Promise<boolean> {
   let last: number | undefined;
   for await (const chunk of part.content()) {
     if (chunk.includes(0)) return true;
@@ -65,6 +63,10 @@ export async function gather(session: Session, present: Present, copy: Deno.FsFi
   const earlier = found instanceof Damage ? undefined : found;
   let damage = found instanceof Damage ? found : undefined;
   let [losesText, isAhead, isAccident] = [false, false, false];
+  if (session.transcript && earlier?.manifest.overrules === present.signature) {
+    const placed = earlier.parts.map((kept) => ({ ...kept, path: pathAmong(parts, kept.path, session) }));
+    return { manifest: { ...earlier.manifest, overrules: undefined }, parts: placed, isAhead: true };
+  }
 
   for (const kept of earlier?.parts ?? []) {
     const path = pathAmong(parts, kept.path, session);

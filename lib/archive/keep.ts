@@ -40,7 +40,7 @@ export async function keepSession(
   store: Store,
   session: Session,
   maxBytes: number = Infinity,
-): Promise<"unchanged" | "kept" | "too large"> {
+): Promise<"unchanged" | "kept" | "too large" | "ahead"> {
   if (session.starred) setStarMark(session, true);
   const present = await presentFiles(store, session);
   if (present.parts.length === 0 || isCurrent(session, present)) return "unchanged";
@@ -50,7 +50,7 @@ export async function keepSession(
     const path = copyFile(session);
     using copy = openCopy(path);
     const { manifest, parts, leftOut, isAhead, damage } = await gather(session, present, copy);
-    if (isAhead) return "unchanged";
+    if (isAhead) return "ahead";
     if (damage) store.warn(damageReport(path, damage));
     // Some file systems store only even seconds.
     const sealed = Math.floor(Date.now() / 2000) * 2 - 2;

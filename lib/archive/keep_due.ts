@@ -2,11 +2,13 @@ import { messageOf } from "../core/errors.ts";
 import { logFailure } from "../core/failure_log.ts";
 import { type Session, sessionKey, type SessionName } from "../core/session.ts";
 import { DAY } from "../core/time.ts";
-import { setStarMark } from "../marks/kept/folder.ts";
+import { isDiskFull, setStarMark } from "../marks/kept/folder.ts";
 import type { Store } from "../store/store.ts";
 import { keepSession } from "./keep.ts";
 import { KeepPolicy } from "./policy.ts";
 import { prunedTest } from "./prune.ts";
+import { completeSession } from "./restore.ts";
+import { splitOffEarlierCopies } from "./set_aside.ts";
 
 /**
  * Keeps starred sessions, then the others that are due, nearest to expiry first. `ended` are those that just closed.
@@ -30,11 +32,14 @@ export async function keepDueSessions(store: Store, ended: SessionName[], only?:
   let isChanged = false;
   for (const session of due.sort((a, b) => rank(a) - rank(b) || a.idleSince! - b.idleSince!)) {
     try {
-      if (await keepSession(store, session) === "kept") isChanged = true;
+      const outcome = await keepSession(store, session);
+      if (outcome === "ahead") await completeSession(store, session);
+      isChanged ||= outcome !== "unchanged";
     } catch (error) {
       logFailure("keep", `cannot keep ${session.hash}: ${messageOf(error)}`);
-      if (/no space left|not enough space|quota exceeded/i.test(messageOf(error))) break;
+      if (isDiskFull(error)) break;
     }
   }
+  if (!only) await splitOffEarlierCopies(store);
   if (isChanged) await store.refresh();
 }

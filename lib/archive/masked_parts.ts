@@ -35,7 +35,7 @@ export function maskedPart(part: Part, keeping: Keeping, found: Set<string> = ne
 }
 
 /** Each line with its newline, or all of the bytes as one piece. */
-async function* piecesOf(chunks: Chunks, isLines: boolean): AsyncGenerator<Uint8Array> {
+export async function* piecesOf(chunks: Chunks, isLines: boolean): AsyncGenerator<Uint8Array> {
   const held: Uint8Array[] = [];
   for await (const chunk of chunks) {
     let start = 0;

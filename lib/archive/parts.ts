@@ -36,6 +36,21 @@ export function placeOf(keeping: Keeping, path: string, session: Session): strin
   return keeping.place?.(path, session) ?? path;
 }
 
+/** A file's name without the folders that differ from one machine to the next. */
+export function portableName(path: string, sessionId: string): string {
+  const names = path.split("/");
+  return names.slice(names.indexOf(sessionId)).join("/");
+}
+
+/** The bytes from `start` up to `end`. */
+export async function* slice(chunks: Chunks, start: number, end: number = Infinity): AsyncGenerator<Uint8Array> {
+  let at = 0;
+  for await (const chunk of chunks) {
+    if (at + chunk.length > start) yield chunk.subarray(Math.max(0, start - at), end - at);
+    if ((at += chunk.length) >= end) return;
+  }
+}
+
 /** How `one` stands to `other`. `longer` and `shorter` mean that one of them begins with all of the other. */
 export async function compare(one: Chunks, other: Chunks): Promise<"same" | "longer" | "shorter" | "different"> {
   const [left, right] = [filled(one), filled(other)];

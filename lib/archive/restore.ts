@@ -10,10 +10,10 @@ import { clip, oneLine } from "../core/text.ts";
 import { asWriter, copyFile, damageReport, earlierCopies, withScratch } from "../marks/kept/folder.ts";
 import { Damage, type Pack, type PackedPart, type Part, readPack } from "../marks/kept/pack.ts";
 import type { Store } from "../store/store.ts";
-import { isImportedSince, outlivesAgents } from "./gather.ts";
+import { isImportedSince, outlivesAgents, pathAmong } from "./gather.ts";
 import { followEdits, keepSession } from "./keep.ts";
-import { belongsTo, compare, keepingOf, onlyGrows, placeOf } from "./parts.ts";
-import { presentFiles } from "./present.ts";
+import { belongsTo, byPath, compare, keepingOf, onlyGrows, placeOf } from "./parts.ts";
+import { type Present, presentFiles } from "./present.ts";
 
 export interface Restored {
   /** A transcript of the session that is now in place. */
@@ -29,6 +29,9 @@ export async function restoreSession(store: Store, session: Session): Promise<Re
   try {
     using file = Deno.openSync(copy);
     const { manifest, parts } = ownParts(file, session);
+    const present = manifest.overrules !== undefined && session.transcript && await presentFiles(store, session);
+    if (present && present.signature === manifest.overrules) return await overrule(store, session, parts, present);
+    await restoreAncestors(store, parts);
     const isLacking = async (part: PackedPart, path: string): Promise<boolean> => {
       const target = `${session.home}/${path}`;
       const size = statOf(target)?.size;
@@ -59,6 +62,45 @@ export async function restoreSession(store: Store, session: Session): Promise<Re
     if (!session.transcript) throw new UserError(`cannot restore ${session.hash}: ${cause}`);
     store.warn(`nothing was restored: ${cause}`);
     return { written: 0 };
+  }
+}
+
+/** Gives a closed session what another machine has added. Otherwise `xg` does, or the job after the session's end. */
+export async function completeSession(store: Store, name: SessionName): Promise<void> {
+  const session = await store.session(name);
+  if (session?.transcript && session.kept && !store.open.has(session)) await restoreSession(store, session);
+}
+
+/** Makes the agent's files those of a copy that was made to take their place. */
+async function overrule(store: Store, session: Session, parts: PackedPart[], present: Present): Promise<Restored> {
+  const { tool, home, dir, hash } = session;
+  const keeping = keepingOf(tool);
+  if (store.open.has(session)) return { written: 0 };
+  if (keeping.load && !statOf(dir ?? "")) throw new UserError(`the directory of ${hash} is gone`);
+  const unused = byPath(present.parts);
+  const lacking = [];
+  for (const part of parts) {
+    const path = pathAmong(unused, part.path, session);
+    const now = unused.get(path);
+    unused.delete(path);
+    if (now && (part.ancestor || await compare(now.content(), part.content()) === "same")) continue;
+    lacking.push(part);
+  }
+  if (lacking.length > 0) await keeping.unload?.(session);
+  const restored = await putInPlace(session, lacking, () => true);
+  // These went to the session that was split off.
+  for (const { path, ancestor } of unused.values()) if (!ancestor) removePath(`${home}/${path}`);
+  await keepAgain(store, session);
+  return restored;
+}
+
+/** A fork's copy may hold an older state of its ancestor, which must not pass for an edit of the ancestor's own. */
+async function restoreAncestors(store: Store, parts: PackedPart[]): Promise<void> {
+  const paths = parts.flatMap(({ ancestor, path }) => ancestor ? [path] : []).join();
+  for (const other of paths ? await store.sessions() : []) {
+    if (!other.kept || other.transcript || !paths.includes(other.id)) continue;
+    using file = Deno.openSync(copyFile(other));
+    await putInPlace(other, ownParts(file, other).parts, (_, path) => !statOf(`${other.home}/${path}`));
   }
 }
 
@@ -119,17 +161,23 @@ async function putInPlace<P extends Part>(
   isLacking: (part: P, path: string) => boolean | Promise<boolean>,
 ): Promise<Restored> {
   const keeping = keepingOf(session.tool);
+  if (parts.length === 0) return { written: 0 };
   if (keeping.load) return load(keeping, session, parts[0]);
   const first = parts.find(({ path, ancestor }) => !ancestor && keeping.isTranscript(path));
   const transcript = first && `${session.home}/${placeOf(keeping, first.path, session)}`;
   const lacking: Parameters<typeof writeAllOrNone>[0] = [];
+  const compressed: string[] = [];
   for (const part of parts) {
     const path = placeOf(keeping, part.path, session);
-    const target = linkTarget(`${session.home}/${path}`);
+    const plain = keeping.unpack?.(session.home, path)?.path;
+    const target = linkTarget(`${session.home}/${plain ?? path}`);
     const size = statOf(target)?.size;
-    if (await isLacking(part, path)) lacking.push({ part, target, size, temporary: `${target}.xmarks-new` });
+    if (!await isLacking(part, path)) continue;
+    lacking.push({ part, target, size, temporary: `${target}.xmarks-new` });
+    if (plain) compressed.push(`${session.home}/${path}`);
   }
   if (lacking.length > 0) await asWriter(() => writeAllOrNone(lacking));
+  compressed.forEach(removePath);
   return { transcript, written: lacking.length };
 }
 

@@ -8,6 +8,7 @@ import { eraseFromLogs } from "../handoff/erase.ts";
 import { Deletions } from "../marks/deletions.ts";
 import { copyFile } from "../marks/kept/folder.ts";
 import { noteFinished, notePending, type Pending, pendingWork } from "../marks/pending.ts";
+import { readRow } from "../marks/rows.ts";
 import type { Store } from "../store/store.ts";
 
 /** Does all that `xd` does. It is noted first, so that a later command finishes it if this one is interrupted. */
@@ -43,9 +44,10 @@ async function erase(store: Store, session: SessionName, dirs: string[]): Promis
 export async function eraseOutdated(store: Store): Promise<void> {
   await eraseSupersededCopies();
   for (const session of await store.sessions({ removed: true, withUnlisted: true })) {
-    if (Date.now() - session.removedAt! >= GRACE_DAYS * DAY) {
-      await erase(store, session, session.dir ? [session.dir] : []);
-    }
+    if (Date.now() - session.removedAt! < GRACE_DAYS * DAY) continue;
+    // One that was deleted on another machine may still have its transcript.
+    if (readRow(session)?.deleted_at) await deleteSession(store, session);
+    else await erase(store, session, session.dir ? [session.dir] : []);
   }
   for (const session of new Deletions().names()) if (statOf(copyFile(session))) await erase(store, session, []);
 }

@@ -1,23 +1,21 @@
 import { unlessForbidden } from "../core/errors.ts";
-import { namesIn, statOf } from "../core/files.ts";
+import { statOf } from "../core/files.ts";
 import { listOf } from "../core/front_matter.ts";
 import { isWithin } from "../core/paths.ts";
 import type { Pattern } from "../core/pattern.ts";
 import { repositoriesAround, type Repository } from "../core/repository.ts";
 import { maskSecrets } from "../core/secrets/mask.ts";
 import { type Session, sessionKey } from "../core/session.ts";
-import { stampAt } from "../core/stamps.ts";
-import { fingerprint } from "../core/text.ts";
 import { parseDate } from "../core/time.ts";
 import type { Store } from "../store/store.ts";
 import type { Filter, Hit } from "../store/types.ts";
 import { shownLogs, shownStubs } from "./authors.ts";
 import { draftFiles, readDraft } from "./draft.ts";
-import { filesIn, foldersInWorktrees, LogFolders } from "./folders.ts";
+import { LogFolders } from "./folders.ts";
 import { branchNamed } from "./git.ts";
 import { FRONT_LISTS } from "./log_input.ts";
 import type { Log } from "./logs.ts";
-import { dirsWithLogs, logsDir } from "./names.ts";
+import { dirsWithLogs } from "./names.ts";
 
 /** The `tool` of a log whose session is unknown. */
 const STAND_IN = "log";
@@ -109,17 +107,6 @@ export async function searchLogs(
 /** Every log and stub, masked, with its session. */
 export function allLogTexts(store: Store, here?: string): Promise<LogHit[]> {
   return searchLogs(store, undefined, {}, here);
-}
-
-/** Changes whenever `allLogTexts` would give other texts. It reads no log. */
-export async function logsStamp(store: Store, here?: string): Promise<string> {
-  const stampsIn = (folder: string): number[] => filesIn(folder).map(({ path }) => stampAt(path));
-  const ofPrivate = namesIn(logsDir()).flatMap((name) => stampsIn(`${logsDir()}/${name}`));
-  const ofWorktrees = (await repositoriesInUse(store, here ? [here] : [])).flatMap((repository) =>
-    unlessForbidden(() => foldersInWorktrees(repository).flatMap(stampsIn)) ?? []
-  );
-  const stamps = [...ofPrivate, ...ofWorktrees];
-  return stamps.length === 0 ? "" : String(fingerprint(String([...stamps, ...await store.goneIds()])));
 }
 
 function standIn({ path, dir, branch, time, title }: LogMatch & { dir: string }): Session {

@@ -51,7 +51,7 @@ function isThanks({ text }: Step): boolean {
 }
 
 /** Of the replies that end a turn, the last long one, or else the longest. An answer to mere thanks is neither. */
-function substantialReply(steps: Step[]): string[] {
+export function substantialReply(steps: Step[]): string[] {
   const turns: Step[][] = [];
   for (const step of steps) {
     if (turns.length === 0 || (step.kind === "prompt" && !step.form)) turns.push([]);

@@ -4,6 +4,7 @@ import { OCCASIONS } from "../core/detach.ts";
 import { attempt, logFailure, NO_SUMMARY } from "../core/failure_log.ts";
 import { writeAll } from "../core/files.ts";
 import type { JsonObject } from "../core/json.ts";
+import { programPath } from "../core/paths.ts";
 import { type Session, sessionKey } from "../core/session.ts";
 import { VERSION } from "../core/version.ts";
 import { eraseOutdated, finishInterruptedDeletions } from "../deletion/delete.ts";
@@ -12,6 +13,7 @@ import { gatherLogs, hasRelayHooks, removeRelayHooks } from "../handoff/upgrade.
 import { isDeleted } from "../marks/deletions.ts";
 import { noteFinished, pendingWork } from "../marks/pending.ts";
 import { updateRow } from "../marks/rows.ts";
+import { keepRankingCurrent, prepareRanking } from "../recall/best.ts";
 import { flushCrashedSessions, flushEndedSession } from "../shell_history/automatic.ts";
 import { Store } from "../store/store.ts";
 import { isSummaryDue, summarize, withSummarySlot } from "../summary/summarize.ts";
@@ -54,12 +56,20 @@ async function work(store: Store, occasion: string, key: string): Promise<void> 
     async () => gatherLogs(occasion === "keep" ? await store.dirs() : ended.flatMap(({ dir }) => dir ?? [])),
   );
   await attempt("erase", () => finishInterruptedDeletions(store).then(() => eraseOutdated(store)));
+  // Setup's pass builds the word index, so that the first search need not.
+  await attempt("words", () => occasion === "keep" ? prepareRanking(store) : keepRankingCurrent(store));
   // A first pass of keeping can take minutes, and a stalled model must not hold it up either.
   await Promise.all([
     ...ended.map((session) => attempt("summary", () => describe(store, session, occasion !== "end"))),
     attempt("keep", () => keepDueSessions(store, ended)),
   ]);
   ends.forEach(noteFinished);
+  if (ends.length > 0 && store.settings.get("sync.auto") === "on") await attempt("sync", syncUnattended);
+}
+
+/** In a process of its own, which notes each host's failure for doctor. */
+async function syncUnattended(): Promise<void> {
+  await new Deno.Command(programPath("xmarks"), { args: ["sync", "--unattended"], stdin: "null" }).output();
 }
 
 /** The hook leaves a very large transcript uncounted. */

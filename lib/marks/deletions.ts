@@ -28,13 +28,16 @@ export function isDeleted(session: SessionName): boolean {
 }
 
 /** The caller holds the lock of the rows. */
-export function setDeleted({ tool, id }: SessionName, deleted: boolean): void {
+export function setDeleted(sessions: SessionName | SessionName[], deleted: boolean): void {
   const deletions = new Deletions();
-  if (deletions.has({ tool, id }) === deleted) return;
-  const line = `${tool ? `${tool}:` : ""}${fileNameOf(id)}`;
-  const others = [...deletions.lines].filter((other) => other !== line && other !== fileNameOf(id));
-  if (!deleted) removePath(recordsFile({ tool, id }));
-  writeAtomic(deletedFile(), [...others, ...deleted ? [line] : []].map((each) => `${each}\n`).join(""));
+  const changed = [sessions].flat().filter((session) => deletions.has(session) !== deleted);
+  for (const { tool, id } of changed) {
+    const line = `${tool ? `${tool}:` : ""}${fileNameOf(id)}`;
+    for (const each of [line, fileNameOf(id)]) deletions.lines.delete(each);
+    if (deleted) deletions.lines.add(line);
+    else removePath(recordsFile({ tool, id }));
+  }
+  if (changed.length > 0) writeAtomic(deletedFile(), Array.from(deletions.lines, (line) => `${line}\n`).join(""));
 }
 
 function recordsDir(): string {
@@ -50,6 +53,8 @@ export function noteDeletedRecords(session: SessionName, fingerprints: number[])
   if (fingerprints.length > 0) writeAtomic(recordsFile(session), JSON.stringify(fingerprints));
 }
 
-export function deletedRecords(): number[] {
-  return namesIn(recordsDir()).flatMap((name) => readText(`${recordsDir()}/${name}`)?.match(/\d+/g)?.map(Number) ?? []);
+/** Those of one session, or of all. */
+export function deletedRecords(session?: SessionName): number[] {
+  const files = session ? [recordsFile(session)] : namesIn(recordsDir()).map((name) => `${recordsDir()}/${name}`);
+  return files.flatMap((file) => readText(file)?.match(/\d+/g)?.map(Number) ?? []);
 }

@@ -1,10 +1,10 @@
-import { readText } from "../core/files.ts";
-import { asArray, asText, type JsonObject, parseObject } from "../core/json.ts";
+import { concatBytes, readBytes, readText, toBytes, toText, writeAtomic } from "../core/files.ts";
+import { asArray, asInteger, asObject, asText, type JsonObject, parseObject } from "../core/json.ts";
 import { withLock } from "../core/lock.ts";
 import { sessionsFile } from "../core/paths.ts";
 import { maskedStart } from "../core/secrets/mask.ts";
 import { type Session, sessionKey, type SessionName } from "../core/session.ts";
-import { clip, fold, oneLine } from "../core/text.ts";
+import { clip, fingerprint, fold, oneLine } from "../core/text.ts";
 import { formatLocal } from "../core/time.ts";
 import { isDeleted } from "./deletions.ts";
 import { findRows, replaceRows, toolOf } from "./jsonl_file.ts";
@@ -56,6 +56,10 @@ export interface SessionRow extends JsonObject {
   moved_from?: string;
   /** The machine on which the session began, if a sync brought it from there. */
   host?: string;
+  /** That machine's id. */
+  host_id?: string;
+  /** The account that it has on another machine, if it went to another one here. */
+  host_account?: string;
   /** The name and title that the agent on another machine has for it. */
   host_name?: string;
   host_title?: string;
@@ -131,10 +135,54 @@ export function updateRow(
   return withRowsLock(() => {
     let changed: SessionRow | undefined;
     if (!isDeleted(session)) {
-      replaceRows(sessionsFile(), session, (rows) => (changed = change(mergeRows(rows))) && [changed]);
+      replaceRows(sessionsFile(), session, (rows) => {
+        const before = mergeRows(rows);
+        const after = change(before);
+        changed = after && withChangeTimes(before, after);
+        return changed && [changed];
+      });
     }
     return changed;
   });
+}
+
+/** What the user made of a session, by the names under which `changed_at` has the times. Nothing is there by default. */
+export function marksOf(row: JsonObject = {}): Map<string, string> {
+  const summary = row.summary_source && asText(row.summary) &&
+    JSON.stringify([row.summary, asText(row.detail) ?? null, asInteger(row.summarized_until) ?? null]);
+  const marks = [
+    ["starred", row.starred === true && "true"],
+    ["note", asText(row.note)],
+    ["summary", summary],
+    ...tagsOf(row).map((tag) => [`tag ${fingerprint(fold(tag)).toString(36)}`, tag]),
+  ];
+  return new Map(marks.filter(([, value]) => value) as [string, string][]);
+}
+
+/** Notes when each mark changed, so that a sync can tell the later of two changes. */
+function withChangeTimes(before: SessionRow | undefined, after: SessionRow): SessionRow {
+  const [old, current] = [marksOf(before), marksOf(after)];
+  const times = { ...asObject(after.changed_at) } as Record<string, number>;
+  const changed = [...new Set([...old.keys(), ...current.keys()])].filter((name) =>
+    old.get(name) !== current.get(name)
+  );
+  for (const name of changed) times[name] = Math.max(Date.now(), (asInteger(times[name]) ?? 0) + 1);
+  return changed.length > 0 ? { ...after, changed_at: times } : after;
+}
+
+/** Stores the rows of many sessions in one write. The caller holds the lock. Every other line keeps its exact bytes. */
+export function writeRows(rows: Map<string, SessionRow>): void {
+  if (rows.size === 0) return;
+  const bytes = readBytes(sessionsFile()) ?? new Uint8Array();
+  const lines: Uint8Array[] = [];
+  for (let start = 0, end; start < bytes.length; start = end) {
+    end = bytes.indexOf(10, start) + 1 || bytes.length;
+    const line = bytes.subarray(start, end);
+    if (rows.has(keyOfRow(parseObject(toText(line).trim())) ?? "")) continue;
+    lines.push(line, ...line.at(-1) === 10 ? [] : [toBytes("\n")]);
+  }
+  const added = Array.from(rows.values(), (row) => toBytes(`${JSON.stringify(row)}\n`));
+  writeAtomic(sessionsFile(), concatBytes([...lines, ...added]));
 }
 
 /** Guards sessions.jsonl and the list of deleted sessions. */

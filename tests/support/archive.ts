@@ -50,3 +50,10 @@ export async function textOfBundle(box: Sandbox, bundle: Uint8Array) {
   for (const { hash } of await other.json(["xl", "-a"])) await other.run(["xg", hash, "--dir", other.home]);
   return Object.values({ ...filesIn(other, ".claude"), ...filesIn(other, ".codex") }).join("");
 }
+
+/** A repository with one commit and this remote. */
+export async function cloneAt(box: Sandbox, dir: string, remote: string) {
+  const script = 'git init -qb main && git remote add origin "$0" && git commit -qm start --allow-empty';
+  await box.ok(["sh", "-c", script, remote], { cwd: box.mkdir(dir) });
+  return box.path(dir);
+}

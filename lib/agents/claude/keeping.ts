@@ -33,6 +33,8 @@ export const keeping: Keeping = {
     const folder = transcript ? basename(dirname(transcript)) : named.length <= MAX_FOLDER_LENGTH ? named : "";
     return folder ? path.split("/").with(1, folder).join("/") : path;
   },
+  /** The file's name decides. Records that name another session are what a fork has of its parent. */
+  renamed: (line) => line,
   lineMender,
   retention,
 };

@@ -36,6 +36,13 @@ export const keeping: Keeping = {
     const fitting = spare(mended) >= 0 ? mended : mended.replaceAll(MASK, "*");
     return fitting + " ".repeat(Math.max(0, spare(fitting)));
   },
+  /** The copy begins a moment later than the original, which thus stays the owner of the turns that they share. */
+  renamed(line, from, to) {
+    const renamed = line.replaceAll(`"${from}"`, `"${to}"`);
+    return line.includes('"type":"session_meta"')
+      ? renamed.replace(/("timestamp":"[^".]+\.)\d{3}Z/g, (_, start) => `${start}999Z`)
+      : renamed;
+  },
   /** A rollout stays the same one when Codex archives or compresses it. */
   place(path, { home, transcript }) {
     if (statOf(`${home}/${path}`)) return path;

@@ -16,7 +16,7 @@ import { cleanBlock } from "../view/clean.ts";
 import { print, tell } from "../view/terminal.ts";
 import { chosenSession, narrowing } from "./go/choose.ts";
 import { interruptedSessions, reopen } from "./go/interrupted.ts";
-import { missingDirMessage } from "./go/missing_dir.ts";
+import { dirOnThisMachine, missingDirMessage } from "./go/missing_dir.ts";
 import { visit } from "./go/open_session.ts";
 import { takeoverBrief } from "./go/takeover.ts";
 
@@ -77,6 +77,7 @@ async function prepare(
   args: Args,
   { other, movedTo }: { other?: Agent; movedTo?: string } = {},
 ): Promise<Handover> {
+  movedTo ??= await dirOnThisMachine(store, chosen);
   const session = await store.withHomeVariable(movedTo ? { ...chosen, dir: movedTo, moved: true } : chosen);
   const { id, hash } = session;
   // The agent may have recorded the name in another Unicode form than the disk has.

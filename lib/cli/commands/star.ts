@@ -46,8 +46,8 @@ export const command: Command = {
     let noteBefore: string | undefined;
     const row = await store.changeRow(session, (stored) => {
       noteBefore = asText(stored.note);
-      const starred = note !== "" || added.length > 0 || stored.starred !== true;
-      const changed = { ...stored, ...homeVariableFields(homeVariable, session.home), starred };
+      const starred = note !== "" || added.length > 0 || stored.starred !== true || session.removedAt !== undefined;
+      const changed = { ...stored, ...homeVariableFields(homeVariable, session.home), starred, deleted_at: undefined };
       return withNote(withTags(changed, added, removed), starred ? note || (noteBefore ?? null) : null);
     });
     if (!row) throw new UserError(`session ${session.hash} was deleted meanwhile`);

@@ -1,6 +1,6 @@
 // The archive's folder. A session's kept copy is ID.kept. Beside it may be earlier copies: ID.kept.superseded.TIME,
 // which the agent's own file has replaced and which is erased in time, and ID.kept.TIME, which is set aside for good.
-import { unlessMissing } from "../../core/errors.ts";
+import { messageOf, unlessMissing } from "../../core/errors.ts";
 import { appendLine, inheritOwner, makeDir, namesIn, readText, removePath, statOf } from "../../core/files.ts";
 import { withLock } from "../../core/lock.ts";
 import { archiveDir, dataDir, fileNameOf, isWindows, sessionsFile, withTilde } from "../../core/paths.ts";
@@ -22,8 +22,7 @@ export function copyFile({ tool, id }: SessionName): string {
 /** Undefined if there is no such copy, or if it is damaged. */
 export function manifestAt(path: string): Manifest | undefined {
   using file = openCopy(path);
-  const pack = file && inspect(file);
-  return pack instanceof Damage ? undefined : pack?.manifest;
+  return soundPack(file)?.manifest;
 }
 
 export function copyFiles(): string[] {
@@ -49,6 +48,12 @@ export function inspect(file: Deno.FsFile): Pack | Damage {
   }
 }
 
+/** The pack in a file that may be missing or damaged. */
+export function soundPack(file: Deno.FsFile | undefined): Pack | undefined {
+  const pack = file && inspect(file);
+  return pack instanceof Damage ? undefined : pack;
+}
+
 /** False if anything has written to the file since it was packed. */
 export function isSealed(file: Deno.FsFile, { manifest: { sealed = NaN } }: Pack): boolean {
   return file.statSync().mtime?.getTime() === sealed * 1000;
@@ -58,6 +63,10 @@ export function isSealed(file: Deno.FsFile, { manifest: { sealed = NaN } }: Pack
 export function isOnlyCopy(session: Session): boolean {
   if (!statOf(copyFile(session))) return false;
   return !session.transcript || (manifestAt(copyFile(session))?.updated ?? 0) > (session.updated ?? 0);
+}
+
+export function isDiskFull(error: unknown): boolean {
+  return /no space left|not enough space|quota exceeded/i.test(messageOf(error));
 }
 
 function scratchDir(): string {
@@ -119,9 +128,14 @@ export function earlierCopies(): EarlierCopy[] {
   }).sort((a, b) => a.time - b.time);
 }
 
+/** The name for a new earlier copy of the one at `path`. */
+export function earlierPath(path: string, isSuperseded: boolean): string {
+  return `${path}${isSuperseded ? ".superseded" : ""}.${Date.now()}`;
+}
+
 /** Saves the copy at `path` as an earlier one, because the next will lack some of it. The caller is the writer. */
 export function saveEarlierCopy(path: string, isSuperseded: boolean): string {
-  const earlier = `${path}${isSuperseded ? ".superseded" : ""}.${Date.now()}`;
+  const earlier = earlierPath(path, isSuperseded);
   Deno.copyFileSync(path, earlier);
   inheritOwner(earlier);
   return earlier;

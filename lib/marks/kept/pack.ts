@@ -37,10 +37,18 @@ export interface Manifest {
   spare?: boolean;
   /** In the archive: the agent's files decided what it holds. In a copy of 1.0, an earlier copy could overrule them. */
   followsAgent?: boolean;
+  /** In the archive: the signature of the agent's files in whose place this copy is to be put. */
+  overrules?: number;
   /** In the archive: the modification time that the pack was given, in seconds. */
   sealed?: number;
   /** In a bundle: the star, the note and what else travels with the session. */
   carried?: JsonObject;
+}
+
+/** A session's files as one machine or one copy has them. */
+export interface Version {
+  manifest: Manifest;
+  parts: Part[];
 }
 
 export interface PackedPart extends Part {
@@ -72,6 +80,13 @@ function headerOf(...numbers: [bodyBytes: number, manifestBytes: number, checksu
 /** Writes a new pack at `path`, through to the disk. */
 export async function writePack(path: string, manifest: Manifest, parts: Part[]): Promise<void> {
   using file = openPrivate(path, { write: true, createNew: true });
+  await packInto(file, manifest, parts);
+  if (manifest.sealed) file.utimeSync(manifest.sealed, manifest.sealed);
+  file.syncSync();
+}
+
+/** Fills an empty file with a pack. */
+export async function packInto(file: Deno.FsFile, manifest: Manifest, parts: Part[]): Promise<void> {
   writeAll(file, headerOf(0, 0, 0));
   const files = [];
   for (const part of parts) {
@@ -94,8 +109,6 @@ export async function writePack(path: string, manifest: Manifest, parts: Part[])
   writeAll(file, bytes);
   file.seekSync(0, Deno.SeekMode.Start);
   writeAll(file, headerOf(files.reduce((sum, { packed }) => sum + packed, 0), bytes.length, fingerprint(text)));
-  if (manifest.sealed) file.utimeSync(manifest.sealed, manifest.sealed);
-  file.syncSync();
 }
 
 /** Reads the manifest of the pack at `start`. Its parts can be read for as long as the file is open. */
@@ -132,7 +145,7 @@ export async function damageIn(part: Part): Promise<Damage | undefined> {
   }
 }
 
-function manifestOf(fields: JsonObject): Manifest {
+export function manifestOf(fields: JsonObject): Manifest {
   return {
     id: required(asText(fields.id)),
     tool: required(asText(fields.tool)),
@@ -144,6 +157,7 @@ function manifestOf(fields: JsonObject): Manifest {
     signature: asInteger(fields.signature),
     spare: fields.spare === true,
     followsAgent: fields.followsAgent === true,
+    overrules: asInteger(fields.overrules),
     sealed: asInteger(fields.sealed),
     carried: asObject(fields.carried),
   };
@@ -171,7 +185,7 @@ async function* unpacked(packed: Chunks, path: string, size: number): AsyncGener
   if (left !== 0) throw new Damage(`${path} does not have the size that the manifest gives`);
 }
 
-function through(chunks: Chunks, transform: CompressionStream | DecompressionStream): AsyncIterable<Uint8Array> {
+export function through(chunks: Chunks, transform: CompressionStream | DecompressionStream): AsyncIterable<Uint8Array> {
   return ReadableStream.from(chunks as AsyncIterable<BufferSource>).pipeThrough(transform);
 }
 

@@ -1,3 +1,4 @@
+import { dirInClone } from "../../../archive/whereabouts.ts";
 import { namesIn, statOf } from "../../../core/files.ts";
 import { basename, dirname, homeDir, isWithin, workingDirIfAny } from "../../../core/paths.ts";
 import { quotePosix } from "../../../core/quote.ts";
@@ -9,12 +10,32 @@ import { cleanLine } from "../../view/clean.ts";
 const SUGGESTIONS = 3;
 const EDITS_CHECKED = 20;
 
+/** For a session from another of the user's machines whose directory is not here: its place in a clone that is. */
+export async function dirOnThisMachine(store: Store, session: Session): Promise<string | undefined> {
+  if (!session.host || isFolder(session.dir)) return undefined;
+  return dirInClone(session, [workingDirIfAny() ?? "/", ...await store.dirs(), ...nearbyFolders(session.dir ?? "/")]);
+}
+
+/** The folders in the home and in those, and the ones beside the missing directory. */
+function nearbyFolders(gone: string): string[] {
+  const inHome = foldersIn(homeDir());
+  // On a Mac, looking into these has the system ask the user.
+  const open = inHome.filter((folder) =>
+    !/\/(?:Desktop|Documents|Downloads|Library|Movies|Music|Pictures)$/.test(folder)
+  );
+  return [...foldersIn(dirname(gone)), ...open, ...open.flatMap(foldersIn)];
+}
+
 /** Why a session whose directory is gone cannot be resumed, and the commands that would resume it elsewhere. */
 export async function missingDirMessage(store: Store, session: Session): Promise<string> {
   const { hash, dir, transcript, kept } = session;
   const missing = `the directory of ${hash} is gone: ${cleanLine(dir ?? "(not recorded)")}`;
   if (!transcript && !kept) return `${missing}; its transcript is gone too, so it cannot be resumed`;
-  const likely = dir ? await likelyDirs(store, session, dir) : [];
+  const clone = dirInClone(session, [workingDirIfAny() ?? "/", ...await store.dirs()]);
+  const likely = [...new Set([clone ?? [], dir ? await likelyDirs(store, session, dir) : []].flat())].slice(
+    0,
+    SUGGESTIONS,
+  );
   if (likely.length === 0) return `${missing}\nto resume it elsewhere: xg ${hash} --dir PATH`;
   const commands = likely.map((place) => `\n  ${cleanLine(`xg ${quotePosix(hash)} --dir ${quotePosix(place)}`)}`);
   return `${missing}\nit may have moved; to resume it there:${commands.join("")}`;

@@ -14,10 +14,10 @@ import {
   agentColumn,
   dirColumn,
   hashColumn,
+  listedJson,
   paintState,
   paragraph,
   sessionDetails,
-  sessionJson,
   stateWord,
   textWidth,
 } from "../../view/session_view.ts";
@@ -43,10 +43,11 @@ export async function listOpen(args: Args, store: Store): Promise<OpenListing> {
   const sessions = wanted.slice(0, args.count("limit"));
   if (args.has("reverse")) sessions.reverse();
   const pending = await Promise.all(sessions.map((session) => store.open.pendingOf(session)));
+  const usage = args.has("json") || args.has("long") ? await store.usage.ofSessions(sessions) : undefined;
 
   if (args.has("json")) {
     const rows = sessions.map((session, at) => ({
-      ...sessionJson(store, session),
+      ...listedJson(store, session, usage?.get(sessionKey(session))),
       pending: pending[at] ?? null,
       pid: store.open.stateOf(session)?.pid ?? null,
     }));
@@ -56,7 +57,8 @@ export async function listOpen(args: Args, store: Store): Promise<OpenListing> {
   const notes = footer([hidden > 0 && `${plural(hidden, "scripted run")} hidden (--headless)`]);
   if (sessions.length === 0) return { sessions, text: notes };
   const details = (session: Session, at: number): string =>
-    sessionDetails(store, session) + (pending[at] ? `\n${paragraph(`Waits for: ${pending[at]}`)}` : "");
+    sessionDetails(store, session, usage?.get(sessionKey(session))) +
+    (pending[at] ? `\n${paragraph(`Waits for: ${pending[at]}`)}` : "");
   const text = args.has("long") ? sessions.map(details).join("\n") : openTable(store, sessions, pending);
   return { sessions, text: text + notes };
 }

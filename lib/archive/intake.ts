@@ -1,0 +1,133 @@
+import { statOf } from "../core/files.ts";
+import { absolute, homeDir } from "../core/paths.ts";
+import { type Session, sessionKey, type SessionName } from "../core/session.ts";
+import { isDeleted } from "../marks/deletions.ts";
+import { commit, copyFile, earlierPath, openCopy, saveEarlierCopy, withScratch } from "../marks/kept/folder.ts";
+import { damageIn, readPack, type Version, writePack } from "../marks/kept/pack.ts";
+import { readRow, rowFor, type SessionRow, withRowsLock, writeRows } from "../marks/rows.ts";
+import type { Store } from "../store/store.ts";
+import { gather, type Gathered } from "./gather.ts";
+import { merge, type MergeRules } from "./merge.ts";
+import { presentFiles } from "./present.ts";
+import { completeSession } from "./restore.ts";
+
+/**
+ * `extended`: what came continues a session that is here. `known`: it adds nothing. `split`: the conversation went on
+ * in both places. `waiting`: it would replace the files of a session that is open, so it must come again.
+ */
+export interface Arrival {
+  outcome: "new" | "extended" | "known" | "split" | "waiting";
+  /** The session that a split gave, unless the user has removed that. */
+  branch?: SessionName;
+}
+
+export interface IntakeRules extends MergeRules {
+  /** Whether the user has removed a session in a way that only the caller knows of. */
+  isRemoved?(name: SessionName): boolean;
+  /** Fields for the row of a branch. */
+  branchFields?(isOurs: boolean): Partial<SessionRow>;
+}
+
+/** Adds versions of sessions from elsewhere to the archive: all of them or none. */
+export class Intake {
+  /** The packs that are to become kept copies, by the key of their session. */
+  readonly #staged = new Map<string, { name: SessionName; pack: string; isKnown: boolean }>();
+  readonly #superseded: { name: SessionName; pack: string }[] = [];
+  readonly #branchRows = new Map<string, SessionRow>();
+  #packs = 0;
+
+  private constructor(private readonly store: Store, private readonly scratch: string) {}
+
+  /** Stores what `fill` adds, and then gives the agents what continues the closed sessions that they have. */
+  static async run<T>(
+    store: Store,
+    fill: (intake: Intake) => Promise<T>,
+    rows?: () => Map<string, SessionRow>,
+  ): Promise<T> {
+    let intake!: Intake;
+    const result = await withScratch(async (scratch) => {
+      intake = new Intake(store, scratch);
+      const filled = await fill(intake);
+      await withRowsLock(() => intake.#commit(rows?.()));
+      return filled;
+    });
+    store.outdate();
+    for (const { name, isKnown } of intake.#staged.values()) if (isKnown) await completeSession(store, name);
+    return result;
+  }
+
+  /** `incoming` has a manifest for this machine. `session` is the one that is here, if it has any files. */
+  async add(incoming: Version, session: Session | undefined, rules: IntakeRules): Promise<Arrival> {
+    const staged = this.#staged.get(sessionKey(incoming.manifest));
+    if (!session && !staged) return await this.#stage(incoming, false).then(() => ({ outcome: "new" }));
+    for (const part of incoming.parts) {
+      const damage = await damageIn(part);
+      if (damage) throw damage;
+    }
+    using copy = openCopy(staged?.pack ?? copyFile(session!));
+    const present = session && await presentFiles(this.store, session);
+    const here: Gathered = staged ? { ...readPack(copy!), isAhead: true } : await gather(session!, present!, copy);
+    const { parts, isReplaced, branch } = await merge(here, incoming, absolute(here.manifest.home, homeDir()), rules);
+    if (isReplaced && session && this.store.open.has(session)) return { outcome: "waiting" };
+
+    const isBranchKept = branch !== undefined && await this.#addBranch(branch, session, rules);
+    if (isReplaced && !isBranchKept) this.#superseded.push({ name: here.manifest, pack: await this.#pack(here) });
+    if (parts) {
+      if (here.leftOut && !staged) saveEarlierCopy(copyFile(session!), here.leftOut === "superseded");
+      const { name = incoming.manifest.name, title = incoming.manifest.title } = here.manifest;
+      const updated = Math.max(
+        here.parts.length > 0 && !isReplaced ? here.manifest.updated : 0,
+        incoming.manifest.updated,
+      );
+      const overrules = session?.transcript ? present!.signature : undefined;
+      await this.#stage({ manifest: { ...here.manifest, name, title, updated, overrules }, parts }, !!session);
+    }
+    if (isBranchKept) return { outcome: "split", branch: { tool: branch.manifest.tool, id: branch.manifest.id } };
+    return { outcome: !parts ? "known" : here.parts.length > 0 ? "extended" : "new" };
+  }
+
+  /** False if the user has removed that branch before. */
+  async #addBranch(
+    branch: Version & { isOurs: boolean },
+    of: Session | undefined,
+    rules: IntakeRules,
+  ): Promise<boolean> {
+    const { manifest, isOurs } = branch;
+    const known = await this.store.session(manifest);
+    const [removed] = await this.store.sessions({ keys: [sessionKey(manifest)], removed: true, withUnlisted: true });
+    if (isDeleted(manifest) || removed || rules.isRemoved?.(manifest)) return false;
+    const { outcome } = await this.add(branch, known?.transcript || known?.kept ? known : undefined, rules);
+    if (of && !known) {
+      const { starred, tags, repository, worktree, host, host_id, host_account } = readRow(of) ?? {};
+      this.#branchRows.set(sessionKey(manifest), {
+        ...rowFor({ ...of, id: manifest.id, updated: manifest.updated, firstPrompt: undefined, prompts: undefined }),
+        ...{ starred: starred === true, tags, repository, worktree, host, host_id, host_account, moved_to: of.dir },
+        ...rules.branchFields?.(isOurs),
+      });
+    }
+    return outcome !== "waiting";
+  }
+
+  async #pack({ manifest, parts }: Version): Promise<string> {
+    const pack = `${this.scratch}/${this.#packs++}`;
+    await writePack(pack, manifest, parts);
+    return pack;
+  }
+
+  async #stage(version: Version, isKnown: boolean): Promise<void> {
+    const [{ tool, id }, pack] = [version.manifest, await this.#pack(version)];
+    this.#staged.set(sessionKey({ tool, id }), { name: { tool, id }, pack, isKnown });
+  }
+
+  #commit(rows: Map<string, SessionRow> = new Map()): void {
+    // A copy that the index does not know is unreadable, or came from another import a moment ago.
+    for (const { name, isKnown } of this.#staged.values()) {
+      if (!isKnown && statOf(copyFile(name))) saveEarlierCopy(copyFile(name), false);
+    }
+    // Up to this write nothing has changed, and the renames after it need no space.
+    writeRows(new Map([...this.#branchRows, ...rows]));
+    for (const { name, pack } of this.#superseded) commit(pack, earlierPath(copyFile(name), true));
+    // A branch was staged before the session that gives it up.
+    for (const { name, pack } of this.#staged.values()) commit(pack, copyFile(name));
+  }
+}

@@ -1,0 +1,116 @@
+// One sync with one host, from the side that begins it.
+import { UserError } from "../core/errors.ts";
+import type { Store } from "../store/store.ts";
+import { withConnection } from "./connect.ts";
+import type { Filters } from "./filters.ts";
+import { changeHost, type Host, rememberedHosts } from "./hosts.ts";
+import { giveUp, type Identity, ownIdentity } from "./identity.ts";
+import { knownMachines } from "./machines.ts";
+import { beyond, type Listing } from "./messages.ts";
+import { type Preview, preview } from "./preview.ts";
+import { RemoteSide } from "./remote.ts";
+import type { Report } from "./report.ts";
+import { LocalSide, type Side } from "./side.ts";
+
+/** So many sessions or logs are offered at a time, which bounds the memory and what a cut makes the next sync repeat. */
+const BATCH = 200;
+/** A split makes a new session, which a further round takes to the other side. */
+const MOST_ROUNDS = 3;
+
+export interface SyncRequest {
+  /** With the filters that are to be remembered. */
+  host: Host;
+  /** Further filters for this sync alone. */
+  filters: Filters;
+  pulls: boolean;
+  pushes: boolean;
+  isDry: boolean;
+  isUnattended: boolean;
+  /** Asks whether these sessions may go. Absent if the user has not named the host, which then gets nothing new. */
+  consent?(going: () => Promise<Preview>): Promise<boolean>;
+  onProgress?(done: number, total: number, activity: string): void;
+}
+
+export type Outcome = { preview: Preview } | { here: Report; there: Report; bytes: number } | "declined";
+
+export function syncWith(store: Store, request: SyncRequest): Promise<Outcome> {
+  const { filters, isDry, onProgress } = request;
+  return withConnection(request.host, request.isUnattended, async (channel) => {
+    const remote = new RemoteSide(channel);
+    let own = await ownIdentity(isDry);
+    const { peer, machines } = await remote.meet(own, isDry);
+    if (!isDry && own.former.includes(peer.id)) own = await giveUp(peer.id);
+    const host = answeredBy(request, peer);
+    const hosts = (): Host[] => {
+      const others = rememberedHosts();
+      const at = others.findIndex(({ name }) => name === host.name);
+      return at < 0 ? [...others, host] : others.with(at, host);
+    };
+    using local = new LocalSide(store, own, hosts, (done, total) => onProgress?.(done, total, "reading sessions"));
+
+    const beginHere = (): Promise<void> => local.begin({ peer, machines, filters, isDry });
+    const beginThere = (): Promise<void> =>
+      remote.begin({ peer: own, machines: knownMachines(own, hosts()), filters, isDry });
+    // Two machines that call each other at once take their locks in the same order.
+    for (const begin of own.id < peer.id ? [beginHere, beginThere] : [beginThere, beginHere]) await begin();
+    let isSame = await survey(local, remote);
+    const pushes = request.pushes && (host.sends || request.consent !== undefined);
+    if (isDry) return { preview: await preview(local, remote, { pulls: request.pulls, pushes }) };
+    if (pushes && !host.sends) {
+      if (!await request.consent!(() => preview(local, remote, { pulls: false, pushes }))) return "declined";
+    }
+    await changeHost(host.name, { ...host, sends: host.sends || pushes, forgotten: undefined, failure: undefined });
+    await local.agree();
+    await remote.agree();
+
+    for (let round = 0; !isSame && round < MOST_ROUNDS; round++) {
+      const theirs = await remote.listing();
+      const hasPulled = request.pulls &&
+        await transfer(remote, local, theirs, (...at) => onProgress?.(...at, "receiving"));
+      if (hasPulled) await local.survey();
+      const ours = pushes ? beyond(await local.listing(), theirs) : undefined;
+      const hasPushed = ours && await transfer(local, remote, ours, (...at) => onProgress?.(...at, "sending"));
+      isSame = !(hasPulled || hasPushed) || await survey(local, remote);
+    }
+    return { here: await local.report(), there: await remote.report(), bytes: channel.bytes };
+  });
+}
+
+/** The host as it is now that `peer` has answered. The user's agreement was for one machine, not for a name. */
+function answeredBy({ host, consent }: SyncRequest, peer: Identity): Host {
+  const isKnown = [peer.id, ...peer.former].includes(host.machines[0]);
+  if (!isKnown && !consent) {
+    throw new UserError(`another machine answers than before; to go on with that one, run xmarks sync ${host.name}`);
+  }
+  return { ...host, machines: [...new Set([peer.id, ...host.machines])], sends: host.sends && isKnown };
+}
+
+/** Has both sides look at their disks at once. True if they have the same. */
+async function survey(local: LocalSide, remote: RemoteSide): Promise<boolean> {
+  const theirs = await remote.start<number>("survey");
+  return await local.survey() === await theirs();
+}
+
+/** Gives one side what it lacks of the other's listing. False if it asked for nothing. */
+async function transfer(
+  from: Side,
+  to: Side,
+  listing: Listing,
+  onProgress: (done: number, total: number) => void,
+): Promise<boolean> {
+  const { sessions, logs } = await to.wanted(listing);
+  for (let at = 0; at < sessions.length; at += BATCH) {
+    const wants = await to.accept(await from.offers(sessions.slice(at, at + BATCH)));
+    let done = at;
+    if (wants.length > 0) await to.store(watched(from.packs(wants), () => onProgress(++done, sessions.length)));
+  }
+  for (let at = 0; at < logs.length; at += BATCH) await to.acceptLogs(await from.logs(logs.slice(at, at + BATCH)));
+  return sessions.length + logs.length > 0;
+}
+
+async function* watched<T>(items: AsyncIterable<T>, onEach: () => void): AsyncGenerator<T> {
+  for await (const item of items) {
+    onEach();
+    yield item;
+  }
+}
