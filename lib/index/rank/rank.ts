@@ -43,7 +43,7 @@ export interface Ranked {
   /** The words that were taken for slips. Only a search with passages tells them. */
   corrections: { typed: string; used: string }[];
   /** See `countsOthers`. */
-  others: number;
+  others?: number;
 }
 
 /** Unless some session has this much of the query, nothing is related to it. */
