@@ -1,6 +1,7 @@
 // Shows the installed commands on sample sessions, in a temporary home. `--svg` also redraws docs/demo.svg.
 import { bold, dim, print, tell } from "../lib/cli/view/terminal.ts";
 import { ROOT, Sandbox } from "../tests/support/sandbox.ts";
+import { writeEarlierMonths, writeHandoffLog } from "./demo/months.ts";
 import { writePicture } from "./demo/picture.ts";
 import { writeSamples } from "./demo/samples.ts";
 
@@ -16,10 +17,16 @@ const TOUR = [
   ["Resume a session in its directory and account; --print only shows how", "xg --print 7be04c"],
 ];
 
-async function tour(box: Sandbox): Promise<void> {
+const LOOK_BACK = [
+  ["What did I do, and what is left? Without --since, it covers the last working day", "xmarks report --since 5d"],
+  ["What did it take?", "xmarks stats"],
+  ["By month, or by day, week, project, agent, model or session", "xmarks stats --by month"],
+];
+
+async function tour(box: Sandbox, stops: string[][]): Promise<void> {
   const display = Object.entries(Deno.env.toObject()).filter(([name]) => ["TERM", "NO_COLOR"].includes(name));
   const env = { ...box.env, ...Object.fromEntries(display), PAGER: "" };
-  for (const [remark, line] of TOUR) {
+  for (const [remark, line] of stops) {
     print(`${dim(`# ${remark}`)}\n${bold(`$ ${line}`)}\n`);
     const options = { args: ["-c", line], cwd: box.home, clearEnv: true, env };
     const { code } = await new Deno.Command("/bin/sh", options).spawn().status;
@@ -40,8 +47,11 @@ try {
   // Keeping copies would start background work that outlives the demo.
   box.write(".config/xmarks/config.jsonc", '{ "keep": "none" }');
   writeSamples(box);
-  await tour(box);
+  await tour(box, TOUR);
   if (Deno.args.includes("--svg")) await writePicture(box, `${ROOT}/docs/demo.svg`);
+  writeEarlierMonths(box);
+  await writeHandoffLog(box);
+  await tour(box, LOOK_BACK);
 } finally {
   for (const cleanup of box.cleanups) await cleanup();
 }

@@ -25,6 +25,7 @@ export const FILTER_FLAGS: Flag[] = [
   { name: "branch", value: "NAME", help: "only sessions last on this branch" },
   { name: "agent", value: "NAME", complete: "agent", help: "only this agent" },
   { name: "account", value: "NAME", help: "only this account, such as default or work" },
+  { name: "host", value: "NAME", help: "only sessions that began on this machine" },
   { name: "since", value: "WHEN", complete: DAYS, help: 'from 3d ago, friday, "last week", "Dec 1", 9:30, …' },
   { name: "until", value: "WHEN", complete: DAYS, help: "up to then; a day, week or month counts whole" },
   { name: "session", value: "HASH", complete: "hash", help: "only this session" },
@@ -77,6 +78,7 @@ export async function filterOf(args: Args, store: Store, { withDir = true } = {}
       ? await dirsHere(store)
       : undefined,
     branch: args.text("branch"),
+    host: args.text("host"),
     tool: agent === undefined ? undefined : requireAgent(agent).name,
     homes: account === undefined ? undefined : await homesOfAccount(store, account),
     keys,

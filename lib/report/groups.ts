@@ -51,7 +51,7 @@ export function dayOf(time: number): string {
   return formatLocal(time).slice(0, -" HH:MM".length);
 }
 
-export function mondayOf(date: Date): Date {
+function mondayOf(date: Date): Date {
   return daysFrom(date, -((date.getDay() + 6) % 7)).start;
 }
 

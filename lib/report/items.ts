@@ -6,9 +6,9 @@ import type { Session } from "../core/session.ts";
 import { LogFolders } from "../handoff/folders.ts";
 import { authorsOf, type Change, changesOf, keyedItem, standingItems } from "../handoff/items.ts";
 import type { LastingSection } from "../handoff/plain_text.ts";
-import type { Substance } from "../handoff/substance.ts";
-import { readWork } from "../handoff/work.ts";
-import type { Filter } from "../store/types.ts";
+import { substanceOf } from "../handoff/substance.ts";
+import { readWork, type Work } from "../handoff/work.ts";
+import type { Filter, Step } from "../store/types.ts";
 
 /** A decision, to-do, blocker or open question. */
 export interface ReportedItem {
@@ -25,7 +25,10 @@ export interface ReportedItem {
 /** What a session said within the range. */
 export interface Telling {
   session: Session;
-  substance: Substance;
+  /** Its prompts and replies. */
+  steps: Step[];
+  /** What was open on the agent's own list at the end. */
+  todos: string[];
   /** The time of its last event in the range. */
   time: number;
 }
@@ -35,17 +38,20 @@ export function hasLogsSince(repository: Repository, since: number): boolean {
   return new LogFolders(repository).files().some(({ path }) => (statOf(path)?.mtime?.getTime() ?? 0) >= since);
 }
 
+/** All that a repository's logs hold. `gone` comes from `Store.goneIds`. */
+export function loggedWork(repository: Repository | undefined, gone: Set<string>): Work[] {
+  return repository && hasLogsSince(repository, 0) ? readWork(new LogFolders(repository), { gone }) : [];
+}
+
 /**
  * What was first recorded within the range, on any branch, and has not been closed or withdrawn since. Then what only
- * the sessions themselves tell. `gone` comes from `Store.goneIds`.
+ * the sessions themselves tell.
  */
 export function itemsOf(
-  repository: Repository | undefined,
+  works: Work[],
   tellings: Telling[],
-  gone: Set<string>,
   { since = 0, until = Infinity }: Filter,
 ): ReportedItem[] {
-  const works = repository && hasLogsSince(repository, 0) ? readWork(new LogFolders(repository), { gone }) : [];
   const changes = works.flatMap(changesOf);
   const recorded = standingItems(changes, { isSeen: () => true, hasSurvived: () => true })
     .filter(({ entry: { time } }) => time >= since && time <= until).map(itemRecorded);
@@ -66,10 +72,11 @@ function itemRecorded(change: Change): ReportedItem {
 }
 
 /** The user's answers to the agent's questions are decisions. */
-function itemsTold({ session, substance, time }: Telling): ReportedItem[] {
+function itemsTold({ session, steps, todos, time }: Telling): ReportedItem[] {
+  const substance = substanceOf({ ...session, todos }, steps);
   const origin = { time, branch: session.branch ?? "", sessions: [session.id] };
   return [
-    ...substance.answers.map((text): ReportedItem => ({ section: "decisions", text, ...origin })),
+    ...substance.answers.map((text): ReportedItem => ({ section: "decisions", text: text, ...origin })),
     ...substance.todos.map((text): ReportedItem => ({ section: "todos", text, ...origin })),
   ];
 }

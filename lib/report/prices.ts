@@ -8,7 +8,9 @@ export interface Cost {
   unpriced: string[];
 }
 
-const RELEASE_DATE = /[-@](?:\d{8}|\d{4}-\d\d-\d\d)$/;
+export function withoutReleaseDate(model: string): string {
+  return model.replace(/[-@](?:\d{8}|\d{4}-\d\d-\d\d)$/, "");
+}
 
 /** The user's `prices`, which are per million tokens. */
 export class PriceList {
@@ -38,7 +40,7 @@ export class PriceList {
     if (!this.#found.has(model)) {
       const names = Object.keys(this.prices);
       const patterns = names.filter((name) => name.endsWith("*") && model.startsWith(name.slice(0, -1)));
-      const name = [model, model.replace(RELEASE_DATE, "")].find((exact) => names.includes(exact)) ??
+      const name = [model, withoutReleaseDate(model)].find((exact) => names.includes(exact)) ??
         patterns.sort((a, b) => b.length - a.length)[0];
       this.#found.set(model, name === undefined ? {} : this.prices[name]);
     }

@@ -1,20 +1,22 @@
 import { daysFrom } from "../core/dates/days.ts";
 import { isWithin } from "../core/paths.ts";
 import { worktreesOf } from "../core/repository.ts";
-import { type Session, sessionKey } from "../core/session.ts";
+import { maskSecrets } from "../core/secrets/mask.ts";
+import { type Session, sessionKey, textsAbout } from "../core/session.ts";
 import type { Slice } from "../core/usage.ts";
-import { substanceOf } from "../handoff/substance.ts";
+import { substantialReply } from "../handoff/substance.ts";
+import type { Work } from "../handoff/work.ts";
 import type { Store } from "../store/store.ts";
-import type { Filter } from "../store/types.ts";
+import type { Filter, Step } from "../store/types.ts";
 import { distinctCommits, type ReportedCommit } from "./commits.ts";
-import { hasLogsSince, itemsOf, type ReportedItem, type Telling } from "./items.ts";
+import { hasLogsSince, itemsOf, loggedWork, type ReportedItem, type Telling } from "./items.ts";
 import { type Project, projectsOfSessions } from "./projects.ts";
 
 export interface ReportedSession {
   session: Session;
   /** What it did within the range. Never empty. */
   slices: Slice[];
-  /** The model's summary, or else the last reply in the range that says something. */
+  /** The model's summary, or else the last reply in the range that says something, which is Markdown. */
   summary?: string;
   commits: ReportedCommit[];
 }
@@ -30,6 +32,8 @@ export interface ProjectReport {
 const [SUNDAY, SATURDAY] = [0, 6];
 /** A session's end tells where it stands, and a huge one must not hold the report up. */
 const MESSAGES_READ = 400;
+/** After a reply no longer than this, such as "Done.", the session's log says more. */
+const SHORT_REPLY = 40;
 
 /** The start of the last day from Monday to Friday before that of `time`. */
 export function lastWorkingDay(time: number): number {
@@ -58,18 +62,31 @@ export async function gatherReport(store: Store, filter: Filter, limit?: number)
     const commits = distinctCommits(made.filter(({ session }) => keys.has(session)), repository);
     const tellings: Telling[] = [];
     for (const session of own) tellings.push(await tellingOf(store, session, slicesOf(session), filter));
+    const works = loggedWork(repository, gone);
     reports.push({
       path,
-      sessions: tellings.map(({ session, substance }) => ({
+      sessions: tellings.map(({ session, steps }) => ({
         session,
         slices: slicesOf(session),
-        summary: (hasGoneOn(session, filter) ? undefined : session.detail) ?? substance.reply,
+        summary: summaryOf(session, steps, works, filter),
         commits: commits.filter((commit) => commit.session === sessionKey(session)),
       })),
-      items: itemsOf(repository, tellings, gone, filter).filter((item) => passes(item, own, chosen)),
+      items: itemsOf(works, tellings, filter).filter((item) => passes(item, own, chosen)),
     });
   }
   return reports.filter(({ sessions, items }) => sessions.length + items.length > 0);
+}
+
+function summaryOf(session: Session, steps: Step[], works: Work[], filter: Filter): string | undefined {
+  if (session.detail && !hasGoneOn(session, filter)) return session.detail;
+  const [reply] = substantialReply(steps);
+  if (reply?.length > SHORT_REPLY) return reply;
+  const { since = 0, until = Infinity } = filter;
+  const log = works.flatMap(({ logs }) => logs)
+    .findLast(({ sessions, time }) => sessions.includes(session.id) && time >= since && time <= until);
+  // A log that nobody wrote for the session only repeats its title.
+  const isNews = log?.tldr && !textsAbout(session).some((text) => text.startsWith(log.tldr.replace(/…$/, "")));
+  return isNews ? maskSecrets(log.tldr) : reply;
 }
 
 /** Its summary and its to-do list are then of a later time than the range. */
@@ -85,8 +102,8 @@ async function tellingOf(store: Store, session: Session, slices: Slice[], filter
     since,
     until,
   });
-  const substance = substanceOf(hasGoneOn(session, filter) ? { ...session, todos: [] } : session, steps);
-  return { session, substance, time: Math.min(slices.at(-1)!.last, session.updated ?? Infinity) };
+  const todos = hasGoneOn(session, filter) ? [] : session.todos ?? [];
+  return { session, steps, todos, time: Math.min(slices.at(-1)!.last, session.updated ?? Infinity) };
 }
 
 /** Whether the filter asks for certain sessions, so that what the user noted outside any has no place. */

@@ -26,7 +26,8 @@ export function totalsOf(slices: Slice[]): Totals {
     cacheWrite: null,
   };
   let session: string | undefined;
-  for (const slice of slices) {
+  for (let at = 0; at < slices.length; at++) {
+    const slice = slices[at];
     if (slice.session !== session) totals.sessions++;
     session = slice.session;
     totals.prompts += slice.prompts;
@@ -42,12 +43,18 @@ export function totalsOf(slices: Slice[]): Totals {
 
 /** The time in which at least one of the slices was active. */
 export function activeTime(slices: Slice[]): number {
+  const starts = new Float64Array(slices.length);
+  const ends = new Float64Array(slices.length);
+  for (let at = 0; at < slices.length; at++) {
+    starts[at] = slices[at].from;
+    ends[at] = slices[at].to;
+  }
+  // Which end belongs to which start makes no difference to the time covered, and numbers alone sort far quicker.
+  starts.sort();
+  ends.sort();
   let active = 0;
-  let counted = -Infinity;
-  for (const { from, to } of slices.toSorted((a, b) => a.from - b.from)) {
-    if (to <= counted) continue;
-    active += to - Math.max(from, counted);
-    counted = to;
+  for (let at = 0; at < ends.length; at++) {
+    active += ends[at] - (at > 0 ? Math.max(starts[at], ends[at - 1]) : starts[0]);
   }
   return active;
 }

@@ -256,11 +256,6 @@ export class Store implements Context, Disposable {
     return all - (await this.commands({ keys, limit: 0 })).total;
   }
 
-  /** Whether `history.filter` hides a command that is not stored yet. */
-  async isFiltered(command: string): Promise<boolean> {
-    return (await this.#filter())?.([command])[0] ?? false;
-  }
-
   /** The session's audit log, and in the same form those of `runs` that no hook saw. */
   async auditRecords(session: SessionName, runs: Run[]): Promise<JsonObject[]> {
     return withUnlogged(await loggedRecords(session, await this.#filter()), runs);

@@ -3,7 +3,6 @@ import { type Session, sessionKey } from "../core/session.ts";
 import type { Slice } from "../core/usage.ts";
 import { commitCommandsOf, findUsage, placesOfSessions } from "../index/query/usage.ts";
 import type { Filter } from "../index/query/where.ts";
-import type { Need } from "../index/refresh/survey.ts";
 import { commitsMadeBy, type MadeCommit } from "../index/usage/commit_commands.ts";
 import type { Access } from "./access.ts";
 
@@ -15,9 +14,6 @@ export interface SessionCommit extends MadeCommit {
   started: number;
   ended: number | null;
 }
-
-/** For more sessions than this, checking every subagent is quicker than finding theirs. */
-const FEW_SESSIONS = 25;
 
 /** The part of the Store that tells how much was done, and what it took. */
 export class Usage {
@@ -32,9 +28,8 @@ export class Usage {
   /** All slices of each session, by its key. They are for tokens and time: `history.filter` is not applied to counts. */
   async ofSessions(sessions: Session[]): Promise<Map<string, Slice[]>> {
     const keys = sessions.map(sessionKey);
-    const need: Need = keys.length > FEW_SESSIONS ? { depth: "everything" } : { depth: "ids", about: keys };
     const removed = sessions.some(({ removedAt }) => removedAt);
-    const slices = await this.access.ask(need, (index) => findUsage(index, { keys, removed }));
+    const slices = await this.access.ask({ depth: "everything" }, (index) => findUsage(index, { keys, removed }));
     return Map.groupBy(slices, ({ session }) => session);
   }
 
@@ -48,8 +43,8 @@ export class Usage {
     const hidden = (await this.access.commandFilter())?.(commands.map(({ text }) => text));
     return commands.filter((_, at) => !hidden?.[at]).flatMap((command) => {
       const { session, started, ended } = command;
-      return commitsMadeBy(command).map(({ id, subject, amends }) => {
-        return { id, subject: subject && maskSecrets(subject), amends, session, started, ended };
+      return commitsMadeBy(command).map((commit) => {
+        return { ...commit, subject: commit.subject && maskSecrets(commit.subject), session, started, ended };
       });
     });
   }

@@ -1,6 +1,7 @@
 import { assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
-import { section } from "../support/repository.ts";
-import { test } from "../support/sandbox.ts";
+import { type Repo, section } from "../support/repository.ts";
+import { type Sandbox, test } from "../support/sandbox.ts";
+import { jsonOf } from "../support/usage.ts";
 import type { MockModel } from "./mock_model.ts";
 import { workForAWeek } from "./week.ts";
 
@@ -12,8 +13,45 @@ function briefIn({ requests }: MockModel, prompt: string): string {
   return JSON.parse(`"${/# Handoff brief(?:[^"\\]|\\.)*/.exec(request)![0]}"`);
 }
 
-test("through a week with worktrees, a rename and a merge, each session gets the brief that it needs", async (box) => {
+async function checkReport(box: Sandbox, main: Repo) {
+  const commit = async (subject: string) =>
+    `  - \`${await main.git("log", "--all", "--format=%h", "--grep", subject)}\` ${subject}`;
+  const report = await box.ok(["xmarks", "report", "--markdown"]);
+  // The heading and the durations depend on the clock.
+  assertEquals(report.replace(/, \d+[sm]( active)?/g, "").split("\n").filter(Boolean).slice(1), [
+    "4 sessions, 4 commits.",
+    "## shop",
+    "- **Listed the products** (claude, main): The catalogue lists products with prices. Search and the cart come next.",
+    await commit("List the products"),
+    "- **Built the product search** (codex, feat/search): Search matches titles. Accents are not handled yet.",
+    await commit("Search by title"),
+    "- **start the cart** (claude, cart): The cart keeps its lines in a cookie. Totals are missing, and a cart of " +
+    "over 40 lines will not fit yet.",
+    await commit("Store the cart"),
+    "- **add the totals** (codex, feat/basket): The basket has totals",
+    await commit("Sum the basket"),
+    "**Decisions**",
+    `- ${CENTS} (main)`,
+    "- Search titles only, since descriptions add noise (feat/search)",
+    "- Keep the cart in a cookie, so that guests have one (feat/basket)",
+    "**To do**",
+    "- Write the README (main)",
+    "- Ignore accents in the search (feat/search)",
+    "**Blockers**",
+    "- The tax rates are not known (feat/basket)",
+  ]);
+
+  // The scripted model reports one token of output for each call.
+  const rows = await jsonOf(box, ["stats", "--by", "project"]);
+  assertEquals(
+    rows.map((row) => [row.key, row.sessions, row.prompts, row.commands, row.commits, row.output_tokens]),
+    [[main.dir, 4, 4, 5, 4, 9]],
+  );
+}
+
+test("through a week with worktrees, a rename and a merge, the report and each brief say what matters", async (box) => {
   const { main, cart, claude, codex } = await workForAWeek(box);
+  await checkReport(box, main);
   await main.run(["claude", "-p", "what is left?"]);
   await cart.run(["codex", "exec", "where were we?"]);
   const lists = (brief: string) =>

@@ -33,9 +33,9 @@ export const command: Command = {
     const filter = await filterWithWords(args, store);
     filter.since ??= await usualStart(store, filter, args.has("session"));
     const reports = mostActiveFirst(await gatherReport(store, filter, args.count("limit")));
-    if (reports.length === 0) return tell(await nothingHappened(store, filter));
     if (args.has("reverse")) reports.reverse();
     if (args.has("json")) return printJson(reportJson(reports, filter), false);
+    if (reports.length === 0) return tell(await nothingHappened(store, filter));
     const outline = outlineOf(reports, filter, args.has("headless"));
     if (args.has("markdown")) print(reportMarkdown(outline));
     else await page(reportText(outline));

@@ -39,10 +39,10 @@ export const command: Command = {
     const prices = configured && new PriceList(configured);
 
     if (!by && args.has("json")) return printJson([groupJson(groupOf("total", slices, prices))], false);
-    if (slices.length === 0) return tell("xmarks stats: no session matches");
+    if (slices.length === 0 && !args.has("json")) return tell("xmarks stats: no session matches");
     if (by) return await showGroups(args, store, slices, by, prices);
     const overview = await overviewOf(store, slices, prices, Math.min(filter.until ?? Infinity, Date.now()));
-    const hint = isOnTerminal() && `more with --by ${GROUPINGS.join("|")}`;
+    const hint = isOnTerminal() && `more with --by ${GROUPINGS.join(", ")}`;
     await page(overviewText(overview) + footer([priceRemark(overview.total) || hint]));
   },
 };

@@ -23,7 +23,8 @@ export function formatTokens(count: number | null): string {
 
 /** With commas between the thousands. `toLocaleString` would take longer to load than the whole command. */
 export function formatNumber(value: number, decimals: number = 0): string {
-  return value.toFixed(decimals).replace(/\B(?=(\d{3})+(?!\d))/g, ",");
+  const digits = decimals > 0 ? value.toFixed(decimals) : String(value);
+  return value < 999 ? digits : digits.replace(/\B(?=(\d{3})+(?!\d))/g, ",");
 }
 
 /** `1 day`, `2,000 sessions`. */

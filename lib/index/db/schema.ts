@@ -1,7 +1,7 @@
 import type { Index } from "./database.ts";
 
 /** Raise this when the schema changes, or how sessions are described. A reader's own changes go in its `version`. */
-const SCHEMA_VERSION: number = 11;
+const SCHEMA_VERSION: number = 12;
 
 /** The length of a hash that collides with no other, and of a session's `stem`. */
 export const HASH_LENGTH: number = 6;
@@ -91,6 +91,7 @@ export const SCHEMA: string = `
   CREATE INDEX sessions_by_hash ON sessions (hash);
   CREATE INDEX sessions_by_time ON sessions (listed, updated, key, hidden, headless, starred, hash);
   CREATE INDEX sessions_by_repository ON sessions (repository, worktree) WHERE repository IS NOT NULL;
+  CREATE INDEX sessions_by_place ON sessions (dir, repository, hidden, key);
   CREATE INDEX sessions_hidden ON sessions (key) WHERE hidden IS NOT NULL;
   CREATE INDEX sessions_unkept ON sessions (tool, home, unkept_since, hidden) WHERE unkept_since IS NOT NULL;
   CREATE INDEX sessions_unreadable ON sessions (hidden) WHERE unreadable;

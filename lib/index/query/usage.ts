@@ -19,9 +19,12 @@ export type Place = Pick<Session, "dir" | "repository"> & { keys: string[] };
 export interface TimedCommitCommand extends CommitCommand {
   session: string;
   started: number;
-  /** When the agent next called its model: the command had ended by then. */
+  /** When the agent next did something: the command had ended by then. */
   ended: number | null;
 }
+
+/** Events this close together may be parts of one answer, and all be written before its first command runs. */
+const SAME_ANSWER = 2000;
 
 type Hides = (commands: string[]) => boolean[];
 type Part = [part: number, session: string, subagent: number, stretches: Stretch[]];
@@ -39,19 +42,24 @@ export function findUsage(index: Index, filter: Filter, hides?: Hides): Slice[] 
   if (hides) subtractHidden(index, parts, hides);
 
   const slices: Slice[] = [];
-  for (const [session, own] of Map.groupBy(parts, (part) => part[1])) {
+  Map.groupBy(parts, (part) => part[1]).forEach((own, session) => {
     const stretches = own.length === 1 ? own[0][3] : own.flatMap((part) => part[3]).sort((a, b) => a[0] - b[0]);
     addSlices(slices, session, stretches, cuts);
-  }
+  });
   return cuts.length > 0 ? slices.filter(({ first }) => first >= since && first <= until) : slices;
 }
 
 /** With those just outside the range, which tell whether its edges lie in a short gap. */
 function partsNear(index: Index, filter: Filter): Part[] {
   const sessions = whereSession(new Where(), filter);
-  // Unless few sessions are wanted, one pass through each table is quicker than jumping around in them.
-  const where = new Where().and("first IS NOT NULL")
-    .and(`${filter.keys ? "" : "+"}session IN (SELECT key FROM sessions s WHERE ${sessions})`, ...sessions.values);
+  const where = new Where().and("first IS NOT NULL");
+  // Few sessions are hidden, so this spares a pass through all of them.
+  if (String(sessions) === String(whereSession(new Where(), {}))) {
+    where.and("session NOT IN (SELECT key FROM sessions WHERE hidden IS NOT NULL)");
+  } else {
+    // The plus has SQLite go through the table once, instead of jumping around in it for each session.
+    where.and(`${filter.keys ? "" : "+"}session IN (SELECT key FROM sessions s WHERE ${sessions})`, ...sessions.values);
+  }
   if (filter.since !== undefined) where.and("last >= ?", filter.since - LONGEST_GAP);
   if (filter.until !== undefined) where.and("first <= ?", filter.until + LONGEST_GAP);
   return index.json(
@@ -66,7 +74,8 @@ function partsNear(index: Index, filter: Filter): Part[] {
 function addSlices(slices: Slice[], session: string, stretches: Stretch[], cuts: number[]): void {
   let model = stretches[0][2] ?? stretches.find((stretch) => stretch[2] !== null)?.[2] ?? "";
   let latest: Slice | undefined;
-  for (const stretch of stretches) {
+  for (let at = 0; at < stretches.length; at++) {
+    const stretch = stretches[at];
     const first = stretch[0];
     model = stretch[2] ?? model;
     const slice: Slice = {
@@ -85,14 +94,18 @@ function addSlices(slices: Slice[], session: string, stretches: Stretch[], cuts:
       cacheWrite: stretch[9],
     };
     if (latest && first > latest.last && first - latest.last <= LONGEST_GAP) {
-      const { last } = latest;
-      const within = cuts.filter((cut) => cut > last && cut <= first);
-      latest.to = within[0] ?? Math.max(last, startOfQuarter(first));
-      slice.from = within.at(-1) ?? latest.to;
+      latest.to = slice.from = Math.max(latest.last, startOfQuarter(first));
+      if (cuts.length > 0) shareAtCuts(latest, slice, cuts);
     }
     if (!latest || slice.last >= latest.last) latest = slice;
     slices.push(slice);
   }
+}
+
+/** Where the range begins or ends in a gap, the slice inside it gets the part that is inside too. */
+function shareAtCuts(before: Slice, after: Slice, cuts: number[]): void {
+  const within = cuts.filter((cut) => cut > before.last && cut <= after.first);
+  if (within.length > 0) [before.to, after.from] = [within[0], within.at(-1)!];
 }
 
 /** The stored sums cannot depend on `history.filter`, which may change at any time. */
@@ -133,9 +146,12 @@ export function placesOfSessions(index: Index): Place[] {
 export function commitCommandsOf(index: Index, keys: string[], range: Filter): TimedCommitCommand[] {
   const where = whereTime(new Where().and(isOwn("commands")), range, "e.time")
     .and("e.commits IS NOT NULL OR instr(e.searched, 'commit')");
+  const next = (table: string): string =>
+    `SELECT * FROM (SELECT time FROM ${table} WHERE id > e.id AND id < (f.id + 1) * ${IDS_PER_FILE}
+       AND time > e.time + ${SAME_ANSWER} LIMIT 1)`;
   return index.all(
     `SELECT coalesce(e.reported_for, f.session) session, e.text, status, commits, errors, e.time started,
-       (SELECT time FROM calls WHERE id > e.id AND id < (f.id + 1) * ${IDS_PER_FILE} AND time > e.time LIMIT 1) ended
+       (SELECT min(time) FROM (${next("calls")} UNION ALL ${next("commands")} UNION ALL ${next("replies")})) ended
      FROM commands e ${FILE_OF_EVENT}
      WHERE e.id IN (SELECT id FROM commands WHERE reported_for IN ${LIST}
        UNION ALL SELECT e.id FROM files f ${eventsOfFile("commands")} WHERE f.session IN ${LIST}) AND ${where}

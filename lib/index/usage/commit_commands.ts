@@ -15,6 +15,8 @@ export interface MadeCommit {
   subject?: string;
   /** It replaces the commit before it. */
   amends: boolean;
+  /** Git did not announce it, and a pipe or `||` would have hidden a failure. */
+  isDoubtful?: boolean;
 }
 
 interface Invocation extends Omit<MadeCommit, "id"> {
@@ -27,7 +29,7 @@ const QUOTED = /'([^']*)'|"((?:[^"\\]|\\[^])*)"|\\[^]/g;
 const PLACEHOLDER = /\0(\d+)\0/g;
 const GIT_COMMIT = new RegExp(
   String.raw`(?:^|[;&|({\n]|\b(?:then|do|else|env|command|time) )[ \t]*(?:\w+=\S* +)*(?:[\w/]*/)?git` +
-    String.raw`(?: +-[Cc] +\S+| +--[\w-]+(?:=\S+)?)* +commit(?![\w-])((?:>&|&>|[^;&|\n])*)(?=(\|(?!\|))?)`,
+    String.raw`(?: +-[Cc] +\S+| +--[\w-]+(?:=\S+)?)* +commit(?![\w-])((?:>&|&>|[^;&|\n])*)(?=(\|*))`,
   "g",
 );
 
@@ -37,10 +39,11 @@ export function commitsMadeBy({ text, status, commits, errors }: CommitCommand):
   const invocations = invocationsIn(text);
   const loud = invocations.filter(({ isSilent }) => !isSilent).length;
   let spareIds = ids.length - loud;
-  const wentWell = status === "completed" && !/^(?:fatal|error):|nothing to commit/m.test(errors ?? "");
+  const wentWell = status === "completed" && !/^(?:fatal|error):/m.test(errors ?? "");
   const made = invocations.flatMap(({ isSilent, ...commit }): MadeCommit[] => {
     const id = !isSilent || spareIds-- > 0 ? ids.shift() : undefined;
-    return id || (isSilent && wentWell) ? [{ ...commit, id }] : [];
+    if (id) return [{ ...commit, id, isDoubtful: false }];
+    return isSilent && wentWell ? [commit] : [];
   });
   // Those that are left come from a loop, a cherry-pick or a revert.
   return [...made, ...ids.map((id) => ({ id, amends: false }))];
@@ -56,13 +59,14 @@ function invocationsIn(command: string): Invocation[] {
       if (escape === "\\\n") return " ";
       return setAside(single ?? double?.replace(/\\(["\\$`])/g, "$1") ?? escape.slice(1));
     });
-  return Array.from(bare.matchAll(GIT_COMMIT)).flatMap(([, words, pipe]) => {
+  return Array.from(bare.matchAll(GIT_COMMIT)).flatMap(([, words, bars]) => {
     if (/ (?:--dry-run|--help|-h)\b/.test(words)) return [];
     const message = /(?: -[a-z]*?m *| --message[= ]|<<<? *)([^\s)]+)/.exec(words)?.[1];
     return {
       subject: message && subjectOf(restored(message)),
       amends: / --amend\b/.test(words),
-      isSilent: pipe !== undefined || / (?:-[a-ln-z]*q|--quiet\b)|[^2]>(?!&)/.test(words),
+      isDoubtful: bars !== "",
+      isSilent: bars === "|" || / (?:-[a-ln-z]*q|--quiet\b)|[^2]>(?!&)/.test(words),
     };
   });
 }

@@ -1,17 +1,18 @@
 // What the text and the Markdown of a report both say.
 import { daysFrom } from "../../../core/dates/days.ts";
 import { maskSecrets } from "../../../core/secrets/mask.ts";
-import { clip, plural } from "../../../core/text.ts";
+import { plural } from "../../../core/text.ts";
 import { formatLocal } from "../../../core/time.ts";
 import type { LastingSection } from "../../../handoff/plain_text.ts";
+import type { ReportedItem } from "../../../report/items.ts";
 import type { ProjectReport, ReportedSession } from "../../../report/report.ts";
 import { totalsOf } from "../../../report/totals.ts";
 import type { Filter } from "../../../store/types.ts";
 import { formatDay } from "../age.ts";
 import { cleanLine } from "../clean.ts";
-import { parseInline } from "../markdown/inline.ts";
 import { dirLabels } from "../names.ts";
 import { formatDuration } from "../usage_view.ts";
+import { gistOf } from "./gist.ts";
 
 /** All texts are single lines that are safe for a terminal. */
 export interface Outline {
@@ -44,7 +45,6 @@ const HEADINGS: Record<LastingSection, string> = {
   open: "Open questions",
   blockers: "Blockers",
 };
-const SUMMARY_LENGTH = 320;
 /** More scripted runs than this in one project are automation, and would bury the rest. */
 const FEW_SCRIPTED_RUNS = 3;
 
@@ -53,8 +53,11 @@ export function outlineOf(reports: ProjectReport[], range: Filter, showsAllScrip
   const projects = reports.map(({ sessions, items }, at): OutlinedProject => {
     const routine = sessions.filter(({ session, commits }) => session.headless && !session.starred && !commits.length);
     const folded = new Set(showsAllScripted || routine.length <= FEW_SCRIPTED_RUNS ? [] : routine);
+    const isMixed = new Set(items.map(({ branch }) => branch)).size > 1;
+    const itemText = ({ text, branch }: ReportedItem): string =>
+      cleanLine(inOwnWords(text) + (isMixed && branch ? ` (${branch})` : ""));
     const lists = Object.entries(HEADINGS).map(([name, heading]): [string, string[]] => {
-      return [heading, items.filter(({ section }) => section === name).map(({ text }) => cleanLine(text))];
+      return [heading, items.filter(({ section }) => section === name).map(itemText)];
     });
     return {
       name: names[at],
@@ -71,6 +74,11 @@ export function projectNames(reports: ProjectReport[]): string[] {
   return dirLabels(reports.map(({ path }) => path || "elsewhere"), Infinity, true);
 }
 
+/** A log tells a model what "the user" answered. The reader of a report is that user. */
+function inOwnWords(text: string): string {
+  return text.replace(/^The user answered: /, "").replace(" The user answered: ", " → ");
+}
+
 /** A report is for handing on, and the Store leaves notes and names as they were typed. */
 export function reportedTitle({ session }: ReportedSession): string | undefined {
   return session.title && maskSecrets(session.title);
@@ -80,7 +88,7 @@ function outlinedSession(reported: ReportedSession): OutlinedSession {
   const { session: { hash, tool, branch }, slices, summary, commits } = reported;
   const { active } = totalsOf(slices);
   const title = cleanLine(reportedTitle(reported) ?? "(no title)");
-  const told = summary && firstSentences(withoutMarkup(cleanLine(summary)));
+  const told = summary && gistOf(summary);
   return {
     hash,
     title,
@@ -88,18 +96,6 @@ function outlinedSession(reported: ReportedSession): OutlinedSession {
     summary: told === title ? undefined : told,
     commits: commits.map(({ id, subject }) => ({ id, subject: cleanLine(subject ?? "(subject unknown)") })),
   };
-}
-
-/** A reply is Markdown that was put on one line, where its headings and code blocks make no sense. */
-function withoutMarkup(text: string): string {
-  const prose = text.replace(/ ?```.*?(?:```|$)/g, "").replace(/(^| )#{2,6} /g, "$1");
-  return parseInline(prose).map((run) => run.text).join("").trim();
-}
-
-function firstSentences(text: string): string {
-  if (text.length <= SUMMARY_LENGTH) return text;
-  const start = clip(text, SUMMARY_LENGTH);
-  return /^.{80,}(?:[.!?](?= )|[。！？])/.exec(start)?.[0] ?? `${start.replace(/ \S{0,30}$/, "")}…`;
 }
 
 function figuresOf(sessions: ReportedSession[]): string {

@@ -1,6 +1,6 @@
-import { daysFrom, monthName } from "../../../core/dates/days.ts";
+import { monthName } from "../../../core/dates/days.ts";
 import { DAY } from "../../../core/time.ts";
-import { dayOf, type Group, mondayOf } from "../../../report/groups.ts";
+import type { Group } from "../../../report/groups.ts";
 import { dim, green } from "../terminal.ts";
 import { formatDuration } from "../usage_view.ts";
 
@@ -11,41 +11,48 @@ const SHADES = ["░", "▒", "▓", "█"];
 const MOST_WEEKS = 53;
 const LEAST_WEEKS = 13;
 
-/** A column for each week up to the day `end`, and a row for each weekday. Darker days had more active time. */
-export function calendar(days: Group[], start: number, end: number, room: number): string {
-  const lastMonday = mondayOf(new Date(end));
-  const spanned = Math.round((lastMonday.getTime() - mondayOf(new Date(start)).getTime()) / (7 * DAY)) + 1;
+/** Counts days from Monday, 1969-12-29, so that a calendar is plain arithmetic whatever the clocks do. */
+function numberOf(day: string): number {
+  return Date.parse(day) / DAY + 3;
+}
+
+/** A column for each week up to `lastDay`, and a row for each weekday. Darker days had more active time. */
+export function calendar(days: Group[], lastDay: string, room: number): string {
+  const end = numberOf(lastDay);
+  const lastWeek = Math.floor(end / 7);
+  const spanned = lastWeek - Math.floor(numberOf(days[0].key) / 7) + 1;
   const wanted = Math.min(MOST_WEEKS, Math.max(LEAST_WEEKS, spanned));
   const cellWidth = MARGIN + wanted * 2 <= room ? 2 : 1;
   const weeks = Math.max(1, Math.min(wanted, room - MARGIN));
-  const mondays = Array.from({ length: weeks }, (_, nth) => daysFrom(lastMonday, 7 * (nth + 1 - weeks)).start);
+  const mondays = Array.from({ length: weeks }, (_, nth) => 7 * (lastWeek - weeks + 1 + nth));
 
-  const [firstDay, lastDay] = [dayOf(mondays[0].getTime()), dayOf(end)];
-  const shown = new Map(days.filter(({ key }) => key >= firstDay).map(({ key, totals }) => [key, totals.active]));
-  const ranked = [...shown.values()].sort((a, b) => a - b);
-  const cell = (day: string): string => {
-    const active = shown.get(day);
-    if (active === undefined) return day > lastDay ? "" : dim("·".padEnd(cellWidth));
+  const activeOn = new Map(days.map(({ key, totals }) => [numberOf(key), totals.active]));
+  const ranked = [...activeOn].filter(([day]) => day >= mondays[0]).map(([, active]) => active).sort((a, b) => a - b);
+  const shades = SHADES.map((shade) => green(shade.repeat(cellWidth)));
+  const idle = dim("·".padEnd(cellWidth));
+  const cell = (day: number): string => {
+    const active = activeOn.get(day);
+    if (active === undefined) return day > end ? "" : idle;
     // By rank, so that one very long day does not make all others pale.
-    const shade = Math.ceil((ranked.lastIndexOf(active) + 1) / ranked.length * SHADES.length) - 1;
-    return green(SHADES[shade].repeat(cellWidth));
+    return shades[Math.ceil((ranked.lastIndexOf(active) + 1) / ranked.length * shades.length) - 1];
   };
   const rows = ROW_NAMES.map((name, weekday) =>
-    dim(name.padEnd(MARGIN)) + mondays.map((monday) => cell(dayOf(daysFrom(monday, weekday).start.getTime()))).join("")
+    dim(name.padEnd(MARGIN)) + mondays.map((monday) => cell(monday + weekday)).join("")
   );
-  const legend = `${dim("less")} ${green(SHADES.join(""))} ${
-    dim(`more, up to ${formatDuration(ranked.at(-1) ?? 0)} a day`)
-  }`;
-  return [dim(monthLine(mondays, cellWidth).slice(0, room)), ...rows, " ".repeat(MARGIN) + legend].join("\n") + "\n";
+  const most = `more, up to ${formatDuration(ranked.at(-1) ?? 0)} a day`;
+  const legend = `${" ".repeat(MARGIN)}${dim("less")} ${green(SHADES.join(""))} ${dim(most)}`;
+  return `${[dim(monthLine(mondays, cellWidth, room)), ...rows, legend].join("\n")}\n`;
 }
 
-/** Each month's name above its first Monday. */
-function monthLine(mondays: Date[], cellWidth: number): string {
+/** Each month's name above its first Monday. The first month has one only if there is room. */
+function monthLine(mondays: number[], cellWidth: number, room: number): string {
   let line = "";
   for (const [nth, monday] of mondays.entries()) {
-    const isNamed = monday.getDate() <= (nth === 0 ? 7 * cellWidth : 7);
+    const date = new Date((monday - numberOf("1970-01-01")) * DAY);
+    const isNamed = date.getUTCDate() <= (nth === 0 ? 10 * cellWidth : 7);
     const column = MARGIN + nth * cellWidth;
-    if (isNamed && line.length < column) line = line.padEnd(column) + monthName(monday.getMonth());
+    const fits = line.length < column && column + "Jan".length <= room;
+    if (isNamed && fits) line = line.padEnd(column) + monthName(date.getUTCMonth());
   }
   return line;
 }

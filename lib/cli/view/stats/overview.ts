@@ -1,5 +1,5 @@
 import { parseDate } from "../../../core/time.ts";
-import type { Group, Grouping } from "../../../report/groups.ts";
+import { dayOf, type Group, type Grouping } from "../../../report/groups.ts";
 import { allTokens } from "../../../report/totals.ts";
 import { formatDay } from "../age.ts";
 import { bold, dim, green, isOnTerminal, terminalSize } from "../terminal.ts";
@@ -29,7 +29,7 @@ export function overviewText({ total, days, rankings, end }: Overview): string {
   const { columns, rows } = terminalSize();
   const dated = days.filter(({ key }) => key);
   const parts = [totalLines(total, dated, columns)];
-  if (isOnTerminal() && dated.length > 0) parts.push(calendar(dated, parseDate(dated[0].key)!, end, columns));
+  if (isOnTerminal() && dated.length > 0) parts.push(calendar(dated, dayOf(end), columns));
   if (isOnTerminal()) {
     parts.push(sideBySide(rankings, Math.min(columns, 200), Math.max(3, Math.min(10, rows - OTHER_LINES))));
   }

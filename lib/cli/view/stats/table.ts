@@ -1,11 +1,11 @@
 import type { Session } from "../../../core/session.ts";
-import type { Group, Grouping } from "../../../report/groups.ts";
-import type { Cost } from "../../../report/prices.ts";
+import { isAscii } from "../../../core/text.ts";
+import { type Group, type Grouping, isPeriod } from "../../../report/groups.ts";
+import { type Cost, withoutReleaseDate } from "../../../report/prices.ts";
 import { allTokens, type Totals } from "../../../report/totals.ts";
 import { cleanLine } from "../clean.ts";
 import { dirLabels, shortNames } from "../names.ts";
-import { type Column, renderTable } from "../table.ts";
-import { bold, green, isOnTerminal, terminalWidth, yellow } from "../terminal.ts";
+import { bold, green, inverse, isOnTerminal, terminalWidth, yellow } from "../terminal.ts";
 import { formatDuration, formatNumber, formatTokens } from "../usage_view.ts";
 import { displayWidth, truncate } from "../width.ts";
 import { bar } from "./bars.ts";
@@ -13,6 +13,8 @@ import { bar } from "./bars.ts";
 const GAP = 2;
 const LEAST_BAR = 10;
 const LONGEST_BAR = 50;
+const LONGEST_LABEL = 60;
+const LEAST_TELLING = ["COMMANDS", "COMMITS", "PROMPTS", "SESSIONS"];
 const WEEKDAY_NAMES = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
 const KINDS_OF_TOKENS = ["INPUT", "OUTPUT", "CACHE-R", "CACHE-W"];
 
@@ -23,6 +25,8 @@ export function labelsOf(groups: Group[], by: Grouping, width: number, sessions?
   if (by === "day" && isOnTerminal()) {
     return keys.map((key) => `${key} ${WEEKDAY_NAMES[new Date(key).getUTCDay()] ?? ""}`.trim());
   }
+  if (by === "model" && isOnTerminal()) return shortNames(withoutDates(keys), width);
+  if (isPeriod(by)) return keys;
   if (by !== "session") return shortNames(keys, width);
   return keys.map((key) => {
     const { hash = key, title = "-" } = sessions?.get(key) ?? {};
@@ -30,81 +34,80 @@ export function labelsOf(groups: Group[], by: Grouping, width: number, sessions?
   });
 }
 
+/** The models' names without their release dates, where that confuses none. */
+function withoutDates(models: string[]): string[] {
+  const short = models.map(withoutReleaseDate);
+  return short.map((name, at) => short.indexOf(name) === short.lastIndexOf(name) ? name : models[at]);
+}
+
 /** A `+` says that some tokens have no price. */
 export function formatCost({ amount, unpriced }: Cost): string {
   return amount === null ? "-" : formatNumber(amount, 2) + (unpriced.length > 0 ? "+" : "");
 }
 
-/** A line for each group, and one for the total. On a terminal, bars show the active time. */
-export function statsTable(groups: Group[], total: Group, by: Grouping, sessions?: Map<string, Session>): string {
-  const rows = [...groups, total];
-  const room = terminalWidth();
-  const labels = [
-    ...labelsOf(groups, by, Math.min(60, Math.floor(room * (sessions ? 0.42 : 0.33))), sessions),
-    "total",
-  ];
-  const labelOf = new Map(rows.map((row, at) => [row, labels[at]]));
-  const paint = (text: string, row: Group): string => row === total ? bold(text) : text;
-  const label: Column<Group> = {
-    header: by.toUpperCase(),
-    cell: (row) => labelOf.get(row)!,
-    paint: (text, row) => sessions && row !== total ? text.replace(/^\S+/, (hash) => yellow(hash)) : paint(text, row),
-  };
-  const all = [label, ...figureColumns(by, total).map((column) => ({ ...column, alignRight: true, paint }))];
-  if (!isOnTerminal()) return renderTable(all.filter(({ header }) => header !== "TOKENS"), rows);
-
-  const { columns, spare } = columnsThatFit(all, rows, room);
-  const largest = groups.reduce((most, { totals }) => Math.max(most, totals.active), 0);
-  const bars: Column<Group> = {
-    header: "",
-    cell: (row) => row === total ? "" : bar(row.totals.active, largest, Math.min(spare, LONGEST_BAR)),
-    paint: (text) => green(text),
-  };
-  return renderTable(spare > 0 ? [...columns, bars] : columns, rows).replace(/ +$/gm, "");
+/** A column with the texts of all its rows. */
+interface Filled {
+  header: string;
+  texts: string[];
+  width: number;
 }
 
-function figureColumns(by: Grouping, total: Group): Column<Group>[] {
-  // Scripts split a pipe's lines at spaces, and compute with the numbers.
-  const count = isOnTerminal() ? formatNumber : String;
-  const column = (header: string, cell: (totals: Totals) => string): Column<Group> => ({
-    header,
-    cell: ({ totals }) => cell(totals),
+/** A line for each group, and one for the total. On a terminal, bars show the active time. */
+export function statsTable(groups: Group[], total: Group, by: Grouping, sessions?: Map<string, Session>): string {
+  const room = terminalWidth();
+  const labels = labelsOf(groups, by, Math.min(LONGEST_LABEL, Math.floor(room * (sessions ? 0.42 : 0.33))), sessions);
+  const all = [filled(by.toUpperCase(), [...labels, "total"]), ...figureColumns([...groups, total], by)];
+  const { columns, spare } = columnsThatFit(all, room);
+  const [label, ...figures] = columns;
+  const line = (textOf: (column: Filled) => string): string => {
+    const name = textOf(label);
+    const cells = figures.map((column) => textOf(column).padStart(GAP + column.width));
+    const whole = name + " ".repeat(label.width - displayWidth(name)) + cells.join("");
+    return spare < -GAP ? truncate(whole, room) : whole;
+  };
+  const largest = groups.reduce((most, { totals }) => Math.max(most, totals.active), 0);
+  const barWidth = isOnTerminal() ? Math.min(spare, LONGEST_BAR) : 0;
+  const rows = groups.map(({ totals }, nth) => {
+    const text = line(({ texts }) => texts[nth]);
+    const drawn = barWidth > 0 && totals.active > 0 ? `  ${green(bar(totals.active, largest, barWidth))}` : "";
+    return (sessions ? text.replace(/^\S+/, (hash) => yellow(hash)) : text) + drawn;
   });
+  return `${[inverse(line(({ header }) => header)), ...rows, bold(line(({ texts }) => texts.at(-1)!))].join("\n")}\n`;
+}
+
+function filled(header: string, texts: string[]): Filled {
+  const widthOf = isAscii(texts.join("")) ? (text: string): number => text.length : displayWidth;
+  return { header, texts, width: texts.reduce((most, text) => Math.max(most, widthOf(text)), header.length) };
+}
+
+function figureColumns(rows: Group[], by: Grouping): Filled[] {
+  // A script that reads the table computes with its numbers.
+  const count = isOnTerminal() ? formatNumber : String;
+  const tokens = isOnTerminal() ? formatTokens : (value: number | null): string => String(value ?? "-");
+  const column = (header: string, cell: (totals: Totals) => string): Filled =>
+    filled(header, rows.map(({ totals }) => cell(totals)));
   return [
     ...by === "session" ? [] : [column("SESSIONS", ({ sessions }) => count(sessions))],
     column("PROMPTS", ({ prompts }) => count(prompts)),
     column("COMMANDS", ({ commands }) => count(commands)),
     column("COMMITS", ({ commits }) => count(commits)),
-    column("INPUT", ({ input }) => formatTokens(input)),
-    column("OUTPUT", ({ output }) => formatTokens(output)),
-    column("CACHE-R", ({ cacheRead }) => formatTokens(cacheRead)),
-    column("CACHE-W", ({ cacheWrite }) => formatTokens(cacheWrite)),
-    column("TOKENS", (totals) => formatTokens(allTokens(totals))),
-    ...total.cost ? [{ header: "COST", cell: ({ cost }: Group) => formatCost(cost!) }] : [],
+    column("INPUT", ({ input }) => tokens(input)),
+    column("OUTPUT", ({ output }) => tokens(output)),
+    column("CACHE-R", ({ cacheRead }) => tokens(cacheRead)),
+    column("CACHE-W", ({ cacheWrite }) => tokens(cacheWrite)),
+    column("TOKENS", (totals) => tokens(allTokens(totals))),
+    ...rows[0].cost ? [filled("COST", rows.map(({ cost }) => formatCost(cost!)))] : [],
     column("ACTIVE", ({ active }) => formatDuration(active)),
   ];
 }
 
 /** Joins the kinds of tokens, and then leaves out the least telling columns, until there is room for bars. */
-function columnsThatFit(
-  all: Column<Group>[],
-  rows: Group[],
-  room: number,
-): { columns: Column<Group>[]; spare: number } {
-  const widths = new Map(all.map((column) => {
-    return [
-      column,
-      rows.reduce((most, row) => Math.max(most, displayWidth(column.cell(row, room))), column.header.length),
-    ];
-  }));
-  const dispensable = ["COMMANDS", "COMMITS", "PROMPTS", "SESSIONS"];
-  const omissions = [
-    ["TOKENS"],
-    ...[0, 1, 2, 3, 4].map((count) => [...KINDS_OF_TOKENS, ...dispensable.slice(0, count)]),
-  ];
+function columnsThatFit(all: Filled[], room: number): { columns: Filled[]; spare: number } {
+  const omissions = [["TOKENS"], KINDS_OF_TOKENS];
+  for (const header of LEAST_TELLING) omissions.push([...omissions.at(-1)!, header]);
   const choices = omissions.map((omitted) => {
     const columns = all.filter(({ header }) => !omitted.includes(header));
-    return { columns, spare: columns.reduce((left, column) => left - widths.get(column)! - GAP, room) };
+    return { columns, spare: columns.reduce((left, { width }) => left - width - GAP, room) };
   });
   return choices.find(({ spare }) => spare >= LEAST_BAR) ?? choices.at(-1)!;
 }
