@@ -90,15 +90,18 @@ test("in a shell, the surrounding agent decides, and doubt narrows the scope", a
   assertEquals(await seen(inCodex), []);
 });
 
-test("a copied registration gives the caller its own account, not the one that it names", async (box) => {
+test("a copied registration or a hidden variable still gives the caller its own account", async (box) => {
   const [, , usual] = threeAccounts(box);
-  codexSession(box, { home: ".codex-work" }).prompt("ship").bash("ship employer");
+  const atWork = codexSession(box, { home: ".codex-work" }).prompt("ship").bash("ship employer");
   const seen = async (flags: string[], messages: object[], env = {}) =>
     ownersIn(JSON.stringify(await exchange(box, flags, messages, { env })));
   const work = ["--agent", "codex", "--home", box.path(".codex-work")];
   assertEquals(await seen(work, [toolCall("commands", {})]), ["employer"]);
   assertEquals(await seen(work, [toolCall("commands", {})], { CODEX_HOME: box.path(".codex") }), ["codexian"]);
   assertEquals(await seen(work, [toolCall("commands", {}, { threadId: usual.id })]), ["codexian"]);
+  assertEquals(await seen(["--agent", "codex"], [toolCall("commands", {}, { threadId: atWork.id })]), ["employer"]);
+  const inShell = await box.ok(["xmarks", "recall", "commands"], { env: { CODEX_THREAD_ID: atWork.id } });
+  assertEquals(ownersIn(inShell), ["employer"]);
   const hello = request(0, "initialize", { clientInfo: { name: "codex-mcp-client" } });
   assertEquals(await seen(["--agent", "claude"], [hello, toolCall("commands", {})]), ["codexian"]);
 });

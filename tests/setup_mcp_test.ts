@@ -43,6 +43,7 @@ const ORIGINALS: [path: string, text: string][] = [
   [TOML, '\ufeff# mine\r\nmodel = "x"\r\n\r\n[mcp_servers.db]\r\ncommand = "db" # é\r\n'],
   [TOML, 'notes = """\n[mcp_servers.xmarks]\ncommand = "xmarks"\n"""\nlist = [\n["a"],\n]\n\n\n# no final newline'],
   [TOML, "mcp_servers.db.command = \"db\"\n[[skills.config]]\npath = 'C:\\a'\n"],
+  [TOML, "a = {\n  b = 1,\n}\n" + '[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ncommand = "x"\n'.repeat(2)],
   [TOML, ""],
   [
     ".claude.json",
@@ -85,6 +86,9 @@ test("an entry keeps the user's own keys when its program moves, and goes whole"
 test("a file that cannot be edited safely is named and left alone", async (box) => {
   const cases = {
     "model = ": /not valid TOML/,
+    "# mine\ra = 1\r": /not valid TOML .see line 1/,
+    'a = 1\nb = "open\n': /see line 2/,
+    "[a\nb = 1\n": /see line 1/,
     'mcp_servers = { db = { command = "db" } }\n': /in braces/,
     '[mcp_servers.xmarks]\ncommand = "bookmarks"\n': /another server named xmarks/,
   };

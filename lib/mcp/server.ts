@@ -7,7 +7,7 @@ import { statOf } from "../core/files.ts";
 import { asObject, asText, isObject, type JsonObject } from "../core/json.ts";
 import { clip } from "../core/text.ts";
 import { VERSION } from "../core/version.ts";
-import { callerOfServer, type Client } from "../recall/caller.ts";
+import { callerOfAgent, type Client } from "../recall/caller.ts";
 import type { Spelling } from "../recall/request.ts";
 import { callTool, PARAMETERS, type Tool } from "../recall/tools.ts";
 import { Store } from "../store/store.ts";
@@ -79,7 +79,7 @@ export class Server {
     using store = new Store();
     try {
       await store.check("everything");
-      const caller = await callerOfServer(store, this.#clientOf(meta));
+      const caller = await callerOfAgent(store, this.#clientOf(meta));
       // Ranking prefers the working directory's repository, and the one that the server began in may be gone.
       Deno.chdir(caller.dir && statOf(caller.dir)?.isDirectory ? caller.dir : "/");
       return { content: [{ type: "text", text: await callTool(store, caller, tool, given, asToolCall) }] };

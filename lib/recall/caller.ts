@@ -1,7 +1,7 @@
 // Who is asking: the agent, its account, and the session that waits for the answer.
 import type { Agent } from "../agents/agent.ts";
-import { findAgent, surroundingAgents } from "../agents/registry.ts";
-import { activeHome } from "../agents/shared/homes.ts";
+import { requireAgent, surroundingAgents } from "../agents/registry.ts";
+import { activeHome, usualHome } from "../agents/shared/homes.ts";
 import { env, realPath, workingDirIfAny } from "../core/paths.ts";
 import type { Sighting } from "../store/open_sessions.ts";
 import type { Store } from "../store/store.ts";
@@ -15,7 +15,7 @@ export interface Caller {
   dir?: string;
 }
 
-/** What an MCP server knows of its client. */
+/** What is known of the agent that asks. */
 export interface Client {
   agent: Agent;
   /** The home that its registration names. */
@@ -29,32 +29,32 @@ export interface Client {
  * A server outlives `/clear` and `/resume`, so the session in its variables is the last resort. The request itself, or
  * the sign that the client's process leaves of its open session, is current.
  */
-export async function callerOfServer(store: Store, client: Client): Promise<Caller> {
-  const { agent } = client;
-  const named = client.sessionId ? await store.session({ tool: agent.name, id: client.sessionId }) : undefined;
-  // A settings file that was copied from another account still names that one.
-  const isRegistered = client.home && !agent.homes.variables?.some(({ name }) => env(name)) &&
-    (!named || realPath(named.home) === realPath(client.home));
-  const account = { tool: agent.name, home: isRegistered ? client.home! : activeHome(agent.homes) };
-  if (client.sessionId) return { account, sessionId: client.sessionId, dir: named?.dir ?? client.dir };
-  const open = openAround(store, [account]).find(({ tool, home }) =>
-    tool === account.tool && realPath(home) === realPath(account.home)
-  );
-  return { account, sessionId: open?.id ?? agent.sessionVariables?.map(env).find(Boolean), dir: client.dir };
+export async function callerOfAgent(store: Store, client: Client): Promise<Caller> {
+  const { agent, agent: { name: tool, homes } } = client;
+  const selected = homes.variables?.some(({ name }) => env(name)) ? activeHome(homes) : undefined;
+  const likely = selected ?? client.home ?? usualHome(homes);
+  const open = client.sessionId
+    ? undefined
+    : openAround(store, [{ tool, home: likely }]).find((each) =>
+      each.tool === tool && realPath(each.home) === realPath(likely)
+    );
+  const sessionId = client.sessionId ?? open?.id ?? agent.sessionVariables?.map(env).find(Boolean);
+  const session = sessionId ? await store.session({ tool, id: sessionId }) : undefined;
+  // The variable may have been kept from us, and a settings file that was copied still names its first account.
+  const home = selected ?? open?.home ?? session?.home ?? likely;
+  return { account: { tool, home }, sessionId, dir: (client.sessionId && session?.dir) || client.dir };
 }
 
 /** Where one agent started another, the variables of both are set, and only the processes tell which is the inner. */
-export function callerOfCommand(store: Store): Caller {
-  const [dir, around] = [workingDirIfAny(), surroundingAgents()];
-  const open = openAround(store);
+export async function callerOfCommand(store: Store): Promise<Caller> {
+  const [dir, around, open] = [workingDirIfAny(), surroundingAgents(), openAround(store)];
   if (around.length === 0 && open.length === 0) return { isPerson: true, dir };
   const unseen = around.filter(({ agent }) => !open.some(({ tool }) => tool === agent.name));
   // An agent that leaves no sign may be inside those that do, or outside.
   if (unseen.length > 0 && (around.length > 1 || open.length > 0)) return { dir };
-  const tool = open[0]?.tool ?? around[0].agent.name;
-  const told = around.find(({ agent }) => agent.name === tool);
-  const home = told ? activeHome(findAgent(tool)!.homes) : open[0].home;
-  return { account: { tool, home }, sessionId: told?.id ?? open[0]?.id, dir };
+  const agent = open.length > 0 ? requireAgent(open[0].tool) : around[0].agent;
+  const sessionId = around.find((each) => each.agent === agent)?.id;
+  return { ...await callerOfAgent(store, { agent, home: open[0]?.home, sessionId }), dir };
 }
 
 /** The open sessions of the processes that started this one, the nearest first. */

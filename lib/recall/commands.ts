@@ -27,6 +27,12 @@ export async function commands(request: Request): Promise<string> {
     return await afterError(request, input.query, filter, "No command has all of these words.");
   }
   const groups = [...Map.groupBy(runs, ({ command }) => command).values()];
+  // A command that ran again and again must not hide the earlier ones.
+  if (isCut && groups.length <= skip + limit) {
+    const distinct = await runsOf(request, { ...filter, ...scope.inside }, true);
+    const seen = new Set(runs.map(({ command }) => command));
+    groups.push(...distinct.runs.filter(({ command }) => !seen.has(command)).map((run) => [run]));
+  }
   const answer = new Answer();
   const numbersBySession = new Map<string, Map<number | undefined, number>>();
   let [next, reading]: [number, Input?] = [skip];
@@ -40,7 +46,7 @@ export async function commands(request: Request): Promise<string> {
   }
   return answer.finish([
     next > skip ? "The newest is first." : `No ${skip ? "further " : ""}command matches.`,
-    isCut && `Only the last ${MOST_RUNS} runs were looked at; until reaches earlier ones.`,
+    isCut && `Only the last ${MOST_RUNS} runs are counted. Give until to reach earlier ones.`,
     withheld && withheldNote(withheld.runs.length, "command", withheld.isCut),
     next < groups.length && `More commands: repeat this call with skip ${next}.`,
     reading && `To see what one printed: ${spell("read", reading)}`,
@@ -49,10 +55,14 @@ export async function commands(request: Request): Promise<string> {
 }
 
 /** The newest first, without lookups. */
-async function runsOf({ store, input }: Request, filter: Filter): Promise<{ runs: Run[]; isCut: boolean }> {
+async function runsOf(
+  { store, input }: Request,
+  filter: Filter,
+  unique = false,
+): Promise<{ runs: Run[]; isCut: boolean }> {
   const pattern = input.query ? literalPattern(input.query.trim().split(/\s+/)) : undefined;
   const outcome = input.failed ? "failed" : undefined;
-  const { runs, total } = await store.commands({ ...filter, pattern, outcome, limit: MOST_RUNS });
+  const { runs, total } = await store.commands({ ...filter, pattern, outcome, unique, limit: MOST_RUNS });
   // The index has the exact text, and a match inside a secret must not show.
   const isVisible = pattern?.test(runs.map(({ command }) => command));
   const shown = runs.filter(({ command }, at) => (isVisible?.[at] ?? true) && !runsXmarks(command));

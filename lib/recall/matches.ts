@@ -1,6 +1,6 @@
 // Ranked search as an agent may have it.
 import { standInPasses } from "../handoff/search.ts";
-import type { Match, Passage, Ranked, RankQuery } from "../store/types.ts";
+import type { Match, Ranked, RankQuery } from "../store/types.ts";
 import { bestSessions } from "./best.ts";
 import type { Request } from "./request.ts";
 import { withheldNote } from "./scope.ts";
@@ -14,19 +14,14 @@ export async function matchesInScope(
   { store, scope }: Request,
   query: RankQuery,
 ): Promise<Pick<Ranked, "matches" | "corrections">> {
-  const { asker } = scope;
   const ranked = await bestSessions(store, {
     ...query,
     ...scope.inside,
-    asker,
+    asker: scope.asker,
     standInPasses: (log) => scope.hasLogsOf(log) && standInPasses(log, query),
   });
   const matches = ranked.matches.flatMap((match): Match[] => {
-    const isOwnTurn = ({ time }: Passage): boolean =>
-      scope.isCalling(match.session) && (time === 0 || time >= asker!.since);
-    const passages = match.passages.filter((passage) =>
-      !isOwnTurn(passage) && (passage.place !== "logs" || scope.hasLogsOf(match.session))
-    );
+    const passages = match.passages.filter(({ place }) => place !== "logs" || scope.hasLogsOf(match.session));
     return passages.length > 0 || match.passages.length === 0 ? [{ ...match, passages }] : [];
   });
   const visible = new Set(matches.flatMap(({ passages }) => passages.flatMap(({ words }) => words)));

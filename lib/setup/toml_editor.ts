@@ -1,10 +1,13 @@
-import type { JsonObject } from "../core/json.ts";
+import { parse } from "@std/toml/parse";
+import { isObject, type JsonObject } from "../core/json.ts";
 
 /** A table's header, or a key with its value. `start` and `end` are those of its lines, without the last line break. */
 interface Statement {
   /** All keys from the top of the document. */
   path: string[];
   isHeader: boolean;
+  /** Where a key's value begins. */
+  valueStart?: number;
   start: number;
   end: number;
 }
@@ -17,6 +20,23 @@ export class TomlEditor {
 
   constructor(public text: string) {
     this.#newline = text.includes("\r\n") ? "\r\n" : "\n";
+  }
+
+  /**
+   * The document as an object, in which a list of tables is only one. Each value is parsed by itself, because
+   * `@std/toml` refuses some valid files, such as those with hooks. A value that it refuses stays text.
+   */
+  values(): JsonObject {
+    const top: JsonObject = Object.create(null);
+    for (const { path, valueStart, end } of this.#statements()) {
+      const keys = valueStart ? path.slice(0, -1) : path;
+      const table = keys.reduce((outer, key) => {
+        const inner = outer[key];
+        return isObject(inner) ? inner : outer[key] = Object.create(null);
+      }, top);
+      if (valueStart) table[path.at(-1)!] = parsedValue(this.text.slice(valueStart, end));
+    }
+    return top;
   }
 
   /** Whether the table is written as `name = { … }`, which TOML lets nobody add to. */
@@ -58,27 +78,48 @@ export class TomlEditor {
     this.text = this.text.slice(0, from) + inserted + this.text.slice(to);
   }
 
+  /** Throws if the text is plainly not TOML. */
   #statements(): Statement[] {
     const statements: Statement[] = [];
-    let [table, depth, isInKey]: [string[], number, boolean] = [[], 0, false];
+    let [table, depth]: [string[], number] = [[], 0];
     let open: Statement | undefined;
-    for (const { 0: token, index } of this.text.matchAll(TOKEN)) {
-      if (token === "\n" && depth === 0) open = undefined;
+    for (const { 0: token, index } of `${this.text}\n`.matchAll(TOKEN)) {
+      if (token === "\n" && depth === 0) {
+        const hasValue = open?.valueStart && /^\s*[^\s#]/.test(this.text.slice(open.valueStart, open.end));
+        if (open && !open.isHeader && !hasValue) this.#refuse(open.start);
+        open = undefined;
+      }
       if (token === "\n" || (token[0] === "#" && !open)) continue;
       if (!open) {
-        const [isHeader, indent] = [token === "[", /[ \t]*$/.exec(this.text.slice(Math.max(0, index - 80), index))![0]];
+        const indent = /[ \t]*$/.exec(this.text.slice(this.text.lastIndexOf("\n", index) + 1, index))![0];
+        const isHeader = token === "[";
         if (isHeader) table = [];
         open = { path: isHeader ? table : [...table], isHeader, start: index - indent.length, end: index };
         statements.push(open);
-        isInKey = true;
       }
       open.end = index + token.length;
       if (token === "[" || token === "{") depth++;
       else if (token === "]" || token === "}") depth--;
-      else if (token === "=") isInKey = false;
-      else if (isInKey && /^[\w"'-]/.test(token)) open.path.push(token.replace(/^["']|["']$/g, ""));
+      else if (token === '"' || token === "'") this.#refuse(index);
+      else if (token === "=") open.valueStart ??= open.end;
+      else if (!open.valueStart && /^[\w"'-]/.test(token)) open.path.push(token.replace(/^["']|["']$/g, ""));
     }
+    if (open) this.#refuse(open.start);
+    // TOML knows no line break but LF and CRLF.
+    if (/\r(?!\n)/.test(this.text)) this.#refuse(this.text.search(/\r(?!\n)/));
     return statements;
+  }
+
+  #refuse(at: number): never {
+    throw new Error(`see line ${this.text.slice(0, at).split("\n").length}`);
+  }
+}
+
+function parsedValue(text: string): unknown {
+  try {
+    return parse(`value = ${text}\n`).value;
+  } catch {
+    return text;
   }
 }
 

@@ -1,5 +1,5 @@
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
-import { type Sandbox, test, waitFor } from "../support/sandbox.ts";
+import { BIN, type Sandbox, test, waitFor } from "../support/sandbox.ts";
 import { claudeSession, codexSession } from "../support/sessions.ts";
 import { Terminal } from "../support/terminal.ts";
 import { useClaude, useCodex } from "./harness.ts";
@@ -90,6 +90,36 @@ for (const [name, { use, argv, call, opening = [] }] of Object.entries(CLIENTS))
     if (box.env.XDG_CACHE_HOME) assert(!box.exists(".cache/xmarks"));
   });
 }
+
+for (
+  const [name, tool, key] of [["Claude Code", "Bash", "command"], [Object.keys(CLIENTS)[1], "exec_command", "cmd"]]
+) {
+  test(`in the shell of ${name}, xmarks recall keeps to the account`, async (box) => {
+    const [{ use, argv }, dir] = [CLIENTS[name], box.mkdir("shop")];
+    const model = use(box, dir);
+    await succeed(box, argv("pick a queue"), dir);
+    claudeSession(box, { dir, home: ".claude-other" }).prompt("the queue of a stranger");
+    model.script["remind me"] = [{ tool, input: { [key]: `${BIN}/xmarks recall search queue` } }];
+    await succeed(box, argv("remind me of the queue"), dir);
+    const sent = model.requests.at(-1)!;
+    assertEquals(["| pick a queue", "| remind me", "stranger"].map((part) => sent.includes(part)), [
+      true,
+      false,
+      false,
+    ]);
+  });
+}
+
+test("an entry that setup adds while Claude Code is open outlasts its exit", async (box) => {
+  const dir = box.mkdir("shop");
+  useClaude(box, dir);
+  const terminal = await Terminal.open(box, ["claude"], { cwd: dir });
+  await terminal.shows("for shortcuts");
+  await setUp(box);
+  await terminal.enter("/exit", 500);
+  await waitFor("the exit to be saved", () => box.read(".claude.json").includes("lastSessionId"));
+  assertEquals(Object.keys(JSON.parse(box.read(".claude.json")).mcpServers), ["xmarks"]);
+});
 
 test("after /clear, Claude Code's server finds the earlier session and leaves out the new one", async (box) => {
   const dir = box.mkdir("shop");

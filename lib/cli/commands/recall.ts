@@ -1,7 +1,7 @@
 import { requireAgent } from "../../agents/registry.ts";
 import { UsageError } from "../../core/errors.ts";
 import { quotePosix } from "../../core/quote.ts";
-import { callerOfCommand, callerOfServer } from "../../recall/caller.ts";
+import { callerOfAgent, callerOfCommand } from "../../recall/caller.ts";
 import type { Input, Spelling } from "../../recall/request.ts";
 import { callTool, PARAMETERS, type Tool, TOOLS } from "../../recall/tools.ts";
 import type { Command, Flag } from "../command.ts";
@@ -48,9 +48,10 @@ function subcommandOf(tool: Tool): Command {
       const given = Object.fromEntries(
         flags.map(({ name, value }) => [name, value ? args.text(name) : args.has(name)]),
       );
-      let caller = callerOfCommand(store);
+      await store.check("everything");
+      let caller = await callerOfCommand(store);
       if (caller.isPerson && args.has("agent")) {
-        caller = await callerOfServer(store, { agent: requireAgent(args.text("agent")!), dir: caller.dir });
+        caller = await callerOfAgent(store, { agent: requireAgent(args.text("agent")!), dir: caller.dir });
         given.agent = undefined;
       }
       print(await callTool(store, caller, tool, { ...given, [operand]: args.allWords.join(" ") }, asCommandLine));
