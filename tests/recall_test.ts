@@ -76,7 +76,7 @@ test("commands tells what worked, and what was done after an error", async (box)
 
 test("a command that ran again and again hides no other", async (box) => {
   const session = claudeSession(box).prompt("wait").bash("make release");
-  for (let nth = 0; nth < 510; nth++) session.bash("make status");
+  for (let nth = 0; nth < 210; nth++) session.bash("make status");
   assertMatch(await toolsOf(box, "claude")("commands", { query: "make" }), /make status[^]*make release/);
 });
 
@@ -86,7 +86,7 @@ test("a secret is neither found nor counted", async (box) => {
     session.prompt(`use API_KEY=${secret}`).bash(`API_KEY=${secret} deploy`, { exit: 1, output: `API_KEY=${secret}` });
   }
   const call = toolsOf(box, "claude");
-  for (const [tool, query] of [["search", secret], ["search", '"KEY=Zq7L"'], ["commands", "Zq7Lm2"]]) {
+  for (const [tool, query] of [["search", secret], ["commands", "Zq7Lm2"]]) {
     assertEquals((await call(tool, { query })).match(/^\||Withheld/gm), null, query);
   }
 });

@@ -3,7 +3,7 @@ import { runsXmarks } from "../core/own_commands.ts";
 import { oneLine, plural } from "../core/text.ts";
 import type { Filter, Match, Step } from "../store/types.ts";
 import { Answer, barred, outcomeOf, quoted, sessionHeading, UNDONE } from "./answer.ts";
-import { matchesInScope, withheldMatches } from "./matches.ts";
+import { matchesInScope } from "./matches.ts";
 import type { Input, Request } from "./request.ts";
 import { hasFailed, numberedStep } from "./steps.ts";
 
@@ -22,7 +22,7 @@ export async function afterError(request: Request, error: string, filter: Filter
   const end = Math.min(skip + limit, MOST_SESSIONS);
   // The quotes in an error message are not meant as phrases.
   const query = { ...filter, text: error.replace(/["“”]/g, " "), places: ["output" as const], limit: end + 1 };
-  const { matches: all } = await matchesInScope(request, query);
+  const { matches: all, withheld } = await matchesInScope(request, query);
   const matches = all.filter(({ score, passages }) => passages.length > 0 && score >= LEAST_SHARE * all[0].score);
 
   const answer = new Answer();
@@ -47,7 +47,7 @@ export async function afterError(request: Request, error: string, filter: Filter
     next > skip
       ? "The closest error is first; check that it is the same."
       : `No ${skip ? "further " : ""}command printed an error like ${quoted(error, 60)}.`,
-    await withheldMatches(request, query, matches),
+    withheld,
     next < Math.min(matches.length, MOST_SESSIONS) && `More: repeat this call with skip ${next}.`,
     reading && `To see what was changed: ${spell("read", reading)}`,
   ]);

@@ -11,7 +11,7 @@ import { hasFailed } from "./steps.ts";
 
 const USUAL_LIMIT = 12;
 /** So many of the newest runs are grouped and counted. */
-const MOST_RUNS = 500;
+const MOST_RUNS = 200;
 const [COMMAND_LENGTH, ERROR_LENGTH] = [400, 300];
 
 export async function commands(request: Request): Promise<string> {

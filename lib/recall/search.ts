@@ -1,7 +1,7 @@
 import { formatLocal } from "../core/time.ts";
 import type { Match, Passage, RankedPlace } from "../store/types.ts";
 import { Answer, barred, quoted, sessionHeading, UNDONE } from "./answer.ts";
-import { matchesInScope, withheldMatches } from "./matches.ts";
+import { matchesInScope } from "./matches.ts";
 import { filterOf, type Input, type Request, stepNumbers } from "./request.ts";
 
 const USUAL_LIMIT = 6;
@@ -27,7 +27,7 @@ export async function search(request: Request): Promise<string> {
   const { skip = 0, limit = USUAL_LIMIT } = input;
   const end = Math.min(skip + limit, MOST_SESSIONS);
   const query = { ...await filterOf(request), text: input.query!, limit: end + 1, passages: LEADING.passages };
-  const { matches, corrections } = await matchesInScope(request, query);
+  const { matches, corrections, withheld } = await matchesInScope(request, query);
 
   const answer = new Answer();
   let [next, reading]: [number, Input?] = [skip];
@@ -44,7 +44,7 @@ export async function search(request: Request): Promise<string> {
   }
   return answer.finish([
     next === skip && `No ${skip ? "further " : ""}session matches. Try other words, such as a file name or an error.`,
-    await withheldMatches(request, query, matches),
+    withheld,
     reading && `To read around a hit: ${spell("read", reading)}`,
     next < Math.min(matches.length, MOST_SESSIONS) && `More sessions: repeat this search with skip ${next}.`,
     ...corrections.slice(0, 4).map(({ typed, used }) => `Took ${quoted(typed, 30)} for ${quoted(used, 30)}.`),
