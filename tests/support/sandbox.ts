@@ -44,6 +44,8 @@ export class Sandbox {
 
   constructor() {
     for (const name of ["home", "fakes", "tmp"]) Deno.mkdirSync(`${this.root}/${name}`);
+    // No test may reach another machine, or read the real home's .ssh.
+    this.fake("ssh", "exit 255");
   }
 
   /** Paths are relative to the home unless they are absolute. */

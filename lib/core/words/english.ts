@@ -11,7 +11,7 @@ const WEAK_WORDS = " session sessions conversation chat remember discuss discuss
   "say said tell told ask asked thing things something anything stuff kind kinds type types sort some any one " +
   "get got make made use used go went going want wanted like likely just also very really again ago recently " +
   "can not no don didn doesn isn wasn up out all both many much more most other such during while after before " +
-  "please find time way work worked working ";
+  "please find time way back decide decided work worked working ";
 
 /** Each group is one word in forms that its ending does not tell. */
 const IRREGULAR = "begin began begun,break broke broken,bring brought,build built,buy bought,catch caught," +

@@ -8,10 +8,12 @@ export interface Term {
   word: string;
   /** How much it counts. An ordinary word has 1. */
   weight: number;
-  /** A name's whole beside its parts, or two words written as one. It adds to a score, but nothing need have it. */
+  /** A name's whole, beside its parts. It adds to a score, but nothing need have it. */
   isExtra?: boolean;
   /** For a part of a name, the whole. */
   partOf?: string;
+  /** It and the word before or after it, written as one. */
+  joined?: string[];
   /** Any word that begins so will do. */
   isUnfinished?: boolean;
 }
@@ -24,6 +26,8 @@ export interface Query {
   when?: TimeHint;
   /** It asks for nothing but that time, as in "what did I do yesterday". */
   isOnlyTime: boolean;
+  /** It has none of the small words of a sentence, so each word was chosen with care. */
+  isKeywords: boolean;
 }
 
 const MOST_WORDS = 40;
@@ -48,17 +52,20 @@ export function parseQuery(text: string, isTyping: boolean): Query {
   ).slice(0, MOST_WORDS);
   if (isTyping && words.length > 0 && fold(text).endsWith(words.at(-1)!.word)) words.at(-1)!.isUnfinished = true;
 
-  const joined = words.slice(1).flatMap(({ word, partOf }, at) =>
-    partOf || isUnspaced(word) ? [] : words[at].word + word
-  );
-  const extras = [...runs.flatMap(({ whole }) => whole ?? []), ...joined].slice(0, MOST_WORDS)
+  for (const [at, term] of words.entries()) {
+    const isLoose = (other?: Term): boolean => other !== undefined && !other.partOf && !isUnspaced(other.word);
+    const pairs = [[words[at - 1], term], [term, words[at + 1]]].filter((pair) => pair.every(isLoose));
+    term.joined = pairs.map(([first, second]) => first.word + second.word);
+  }
+  const extras = runs.flatMap(({ whole }) => whole ?? []).slice(0, MOST_WORDS)
     .map((word): Term => ({ word, weight: 1, isExtra: true }));
   const terms = [...words, ...extras].filter(({ word }, at, all) => all.findIndex((term) => term.word === word) === at);
   // Punctuation and stop words are in no index, so a query of nothing else is looked for as it is.
   const isBare = terms.length === 0 && phrases.length === 0 && text.trim() !== "";
+  const isKeywords = runs.every(({ parts }) => parts.length > 0);
   const isOnlyTime = !!when && phrases.length === 0 && words.every(({ weight }) => weight === WEAK) &&
     when.isRelative;
-  return { terms, phrases: isBare ? [fold(text.trim())] : phrases, when, isOnlyTime };
+  return { terms, phrases: isBare ? [fold(text.trim())] : phrases, when, isOnlyTime, isKeywords };
 }
 
 function isLoneCharacter(word: string): boolean {

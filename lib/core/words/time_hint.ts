@@ -12,7 +12,7 @@ export interface TimeHint {
 }
 
 const MONTHS = "january february march april may june july august september october november december".split(" ");
-const MONTH = `(?:${MONTHS.join("|")}|(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)(?= \\d))`;
+const MONTH = `(?:${MONTHS.join("|")}|(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)(?= \\d|\\W*$))`;
 const DAY_OF_MONTH = String.raw`\d\d?(?:st|nd|rd|th)?`;
 const DATE = String.raw`\b(?:(${DAY_OF_MONTH}) (?:of )?)?(${MONTH})(?: (${DAY_OF_MONTH}))?(?:,? ?(\d{4}))?\b`;
 const UNIT = "(?:day|week|month|year)";

@@ -2,6 +2,7 @@
 import { noteStep } from "../../core/debug.ts";
 import { type Session, sessionKey } from "../../core/session.ts";
 import { parseQuery, type Query } from "../../core/words/query.ts";
+import { isUnspaced } from "../../core/words/split.ts";
 import type { Index } from "../db/database.ts";
 import { HASH_LENGTH, LIST } from "../db/schema.ts";
 import { listSessions } from "../query/sessions.ts";
@@ -42,12 +43,16 @@ export interface Ranked {
   words: string[];
   /** The words that were taken for slips. Only a search with passages tells them. */
   corrections: { typed: string; used: string }[];
+  /** The words that no session has in any form. */
+  unknown?: string[];
   /** See `countsOthers`. */
   others?: number;
 }
 
 /** Unless some session has this much of the query, nothing is related to it. */
 const LEAST_COVERAGE = 0.12;
+/** It takes more if the query is a few keywords, and one of them is nowhere. */
+const LEAST_COVERAGE_OF_KEYWORDS = 0.22;
 /** A session whose score is less than this share of the best is left out. */
 const LEAST_SHARE = 0.1;
 /** The scores of a session that the query names by its hash, and of one that has nothing but a phrase or the time. */
@@ -55,6 +60,7 @@ const [NAMED, BARE] = [1000, 1];
 /** Some hits prove to be gone, or inside a secret. */
 const SPARE_SESSIONS = 5;
 const SPARE_SPOTS = 5;
+const SPOTS_OF_PHRASE = 20;
 
 export function rank(
   words: Index,
@@ -82,6 +88,10 @@ export function rank(
 
   /** Undefined if none of its hits can be shown. */
   const passagesOf = ({ owner, key, score }: Contender, count: number): Passage[] | undefined => {
+    // A phrase that occurs only inside a secret must not give that away.
+    const isVisible = (holders: Map<string, Spot[]>): boolean =>
+      holders.get(key)?.slice(0, SPOTS_OF_PHRASE).some((spot) => passageAt(index, spot, new Map())) ?? true;
+    if (count > 0 && !phraseSpots.every(isVisible)) return undefined;
     const spots = function* (): Generator<Spot> {
       yield* phraseSpots.flatMap((holders) => holders.get(key) ?? []);
       yield* match.spotsOf(owner);
@@ -116,14 +126,20 @@ export function rank(
       )
     : [];
   noteStep("reading the passages");
-  return { matches: shown, words: [...new Set([...query.phrases, ...found])], corrections, others: others.length };
+  return {
+    matches: shown,
+    words: [...new Set([...query.phrases, ...found])],
+    corrections,
+    unknown: unknownWords(match),
+    others: others.length,
+  };
 }
 
 function relatedSessions(
   words: Index,
   index: Index,
   request: RankQuery,
-  { phrases, when, isOnlyTime }: Query,
+  { phrases, when, isOnlyTime, isKeywords }: Query,
   match: TextMatch,
   phraseSpots: Map<string, Spot[]>[],
   namedKeys: string[],
@@ -146,10 +162,17 @@ function relatedSessions(
   });
   if (isOnlyTime) return contenders.filter(({ isTimely }) => isTimely);
   if (phrases.length > 0) return contenders;
+  const least = isKeywords && unknownWords(match).length > 0 ? LEAST_COVERAGE_OF_KEYWORDS : LEAST_COVERAGE;
   const isRelated = ({ owner, isTimely }: Contender): boolean =>
-    isTimely || named.includes(owner) || match.coverage(owner) >= LEAST_COVERAGE;
+    isTimely || named.includes(owner) || match.coverage(owner) >= least;
   const best = contenders.find(({ owner }) => !named.includes(owner))?.score ?? 0;
   return contenders.some(isRelated) ? contenders.filter(({ score }) => score >= LEAST_SHARE * best) : [];
+}
+
+function unknownWords({ terms }: TextMatch): string[] {
+  return terms.flatMap(({ word, weight, variants }) =>
+    variants.length === 0 && weight === 1 && !isUnspaced(word) ? word : []
+  );
 }
 
 /** For each word that is a hash, the keys of its sessions. The start of a hash or id counts if it could be no word. */

@@ -1,5 +1,5 @@
 // Scores a query's terms with BM25, once for whole sessions and once for each passage with its neighbours.
-import { OPENING, PASSAGE_WORDS, PLACE_BITS, RANKED_PLACES, type RankedPlace } from "../words/schema.ts";
+import { OPENING, PASSAGE_WORDS, PASTED, PLACE_BITS, RANKED_PLACES, type RankedPlace } from "../words/schema.ts";
 import type { Passages } from "./passages.ts";
 import { ONCE, RoughScores, TermHits } from "./term_hits.ts";
 import type { FoundTerm } from "./vocabulary.ts";
@@ -14,11 +14,12 @@ const PLACE_WEIGHTS: Record<RankedPlace, number> = {
   notes: 1.5,
   logs: 1.1,
 };
+const PASTED_WEIGHT = 0.7;
 
 /** BM25's two numbers: how slowly repeats of a word stop counting, and how much a text's length counts against it. */
 export const OF_SESSION = { repeats: 1.2, length: 0.85 };
 const OF_PASSAGE = { repeats: 0.3, length: 0.8 };
-const USUAL_PASSAGE_WORDS = 20;
+const USUAL_PASSAGE_WORDS = 16;
 /** How much a word counts for the next passage, and for the one after that. */
 const [NEXT, SECOND_NEXT] = [0.4, 0.2];
 /** The bonus for two words that follow each other as in the query, and for two that are only near each other. */
@@ -44,8 +45,10 @@ export class Scores {
   /** `terms` are in the order in which they were typed. */
   constructor(private readonly passages: Passages, terms: FoundTerm[], places: readonly RankedPlace[]) {
     this.rough = new RoughScores(passages.count);
-    const placeWeights = Array.from({ length: 2 * OPENING }, (_, at) => RANKED_PLACES[at % OPENING])
-      .map((place) => places.includes(place) ? PLACE_WEIGHTS[place] : 0);
+    const placeWeights = Array.from({ length: 2 * PASTED }, (_, marked) => {
+      const place = RANKED_PLACES[marked % OPENING];
+      return places.includes(place) ? PLACE_WEIGHTS[place] * (marked & PASTED ? PASTED_WEIGHT : 1) : 0;
+    });
     this.#terms = terms.map((term) => this.#scored(term, placeWeights));
     for (const { term, worth } of this.#terms) {
       for (const { word, likeness } of term.variants) {
@@ -110,7 +113,7 @@ export class Scores {
     return this.#terms.reduce((sum, { term, worth, hits }) => {
       // Nearly every short word is one slip from some other word.
       const certainty = term.mistyped ? Math.min(1, (term.mistyped.length / 8) ** 2) : 1;
-      return sum + worth * certainty * Math.min(1, 2 * hits.inOwners[owner] / ONCE);
+      return sum + worth * certainty * Math.min(1, 2 * hits.inOwners[owner] / ONCE) ** 2;
     }, 0) / whole;
   }
 }

@@ -40,36 +40,42 @@ export class TermHits {
    */
   add({ positions, likeness }: Variant, placeWeights: number[], rough: RoughScores, roughWorth: number): void {
     const amounts = Uint16Array.from(placeWeights, (weight) => Math.round(ONCE * weight * likeness));
+    const roughAmounts = Uint16Array.from(
+      placeWeights,
+      (weight) => Math.ceil(roughWorth * likeness * Math.sqrt(weight)),
+    );
     const certainty = Math.min(1, likeness / LIKENESS.form) ** 2;
-    for (const list of positions) {
-      const [passages, owners] = this.#addAll(list, amounts, rough, Math.ceil(roughWorth * likeness));
-      this.passageCount += passages * certainty;
-      this.ownerCount += owners * certainty;
-    }
+    const news = new Int32Array(2);
+    for (const list of positions) this.#addAll(list, amounts, rough, roughAmounts, news);
+    this.passageCount += news[0] * certainty;
+    this.ownerCount += news[1] * certainty;
   }
 
-  /** Returns how many passages and owners are new. */
-  #addAll(positions: Int32Array, amounts: Uint16Array, rough: RoughScores, roughWorth: number): [number, number] {
+  /** Counts the passages and owners that are new in `news`. Code after the loop would undo its optimisation. */
+  #addAll(
+    positions: Int32Array,
+    amounts: Uint16Array,
+    rough: RoughScores,
+    roughAmounts: Uint16Array,
+    news: Int32Array,
+  ): void {
     const { inPassages, inOwners } = this;
     const [owners, places] = [this.passages.owners, this.passages.column("places")];
     const { scores, matched } = rough;
-    let newPassages = 0, newOwners = 0, matchedCount = rough.matchedCount;
     for (let at = 0; at < positions.length; at++) {
       const passage = positions[at] >> PLACE_BITS;
       const owner = owners[passage];
       const amount = amounts[places[passage]];
       if (owner === 0 || amount === 0) continue;
-      if (inOwners[owner] === 0) newOwners++;
+      if (inOwners[owner] === 0) news[1]++;
       if (inPassages[passage] === 0) {
-        newPassages++;
-        if (scores[passage] === 0) matched[matchedCount++] = passage;
-        scores[passage] += roughWorth;
+        news[0]++;
+        if (scores[passage] === 0) matched[rough.matchedCount++] = passage;
+        scores[passage] += roughAmounts[places[passage]];
         inPassages[passage] = positions[at] - (passage << PLACE_BITS);
       }
       inPassages[passage] += amount << PLACE_BITS;
       inOwners[owner] += amount;
     }
-    rough.matchedCount = matchedCount;
-    return [newPassages, newOwners];
   }
 }

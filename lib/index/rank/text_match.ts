@@ -22,7 +22,7 @@ const BEST_PASSAGE_SHARE = 0.45;
 const OPENING_FACTOR = 1.15;
 /** A passage with more copies than this is boilerplate. The more it has, the harder it is held back. */
 const HARMLESS_COPIES = 4;
-const BOILERPLATE = 0.25;
+const BOILERPLATE = 0.3;
 
 /** At most this many passages are scored exactly. A session that has none of them goes by a rough score. */
 const CLOSER_LOOKS = 600;
@@ -37,8 +37,9 @@ export class TextMatch {
   readonly passages: Passages;
   readonly #sums: Scores;
   readonly #bestPassages: Int32Array;
-  /** For each digest, how many of the passages that were looked at closely have it. */
-  readonly #copies = new Uint16Array(2 ** 16);
+  /** For each digest, how many of the passages that match have it. */
+  readonly #copies = new Int32Array(2 ** 16);
+  readonly #harmlessCopies: number;
 
   constructor(words: Index, query: Query, reach: Reach) {
     const passages = this.passages = new Passages(words);
@@ -49,6 +50,8 @@ export class TextMatch {
     this.scores = new Float32Array(passages.ownerWords.length);
     this.hits = new Int32Array(passages.ownerWords.length);
     this.#bestPassages = new Int32Array(passages.ownerWords.length);
+    // Among very many passages, different ones share a digest by chance.
+    this.#harmlessCopies = HARMLESS_COPIES + Math.floor(3 * this.#sums.rough.matchedCount / this.#copies.length);
     this.#scoreOwners(this.#likeliestPassages());
   }
 
@@ -87,35 +90,41 @@ export class TextMatch {
     }
   }
 
-  /** Those with the highest rough scores. On the way, it notes the one with the highest in each session. */
-  #likeliestPassages(): number[] {
-    const { scores: rough, matched, matchedCount: count } = this.#sums.rough;
-    const [{ owners }, hits, best] = [this.passages, this.hits, this.#bestPassages];
+  /** Those with the highest rough scores, and all of them if they are few. */
+  #likeliestPassages(): Int32Array {
+    const { scores, matched, matchedCount } = this.#sums.rough;
+    const passages = matched.subarray(0, matchedCount);
+    countCopies(passages, this.passages.column("digests"), this.#copies);
     const withScore = new Int32Array(2 ** 16);
-    let least = 0;
-    for (let at = 0; at < count; at++) {
-      const passage = matched[at];
-      const score = rough[passage];
-      const owner = owners[passage];
-      withScore[score]++;
-      hits[owner]++;
-      if (score > rough[best[owner]]) best[owner] = passage;
-      if (score > least) least = score;
-    }
+    this.#goThrough(passages, withScore);
+    if (matchedCount <= CLOSER_LOOKS) return passages;
+    let least = this.#bestPassages.reduce((most, best) => Math.max(most, scores[best]), 0);
     for (let taken = 0; least > 0 && taken + withScore[least] <= CLOSER_LOOKS; least--) taken += withScore[least];
-    const likeliest = [];
-    for (let at = 0; at < count; at++) if (rough[matched[at]] > least) likeliest.push(matched[at]);
-    return likeliest;
+    return passages.subarray(0, keepAbove(passages, scores, least));
+  }
+
+  /** Holds back the rough scores of boilerplate, counts the passages by score and by owner, and notes each one's best. */
+  #goThrough(passages: Int32Array, withScore: Int32Array): void {
+    const [rough, { owners }, hits, best] = [this.#sums.rough.scores, this.passages, this.hits, this.#bestPassages];
+    const [copies, digests, harmless] = [this.#copies, this.passages.column("digests"), this.#harmlessCopies];
+    for (let at = 0; at < passages.length; at++) {
+      const passage = passages[at];
+      const owner = owners[passage];
+      if (copies[digests[passage]] > harmless) rough[passage] = Math.ceil(rough[passage] * this.#novelty(passage));
+      withScore[rough[passage]]++;
+      hits[owner]++;
+      if (rough[passage] > rough[best[owner]]) best[owner] = passage;
+    }
   }
 
   /** Finds each owner's best passage, and joins its score with that of the whole session. */
-  #scoreOwners(likeliest: number[]): void {
+  #scoreOwners(likeliest: Int32Array): void {
     const [{ owners }, { scores, hits }, sums, best] = [this.passages, this, this.#sums, this.#bestPassages];
-    const [places, digests] = [this.passages.column("places"), this.passages.column("digests")];
+    const places = this.passages.column("places");
     const ofOwners = sums.ofOwners();
     const weigh = (passage: number, score: number): void => {
       const owner = owners[passage];
-      const own = BEST_PASSAGE_SHARE * score * (places[passage] >= OPENING ? OPENING_FACTOR : 1);
+      const own = BEST_PASSAGE_SHARE * score * (places[passage] & OPENING ? OPENING_FACTOR : 1);
       const whole = Math.fround((own + (1 - BEST_PASSAGE_SHARE) * ofOwners[owner]) * this.#novelty(passage));
       if (whole <= scores[owner]) return;
       scores[owner] = whole;
@@ -124,16 +133,26 @@ export class TextMatch {
     const isLookedAt = new Uint8Array(scores.length);
     for (const passage of likeliest) isLookedAt[owners[passage]] = 1;
     const others = best.filter((_, owner) => hits[owner] > 0 && !isLookedAt[owner]);
-    for (const passage of [...likeliest, ...others]) this.#copies[digests[passage]]++;
     for (const passage of likeliest) weigh(passage, sums.ofPassage(passage));
-    for (const passage of others) weigh(passage, sums.roughlyOf(passage));
+    for (const passage of others) weigh(passage, sums.roughlyOf(passage) / this.#novelty(passage));
   }
 
   /** Less than 1 for a passage that is said over and over. */
   #novelty(passage: number): number {
     const copies = this.#copies[this.passages.column("digests")[passage]];
-    return copies <= HARMLESS_COPIES ? 1 : 1 / (1 + BOILERPLATE * Math.log(copies / HARMLESS_COPIES));
+    return copies <= this.#harmlessCopies ? 1 : 1 / (1 + BOILERPLATE * Math.log(copies / this.#harmlessCopies));
   }
+}
+
+function countCopies(passages: Int32Array, digests: Uint16Array, copies: Int32Array): void {
+  for (let at = 0; at < passages.length; at++) copies[digests[passages[at]]]++;
+}
+
+/** Moves the passages that score more than `least` to the front, and returns their number. */
+function keepAbove(passages: Int32Array, scores: Uint16Array, least: number): number {
+  let kept = 0;
+  for (let at = 0; at < passages.length; at++) if (scores[passages[at]] > least) passages[kept++] = passages[at];
+  return kept;
 }
 
 /** Takes the passages that are out of reach away from their owners. */

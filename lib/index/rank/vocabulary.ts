@@ -1,5 +1,5 @@
 // Finds the words in the index that a term of the query may mean.
-import { irregularForms, isWeakWord, startsOfForms, stemOfWord } from "../../core/words/english.ts";
+import { irregularForms, startsOfForms, stemOfWord } from "../../core/words/english.ts";
 import type { Term } from "../../core/words/query.ts";
 import { editDistance, withOtherStart } from "../../core/words/spelling.ts";
 import { isUnspaced } from "../../core/words/split.ts";
@@ -28,7 +28,7 @@ export interface FoundTerm extends Term {
 }
 
 /** How much a word counts by how it relates to the one that was typed. */
-export const LIKENESS = { same: 1, form: 0.8, twoSlips: 0.7, commonerSpelling: 0.5, related: 0.3 } as const;
+export const LIKENESS = { same: 1, form: 0.8, twoSlips: 0.7, commonerSpelling: 0.5, related: 0.25 } as const;
 
 const MOST_RELATED_WORDS = 30;
 const COMMON = 500;
@@ -47,18 +47,20 @@ export class Vocabulary {
     const known = new Set(found.flatMap(({ word, variants }) => variants.length > 0 ? word : []));
     const isShort = terms.filter(({ isExtra }) => !isExtra).length <= 2;
     return found.flatMap((term) => {
-      const { word, isExtra, partOf = "" } = term;
+      const { word, weight, isExtra, partOf = "" } = term;
       if (isExtra) return term.variants.length > 0 ? term : [];
-      const isRight = known.has(partOf) || isWeakWord(word) || synonymsOf(word).length > 0;
+      const isRight = known.has(partOf) || weight < 1 || synonymsOf(word).length > 0;
       return isRight || word.length < 4 || isUnspaced(word) || /^\d/.test(word) ? term : this.#mended(term, isShort);
     });
   }
 
-  #meaningsOf({ word, isExtra, isUnfinished }: Term): Likenesses {
+  #meaningsOf({ word, weight, isExtra, isUnfinished, joined = [] }: Term): Likenesses {
     const forms = this.#formsOf(word, LIKENESS.same);
     if (isExtra) return forms;
+    forms.push(...joined.flatMap((whole) => this.#formsOf(whole, LIKENESS.form)));
+    if (weight < 1 && !isUnfinished) return forms;
     // Words with a common start are often of one family, in other languages too.
-    const family = word.length < 6 || /\d/.test(word) ? word : word.slice(0, Math.max(5, Math.ceil(word.length * 0.6)));
+    const family = word.length < 6 || /\d/.test(word) ? word : word.slice(0, Math.max(5, Math.ceil(word.length * 0.7)));
     const longer = isUnfinished || word.length >= 4 ? this.#startingWith(word, 64, MOST_RELATED_WORDS) : [];
     const related = family === word ? [] : this.#startingWith(family, word.length + 4, MOST_RELATED_WORDS);
     return [
@@ -89,7 +91,13 @@ export class Vocabulary {
       const commoner = this.#nearSpellings(word, 1, LIKENESS.commonerSpelling).filter((near) => near.count > 5 * count);
       return [{ ...term, variants: joined(commoner) }];
     }
-    const near = this.#nearSpellings(word, 1, LIKENESS.same);
+    // German is often typed without its dots.
+    const undotted = /[aou]e/.test(word)
+      ? this.#occurring(this.#meaningsOf({ word: word.replace(/(?<=[aou])e/g, ""), weight: 1 }))
+      : [];
+    const near = undotted.length > 0 && variants.length === 0 && word.length > 7
+      ? undotted
+      : this.#nearSpellings(word, 1, LIKENESS.same);
     if (near.length > 0) return [{ ...term, variants: joined(near), mistyped: word }];
     if (variants.some((longer) => longer.word.startsWith(word))) return [term];
     const halves = this.#halvesOf(term);
@@ -126,7 +134,7 @@ export class Vocabulary {
     const { word } = term;
     for (let at = Math.min(word.length, 24) - 3; at >= 3; at--) {
       const halves = [word.slice(0, at), word.slice(at)];
-      if (!halves.every((half) => this.#occurring([[half, 1]]).length > 0)) continue;
+      if (!halves.every((half) => this.#occurring(alike([half, half.replace(/s$/, "")], 1)).length > 0)) continue;
       return halves.map((half) => {
         return { ...term, word: half, variants: this.#occurring(this.#formsOf(half, LIKENESS.same)), mistyped: word };
       });

@@ -2,14 +2,14 @@
 // docs/architecture.md explains blocks, passages and batches.
 
 /** Raise this when the schema changes, or how text is cut into words. */
-export const WORDS_VERSION: number = 3;
+export const WORDS_VERSION: number = 5;
 
 /** The last so many bits of a word's position are its place in its passage, and the others the passage's number. */
 export const PLACE_BITS: number = 5;
 export const PASSAGE_WORDS: number = 1 << PLACE_BITS;
 
 /** A passage is scored together with this many on each side. As many empty ones keep blocks apart. */
-export const NEIGHBOURS: number = 3;
+export const NEIGHBOURS: number = 5;
 
 /** A row of `postings` has the id of its batch times this, plus its own number. */
 export const ROWS_PER_BATCH: number = 2 ** 24;
@@ -18,13 +18,16 @@ export const ROWS_PER_BATCH: number = 2 ** 24;
 export const RANKED_PLACES = ["prompts", "replies", "commands", "edits", "output", "notes", "logs"] as const;
 export type RankedPlace = typeof RANKED_PLACES[number];
 
+/** The start of a transcript's first prompt. */
 export const OPENING: number = 8;
+/** A part of a message that is full of numbers, as a log or a stack trace is. */
+export const PASTED: number = 16;
 
 /** What a batch holds for each of its passages. Each is a column, so that a search reads only those that it needs. */
 export interface PassageColumns {
   /** How many words it has. 0 for the gap between two blocks. */
   lengths: Uint8Array;
-  /** Its number in `RANKED_PLACES`, plus `OPENING` for the start of a transcript's first prompt. */
+  /** Its number in `RANKED_PLACES`, plus `OPENING` and `PASTED` where they apply. */
   places: Uint8Array;
   /** The same for passages that have the same words. */
   digests: Uint16Array;
