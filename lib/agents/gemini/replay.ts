@@ -1,12 +1,14 @@
 // A transcript is a log of edits to a list of messages. Replaying it gives what was said, and what was taken back.
+// Nothing is certain before its end, and it may be larger than memory, so the long texts wait in a spool.
 import { asArray, asObject, asText, asTime, type JsonObject } from "../../core/json.ts";
+import type { Spool, Spooled } from "../../core/spool.ts";
 import { textsOf } from "./text.ts";
 import { type ToolCall, toolCallOf } from "./tool_calls.ts";
 
 export interface Turn {
   type: unknown;
   time: number | undefined;
-  texts: string[];
+  texts: Spooled[];
   /** What the screen showed, where that differs from what the model got. */
   shown: string[];
   calls: ToolCall[];
@@ -27,7 +29,7 @@ export class Replay {
   /** The directories that the model was told of. The message that names them is often removed later. */
   readonly workspaces: Set<string> = new Set();
 
-  constructor(private readonly wantsDiffs: boolean | undefined) {}
+  constructor(readonly spool: Spool, private readonly wantsDiffs: boolean | undefined) {}
 
   record(record: JsonObject): void {
     if (typeof record.$rewindTo === "string") this.#rewind(record.$rewindTo);
@@ -43,12 +45,12 @@ export class Replay {
     const workspace = texts[0]?.startsWith("<session_context>") && WORKSPACE.exec(texts[0])?.[1];
     if (workspace) this.workspaces.add(workspace);
     const shown = textsOf(displayContent);
-    const calls = asArray(toolCalls).map((call) => toolCallOf(call, this.wantsDiffs));
+    const calls = asArray(toolCalls).map((call) => toolCallOf(call, this.spool, this.wantsDiffs));
     this.turns.set(id, {
       ...before,
       type,
       time: before?.time ?? asTime(timestamp),
-      texts,
+      texts: texts.map((text) => this.spool.put(text)),
       shown: shown.length > 0 ? shown : before?.shown ?? [],
       calls: calls.length > 0 ? calls : before?.calls ?? [],
       model: asText(model) ?? before?.model,
@@ -75,7 +77,7 @@ export class Replay {
     // Patches of tool results are ignored: they only shorten output for the model, and would drop the exit code.
     for (const { id, content } of [patch, ...asArray(patch.updates).map(asObject)]) {
       const turn = this.turns.get(asText(id) ?? "");
-      if (turn && content !== undefined) turn.texts = textsOf(content);
+      if (turn && content !== undefined) turn.texts = textsOf(content).map((text) => this.spool.put(text));
     }
     this.#remove(asArray(patch.removeIds));
   }

@@ -1,5 +1,6 @@
 import { asArray, asObject, asText, type JsonObject, parseObject } from "../../core/json.ts";
 import { absolute, basename } from "../../core/paths.ts";
+import type { Spool, Spooled } from "../../core/spool.ts";
 import { type CommandResult, commitsIn, mayCommit } from "../events.ts";
 import { diffOf } from "../shared/diff.ts";
 import { dialogText, hunksIn, isOnWindows, openTodos } from "../shared/tool_texts.ts";
@@ -15,13 +16,16 @@ export interface ToolCall {
   name: unknown;
   status: unknown;
   args: JsonObject;
-  output: string;
+  output: Spooled;
   error: string;
   /** For an edit: the file as the client resolved it, the change, and the whole text if it is a plan. */
   path?: string;
-  diff?: string;
+  diff?: Spooled;
   plan?: string;
 }
+
+/** A call with its output back from the spool. */
+type WholeCall = ToolCall & { output: string };
 
 const EDIT_TOOLS = new Set<unknown>(["write_file", "replace"]);
 const OUTPUT_MATTERS = new Set<unknown>([
@@ -34,7 +38,7 @@ const OUTPUT_MATTERS = new Set<unknown>([
 const AWAITING_APPROVAL = new Set<unknown>(["validating", "awaiting_approval"]);
 const PLAN_FILE = /[\\/]plans[\\/].*\.md$/;
 
-export function toolCallOf(recorded: unknown, wantsDiff: boolean | undefined): ToolCall {
+export function toolCallOf(recorded: unknown, spool: Spool, wantsDiff: boolean | undefined): ToolCall {
   const { id, name, status, args, result, resultDisplay } = asObject(recorded);
   const [response] = asArray([result].flat()).map((part) => asObject(asObject(part).functionResponse).response);
   const { output, error } = asObject(response);
@@ -43,7 +47,7 @@ export function toolCallOf(recorded: unknown, wantsDiff: boolean | undefined): T
     name,
     status,
     args: asObject(args),
-    output: OUTPUT_MATTERS.has(name) ? textsOf(output).join("") : "",
+    output: OUTPUT_MATTERS.has(name) ? spool.put(textsOf(output).join("")) : "",
     error: asText(error) ?? "",
   };
   if (!EDIT_TOOLS.has(name)) return call;
@@ -55,7 +59,7 @@ export function toolCallOf(recorded: unknown, wantsDiff: boolean | undefined): T
     ...call,
     args: { file_path },
     path,
-    diff: wantsDiff ? hunksIn(fileDiff) ?? requested() : undefined,
+    diff: wantsDiff ? spool.put(hunksIn(fileDiff) ?? requested()) : undefined,
     plan: PLAN_FILE.test(path ?? "") ? asText(newContent ?? content) : undefined,
   };
 }
@@ -67,10 +71,11 @@ export class ToolCalls {
   /** The job of each process id. */
   readonly #jobs = new Map<string, { call: string; result: CommandResult }>();
 
-  constructor(private readonly reading: Reading) {}
+  constructor(private readonly reading: Reading, private readonly spool: Spool) {}
 
-  add(call: ToolCall, stamp: Stamp): void {
+  add(held: ToolCall, stamp: Stamp): void {
     const { facts, emit } = this.reading;
+    const call = { ...held, output: this.spool.text(held.output), diff: held.diff && this.spool.text(held.diff) };
     if (call.name === SHELL_TOOL) return this.#command(call, stamp);
     if (call.name === "ask_user") return this.#question(call, stamp);
     if (call.name === "exit_plan_mode") return this.#plan(call, stamp);
@@ -88,7 +93,7 @@ export class ToolCalls {
     }
   }
 
-  #command(call: ToolCall, stamp: Stamp): void {
+  #command(call: WholeCall, stamp: Stamp): void {
     const { facts, emit } = this.reading;
     const command = asText(call.args.command);
     if (!command) return;
@@ -117,7 +122,7 @@ export class ToolCalls {
     this.reading.emit({ kind: "outcome", call: job.call, ...result });
   }
 
-  #question({ args, output }: ToolCall, stamp: Stamp): void {
+  #question({ args, output }: WholeCall, stamp: Stamp): void {
     const { emit } = this.reading;
     const question = dialogText(args.questions);
     if (question) emit({ kind: "reply", ...stamp, text: question, form: "question" });
@@ -126,7 +131,7 @@ export class ToolCalls {
     if (text) emit({ kind: "prompt", ...stamp, key: `${stamp.key} answer`, text, form: "answer" });
   }
 
-  #plan({ args, output }: ToolCall, stamp: Stamp): void {
+  #plan({ args, output }: WholeCall, stamp: Stamp): void {
     const { facts, emit } = this.reading;
     const plan = this.#plans.get(fileName(asText(args.plan_filename ?? args.plan_path) ?? ""))?.trim();
     if (plan) emit({ kind: "reply", ...stamp, text: plan, form: "plan" });
@@ -140,7 +145,7 @@ function fileName(path: string): string {
   return basename(path.replaceAll("\\", "/") || "-");
 }
 
-function endingOf({ status, output, error }: ToolCall, command: string): ShellResult {
+function endingOf({ status, output, error }: WholeCall, command: string): ShellResult {
   if (output) return resultOf(command, output);
   if (status === "cancelled") return { status: /denied|did not allow|queued/i.test(error) ? "refused" : "killed" };
   // A command that ran has output even when it fails. An error means that it was denied or malformed.

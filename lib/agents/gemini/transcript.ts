@@ -1,5 +1,6 @@
 import { asInteger, asText, asTime, isObject } from "../../core/json.ts";
 import { basename, isAbsolute } from "../../core/paths.ts";
+import { Spool } from "../../core/spool.ts";
 import { readDocument } from "../shared/document.ts";
 import { readRecords } from "../shared/records.ts";
 import { isOnWindows } from "../shared/tool_texts.ts";
@@ -18,8 +19,9 @@ const FILLERS = new Set([
 ]);
 
 export async function readTranscript(reading: Reading): Promise<void> {
+  using spool = new Spool();
   const { entry, facts } = reading;
-  const replay = new Replay(reading.wantsDetails);
+  const replay = new Replay(spool, reading.wantsDetails);
   const isLog = entry.path.endsWith(".jsonl");
   if (isLog) await readRecords(reading, replay);
   else replay.record(await readDocument(reading));
@@ -40,9 +42,9 @@ export async function readTranscript(reading: Reading): Promise<void> {
   emitTurns(reading, replay, isLog ? "gemini -1" : "gemini 0");
 }
 
-function emitTurns(reading: Reading, { turns }: Replay, keyStart: string): void {
+function emitTurns(reading: Reading, { turns, spool }: Replay, keyStart: string): void {
   const { facts, emit } = reading;
-  const tools = new ToolCalls(reading);
+  const tools = new ToolCalls(reading, spool);
   let time = facts.began ?? 0;
   let position = 0;
   for (const [id, turn] of turns) {
@@ -51,9 +53,10 @@ function emitTurns(reading: Reading, { turns }: Replay, keyStart: string): void 
     // Unlike the other keys, this one is the same in a document and in the log that was made from it.
     emitModelCall(reading, turn, { ...stamp, key: `gemini ${id} ${time}` });
     if (turn.isRecap) continue;
-    if (turn.type === "user" && !facts.subagent) emitInput(reading, turn, stamp);
+    const texts = [...spool.texts(turn.texts)];
+    if (turn.type === "user" && !facts.subagent) emitInput(reading, turn.shown.length > 0 ? turn.shown : texts, stamp);
     if (turn.type !== "gemini") continue;
-    const text = turn.texts.join("").trim();
+    const text = texts.join("").trim();
     if (text && !FILLERS.has(text)) emit({ kind: "reply", ...stamp, text, bySubagent: facts.subagent });
     turn.calls.forEach((call, nth) => tools.add(call, { ...stamp, key: `${stamp.key} ${nth}` }));
   }
@@ -69,8 +72,8 @@ function directoryOf({ entry, home, content }: Reading, { header, turns, workspa
   return dirWithHash(home, asText(header.projectHash) ?? "", [...workspaces, ...paths]);
 }
 
-function emitInput({ facts, emit }: Reading, { texts, shown }: Turn, stamp: Stamp): void {
-  const text = typedText(shown.length > 0 ? shown : texts);
+function emitInput({ facts, emit }: Reading, texts: string[], stamp: Stamp): void {
+  const text = typedText(texts);
   if (!text) return;
   const run = commandByHand(text);
   if (!run) return emit({ kind: "prompt", ...stamp, text });
