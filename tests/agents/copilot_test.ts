@@ -146,6 +146,7 @@ test("a command that Copilot waited for is no job, and one that it left running 
     toLines([
       said("go"),
       ...slow("waited", 1),
+      event("user.message", { content: "and lint", delivery: "steering" }),
       ...read(1),
       ...slow("left", 2),
       event("assistant.message", { content: "It runs." }),

@@ -119,11 +119,12 @@ class EventReader implements RecordHandler {
     facts.remote = path && `https://${asText(repositoryHost) ?? "github.com"}/${path}`;
   }
 
-  #prompt({ content, source, isAutopilotContinuation }: JsonObject, stamp: Stamp): void {
+  #prompt({ content, source, delivery, isAutopilotContinuation }: JsonObject, stamp: Stamp): void {
     const text = typedText(asText(content) ?? "");
     if (!text || !TYPED_SOURCES.has(source ?? "user") || isAutopilotContinuation === true) return;
     this.state.firstPrompt ??= promptStart(text);
-    this.tools.commands.turnEnded();
+    // Words that were typed during a turn do not end it.
+    if (delivery !== "steering") this.tools.commands.turnEnded();
     this.reading.emit({ kind: "prompt", ...stamp, text });
   }
 
