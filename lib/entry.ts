@@ -1,13 +1,16 @@
 import { isDebugging, noteStep, timeReport } from "./core/debug.ts";
 import { writeAll } from "./core/files.ts";
 import { READER_THREAD, serveReadings } from "./index/refresh/second_thread.ts";
+import { SCAN_THREAD, serveScans } from "./store/details/scan.ts";
 
-/** Runs one of the three programs and exits with its code. The second thread of a first index starts here too. */
+/** Runs one of the three programs and exits with its code. A second thread starts here too. */
 export async function runProgram(main: (args: string[]) => Promise<number>): Promise<void> {
-  if ((globalThis as { name?: string }).name === READER_THREAD) return serveReadings();
-  restoreVariables();
   // Each look at a missing file would record a stack trace.
   Error.stackTraceLimit = isDebugging() ? 30 : 0;
+  const thread = (globalThis as { name?: string }).name;
+  if (thread === READER_THREAD) return serveReadings();
+  if (thread === SCAN_THREAD) return serveScans();
+  restoreVariables();
   // Leaves the top level. To place an error thrown below it, V8 would parse the whole script again: 7 ms.
   await Promise.resolve();
   noteStep("starting Deno and loading xmarks");

@@ -1,11 +1,17 @@
-import { assertEquals, assertStringIncludes } from "@std/assert";
+import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { requireAgent } from "../lib/agents/registry.ts";
+import type { Entry, Source } from "../lib/agents/source.ts";
 import { literalPattern, regexPattern } from "../lib/core/pattern.ts";
+import { Spool } from "../lib/core/spool.ts";
 import { fold } from "../lib/core/text.ts";
+import { blocksOf, maskedBlocks } from "../lib/store/details/blocks.ts";
+import { readDetails } from "../lib/store/details/read.ts";
+import { Scanner } from "../lib/store/details/scan.ts";
 import { Needle } from "../lib/store/details/needle.ts";
 import { requirementsOf } from "../lib/store/details/requirements.ts";
 import { Sieve } from "../lib/store/details/sieve.ts";
 import { patch, PRIVATE_KEY, TOKEN } from "./support/details.ts";
-import { parseLines, type Sandbox, test } from "./support/sandbox.ts";
+import { FIXTURES, parseLines, type Sandbox, test } from "./support/sandbox.ts";
 import { claudeSession, codexSession } from "./support/sessions.ts";
 
 const time = Date.parse("2026-07-20T10:00:00Z");
@@ -89,13 +95,89 @@ test("a very common word is found in every session, and a count is exact or abse
     start(3),
   ];
   for (let nth = 0; nth < 1000; nth++) newest.bash("a", passed);
-  assertEquals(await found(box, "output", "passed"), [[late.hash, 1], [older.hash, null], [newest.hash, 1000]]);
+  assertEquals(await found(box, "output", "passed"), [[late.hash, null], [older.hash, null], [newest.hash, 1000]]);
+});
+
+test("many files are searched on two threads, with the same answers", async (box) => {
+  box.write(".config/xmarks/config.jsonc", '{"history": {"filter": "^vault"}}');
+  const filler = "wombat ".repeat(30_000);
+  const expected = Array.from({ length: 200 }, (_, nth) => {
+    const session = (nth % 4 ? claudeSession : codexSession)(box, { time: time + nth * 60_000 }).prompt("go");
+    session.bash("vault", { output: "wombat 0" }).bash("a", { output: `${filler}wombat ${nth}` });
+    return [session.bash("b", { output: `${TOKEN} wombat 7` }).hash, 2];
+  });
+  await box.ok(["xr"]);
+  const { stderr } = await box.run(["xf", "--in", "output", "wombat"], { env: { XMARKS_DEBUG: "1" } });
+  assertMatch(stderr, /second thread took [1-9]/);
+  assertEquals(await found(box, "output", "-E", "wombat \\d"), expected);
+  assertEquals(await found(box, "output", TOKEN), []);
+});
+
+async function filesBelow(source: Source, entry: Entry, home: string): Promise<Entry[]> {
+  if (entry.kind === "file") return [entry];
+  const children = await source.list(entry, home, () => {});
+  return (await Promise.all(children.map((child) => filesBelow(source, child, home)))).flat();
+}
+
+// A search skips most of each file. This fails if a reader learns of a place that the skipping passes over.
+for (
+  const [agent, ...homes] of [
+    ["claude", "claude", "claude-older"],
+    ["codex", "codex/home", "codex/home-cold", "codex/home-hosted", "codex/home-legacy"],
+    ["gemini", "gemini/home/.gemini", "gemini/home-dialogs/.gemini", "gemini/home-migrated/.gemini"],
+    ["copilot", "copilot/home", "copilot/home-dialogs"],
+  ]
+) {
+  Deno.test(`each output and diff in the samples of ${agent} is found by its last line`, async () => {
+    const source = requireAgent(agent);
+    let searched = 0;
+    for (const home of homes.map((home) => `${FIXTURES}/${home}`)) {
+      const entries = await Promise.all(source.roots(home).map((root) => filesBelow(source, root, home)));
+      for (const entry of entries.flat()) {
+        const file = { source: agent, home, entry };
+        using spool = new Spool();
+        const details = await readDetails([file], { spool, wants: () => true, warn() {} });
+        for (const kind of ["command", "edit"] as const) {
+          for (const [step, pieces] of details[kind]) {
+            const line = [...maskedBlocks(kind, blocksOf(kind, spool.texts(pieces)))].join("\n").split("\n").at(-1)!;
+            if (!line.trim() || line.includes("[redacted]")) continue;
+            const search = { kinds: [kind], stopsAtFirst: new Int32Array(1) };
+            const { matches } = await new Scanner(search, literalPattern([line])).scan([{
+              ...file,
+              steps: [[[step, 0]]],
+            }]);
+            assertEquals(matches[0].length, 1, `${line} in ${entry.path}`);
+            searched++;
+          }
+        }
+      }
+    }
+    assert(searched > 0);
+  });
+}
+
+test("the sieve rejects a word that is only where an agent keeps no output", (box) => {
+  const passes = (agent: string, { path }: { path: string }) =>
+    new Sieve([["wombat"]]).passes(
+      { path, kind: "file" },
+      () => [],
+      (text) => requireAgent(agent).isNoDetail!("command", text),
+    );
+  const claude = claudeSession(box, { dir: "wombat" }).prompt("go").bash("cat wombat", { output: "none" });
+  claude.raw(claude.record({ attachment: { type: "prompt_snapshot", systemPrompt: ["a", 'a "wombat"'] } }));
+  const codex = codexSession(box, { dir: "wombat" }).prompt("go").bash("cat wombat", { output: "none" });
+  assertEquals([passes("claude", claude.reply("wombat")), passes("codex", codex.reply("wombat"))], [false, false]);
+  const output = '{"cwd":"wombat"} \\';
+  assertEquals([passes("claude", claude.bash("a", { output })), passes("codex", codex.bash("a", { output }))], [
+    true,
+    true,
+  ]);
 });
 
 test("the sieve passes a text however JSON, case and Unicode write it", (box) => {
   const passes = (typed: string, json: string) => {
     const path = box.write("a.jsonl", `{"is_error":${json},"padding":"${" ".repeat(2000)}"}`.padStart(5000));
-    return new Sieve(requirementsOf(literalPattern([typed]))).passes({ path, kind: "file" }, []);
+    return new Sieve(requirementsOf(literalPattern([typed]))).passes({ path, kind: "file" }, () => []);
   };
   for (
     const [typed, text] of [
@@ -138,7 +220,10 @@ test("the sieve finds a word at every offset, also across its chunks", (box) => 
   }
   const sieve = new Sieve([["wombat"]]);
   for (let before = 2 ** 18 - 7; before <= 2 ** 18; before++) {
-    assertEquals(sieve.passes({ path: box.write("a.jsonl", `${" ".repeat(before)}wombat`), kind: "file" }, []), true);
+    assertEquals(
+      sieve.passes({ path: box.write("a.jsonl", `${" ".repeat(before)}wombat`), kind: "file" }, () => []),
+      true,
+    );
   }
 });
 

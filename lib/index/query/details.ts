@@ -2,7 +2,7 @@
 import type { Entry } from "../../agents/source.ts";
 import { nameOfKey } from "../../core/session.ts";
 import type { Index } from "../db/database.ts";
-import { idRange, IDS_PER_FILE, LIST } from "../db/schema.ts";
+import { IDS_PER_FILE, LIST } from "../db/schema.ts";
 import type { Hit } from "./search.ts";
 import { type Filter, isOwn, Where, whereSession, whereTime } from "./where.ts";
 
@@ -10,52 +10,70 @@ import { type Filter, isOwn, Where, whereSession, whereTime } from "./where.ts";
 export type DetailedTable = "commands" | "edits";
 
 /** A transcript or kept copy, with all that it takes to read it again. */
-export interface IndexedFile {
-  id: number;
+export interface FileToRead {
   /** The name of its source. */
   source: string;
   home: string;
   entry: Entry;
-  session: Hit["session"];
 }
 
-export function filesWithIds(index: Index, ids: number[]): IndexedFile[] {
-  return filesWhere(index, new Where().and(`f.id IN ${LIST}`, JSON.stringify(ids)));
+export interface FileWithSteps extends FileToRead {
+  /** For each of the tables that were asked for, the fingerprint and time of the file's events, in order. */
+  steps: [fingerprint: number, time: number][][];
 }
 
-/** The files that have an event of their own in one of the tables, as far as the filter lets it through. Newest first. */
-export function filesWithEvents(index: Index, tables: DetailedTable[], filter: Filter): IndexedFile[] {
-  const inFile = `e.id BETWEEN f.id * ${IDS_PER_FILE} AND (f.id + 1) * ${IDS_PER_FILE} - 1`;
-  const wheres = tables.map((table) => whereOwn(table, filter).and(inFile));
-  const hasEvent = tables.map((table, at) => `EXISTS (SELECT 1 FROM ${table} e WHERE ${wheres[at]})`).join(" OR ");
-  return filesWhere(index, whereSession(new Where(), filter).and(hasEvent, ...wheres.flatMap(({ values }) => values)));
-}
+const COMMANDS_AT_ONCE = 2000;
 
-/** Those of a file's events with these fingerprints that are its own and within the filter's time. */
-export function ownEvents(
-  index: Index,
-  { file, table, fingerprints }: { file: number; table: DetailedTable; fingerprints: number[] },
-  filter: Filter,
-): { fingerprint: number; time: number; text: string }[] {
-  const where = whereOwn(table, filter).and("e.id BETWEEN ? AND ?", ...idRange(file))
-    .and(`+e.fingerprint IN ${LIST}`, JSON.stringify(fingerprints));
-  return index.all(`SELECT fingerprint, time, text FROM ${table} e WHERE ${where} ORDER BY id`, ...where.values);
-}
-
-function whereOwn(table: DetailedTable, filter: Filter): Where {
-  return whereTime(new Where().and(isOwn(table)), filter, "e.time");
-}
-
-function filesWhere(index: Index, where: Where): IndexedFile[] {
-  type Row = [id: number, source: string, home: string, entry: Entry, key: string, hash: string, 0 | 1, string | null];
-  const rows = index.json<Row[]>(
-    `SELECT json_group_array(json_array(f.id, n.source, n.home, json(n.entry), s.key, s.hash, s.starred, s.dir)
-       ORDER BY f.updated DESC)
-     FROM files f CROSS JOIN sessions s ON s.key = f.session CROSS JOIN entries n ON n.id = f.id WHERE ${where}`,
-    ...where.values,
+export function filesWithIds(index: Index, ids: number[]): FileToRead[] {
+  return index.json(
+    `SELECT json_group_array(json_object('source', n.source, 'home', n.home, 'entry', json(n.entry)) ORDER BY f.updated DESC)
+     FROM files f CROSS JOIN entries n ON n.id = f.id WHERE f.id IN ${LIST}`,
+    JSON.stringify(ids),
   );
-  return rows.map(([id, source, home, entry, key, hash, starred, dir]) => {
-    const session = { ...nameOfKey(key), hash, starred: starred === 1, dir: dir ?? undefined };
-    return { id, source, home, entry, session };
+}
+
+/**
+ * The files that have events of their own in the tables, as far as the filter lets those through. Newest first.
+ * `hides` tells from their texts which commands to leave out.
+ */
+export function filesWithSteps(
+  index: Index,
+  tables: DetailedTable[],
+  filter: Filter,
+  hides?: (commands: string[]) => boolean[],
+): (FileWithSteps & Pick<Hit, "session">)[] {
+  const inFile = `e.id BETWEEN f.id * ${IDS_PER_FILE} AND (f.id + 1) * ${IDS_PER_FILE} - 1`;
+  const wheres = tables.map((table) => {
+    const where = whereTime(new Where().and(isOwn(table)), filter, "e.time");
+    if (table !== "commands" || !hides) return where.and(inFile);
+    return where.and(inFile).and(`+e.id NOT IN ${LIST}`, JSON.stringify(hiddenIds(index, hides)));
   });
+  const steps = tables.map((table, at) =>
+    `json((SELECT json_group_array(json_array(fingerprint, time)) FROM ${table} e WHERE ${wheres[at]}))`
+  );
+  const ofSession = whereSession(new Where(), filter);
+  type Row = [string, string, Entry, FileWithSteps["steps"], key: string, hash: string, 0 | 1, dir: string | null];
+  const rows = index.json<Row[]>(
+    `SELECT json_group_array(
+       json_array(n.source, n.home, json(n.entry), json_array(${steps}), s.key, s.hash, s.starred, s.dir)
+       ORDER BY f.updated DESC)
+     FROM files f CROSS JOIN sessions s ON s.key = f.session CROSS JOIN entries n ON n.id = f.id WHERE ${ofSession}`,
+    ...[...wheres, ofSession].flatMap(({ values }) => values),
+  );
+  return rows.map(([source, home, entry, steps, key, hash, starred, dir]) => {
+    const session = { ...nameOfKey(key), hash, starred: starred === 1, dir: dir ?? undefined };
+    return { source, home, entry, steps, session };
+  }).filter(({ steps }) => steps.some(({ length }) => length > 0));
+}
+
+function hiddenIds(index: Index, hides: (commands: string[]) => boolean[]): number[] {
+  const ids: number[] = [];
+  for (let after = -1;;) {
+    const sql = `SELECT id, text FROM commands WHERE id > ? ORDER BY id LIMIT ${COMMANDS_AT_ONCE}`;
+    const rows = index.all<{ id: number; text: string }>(sql, after);
+    if (rows.length === 0) return ids;
+    const hidden = hides(rows.map(({ text }) => text));
+    ids.push(...rows.filter((_, at) => hidden[at]).map(({ id }) => id));
+    after = rows.at(-1)!.id;
+  }
 }

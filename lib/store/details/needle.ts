@@ -36,7 +36,7 @@ export class Needle {
     for (let at = places.length - 1; at >= 0; at--) {
       shortest[at] = Math.min(...places[at].map(({ bytes, next }) => bytes.length + (shortest[next] ?? 0)));
     }
-    this.#sampleSize = Math.min(shortest[0], shortest[0] < 6 ? 3 : 4);
+    this.#sampleSize = Math.min(shortest[0], shortest[0] < 4 ? 2 : shortest[0] < 6 ? 3 : 4);
     this.#stride = shortest[0] - this.#sampleSize + 1;
     for (const { bytes, next } of places.flat()) {
       for (let at = 0; at < bytes.length; at++) this.#noteSamples(places, [...bytes.subarray(at)], next);

@@ -1,11 +1,12 @@
 import type { CommandRun, Edit, Outcome, SessionEvent } from "../../agents/events.ts";
+import type { Sought } from "../../agents/shared/sought.ts";
 import { newReading } from "../../agents/source.ts";
 import { messageOf } from "../../core/errors.ts";
 import { withTilde } from "../../core/paths.ts";
+import type { Spool, Spooled } from "../../core/spool.ts";
 import { fingerprint } from "../../core/text.ts";
-import type { IndexedFile } from "../../index/query/details.ts";
+import type { FileToRead } from "../../index/query/details.ts";
 import { sourceNamed } from "../../index/refresh/roots.ts";
-import type { Spool, Spooled } from "./spool.ts";
 
 /** The kinds of step that have a detail: what a command printed, or an edit's diff. */
 export type DetailedKind = "command" | "edit";
@@ -17,24 +18,25 @@ export interface DetailReading {
   wants(kind: DetailedKind, fingerprint: number): boolean;
   spool: Spool;
   warn(message: string): void;
-  /** Reading stops after the first text of which this is true, unless more of it may follow. */
-  isEnough?(kind: DetailedKind, text: string): boolean;
+  sought?: Sought;
+  /** Reading stops at the first detail of which this is true. It is not asked while more of one may follow. */
+  isEnough?(kind: DetailedKind, fingerprint: number, pieces: Spooled[]): boolean;
 }
 
 class Enough extends Error {}
 
 /** Reads files from their start. Of one that cannot be read to its end, it gives what came before, and warns. */
-export async function readDetails(files: IndexedFile[], reading: DetailReading): Promise<Details> {
-  const { wants, spool, warn, isEnough } = reading;
+export async function readDetails(files: FileToRead[], reading: DetailReading): Promise<Details> {
+  const { wants, spool, warn, sought, isEnough } = reading;
   const details: Details = { command: new Map(), edit: new Map() };
   const callers = new Map<string, number>();
   const keep = (event: Edit | CommandRun | Outcome, step: number | undefined): void => {
     const [kind, text] = event.kind === "edit" ? ["edit", event.diff] as const : ["command", event.printed] as const;
     if (step === undefined || !text || !wants(kind, step)) return;
-    const earlier = event.kind === "outcome" && event.continues && details[kind].get(step);
-    if (earlier) earlier.push(spool.put(text));
-    else details[kind].set(step, [spool.put(text)]);
-    if ((event.kind === "edit" || event.status !== "running") && isEnough?.(kind, text)) throw new Enough();
+    const pieces = event.kind === "outcome" && event.continues && details[kind].get(step) || [];
+    pieces.push(spool.put(text));
+    details[kind].set(step, pieces);
+    if ((event.kind === "edit" || event.status !== "running") && isEnough?.(kind, step, pieces)) throw new Enough();
   };
   const take = (event: SessionEvent): void => {
     if (event.kind === "command") callers.set(event.call, fingerprint(event.key));
@@ -44,7 +46,7 @@ export async function readDetails(files: IndexedFile[], reading: DetailReading):
   for (const { source, home, entry } of files) {
     callers.clear();
     try {
-      await sourceNamed(source)!.read({ ...newReading(entry, home, take), wantsDetails: true, warn });
+      await sourceNamed(source)!.read({ ...newReading(entry, home, take), wantsDetails: true, sought, warn });
     } catch (error) {
       if (error instanceof Enough) break;
       warn(`cannot read all of ${withTilde(entry.path)}: ${messageOf(error)}`);
