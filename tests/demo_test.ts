@@ -7,7 +7,7 @@ test("the demo runs every command of its tour and leaves nothing behind", async 
   assertMatch(text, /\$ xl\n[^$]*3fa9c2\* [^$]*모바일[^$]*🚀/);
   assertMatch(text, /\$ xj\n[^$]*running/);
   assertMatch(text, /claude --resume 7be04c/);
-  assertMatch(text, /\$ xmarks report[^$]*Fix double refunds[^$]*9d41e07 Refund once per event[^$]*Blockers/);
+  assertMatch(text, /\$ xmarks report[^$]*double refunds[^$]*9d41e07 Refund once per event[^$]*Blockers/);
   assertMatch(text, /\$ xmarks stats\nActive: +\d+h[^$]*Tokens: +[\d.]+[kM] input/);
   assertEquals([box.home, box.env.TMPDIR].flatMap((folder) => [...Deno.readDirSync(folder)]), []);
 });

@@ -114,10 +114,17 @@ test("filters narrow xl, xf, xj and xr alike", async (box) => {
 
 test("--json has the documented fields", async (box) => {
   claudeSession(box).prompt("fields").bash("fields", { job: "b1" });
-  const listed = "session_id hash tool home account dir branch title note summary detail starred prompts started " +
+  const listed =
+    "session_id hash tool home host account dir branch title note summary detail starred prompts started " +
     "updated reason live headless kept transcript tags state waiting_for state_since";
   const ran = "session_id hash tool ts cwd command exit_code background by";
-  const expected = { xl: listed, xf: `${listed} match matches matched_at`, xr: ran, xj: `${ran} status output` };
+  const used = "model active_seconds input_tokens output_tokens cache_read_tokens cache_write_tokens";
+  const expected = {
+    xl: `${listed} ${used}`,
+    xf: `${listed} match matches matched_at`,
+    xr: ran,
+    xj: `${ran} status output`,
+  };
   for (const [command, fields] of Object.entries(expected)) {
     assertEquals(Object.keys((await box.json([command, "fields"]))[0]).join(" "), fields);
   }

@@ -2,9 +2,10 @@ import { UsageError } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { nameOfKey, sessionKey } from "../../core/session.ts";
 import type { Slice } from "../../core/usage.ts";
-import { type Group, type Grouping, GROUPINGS, groupOf, groupsOf, isPeriod } from "../../report/groups.ts";
+import { dayOf, type Group, type Grouping, GROUPINGS, groupOf, groupsOf, isPeriod } from "../../report/groups.ts";
 import { PriceList } from "../../report/prices.ts";
 import type { Store } from "../../store/store.ts";
+import type { Filter } from "../../store/types.ts";
 import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
 import { filterFlagsWith, lastRows, TRACE_FLAGS } from "../filters.ts";
@@ -27,7 +28,10 @@ export const command: Command = {
     { name: "by", value: "WHAT", complete: GROUPINGS, help: `a row for each ${GROUPINGS.join(", ")}` },
     { name: "all", short: "a", help: `with --by session, show all instead of the ${SESSIONS_SHOWN} most active` },
     ...TRACE_FLAGS,
-    ...filterFlagsWith({ limit: "only the last N days, weeks or months, or else the N most active" }),
+    ...filterFlagsWith({
+      headless: "changes nothing: scripted runs always count",
+      limit: "only the last N days, weeks or months, or else the N most active",
+    }),
   ],
   async run(args, store) {
     const by = GROUPINGS.find((name) => name === args.text("by"));
@@ -41,7 +45,7 @@ export const command: Command = {
     if (!by && args.has("json")) return printJson([groupJson(groupOf("total", slices, prices))], false);
     if (slices.length === 0 && !args.has("json")) return tell("xmarks stats: no session matches");
     if (by) return await showGroups(args, store, slices, by, prices);
-    const overview = await overviewOf(store, slices, prices, Math.min(filter.until ?? Infinity, Date.now()));
+    const overview = await overviewOf(store, slices, filter, prices);
     const hint = isOnTerminal() && `more with --by ${GROUPINGS.join(", ")}`;
     await page(overviewText(overview) + footer([priceRemark(overview.total) || hint]));
   },
@@ -65,17 +69,14 @@ async function showGroups(args: Args, store: Store, slices: Slice[], by: Groupin
   await page(table + footer([capNote, priceRemark(total)]));
 }
 
-async function overviewOf(
-  store: Store,
-  slices: Slice[],
-  prices: PriceList | undefined,
-  end: number,
-): Promise<Overview> {
+async function overviewOf(store: Store, slices: Slice[], filter: Filter, prices?: PriceList): Promise<Overview> {
+  const { since, until = Infinity } = filter;
+  const range = { first: since === undefined ? undefined : dayOf(since), last: dayOf(Math.min(until, Date.now())) };
   const rankings: Overview["rankings"] = [];
   for (const by of isOnTerminal() ? ["project", "model", "agent"] as const : []) {
     rankings.push([by, await groupsOf(store, slices, by)]);
   }
-  return { total: groupOf("total", slices, prices), days: await groupsOf(store, slices, "day"), rankings, end };
+  return { total: groupOf("total", slices, prices), days: await groupsOf(store, slices, "day"), rankings, range };
 }
 
 function groupJson({ key, totals, cost }: Group, by?: Grouping): JsonObject {

@@ -8,10 +8,15 @@ const LENGTH_READ = 8000;
 
 /** The first sentences of a Markdown text on one plain line, without its headings, code and tables. */
 export function gistOf(markdown: string): string {
-  const text = proseOf(parseMarkdown(cleanBlock(clip(markdown, LENGTH_READ))));
-  if (text.length <= LENGTH) return text;
-  const start = clip(text, LENGTH);
-  return /^.{80,}(?:[.!?](?= )|[。！？])/.exec(start)?.[0] ?? `${start.replace(/ \S{0,30}$/, "")}…`;
+  return shortened(proseOf(parseMarkdown(cleanBlock(clip(markdown, LENGTH_READ)))), LENGTH);
+}
+
+/** A long line ends after a sentence if that leaves enough of it, and else after a word. */
+export function shortened(line: string, length: number): string {
+  if (line.length <= length) return line;
+  const start = clip(line, length);
+  const sentences = /^.*(?:[.!?](?= )|[。！？])/.exec(start)?.[0] ?? "";
+  return sentences.length >= length / 4 ? sentences : `${start.replace(/ \S{0,30}$/, "")}…`;
 }
 
 function proseOf(blocks: Block[]): string {

@@ -12,7 +12,7 @@ import { formatDay } from "../age.ts";
 import { cleanLine } from "../clean.ts";
 import { dirLabels } from "../names.ts";
 import { formatDuration } from "../usage_view.ts";
-import { gistOf } from "./gist.ts";
+import { gistOf, shortened } from "./gist.ts";
 
 /** All texts are single lines that are safe for a terminal. */
 export interface Outline {
@@ -45,6 +45,8 @@ const HEADINGS: Record<LastingSection, string> = {
   open: "Open questions",
   blockers: "Blockers",
 };
+/** A title is often a whole first prompt. */
+const TITLE_LENGTH = 100;
 /** More scripted runs than this in one project are automation, and would bury the rest. */
 const FEW_SCRIPTED_RUNS = 3;
 
@@ -87,7 +89,7 @@ export function reportedTitle({ session }: ReportedSession): string | undefined 
 function outlinedSession(reported: ReportedSession): OutlinedSession {
   const { session: { hash, tool, branch }, slices, summary, commits } = reported;
   const { active } = totalsOf(slices);
-  const title = cleanLine(reportedTitle(reported) ?? "(no title)");
+  const title = shortened(cleanLine(reportedTitle(reported) ?? "(no title)"), TITLE_LENGTH);
   const told = summary && gistOf(summary);
   return {
     hash,

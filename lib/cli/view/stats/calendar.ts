@@ -11,17 +11,23 @@ const SHADES = ["░", "▒", "▓", "█"];
 const MOST_WEEKS = 53;
 const LEAST_WEEKS = 13;
 
+/** Dates as `YYYY-MM-DD`. Without a first one, all earlier days count. */
+export interface DayRange {
+  first?: string;
+  last: string;
+}
+
 /** Counts days from Monday, 1969-12-29, so that a calendar is plain arithmetic whatever the clocks do. */
 function numberOf(day: string): number {
   return Date.parse(day) / DAY + 3;
 }
 
-/** A column for each week up to `lastDay`, and a row for each weekday. Darker days had more active time. */
-export function calendar(days: Group[], lastDay: string, room: number): string {
-  const end = numberOf(lastDay);
+/** A column for each week of the range, and a row for each weekday. Darker days had more active time. */
+export function calendar(days: Group[], range: DayRange, room: number): string {
+  const [start, end] = [numberOf(range.first ?? days[0].key), numberOf(range.last)];
   const lastWeek = Math.floor(end / 7);
-  const spanned = lastWeek - Math.floor(numberOf(days[0].key) / 7) + 1;
-  const wanted = Math.min(MOST_WEEKS, Math.max(LEAST_WEEKS, spanned));
+  const spanned = lastWeek - Math.floor(start / 7) + 1;
+  const wanted = Math.min(MOST_WEEKS, Math.max(range.first ? 1 : LEAST_WEEKS, spanned));
   const cellWidth = MARGIN + wanted * 2 <= room ? 2 : 1;
   const weeks = Math.max(1, Math.min(wanted, room - MARGIN));
   const mondays = Array.from({ length: weeks }, (_, nth) => 7 * (lastWeek - weeks + 1 + nth));
@@ -32,7 +38,7 @@ export function calendar(days: Group[], lastDay: string, room: number): string {
   const idle = dim("·".padEnd(cellWidth));
   const cell = (day: number): string => {
     const active = activeOn.get(day);
-    if (active === undefined) return day > end ? "" : idle;
+    if (active === undefined) return day > end ? "" : range.first && day < start ? " ".repeat(cellWidth) : idle;
     // By rank, so that one very long day does not make all others pale.
     return shades[Math.ceil((ranked.lastIndexOf(active) + 1) / ranked.length * shades.length) - 1];
   };

@@ -1,20 +1,19 @@
 import { parseDate } from "../../../core/time.ts";
-import { dayOf, type Group, type Grouping } from "../../../report/groups.ts";
+import type { Group, Grouping } from "../../../report/groups.ts";
 import { allTokens } from "../../../report/totals.ts";
 import { formatDay } from "../age.ts";
 import { bold, dim, green, isOnTerminal, terminalSize } from "../terminal.ts";
 import { counted, formatDuration, formatTokens, tokensSentence } from "../usage_view.ts";
 import { displayWidth, fitTo, wrap } from "../width.ts";
 import { bar } from "./bars.ts";
-import { calendar } from "./calendar.ts";
+import { calendar, type DayRange } from "./calendar.ts";
 import { formatCost, labelsOf } from "./table.ts";
 
 export interface Overview {
   total: Group;
   days: Group[];
   rankings: [Grouping, Group[]][];
-  /** The last moment that the calendar shows. */
-  end: number;
+  range: DayRange;
 }
 
 const LABEL_WIDTH = 9;
@@ -25,11 +24,11 @@ const RANKING_GAP = 4;
 const OTHER_LINES = 20;
 
 /** The totals, and on a terminal a calendar and the most active projects and models. */
-export function overviewText({ total, days, rankings, end }: Overview): string {
+export function overviewText({ total, days, rankings, range }: Overview): string {
   const { columns, rows } = terminalSize();
   const dated = days.filter(({ key }) => key);
   const parts = [totalLines(total, dated, columns)];
-  if (isOnTerminal() && dated.length > 0) parts.push(calendar(dated, dayOf(end), columns));
+  if (isOnTerminal() && dated.length > 0 && range.first !== range.last) parts.push(calendar(dated, range, columns));
   if (isOnTerminal()) {
     parts.push(sideBySide(rankings, Math.min(columns, 200), Math.max(3, Math.min(10, rows - OTHER_LINES))));
   }
