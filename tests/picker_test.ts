@@ -188,7 +188,7 @@ test("the list is ranked as it is typed, with slips, word forms, phrases and sig
   assertEquals(await found(box, ".", "shop"), ["bbb222", "eee555"]);
   const preview = (typed: string) =>
     box.ok(["xmarks", "picker", "preview", "--", "eee555", typed], { env: { NO_COLOR: "1" } });
-  assertStringIncludes(await preview("webhok"), 'searched "webhook" for "webhok"');
+  assertStringIncludes(await preview("webhok"), 'took "webhok" as "webhook"');
   assertMatch(await preview("commandword"), /\nran .*\n {2}echo commandword\n/);
 });
 

@@ -40,6 +40,7 @@ test("a session is found by other forms, slips, parts of names and words from se
       "why did we charge people twice?",
       "idempotancey",
       "idempotencykey",
+      "web hook",
     ],
     [limiter.hash]: ["rate limiter", "rate_limiter", "rateLimiter", "ratelimiter", "max burst size", "maxBurstSize"],
     [cafe.hash]: ["cafe muller", "CAFÉ", "building menus"],
@@ -129,9 +130,9 @@ test("a quoted phrase must occur as it is, and punctuation is text", async (box)
 test("corrections are told, and nothing is found when nothing is related", async (box) => {
   otherWork(box);
   claudeSession(box).prompt("the webhook made the build break").reply("I read the logs and fixed the test.");
-  assertMatch(await box.ok(["xf", "-b", "webhok"]), /^searched "webhook" for "webhok"\n/);
-  assertEquals((await box.run(["xf", "-b", "--json", "webhok"])).stderr, 'xf: searched "webhook" for "webhok"\n');
-  assert(!(await box.ok(["xf", "-b", "webhooks"])).includes("searched"));
+  assertMatch(await box.ok(["xf", "-b", "webhok"]), /^took "webhok" as "webhook"\n/);
+  assertEquals((await box.run(["xf", "-b", "--json", "webhok"])).stderr, 'xf: took "webhok" as "webhook"\n');
+  assert(!(await box.ok(["xf", "-b", "webhooks"])).includes("took"));
   for (
     const query of [
       "xylophone",
@@ -142,8 +143,12 @@ test("corrections are told, and nothing is found when nothing is related", async
     ]
   ) {
     const { code, stdout, stderr } = await box.run(["xf", "-b", query]);
-    assertEquals([code, stdout, stderr], [1, "", `xf: nothing is related to "${query}"\n`]);
+    assertEquals([code, stdout, stderr], [1, "", `xf: nothing is related to: ${query}\n`]);
   }
+  assertMatch(
+    await box.ok(["xf", "-b", "the webhook of kubernetes broke the build"]),
+    /^no session has "kubernetes"\n/,
+  );
   assertEquals((await box.run(["xf", "-b", "-E", "web.*"])).code, 2);
 });
 
@@ -251,7 +256,7 @@ test("on a terminal, plain xf adds related sessions, and keeps the literal exit 
       `${literal.hash} [^]*Related:[^]*${related.hash} .*look at this.*\\n +agent: The card was charged twice.␛[^]*exit 0`,
     ),
   );
-  assertMatch(await onTerminal("chargd"), /No prompt has those words[^]*searched "charge[d]?" for "chargd"[^]*exit 1/);
+  assertMatch(await onTerminal("chargd"), /No prompt has those words[^]*took "chargd" as "charged"[^]*exit 1/);
   for (const args of ["-a charging", "--in prompts charging", "-E charging"]) {
     assert(!(await onTerminal(args)).includes(related.hash));
   }
@@ -275,4 +280,26 @@ test("-l shows several passages with their context", async (box) => {
   assertMatch(text, /printed .*\n +\$ make import\n +reading rows\n +Error: import deadlock\n/);
   assertMatch(text, /agent .*\n[^]*The import took two locks in the wrong order\.\n +I swapped them\./);
   assertEquals((await best(box, "-l", "import deadlock locks"))[0].passages.length, 3);
+});
+
+test("a sentence about a word comes before pasted logs that have it, and before a template", async (box) => {
+  const log = (seed: number) =>
+    Array.from(
+      { length: 12 },
+      (_, nth) =>
+        `2026-10-0${seed % 9 + 1}T10:1${nth % 9} req=a${seed}f${nth}e ${
+          ["webhook", "cart", "login"][(nth + seed) % 3]
+        } took ${nth * seed}ms`,
+    ).join("\n");
+  const rules = "Follow the team rules. Mind the rate limits, caching and GitHub Actions as the README says. Task: ";
+  for (let nth = 0; nth < 40; nth++) {
+    claudeSession(box).prompt(`${rules}tidy module m${"abcdefgh"[nth % 8]}\n${log(nth)}`);
+  }
+  const webhook = claudeSession(box).prompt(`${rules}${log(3)}`).prompt(
+    "Customers pay twice when the webhook is retried",
+  );
+  const limiter = claudeSession(box).prompt(`${rules}add a rate limiter to the search page`);
+  assertEquals((await hashes(box, "webhook"))[0], webhook.hash);
+  const [first] = await best(box, "rate limit");
+  assertEquals([first.hash, first.match.includes("add a rate limiter")], [limiter.hash, true]);
 });

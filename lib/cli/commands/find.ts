@@ -3,18 +3,24 @@ import { sessionKey } from "../../core/session.ts";
 import { typedQuery } from "../../core/words/query.ts";
 import { bestSessions } from "../../recall/best.ts";
 import type { Store } from "../../store/store.ts";
-import { RANKED_PLACES, type RankedPlace } from "../../store/types.ts";
+import { type Filter, type Hit, RANKED_PLACES, type RankedPlace } from "../../store/types.ts";
 import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
 import { FILTER_FLAGS, filterOf, patternOf } from "../filters.ts";
 import { jsonLine } from "../view/clean.ts";
 import { correctionRemark, matchDetails, matchJson, matchTable } from "../view/match_view.ts";
 import { capRemark, footer } from "../view/table.ts";
-import { bold, isOnTerminal, page, print, tell } from "../view/terminal.ts";
+import { bold, isOnTerminal, page, print, tell, terminalSize } from "../view/terminal.ts";
+import { truncate } from "../view/width.ts";
 import { hitsJson, hitTable, literalHits } from "./find/literal.ts";
 
 const SHOWN = 20;
 const PASSAGES_OF_LONG = 3;
+const ECHOED_WIDTH = 100;
+/** Sessions that nobody asked for must be nearly as good as the best, and must not push the literal hits off the screen. */
+const RELATED_SHARE = 0.35;
+const FEWEST_RELATED = 5;
+const ROWS_AROUND_TABLES = 8;
 /** No index has the whole of these, so `-a` leaves them out. */
 const SLOW_PLACES: RankedPlace[] = ["output", "edits"];
 
@@ -45,15 +51,19 @@ export const command: Command = {
 async function findBest(args: Args, store: Store): Promise<void> {
   if (args.has("regex")) throw new UsageError("a ranked search takes words; use either -E or -b");
   const [isLong, limit] = [args.has("long"), args.count("limit") ?? SHOWN];
+  if (limit === 0) throw new UsageError("--limit takes a number of sessions, 1 or more");
+  const filter = await filterOf(args, store);
   const ranked = await bestSessions(store, {
-    ...await filterOf(args, store),
+    ...filter,
     text: typedQuery(args.allWords),
     places: args.has("all") ? undefined : namedPlaces(args),
-    limit: Math.max(1, limit),
+    limit,
     passages: isLong ? PASSAGES_OF_LONG : 1,
   });
-  if (ranked.matches.length === 0) throw new UserError(`nothing is related to "${args.allWords.join(" ")}"`);
-  ranked.matches.splice(limit);
+  if (ranked.matches.length === 0) {
+    const among = args.has("in") || Object.values(filter).some(Boolean) ? " within these filters" : "";
+    throw new UserError(`nothing${among} is related to: ${truncate(args.allWords.join(" "), ECHOED_WIDTH)}`);
+  }
   if (args.has("reverse")) ranked.matches.reverse();
   const remark = correctionRemark(ranked);
   if (args.has("json")) {
@@ -78,22 +88,27 @@ async function findLiterally(args: Args, store: Store): Promise<number | void> {
   if (args.has("reverse")) hits.reverse();
   const capNote = footer([capRemark(hits.length, total, isHelpful ? "-n N for more, -b for the best" : undefined)]);
 
-  if (isHelpful && hits.length < limit!) {
-    const except = hits.map(({ session }) => sessionKey(session));
-    const related = await bestSessions(store, { ...filter, text: typedQuery(args.allWords), limit: limit! });
-    related.matches = related.matches.filter(({ session }) => !except.includes(sessionKey(session)))
-      .slice(0, limit! - hits.length);
-    if (related.matches.length > 0) {
-      const label = total > 0
-        ? `${hitTable(store, hits, pattern)}\n${bold("Related:")}`
-        : bold("No prompt has those words. Related:");
-      await page(`${label}\n${footer([correctionRemark(related)])}${matchTable(store, related)}`);
-      return total > 0 ? 0 : 1;
-    }
+  const related = isHelpful && hits.length < limit! ? await relatedTable(args, store, filter, hits, limit!) : "";
+  if (related) {
+    const start = total > 0 ? `${hitTable(store, hits, pattern)}\n` : "No prompt has those words. ";
+    await page(start + related);
+    return total > 0 ? 0 : 1;
   }
   if (total === 0) throw new UserError(`nothing matches "${args.allWords.join(" ")}"${hintFor(args, places)}`);
   if (args.has("json")) print(await hitsJson(store, hits, pattern));
   else await page(hitTable(store, hits, pattern) + capNote);
+}
+
+/** The best sessions that are not among the hits, under a label. Empty if there are none. */
+async function relatedTable(args: Args, store: Store, filter: Filter, hits: Hit[], limit: number): Promise<string> {
+  const ranked = await bestSessions(store, { ...filter, text: typedQuery(args.allWords), limit });
+  const shown = new Set(hits.map(({ session }) => sessionKey(session)));
+  const room = Math.max(FEWEST_RELATED, Math.floor((terminalSize().rows - hits.length - ROWS_AROUND_TABLES) / 2));
+  const matches = ranked.matches
+    .filter(({ session, score }) => !shown.has(sessionKey(session)) && score >= RELATED_SHARE * ranked.matches[0].score)
+    .slice(0, Math.min(room, limit - hits.length));
+  if (matches.length === 0) return "";
+  return `${bold("Related:")}\n${matchTable(store, { ...ranked, matches })}${footer([correctionRemark(ranked)])}`;
 }
 
 function hintFor(args: Args, places: RankedPlace[]): string {

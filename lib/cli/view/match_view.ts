@@ -12,12 +12,13 @@ import { ageColumn, agentColumn, dirColumn, hashColumn, sessionJson, textWidth }
 import { snippet } from "./snippet.ts";
 import { type Column, renderTable } from "./table.ts";
 import { bold, dim, isOnTerminal, terminalWidth, yellow } from "./terminal.ts";
-import { wrap } from "./width.ts";
+import { truncate, wrap } from "./width.ts";
 
 export const JSON_MATCH_WIDTH: number = 200;
 const READING_WIDTH = 100;
 const INDENT = "    ";
 const PASSAGE_LINES = 6;
+const UNKNOWN_NAMED = 5;
 
 const LABELS: Record<RankedPlace, string> = {
   prompts: "you",
@@ -39,9 +40,17 @@ export function passageLine({ text, focus }: Passage, width: number): string {
   return snippet(text, { locate: () => text.slice(0, focus).normalize().length, test: () => [] }, width);
 }
 
-export function correctionRemark({ corrections }: Ranked): string | false {
-  const changes = corrections.map(({ typed, used }) => `"${used}" for "${typed}"`);
-  return changes.length > 0 && cleanLine(`searched ${changes.join(", ")}`);
+/** Which words were taken for others, and which were not found at all. */
+export function correctionRemark({ corrections, unknown = [] }: Ranked): string | false {
+  const missing = unknown.slice(0, UNKNOWN_NAMED).map((word) => `"${word}"`).join(" or ");
+  const remarks = corrections.map(({ typed, used }) => `took "${typed}" as "${used}"`);
+  return cleanLine([...remarks, ...missing ? [`no session has ${missing}`] : []].join("; ")) || false;
+}
+
+/** An edited file's path without the session's directory. */
+function shortened(passage: Passage, { dir }: Session): Passage {
+  const cut = passage.place === "edits" && dir && passage.text.startsWith(`${dir}/`) ? dir.length + 1 : 0;
+  return { ...passage, text: passage.text.slice(cut), focus: Math.max(0, passage.focus - cut) };
 }
 
 /** On a terminal each passage has a line of its own, below the title. In a pipe each session is one line. */
@@ -50,7 +59,7 @@ export function matchTable(store: Store, { matches, words }: Ranked): string {
   const paint = (text: string): string => highlight(text, words);
   const passageColumn: Column<Match> = {
     header: "MATCH",
-    cell: ({ passages: [best] }, width) => best ? passageLine(best, width) : "-",
+    cell: ({ session, passages: [best] }, width) => best ? passageLine(shortened(best, session), width) : "-",
     maxWidth: textWidth(store),
   };
   const table = renderTable<Match>([
@@ -66,7 +75,11 @@ export function matchTable(store: Store, { matches, words }: Ranked): string {
   const lines = matches.flatMap(({ session, passages: [best] }, at) => {
     if (!best || (isTitle(best, session) && !rows[at].includes("..."))) return rows[at];
     const label = `${INDENT}${passageLabel(best)}: `;
-    return [rows[at], dim(label) + paint(cleanLine(passageLine(best, Math.min(terminalWidth(), 200) - label.length)))];
+    return [
+      rows[at],
+      dim(label) +
+      paint(cleanLine(passageLine(shortened(best, session), Math.min(terminalWidth(), 200) - label.length))),
+    ];
   });
   return `${[header, ...lines].join("\n")}\n`;
 }
@@ -81,17 +94,16 @@ export function matchDetails({ session, passages }: Match, words: string[]): str
   const width = Math.min(terminalWidth(), READING_WIDTH);
   const facts = [tool, dir && withTilde(dir), branch, updated && formatLocal(updated)].filter(Boolean).join(", ");
   const name = cleanLine(hash + (starred ? "*" : ""));
-  const heading = wrap(`${name}  ${cleanLine(title)}`, width).slice(0, 2)
-    .map((line, at) => at === 0 ? yellow(name) + bold(line.slice(name.length)) : bold(line));
+  const heading = `${yellow(name)}  ${bold(truncate(cleanLine(title), width - name.length - 2))}`;
   const blocks = passages.toSorted((a, b) => a.time - b.time).flatMap((passage) => [
     "",
     dim(`  ${passageLabel(passage)}${passage.time ? `  ${formatLocal(passage.time)}` : ""}`),
     ...passage.command
       ? [dim(`${INDENT}$ ${passageLine({ ...passage, text: cleanLine(passage.command), focus: 0 }, width - 6)}`)]
       : [],
-    ...linesAround(passage, width - INDENT.length).map((line) => INDENT + highlight(line, words)),
+    ...linesAround(shortened(passage, session), width - INDENT.length).map((line) => INDENT + highlight(line, words)),
   ]);
-  return `${[...heading, ...wrap(cleanLine(facts), width).map(dim), ...blocks].join("\n")}\n`;
+  return `${[heading, ...wrap(cleanLine(facts), width).map(dim), ...blocks].join("\n")}\n`;
 }
 
 function linesAround({ text, focus }: Passage, width: number): string[] {
