@@ -135,3 +135,30 @@ test("opencode's first layout is read, with the messages of release 0.1 and thei
   );
   assertEquals(await listed(box, "dir", "prompts"), [["/work/store", 1]]);
 });
+
+test("a session that was deleted in opencode does not come back from the files of an earlier release", async (box) => {
+  const write = (path: string, record: object) => box.write(`${HOME}/${path}.json`, JSON.stringify(record));
+  const inFiles = (id: string, file: string, messages: string, created = 1000) => {
+    write(`${file}/${id}`, { id, directory: "/work/shop", time: { created } });
+    write(`${messages}/${id}/msg_1`, { id: `msg_${id}`, ...said(id), metadata: { time: { created } } });
+  };
+  const ids = async () => (await listed(box, "session_id")).flat().sort();
+  for (const name of ["shop", "notes"]) {
+    const folder = `project/work-${name}/storage/session`;
+    inFiles(`ses_oldest_${name}`, `${folder}/info`, `${folder}/message`);
+  }
+  for (const project of ["copied", "skipped"]) {
+    write(`storage/project/${project}`, { worktree: "/work/shop", time: { created: 500 } });
+    inFiles(`ses_${project}`, `storage/session/${project}`, "storage/message");
+  }
+  inFiles("ses_afterwards", "storage/session/copied", "storage/message", Date.now() + 60_000);
+  assertEquals(await ids(), ["ses_afterwards", "ses_copied", "ses_oldest_notes", "ses_skipped"]);
+
+  const database = sampleDatabase(box, [1]);
+  database.exec(`DELETE FROM session; CREATE TABLE project (id, time_created);
+    INSERT INTO project VALUES ('copied', 500), ('skipped', 9000)`);
+  newSession(database, 1, "ses_copied")(said("in the database"));
+  assertEquals(await ids(), ["ses_afterwards", "ses_copied", "ses_oldest_notes", "ses_skipped"]);
+  database.exec("DELETE FROM session");
+  assertEquals(await ids(), ["ses_afterwards", "ses_oldest_notes", "ses_skipped"]);
+});

@@ -1,5 +1,5 @@
-// opencode's database also holds credentials. Only the tables of sessions and their messages are ever read, and the
-// one row that tells of the upgrade to version 2.
+// opencode's database also holds credentials. Only the tables of sessions and their messages are ever read, the
+// projects' ids and times, and the one row that tells of the upgrade to version 2.
 import { statOf } from "../../core/files.ts";
 import { asText, type JsonObject, parseObject } from "../../core/json.ts";
 import { fingerprint } from "../../core/text.ts";
@@ -73,14 +73,27 @@ export async function sessionEntries(path: string): Promise<Entry[]> {
   }));
 }
 
-/** Every session that the database has or is known to have had. */
-export async function knownIds(path: string): Promise<string[]> {
-  if (!statOf(path)?.size) return [];
-  const rows = await withDatabase(
-    path,
-    (snapshot) => [sessionsIn(snapshot, "session"), sessionsIn(snapshot, "session_v2")],
-  );
-  return rows.flat().map(({ id }) => String(id));
+/** What a database has taken over from the JSON files of earlier releases, or made itself. */
+export interface Holdings {
+  sessions: string[];
+  /** When each project was created, by its id. */
+  projects: Map<unknown, unknown>;
+  /** When the database was created, if the file system tells. */
+  since?: number;
+}
+
+export async function holdingsOf(path: string): Promise<Holdings> {
+  const stat = statOf(path);
+  if (!stat?.size) return { sessions: [], projects: new Map() };
+  return await withDatabase(path, (snapshot) => {
+    const sessions = [...sessionsIn(snapshot, "session"), ...sessionsIn(snapshot, "session_v2")];
+    const projects = snapshot.has("project") ? snapshot.query("SELECT id, time_created FROM project") : [];
+    return {
+      sessions: sessions.map(({ id }) => String(id)),
+      projects: new Map(projects.map(({ id, time_created }) => [id, time_created])),
+      since: stat.birthtime?.getTime() || undefined,
+    };
+  });
 }
 
 export function objectIn(column: unknown): JsonObject | undefined {

@@ -2,7 +2,6 @@
 //   storage/session/PROJECT/SESSION.json, storage/message/SESSION/, storage/part/MESSAGE/
 // and before 0.6, below project/PROJECT/:
 //   storage/session/info/SESSION.json, storage/session/message/SESSION/, storage/session/part/SESSION/MESSAGE/
-// Each upgrade copied the sessions, and left the files where they were.
 import { namesIn, statOf } from "../../core/files.ts";
 import { asArray, asObject, type JsonObject } from "../../core/json.ts";
 import { basename, dirname } from "../../core/paths.ts";
@@ -23,15 +22,15 @@ export function sessionFolders(home: string): string[] {
 }
 
 /** Conflict copies have more in their names, and are left out. */
-function recordFiles(folder: string): string[] {
+export function recordFiles(folder: string): string[] {
   return namesIn(folder).filter((name) => /^[\w-]+\.json$/.test(name)).map((name) => `${folder}/${name}`);
 }
 
-function idOf(file: string): string {
+export function idOf(file: string): string {
   return basename(file, ".json");
 }
 
-function messageFolder(sessionFile: string): string {
+export function messageFolder(sessionFile: string): string {
   const above = dirname(dirname(sessionFile));
   return `${isOlderLayout(sessionFile) ? above : dirname(above)}/message/${idOf(sessionFile)}`;
 }
@@ -41,19 +40,8 @@ function partFolder(sessionFile: string, messageFile: string): string {
   return `${isOlderLayout(sessionFile) ? `${parts}/${idOf(sessionFile)}` : parts}/${idOf(messageFile)}`;
 }
 
-function isOlderLayout(sessionFile: string): boolean {
+export function isOlderLayout(sessionFile: string): boolean {
   return basename(dirname(sessionFile)) === "info";
-}
-
-/** The folder of messages of each session that no upgrade has copied. `copied` are the ids that databases have. */
-export function leftBehind(home: string, copied: string[]): Entry[] {
-  const seen = new Set(copied);
-  return sessionFolders(home).flatMap(recordFiles).flatMap((file): Entry[] => {
-    if (seen.has(idOf(file))) return [];
-    seen.add(idOf(file));
-    if (sideObject(file).parentID) return [];
-    return [{ path: messageFolder(file), kind: "folder", role: "messages", companions: [file] }];
-  });
 }
 
 /** The transcript for one of the entries of `leftBehind`. Only the last message is still being written to. */

@@ -6,11 +6,12 @@ import { activeHome } from "../shared/homes.ts";
 import { withoutAlteredSigned } from "../shared/signed.ts";
 import type { Entry } from "../source.ts";
 import { importCommand, installedGeneration } from "./client.ts";
-import { knownIds, sessionEntries } from "./database.ts";
+import { sessionEntries } from "./database.ts";
 import { exportSession } from "./export.ts";
-import { leftBehind, projectLists, sessionFolders, transcriptEntry } from "./files.ts";
+import { projectLists, sessionFolders, transcriptEntry } from "./files.ts";
 import { importable } from "./import.ts";
 import { DATABASE, databaseFor, HOMES, isDatabaseName, storeEnv, transcriptName } from "./layout.ts";
+import { leftBehind } from "./left_behind.ts";
 import { mcp } from "./mcp.ts";
 import { open } from "./open.ts";
 import { prepareResume, resume, unload } from "./resume.ts";
@@ -65,11 +66,8 @@ async function list(folder: Entry, home: string): Promise<Entry[]> {
   switch (folder.role) {
     case "home":
       return [...databasesIn(home).map(databaseEntry), ...filesEntry(home)];
-    case "files": {
-      // A database that cannot be read is reported by its own entry.
-      const copied = await Promise.all(databasesIn(home).map((path) => knownIds(path).catch(() => [])));
-      return leftBehind(home, copied.flat());
-    }
+    case "files":
+      return await leftBehind(home, databasesIn(home));
     case "messages":
       return [transcriptEntry(folder)];
     default:
