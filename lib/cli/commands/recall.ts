@@ -8,7 +8,6 @@ import type { Command, Flag } from "../command.ts";
 import { print } from "../view/terminal.ts";
 
 export const command: Command = {
-  operands: "search|read|commands …",
   about: "Look up earlier sessions as an agent does, in short answers that say how to get more. An agent is given " +
     "its own account's sessions, and every agent's in a repository where handoff logs are on.",
   flags: [],
