@@ -3,7 +3,17 @@
 set -u
 
 data=${1:?}
-program=$(command -v xmarks) || program=$data/bin/xmarks
+
+# Where setup has registered the hooks, the plugin builds nothing. Their command names the programs as a shell word.
+beside_hooks() {
+  local word hook=
+  word=$(sed -nE 's/.*"\[ ! -x (.*xmarks-hook[^ ]*) \] \|\| exec .*/\1/p' "${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json")
+  word=${word%%$'\n'*}
+  eval "hook=${word//\\\"/\"}"
+  [[ -x ${hook%-hook} ]] && echo "${hook%-hook}"
+}
+
+program=$(command -v xmarks || beside_hooks 2>/dev/null) || program=$data/bin/xmarks
 
 # In the first session, the plugin's hook is still building. Claude Code waits 30 seconds for a server.
 for ((tries = 0; tries < 100; tries++)); do

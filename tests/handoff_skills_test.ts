@@ -44,7 +44,9 @@ test("the skills name their phrases, and every command in them runs", async (box
 
   const commands = [...texts.join().matchAll(/```sh\n([^`]+)```|`(xmarks [^`]+)`/g)].map((it) => it[1] ?? it[2]);
   assert(commands.length >= 10);
+  const examples = { WORD: "keyword", WORDS: "concrete", HASH: session.hash, STEP: "1", FILE: "1", NAME: "main" };
   for (const command of commands) {
-    await box.ok(["sh", "-c", command.replace(/WORD…?/, "keyword").replace("HASH", session.hash)], { cwd: repo.dir });
+    const filled = command.replace(/\b[A-Z]{4,}\b…?/g, (word) => examples[word.replace("…", "")] ?? word);
+    await box.ok(["sh", "-c", filled], { cwd: repo.dir });
   }
 });

@@ -3,6 +3,7 @@ import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { walkSync } from "@std/fs/walk";
 import { PLUGIN_FOLDERS, pluginFiles } from "../tools/plugin_files.ts";
 import { copyCheckout, OFFLINE_BUILD } from "./support/checkout.ts";
+import { request } from "./support/mcp.ts";
 import { BIN, ROOT, type Sandbox, test, waitFor } from "./support/sandbox.ts";
 import { claudeSession } from "./support/sessions.ts";
 
@@ -53,6 +54,16 @@ test("the plugin stands down for registered hooks, but not for a mere mention", 
   box.write(".claude/settings.json", settings("other"));
   await run(newSession(box).prompt);
   assertEquals(box.rows().length, 1);
+});
+
+test("the plugin's server finds the programs that setup registered, though they are not on PATH", async (box) => {
+  Deno.symlinkSync(BIN, `${box.mkdir("my tools")}/bin`);
+  const program = '"$HOME/my tools/bin/xmarks-hook"';
+  const hooks = [{ command: `[ ! -x ${program} ] || exec ${program} claude` }];
+  box.write(".claude/settings.json", JSON.stringify({ hooks: { Stop: [{ hooks }], SessionEnd: [{ hooks }] } }));
+  const options = { stdin: JSON.stringify(request(1, "tools/list")), env: { PATH: "/usr/bin:/bin" } };
+  const said = await box.ok(["bash", `${ROOT}/shell/plugin_mcp.sh`, box.path("data")], options);
+  assertEquals(JSON.parse(said).result.tools.length, 3);
 });
 
 test("the plugin reports a failed build, builds once for many hooks, and again for a new version", async (box) => {

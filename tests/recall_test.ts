@@ -86,7 +86,7 @@ test("a secret is neither found nor counted", async (box) => {
     session.prompt(`use API_KEY=${secret}`).bash(`API_KEY=${secret} deploy`, { exit: 1, output: `API_KEY=${secret}` });
   }
   const call = toolsOf(box, "claude");
-  for (const [tool, query] of [["search", secret], ["commands", "Zq7Lm2"]]) {
+  for (const [tool, query] of [["search", secret], ["search", '"KEY=Zq7L"'], ["commands", "Zq7Lm2"]]) {
     assertEquals((await call(tool, { query })).match(/^\||Withheld/gm), null, query);
   }
 });

@@ -2,6 +2,9 @@ import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/as
 import { type Sandbox, test, waitFor } from "./support/sandbox.ts";
 import { type ClaudeSession, claudeSession, codexSession } from "./support/sessions.ts";
 
+/** Valid TOML that `@std/toml` refuses. */
+const HOOKS = '\n[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ncommand = "true"\n'.repeat(2);
+
 const answer = (summary: unknown, detail: unknown = "It was done. Nothing is open.") =>
   `echo '${JSON.stringify({ is_error: false, structured_output: { summary, detail } })}'`;
 
@@ -16,7 +19,7 @@ function fakeCodex(box: Sandbox) {
   const item = { type: "agent_message", text: JSON.stringify({ summary: "By Codex", detail: "It was done." }) };
   box.fake("codex", `cat >/dev/null; echo "$CODEX_HOME $*" >>~/calls; printf '%s\\n' '${JSON.stringify({ item })}'`);
   const provider = '[model_providers.work]\nbase_url = "http://127.0.0.1:9"\nenv_key = "WORK_KEY"\n';
-  box.write(".codex/config.toml", `model = "gpt-5.5"\nmodel_provider = "work"\n${provider}`);
+  box.write(".codex/config.toml", `model = "gpt-5.5"\nmodel_provider = "work"\n${provider}${HOOKS}`);
 }
 
 const calls = (box: Sandbox) => box.exists("calls") ? box.read("calls").trim().split("\n") : [];

@@ -4,10 +4,10 @@ import { SERVER_NAME, type ServerList } from "../agents/mcp_client.ts";
 import { sideText } from "../agents/shared/side_files.ts";
 import { messageOf } from "../core/errors.ts";
 import { asObject, type JsonObject } from "../core/json.ts";
+import { TomlEditor } from "../core/toml.ts";
 import { hasBackup } from "./change.ts";
 import { JsonEditor } from "./json_editor.ts";
 import { isSame, jsonSettings, leaveAlone, unlessRefused } from "./settings_file.ts";
-import { TomlEditor } from "./toml_editor.ts";
 
 export function valueAt(settings: JsonObject, at: string[]): unknown {
   return at.reduce<unknown>((value, key) => asObject(value)[key], settings);

@@ -80,6 +80,7 @@ test("with the plugin and setup, nothing is done twice", async (box) => {
 test("the plugin serves recall, and stands down where the account has it registered", async (box) => {
   const { dir, model } = await installPlugin(box);
   box.env.PATH += `:${BIN}`;
+  box.write(".config/xmarks/config.jsonc", '{"summary.mode": "first"}');
   claudeSession(box, { dir }).prompt("pick a queue").reply("We chose the heron broker.");
   const server = "mcp__plugin_xmarks_xmarks";
   model.script["which"] = [{ tool: `${server}__search`, input: { query: "queue broker" } }];
@@ -89,4 +90,5 @@ test("the plugin serves recall, and stands down where the account has it registe
   await box.ok(["claude", "mcp", "add", "-s", "user", "xmarks", "--", `${BIN}/xmarks`, "mcp", "--agent", "claude"]);
   await box.run(["claude", "-p", "hello"], { cwd: dir });
   assertEquals([...new Set(model.requests.at(-1)!.match(/mcp__\w*xmarks__search/g))], ["mcp__xmarks__search"]);
+  await waitFor("both sessions to end", () => box.rows().filter(({ reason }) => reason === "other").length === 2);
 });

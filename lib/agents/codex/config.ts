@@ -1,11 +1,11 @@
-import { parse } from "@std/toml/parse";
 import { asObject, isObject, type JsonObject } from "../../core/json.ts";
+import { TomlEditor } from "../../core/toml.ts";
 import { sideText } from "../shared/side_files.ts";
 
 /** One of Codex's settings files. Empty if it is missing, and undefined if it cannot be understood. */
 export function configAt(path: string): JsonObject | undefined {
   try {
-    return parse(`${sideText(path)}\n`);
+    return new TomlEditor(sideText(path)).values();
   } catch {
     return undefined;
   }

@@ -1,5 +1,5 @@
 import { parse } from "@std/toml/parse";
-import { isObject, type JsonObject } from "../core/json.ts";
+import { isObject, type JsonObject } from "./json.ts";
 
 /** A table's header, or a key with its value. `start` and `end` are those of its lines, without the last line break. */
 interface Statement {
@@ -14,7 +14,7 @@ interface Statement {
 
 const TOKEN = /"""(?:[^\\]|\\[^])*?"{3,5}|'''[^]*?'{3,5}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#[^\r\n]*|[\w-]+|\n|\S/g;
 
-/** Adds and removes the tables and keys of valid TOML, and leaves every other byte as the user wrote it. */
+/** Reads TOML, and adds and removes tables and keys. It leaves every other byte as the user wrote it. */
 export class TomlEditor {
   readonly #newline: string;
 
@@ -23,7 +23,7 @@ export class TomlEditor {
   }
 
   /**
-   * The document as an object, in which a list of tables is only one. Each value is parsed by itself, because
+   * The document as an object, in which the tables of a list are merged. Each value is parsed by itself, because
    * `@std/toml` refuses some valid files, such as those with hooks. A value that it refuses stays text.
    */
   values(): JsonObject {
