@@ -12,8 +12,9 @@ export type Placement = [firstPassage: number, passages: number, words: number, 
 export interface Batch {
   placements: Placement[];
   columns: PassageColumns;
-  /** Each word, with where its part of `positions` starts and how long it is. */
-  words: [word: string, start: number, length: number][];
+  words: string[];
+  /** Where each word's part of `positions` starts, and where the last one ends. */
+  starts: Int32Array;
   positions: Uint8Array;
 }
 
@@ -127,14 +128,15 @@ export class BatchBuilder {
   }
 
   finish(): Batch {
-    const [starts, ends, positions] = encodePositions(this.#occurrences.subarray(0, this.#used), this.#numbers.size);
+    const [starts, positions] = encodePositions(this.#occurrences.subarray(0, this.#used), this.#numbers.size);
     const columns = Object.entries(COLUMN_TYPES).map(([name, Type]) => {
       return [name, new Type(this.#columns[name as keyof PassageColumns])];
     });
     return {
       placements: this.#placements,
       columns: Object.fromEntries(columns),
-      words: [...this.#numbers.keys()].map((word, at) => [word, starts[at], ends[at] - starts[at]]),
+      words: [...this.#numbers.keys()],
+      starts,
       positions,
     };
   }

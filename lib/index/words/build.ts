@@ -76,10 +76,8 @@ function storeBatch(words: Index, blocks: DueBlock[], batch: Batch): void {
       ...[id, ...batch.placements[at], block.id],
     )
   );
-  words.run(
-    `INSERT INTO postings SELECT ? + key, value ->> 0, substr(?, 1 + (value ->> 1), value ->> 2) FROM json_each(?)`,
-    id * ROWS_PER_BATCH,
-    batch.positions,
-    JSON.stringify(batch.words),
-  );
+  batch.words.forEach((word, at) => {
+    const positions = batch.positions.subarray(batch.starts[at], batch.starts[at + 1]);
+    words.run("INSERT INTO postings VALUES (?, ?, ?)", id * ROWS_PER_BATCH + at, word, positions);
+  });
 }

@@ -2,13 +2,13 @@
 
 /**
  * `occurrences` are pairs of a word's number and a position, in the order of the positions. Gives for each word where
- * its bytes start and end. They hold the distance from each position to the next, in groups of seven bits, lowest
+ * its bytes start. They hold the distance from each position to the next, in groups of seven bits, lowest
  * first. The top bit of a byte says that more follow.
  */
 export function encodePositions(
   occurrences: Int32Array,
   words: number,
-): [starts: Int32Array, ends: Int32Array, Uint8Array] {
+): [starts: Int32Array, Uint8Array] {
   const starts = new Int32Array(words + 1);
   const previous = new Int32Array(words);
   for (let at = 0; at < occurrences.length; at += 2) {
@@ -26,7 +26,7 @@ export function encodePositions(
     for (; distance > 127; distance >>= 7) bytes[ends[word]++] = distance | 128;
     bytes[ends[word]++] = distance;
   }
-  return [starts, ends, bytes];
+  return [starts, bytes];
 }
 
 /** The positions that a row of `postings` holds, counted from `base`. */
