@@ -1,5 +1,6 @@
 import type { Pattern } from "../core/pattern.ts";
 import { type Session, sessionKey } from "../core/session.ts";
+import { Spool } from "../core/spool.ts";
 import { fileOf } from "../index/db/schema.ts";
 import {
   conversation,
@@ -16,7 +17,6 @@ import { sessionsWithIds } from "../index/query/sessions.ts";
 import { type Access, masked } from "./access.ts";
 import { blocksOf, maskedBlocks, shortenedOutput } from "./details/blocks.ts";
 import { type DetailedKind, type Details, readDetails } from "./details/read.ts";
-import { Spool } from "./details/spool.ts";
 import type { OpenSessions } from "./open_sessions.ts";
 
 /** Which details are wanted. A long output that is `shortened` lacks its middle. */

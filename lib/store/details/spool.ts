@@ -1,1 +1,0 @@
-export { Spool } from "../../core/spool.ts";
