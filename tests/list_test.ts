@@ -222,3 +222,11 @@ test("a terminal gets colour and the pager, unless NO_COLOR is set", async (box)
   assert(!(await screenOf({ NO_COLOR: "1" })).includes("\x1b"));
   assertStringIncludes(await screenOf({ PAGER: "sed s/^/paged:/" }), "paged:");
 });
+
+test("a long session gets the title that another file has for one of its records", async (box) => {
+  const session = claudeSession(box).prompt("go");
+  for (let nth = 0; nth < 2100; nth++) session.reply("More.");
+  const leafUuid = JSON.parse(box.read(session.reply("Done.").path).trim().split("\n").at(-1)!).uuid;
+  claudeSession(box).raw({ type: "summary", summary: "The long one", leafUuid }).prompt("other");
+  assertEquals((await box.json(["xl", "--session", session.id]))[0].title, "The long one");
+});

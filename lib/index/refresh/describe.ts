@@ -36,6 +36,15 @@ interface MainFile {
   facts: Facts;
 }
 
+const MANY_EVENTS = 2000;
+
+/** The aliases of the session `?1` that may have a label. A huge file has more aliases than there are labels. */
+const LABELLED_ALIASES = `
+  SELECT alias FROM files f CROSS JOIN aliases a ON a.file = f.id
+  WHERE f.session = ?1 AND f.progress ->> 'events' <= ${MANY_EVENTS}
+  UNION ALL SELECT alias FROM files f CROSS JOIN labels l CROSS JOIN aliases a ON a.file = f.id AND a.alias = l.session
+  WHERE f.session = ?1 AND f.progress ->> 'events' > ${MANY_EVENTS}`;
+
 /** Makes the row in `sessions` anew, and brings `usage` up to date, for every session that a refresh touched. */
 export async function describeSessions(index: Index, changes: Changes, roots: Followed[]): Promise<void> {
   const stems = new Set<string>();
@@ -46,7 +55,7 @@ export async function describeSessions(index: Index, changes: Changes, roots: Fo
          EXISTS (SELECT 1 FROM commands WHERE reported_for = ?1) reported,
          EXISTS (SELECT 1 FROM files f CROSS JOIN entries e ON e.id = f.id WHERE f.session = ?1 AND e.parked) parked
        FROM (SELECT max(name) name, max(title) title, max(dir) dir FROM labels WHERE session IN (
-         SELECT ?1 UNION ALL SELECT alias FROM files f CROSS JOIN aliases a ON a.file = f.id WHERE f.session = ?1)) l
+         SELECT ?1 UNION ALL ${LABELLED_ALIASES})) l
        LEFT JOIN sessions s ON s.key = ?1 LEFT JOIN rows r ON r.session = ?1`,
       key,
     )!;
