@@ -3,7 +3,15 @@ import { wordsOfRun } from "../../core/words/split.ts";
 import type { BlockText } from "./blocks.ts";
 import { encodePositions } from "./positions.ts";
 import { RunScanner } from "./runs.ts";
-import { COLUMN_TYPES, NEIGHBOURS, OPENING, PASSAGE_WORDS, type PassageColumns, RANKED_PLACES } from "./schema.ts";
+import {
+  COLUMN_TYPES,
+  NEIGHBOURS,
+  OPENING,
+  PASSAGE_WORDS,
+  type PassageColumns,
+  PASTED,
+  RANKED_PLACES,
+} from "./schema.ts";
 
 /** Where a block's passages are in its batch, how many words they have, and where they come from. */
 export type Placement = [firstPassage: number, passages: number, words: number, origins: Uint8Array];
@@ -20,6 +28,9 @@ export interface Batch {
 
 /** The fields of a run in `#runs`: a digest, the number of its whole name or -1, and its parts' count and numbers. */
 const [DIGEST, WHOLE, PARTS, FIRST_PART] = [0, 1, 2, 3];
+
+/** A passage with fewer words goes on into the next sentence. */
+const FEWEST_WORDS = 8;
 
 /** Cuts blocks into passages, and notes where each word occurs. */
 export class BatchBuilder {
@@ -47,8 +58,10 @@ export class BatchBuilder {
     this.#origins = [];
     let words = 0;
     for (const text of texts) words += this.#addText(text);
-    const opening = opensFile ? places.indexOf(RANKED_PLACES.indexOf("prompts"), first) : -1;
-    if (opening >= 0) places[opening] += OPENING;
+    const opening = opensFile
+      ? places.slice(first).findIndex((place) => RANKED_PLACES[place % OPENING] === "prompts")
+      : -1;
+    if (opening >= 0) places[first + opening] += OPENING;
     this.#placements.push([
       first,
       lengths.length - first,
@@ -58,17 +71,19 @@ export class BatchBuilder {
   }
 
   /**
-   * Returns the number of its words. A passage ends with its paragraph, or once it is half full, with its line or
+   * Returns the number of its words. A passage ends with its paragraph, or once it has a few words, with its line or
    * sentence. So a text that is pasted into many prompts gives the same passages in each.
    */
   #addText(source: BlockText): number {
     const text = source[3];
-    const { lengths } = this.#columns;
+    const { lengths, places } = this.#columns;
+    const isMessage = source[1] <= RANKED_PLACES.indexOf("replies");
     const runs = this.#runs, scanner = this.#scanner;
-    let total = 0, length = 0, digest = 0, offset = 0;
+    let total = 0, length = 0, digest = 0, offset = 0, numbers = 0;
     const endPassage = (next: number): void => {
       this.#endPassage(source, length, digest, offset);
-      length = digest = 0;
+      if (isMessage && numbers >= Math.max(3, length / 4)) places[places.length - 1] += PASTED;
+      length = digest = numbers = 0;
       offset = next;
     };
     let paragraphEnd = endOfParagraph(text, 0);
@@ -77,17 +92,18 @@ export class BatchBuilder {
       if (index > paragraphEnd) {
         paragraphEnd = endOfParagraph(text, index);
         if (length > 0) endPassage(index);
-      } else if (length >= PASSAGE_WORDS / 2 && beginsSentence(text, index)) endPassage(index);
+      } else if (length >= FEWEST_WORDS && beginsSentence(text, index)) endPassage(index);
       for (let nth = 0; nth < runs[run + PARTS]; nth++) {
         if (length === PASSAGE_WORDS) endPassage(index);
         const position = lengths.length * PASSAGE_WORDS + length++;
         if (nth === 0 && runs[run + WHOLE] >= 0) this.#note(runs[run + WHOLE], position);
         this.#note(runs[run + FIRST_PART + nth], position);
         digest = Math.imul(digest, 31) + runs[run + DIGEST] | 0;
+        if (runs[run + DIGEST] === 0) numbers++;
         total++;
       }
     }
-    if (length > 0) this.#endPassage(source, length, digest, offset);
+    if (length > 0) endPassage(0);
     return total;
   }
 

@@ -64,7 +64,9 @@ export function blocksOf(index: Index, keys: string[]): Block[] {
 function notesOf(session: Session): string[] {
   const { transcript, kept, firstPrompt, earlierNotes = [], dir, branch, tool } = session;
   const about = textsAbout({ ...session, firstPrompt: transcript || kept ? undefined : firstPrompt });
-  return [...about, ...earlierNotes, [dir && withTilde(dir), branch, tool].filter(Boolean).join("  ")];
+  // The folders further up are the same for all of a user's projects.
+  const folder = dir && withTilde(dir).split("/").slice(-2).join("/");
+  return [...about, ...earlierNotes, [folder, branch, tool].filter(Boolean).join(", ")];
 }
 
 export function textBlock(key: string, name: string, place: RankedPlace, time: number, contents: string[]): Block {

@@ -2,7 +2,7 @@
 // docs/architecture.md explains blocks, passages and batches.
 
 /** Raise this when the schema changes, or how text is cut into words. */
-export const WORDS_VERSION: number = 5;
+export const WORDS_VERSION: number = 6;
 
 /** The last so many bits of a word's position are its place in its passage, and the others the passage's number. */
 export const PLACE_BITS: number = 5;
