@@ -1,7 +1,8 @@
 // Scores a query's terms with BM25, once for whole sessions and once for each passage with its neighbours.
 import { OPENING, PASSAGE_WORDS, PASTED, PLACE_BITS, RANKED_PLACES, type RankedPlace } from "../words/schema.ts";
 import type { Passages } from "./passages.ts";
-import { ONCE, RoughScores, TermHits } from "./term_hits.ts";
+import { RoughScores } from "./rough_scores.ts";
+import { ONCE, TermHits } from "./term_hits.ts";
 import type { FoundTerm } from "./vocabulary.ts";
 
 /** How much a word counts by where it is. */
@@ -44,7 +45,7 @@ export class Scores {
 
   /** `terms` are in the order in which they were typed. */
   constructor(private readonly passages: Passages, terms: FoundTerm[], places: readonly RankedPlace[]) {
-    this.rough = new RoughScores(passages.count);
+    this.rough = new RoughScores(passages);
     const placeWeights = Array.from({ length: 2 * PASTED }, (_, marked) => {
       const place = RANKED_PLACES[marked % OPENING];
       return places.includes(place) ? PLACE_WEIGHTS[place] * (marked & PASTED ? PASTED_WEIGHT : 1) : 0;

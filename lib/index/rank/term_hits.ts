@@ -1,23 +1,11 @@
 // Goes through every occurrence of a term. For a common word this is the hot loop, so it uses whole numbers only.
 import { PLACE_BITS } from "../words/schema.ts";
 import type { Passages } from "./passages.ts";
+import type { RoughScores } from "./rough_scores.ts";
 import { LIKENESS, type Variant } from "./vocabulary.ts";
 
 /** One occurrence of the very word in a prompt counts this much. */
 export const ONCE: number = 40;
-
-/** For each passage, about what the terms that it has are worth. That tells which deserve a closer look. */
-export class RoughScores {
-  readonly scores: Uint16Array;
-  /** The first `matchedCount` of these are the passages that have any term. */
-  readonly matched: Int32Array;
-  matchedCount: number = 0;
-
-  constructor(passages: number) {
-    this.scores = new Uint16Array(passages);
-    this.matched = new Int32Array(passages);
-  }
-}
 
 /** Where one term occurs. */
 export class TermHits {
@@ -61,7 +49,6 @@ export class TermHits {
   ): void {
     const { inPassages, inOwners } = this;
     const [owners, places] = [this.passages.owners, this.passages.column("places")];
-    const { scores, matched } = rough;
     for (let at = 0; at < positions.length; at++) {
       const passage = positions[at] >> PLACE_BITS;
       const owner = owners[passage];
@@ -70,8 +57,7 @@ export class TermHits {
       if (inOwners[owner] === 0) news[1]++;
       if (inPassages[passage] === 0) {
         news[0]++;
-        if (scores[passage] === 0) matched[rough.matchedCount++] = passage;
-        scores[passage] += roughAmounts[places[passage]];
+        rough.add(passage, owner, roughAmounts[places[passage]]);
         inPassages[passage] = positions[at] - (passage << PLACE_BITS);
       }
       inPassages[passage] += amount << PLACE_BITS;

@@ -24,8 +24,8 @@ const OPENING_FACTOR = 1.15;
 const HARMLESS_COPIES = 4;
 const BOILERPLATE = 0.3;
 
-/** At most this many passages are scored exactly. A session that has none of them goes by a rough score. */
-const CLOSER_LOOKS = 600;
+/** So many passages are scored exactly. A session that has none of them goes by a rough score. */
+const [CLOSER_LOOKS, MOST_CLOSER_LOOKS] = [300, 4000];
 
 /** How well each session's words match a query. Sessions go by their number as owners in the word index. */
 export class TextMatch {
@@ -37,9 +37,8 @@ export class TextMatch {
   readonly passages: Passages;
   readonly #sums: Scores;
   readonly #bestPassages: Int32Array;
-  /** For each digest, how many of the passages that match have it. */
-  readonly #copies = new Int32Array(2 ** 16);
-  readonly #harmlessCopies: number;
+  /** For each digest, how many of the passages that are scored have it. */
+  readonly #copies = new Uint16Array(2 ** 16);
 
   constructor(words: Index, query: Query, reach: Reach) {
     const passages = this.passages = new Passages(words);
@@ -48,11 +47,9 @@ export class TextMatch {
     noteStep("finding the words");
     this.#sums = new Scores(passages, this.terms, reach.places);
     this.scores = new Float32Array(passages.ownerWords.length);
-    this.hits = new Int32Array(passages.ownerWords.length);
-    this.#bestPassages = new Int32Array(passages.ownerWords.length);
-    // Among very many passages, different ones share a digest by chance.
-    this.#harmlessCopies = HARMLESS_COPIES + Math.floor(3 * this.#sums.rough.matchedCount / this.#copies.length);
-    this.#scoreOwners(this.#likeliestPassages());
+    this.hits = this.#sums.rough.hits;
+    this.#bestPassages = this.#sums.rough.best.slice();
+    this.#scoreOwners(this.#sums.rough.highest(CLOSER_LOOKS, MOST_CLOSER_LOOKS));
   }
 
   get worthOfWords(): Map<string, number> {
@@ -90,69 +87,35 @@ export class TextMatch {
     }
   }
 
-  /** Those with the highest rough scores, and all of them if they are few. */
-  #likeliestPassages(): Int32Array {
-    const { scores, matched, matchedCount } = this.#sums.rough;
-    const passages = matched.subarray(0, matchedCount);
-    countCopies(passages, this.passages.column("digests"), this.#copies);
-    const withScore = new Int32Array(2 ** 16);
-    this.#goThrough(passages, withScore);
-    if (matchedCount <= CLOSER_LOOKS) return passages;
-    let least = this.#bestPassages.reduce((most, best) => Math.max(most, scores[best]), 0);
-    for (let taken = 0; least > 0 && taken + withScore[least] <= CLOSER_LOOKS; least--) taken += withScore[least];
-    return passages.subarray(0, keepAbove(passages, scores, least));
-  }
-
-  /** Holds back the rough scores of boilerplate, counts the passages by score and by owner, and notes each one's best. */
-  #goThrough(passages: Int32Array, withScore: Int32Array): void {
-    const [rough, { owners }, hits, best] = [this.#sums.rough.scores, this.passages, this.hits, this.#bestPassages];
-    const [copies, digests, harmless] = [this.#copies, this.passages.column("digests"), this.#harmlessCopies];
-    for (let at = 0; at < passages.length; at++) {
-      const passage = passages[at];
-      const owner = owners[passage];
-      if (copies[digests[passage]] > harmless) rough[passage] = Math.ceil(rough[passage] * this.#novelty(passage));
-      withScore[rough[passage]]++;
-      hits[owner]++;
-      if (rough[passage] > rough[best[owner]]) best[owner] = passage;
-    }
-  }
-
   /** Finds each owner's best passage, and joins its score with that of the whole session. */
   #scoreOwners(likeliest: Int32Array): void {
-    const [{ owners }, { scores, hits }, sums, best] = [this.passages, this, this.#sums, this.#bestPassages];
-    const places = this.passages.column("places");
+    const [{ owners }, { scores }, sums, best] = [this.passages, this, this.#sums, this.#bestPassages];
+    const [places, digests] = [this.passages.column("places"), this.passages.column("digests")];
     const ofOwners = sums.ofOwners();
-    const weigh = (passage: number, score: number): void => {
+    for (let at = 0; at < likeliest.length; at++) this.#copies[digests[likeliest[at]]]++;
+    for (let at = 0; at < likeliest.length; at++) {
+      const passage = likeliest[at];
       const owner = owners[passage];
-      const own = BEST_PASSAGE_SHARE * score * (places[passage] & OPENING ? OPENING_FACTOR : 1);
-      const whole = Math.fround((own + (1 - BEST_PASSAGE_SHARE) * ofOwners[owner]) * this.#novelty(passage));
-      if (whole <= scores[owner]) return;
-      scores[owner] = whole;
+      const own = sums.ofPassage(passage) * (places[passage] & OPENING ? OPENING_FACTOR : 1);
+      const score = Math.fround(joined(own, ofOwners[owner]) * this.#novelty(passage));
+      if (score <= scores[owner]) continue;
+      scores[owner] = score;
       best[owner] = passage;
-    };
-    const isLookedAt = new Uint8Array(scores.length);
-    for (const passage of likeliest) isLookedAt[owners[passage]] = 1;
-    const others = best.filter((_, owner) => hits[owner] > 0 && !isLookedAt[owner]);
-    for (const passage of likeliest) weigh(passage, sums.ofPassage(passage));
-    for (const passage of others) weigh(passage, sums.roughlyOf(passage) / this.#novelty(passage));
+    }
+    for (let owner = 1; owner < scores.length; owner++) {
+      if (scores[owner] === 0 && best[owner] > 0) scores[owner] = joined(sums.roughlyOf(best[owner]), ofOwners[owner]);
+    }
   }
 
   /** Less than 1 for a passage that is said over and over. */
   #novelty(passage: number): number {
     const copies = this.#copies[this.passages.column("digests")[passage]];
-    return copies <= this.#harmlessCopies ? 1 : 1 / (1 + BOILERPLATE * Math.log(copies / this.#harmlessCopies));
+    return copies <= HARMLESS_COPIES ? 1 : 1 / (1 + BOILERPLATE * Math.log(copies / HARMLESS_COPIES));
   }
 }
 
-function countCopies(passages: Int32Array, digests: Uint16Array, copies: Int32Array): void {
-  for (let at = 0; at < passages.length; at++) copies[digests[passages[at]]]++;
-}
-
-/** Moves the passages that score more than `least` to the front, and returns their number. */
-function keepAbove(passages: Int32Array, scores: Uint16Array, least: number): number {
-  let kept = 0;
-  for (let at = 0; at < passages.length; at++) if (scores[passages[at]] > least) passages[kept++] = passages[at];
-  return kept;
+function joined(ofPassage: number, ofSession: number): number {
+  return BEST_PASSAGE_SHARE * ofPassage + (1 - BEST_PASSAGE_SHARE) * ofSession;
 }
 
 /** Takes the passages that are out of reach away from their owners. */
