@@ -25,6 +25,8 @@ export interface Place {
   /** The commit that carries the work: a branch that has this commit inherits what was written. */
   anchor?: string;
   time?: number;
+  /** The branch's commit when a log was written. */
+  head?: string;
 }
 
 export const MAKES_COMMIT: RegExp = /^(?:commit|cherry-pick|revert|am)\b|: Merge made by/;
@@ -84,9 +86,9 @@ export class Line {
   }
 
   /** Whether something was written on this line. */
-  owns({ branch, gitBranch, branchId, anchor, time = 0 }: Place): boolean {
+  owns({ branch, gitBranch, branchId, anchor, head, time = 0 }: Place): boolean {
     const held = this.names.filter(({ until }) => time < until).map((name) => name.branch);
-    if (!branchId) return held.some(({ name }) => name === branch);
+    if (!branchId) return held.some(({ name }) => name === branch) && this.#mayHaveBeenAt(head, time);
     if (branchId === this.id && this.branch.ref === DETACHED.ref) return true;
     if (branchId === this.id && this.start) {
       // A commit's time is a whole second, and so can seem to precede the branch. A rebase takes it out of the reflog.
@@ -124,6 +126,13 @@ export class Line {
     const listing = ["for-each-ref", `--contains=${tip}`, "--format=%(refname)", "refs/heads", "refs/remotes"];
     const holders = askGit(this.repository.root, ...listing)?.split("\n").filter(Boolean);
     return holders?.every((ref) => ref.replace(/^refs\/remotes\/[^/]+/, "refs/heads") === this.branch.ref) ? tip : made;
+  }
+
+  /** File names do not tell `feature/chat` from `feature-chat`, but an older log's commit may. */
+  #mayHaveBeenAt(head: string | undefined, time: number): boolean {
+    if (!head || /^0+$/.test(head) || !this.start || this.#mayContinue) return true;
+    const mayBeForgotten = time >= this.start.time && time < Date.now() - REFLOG_MEMORY;
+    return mayBeForgotten || this.#hasHad(head) || this.#contains(head);
   }
 
   #hasHad(commit: string | undefined): boolean {

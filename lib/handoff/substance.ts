@@ -1,5 +1,4 @@
 // What a session leaves for the next one, taken from its own words with no model call.
-import { toBytes } from "../core/files.ts";
 import type { Session } from "../core/session.ts";
 import type { Step } from "../store/types.ts";
 import { shortText } from "./plain_text.ts";
@@ -21,8 +20,15 @@ const TEXT_LENGTH = 500;
 const QUESTION_LENGTH = 200;
 const PLAN_LINES = 15;
 const ITEMS_KEPT = 12;
-/** In bytes, since a character of Chinese or Korean says as much as several Latin ones. */
-const SUBSTANTIAL_BYTES = 80;
+/** A clause that says only that the agent has heard, has finished, or is ready for more. */
+const ACKNOWLEDGEMENT = new RegExp(
+  String
+    .raw`^(?:(?:all|it.s|that.s|it is) )?(?:done|set|good|ok(?:ay)?|sure(?: thing)?|yes|yep|right|alright|great|perfect|` +
+    "got it|understood|noted|will do|sounds good|fixed|finished|completed?|ready|updated|no response requested|" +
+    "(?:let me know|anything else|is there anything else).*|" +
+    "erledigt|fertig|listo|hecho|fait|готово|好的|完成了?|已完成|完了(?:しました)?|了解(?:しました)?|네|완료(?:했습니다)?|알겠습니다|)$",
+  "i",
+);
 const THANKS = /^\W*(?:\w+\W+){0,2}(?:thanks?|thx|ty|cheers|bye|danke|merci|gracias)\b|고마|감사|ありがと|谢谢/i;
 const COURTESY =
   /^\W*(?:you(?:['’]re| are) (?:very |most )?welcome|(?:glad|happy) (?:to help|i could)|no problem|any ?time|my pleasure)\b/i;
@@ -50,7 +56,7 @@ function isThanks({ text }: Step): boolean {
   return text.length < 40 && THANKS.test(text);
 }
 
-/** Of the replies that end a turn, the last long one, or else the longest. An answer to mere thanks is neither. */
+/** Of the replies that end a turn, the last that tells something, or else the last. A courtesy is neither. */
 export function substantialReply(steps: Step[]): string[] {
   const turns: Step[][] = [];
   for (const step of steps) {
@@ -63,8 +69,13 @@ export function substantialReply(steps: Step[]): string[] {
     const isCourtesy = !hasWorked && (isThanks(turn[0]) && turn[0].kind === "prompt" || COURTESY.test(reply ?? ""));
     return reply && !isCourtesy ? reply : [];
   });
-  const long = replies.filter((text) => toBytes(text).length >= SUBSTANTIAL_BYTES);
-  return (long.length > 0 ? long : replies.sort((a, b) => a.length - b.length)).slice(-1);
+  const telling = replies.filter((text) => !isAcknowledgement(text));
+  return (telling.length > 0 ? telling : replies).slice(-1);
+}
+
+function isAcknowledgement(reply: string): boolean {
+  return reply.split(/[.!?;:\n。！—]|,(?! (?:or|and|just) )/)
+    .every((clause) => ACKNOWLEDGEMENT.test(clause.replace(/[^\p{L}\p{N}'’ ]/gu, "").trim()));
 }
 
 /** A plan's lines without its code and markup. Of a long one, the headings and outermost list items. */

@@ -7,9 +7,10 @@ import { VERSION } from "../core/version.ts";
 import { recordCommand } from "./record_command.ts";
 
 const MAX_PAYLOAD_BYTES = 64 * 1024 * 1024;
+const CODEX_ROLLOUT = /[\\/]rollout-[^\\/]*\.jsonl(?:\.zst)?$/;
 
 /** Handles one payload from an agent, or with `git`, a commit. Never throws. */
-export async function runHook([name = "claude", ...args]: string[]): Promise<void> {
+export async function runHook([name = "", ...args]: string[]): Promise<void> {
   if (env("XMARKS_IN_HOOK")) return;
   if (name === "git") {
     return await attempt("commit", async () => (await import("lib/handoff/git_hook.ts")).onGitHook(args));
@@ -19,9 +20,10 @@ export async function runHook([name = "claude", ...args]: string[]): Promise<voi
     return writeAll(Deno.stdout, "Usage: xmarks-hook [AGENT] < PAYLOAD\n\nAgents run this; see xmarks setup.\n");
   }
   await attempt("hook", async () => {
-    const agent = requireAgent(name);
+    const named = name ? requireAgent(name) : undefined;
     const payload = parseObject(toText(readAll(Deno.stdin, MAX_PAYLOAD_BYTES)));
-    if (!payload) throw new Error(`the payload from ${name} is not a JSON object`);
+    if (!payload) throw new Error(`the payload from ${name || "claude"} is not a JSON object`);
+    const agent = named ?? requireAgent(CODEX_ROLLOUT.test(String(payload.transcript_path)) ? "codex" : "claude");
     const request = agent.open?.request?.(payload);
     const event = request ? undefined : agent.hooks?.decode(payload);
     // Commands are by far the most frequent event, and need little of the program.

@@ -2,10 +2,16 @@
 // as an earlier one. Parallel tool calls and hooks branch the tree of records too, but never where a turn begins.
 import { asObject, asText, type JsonObject } from "../../core/json.ts";
 import { fingerprint } from "../../core/text.ts";
+import { type Agenda, agendaBefore, type AgendaHistory, noteAgenda } from "../shared/agenda.ts";
 import type { Context } from "./context.ts";
+import { type OpenTodos, Todos } from "./todos.ts";
 
 const TURNS_REMEMBERED = 200;
 const NO_PARENT = 0;
+
+interface AgendaWithIds extends Agenda {
+  open?: OpenTodos;
+}
 
 /** Records are named by the fingerprints of their ids, which are shorter. */
 interface State {
@@ -18,13 +24,16 @@ interface State {
   abandoned?: { leaf?: number; from: number; until: number };
   /** True once records were seen to be linked, and false after a compaction, which starts the links anew. */
   canRestart?: boolean;
+  agendas?: AgendaHistory<AgendaWithIds>;
 }
 
 export class Rewinds {
   readonly #state: State;
+  readonly #todos: Todos;
 
   constructor(private readonly context: Context) {
     this.#state = context.memory<State>("rewinds", { turns: [] });
+    this.#todos = new Todos(context);
   }
 
   /** True while every record must be shown to `follow`. */
@@ -59,11 +68,13 @@ export class Rewinds {
     const [parent, first] = [nameOf(record.parentUuid), nameOf(record.uuid)];
     // Some releases write the whole conversation again when it is resumed.
     if (state.turns.some((turn) => turn[1] === first)) return undefined;
+    this.#noteAgenda();
     const until = ++this.context.state.turn;
     const from = parent !== NO_PARENT || this.#isRestart(record) ? this.#replacedFrom(parent) : undefined;
     if (from !== undefined) {
       this.context.reading.emit({ kind: "undo", from, until });
       state.abandoned = { leaf: state.leaf, from, until };
+      this.#restoreAgenda(from);
     } else if (state.abandoned?.leaf === parent) {
       // The other branch goes on, so nobody rewound: the session is open in two terminals.
       this.context.reading.emit({
@@ -72,11 +83,25 @@ export class Rewinds {
         until: state.abandoned.until,
         isRedo: true,
       });
+      this.#restoreAgenda(state.abandoned.until);
       state.abandoned = undefined;
     }
     state.branch = state.leaf = undefined;
     if (state.turns.push([parent, first, until]) > TURNS_REMEMBERED) state.turns.shift();
     return from;
+  }
+
+  #noteAgenda(): void {
+    const { open } = this.#todos;
+    const agenda = { open: open.length > 0 ? open : undefined, approvedPlan: this.context.reading.facts.approvedPlan };
+    noteAgenda(this.#state.agendas ??= [], this.context.state.turn, agenda);
+  }
+
+  /** Makes the to-dos and the approved plan what they were when a turn began. */
+  #restoreAgenda(turn: number): void {
+    const { open = [], approvedPlan } = agendaBefore(this.#state.agendas ?? [], turn) ?? {};
+    if (open.length + this.#todos.open.length > 0) this.#todos.store(open);
+    this.context.reading.facts.approvedPlan = approvedPlan;
   }
 
   /** A turn without a parent may replace the first one. But a chain that merely broke must not undo a whole session. */

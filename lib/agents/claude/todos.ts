@@ -1,9 +1,12 @@
 import { asArray, asObject, asText, type JsonObject } from "../../core/json.ts";
 import type { Context } from "./context.ts";
 
+/** The items that are not done. */
+export type OpenTodos = [id: string, subject: string][];
+
 /** The agent's to-do list. `TodoWrite` replaces all of it, and the newer `TaskCreate` and `TaskUpdate` change one item. */
 export class Todos {
-  readonly #state: { open: [id: string, subject: string][] };
+  readonly #state: { open: OpenTodos };
 
   constructor(private readonly context: Context) {
     this.#state = context.memory("todos", { open: [] });
@@ -20,15 +23,19 @@ export class Todos {
     const id = String(input.taskId);
     if (!isOpen(input)) items.delete(id);
     else if (items.has(id) && asText(input.subject)) items.set(id, String(input.subject));
-    this.#store([...items]);
+    this.store([...items]);
   }
 
   created(subject: string, result: string): void {
     const id = /#(\w+)/.exec(result)?.[1];
-    if (id) this.#store([...new Map(this.#state.open).set(id, subject)]);
+    if (id) this.store([...new Map(this.#state.open).set(id, subject)]);
   }
 
-  #store(open: [string, string][]): void {
+  get open(): OpenTodos {
+    return this.#state.open;
+  }
+
+  store(open: OpenTodos): void {
     this.#state.open = open;
     this.context.reading.facts.todos = open.map(([, subject]) => subject);
   }

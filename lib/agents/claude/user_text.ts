@@ -7,11 +7,12 @@ export type UserText =
   | { kind: "shell"; command: string; output?: string }
   | { kind: "output"; output: string }
   | { kind: "notification"; text: string }
-  | { kind: "other" };
+  /** `builtIn` is set for a built-in command: as it was typed if it may hold a task, and else empty. */
+  | { kind: "other"; builtIn?: string };
 
 const GENERATED = new RegExp(
   "^(?:<(?:local-command-\\w+|system-reminder|[a-z-]+-hook|teammate-message|cross-session-message|agent-notification|" +
-    "tick)[> ]|\\[Request interrupted by user|Caveat: The messages below were generated|" +
+    "tick)[> ]|\\[Request interrupted by user|" +
     "This session is being continued from a previous conversation|Stop hook feedback:\\n|" +
     "\\w+ operation (?:feedback|blocked by hook):\\n|Operation stopped by hook|Unknown (?:slash command|skill): \\S+$|" +
     "Tool loaded\\.$)",
@@ -24,9 +25,15 @@ const ADDED_TAG = String.raw`system[-_](?:reminder|instruction)|ide_\w+|[a-z-]+-
 const ADDED_WITH_ATTRIBUTE = '(?:terminal(?= name=")|browser(?= tabGroupId=")|context(?= ref="))';
 const ADDED_OPENING = new RegExp(`^<(${ADDED_TAG}|${ADDED_WITH_ATTRIBUTE})[ >]`);
 
-/** Built-in commands whose argument is a task or a question. That of the others is a setting or a name. */
+/** Older releases put this before the records of a built-in command, without a tag. */
+const CAVEAT = /^Caveat: The messages below were generated.*?(?:asks you to\.|$)\s*/m;
+
+/** Built-in commands whose argument is a task or a question, even if no answer follows. */
 const TAKES_TASK =
   /^\/(?:goal|plan|ultraplan|btw|fork|subtask|background|bg|loop|batch|schedule|compact|autofix-pr|[\w-]*review)$/;
+/** These never start a turn, though the model may go on with one after them. */
+const TAKES_SETTING =
+  /^\/(?:model|effort|fast|rename|add-dir|cd|resume|export|copy|theme|color|config|permissions|mcp|plugins?|output-style|login|tag)$/;
 const SUBCOMMAND = /^(?:clear|stop|off|on|reset|none|cancel|open|share|status|list)?$/i;
 
 const PLAN_OPENING = "Implement the following plan:";
@@ -44,6 +51,7 @@ export function tagText(text: string, tag: string): string | undefined {
 /** Takes added blocks off both ends. One between the user's words is something that they quote. */
 export function withoutAdded(text: string): string {
   let rest = text.trim();
+  if (rest.startsWith("Caveat:")) rest = rest.replace(CAVEAT, "");
   for (let tag; (tag = ADDED_OPENING.exec(rest)?.[1]) && rest.includes(`</${tag}>`);) {
     rest = rest.slice(rest.indexOf(`</${tag}>`) + tag.length + 3).trimStart();
   }
@@ -75,18 +83,22 @@ function classifyText(text: string, typed: boolean): UserText {
   if (text.startsWith(`${PLAN_OPENING}\n`)) {
     return { kind: "prompt", text: text.replace(PLAN_ADVICE, ""), gist: headingOf(text), isPlan: true };
   }
-  const prompt = (slashCommand(text, typed) ?? withoutWrappers(text)).trim();
+  const command = slashCommand(text, typed);
+  if (command) return command;
+  const prompt = withoutWrappers(text).trim();
   return prompt ? { kind: "prompt", text: prompt } : { kind: "other" };
 }
 
-/** A slash command as it was typed, or nothing for a built-in one without a task. Undefined for any other text. */
-function slashCommand(text: string, typed: boolean): string | undefined {
+/** Undefined for a text that is no slash command. */
+function slashCommand(text: string, typed: boolean): UserText | undefined {
   const name = /^<command-(?:message|name)>/.test(text) && tagText(text, "command-name")?.replace(/^\/?/, "/");
   if (!name) return undefined;
   const args = tagText(text, "command-args") ?? "";
   // A skill's record begins with the message.
   const isBuiltIn = !typed && text.startsWith("<command-name>");
-  return isBuiltIn && (!TAKES_TASK.test(name) || SUBCOMMAND.test(args.trim())) ? "" : `${name} ${args}`;
+  const command = `${name} ${args}`.trim();
+  if (isBuiltIn && (TAKES_SETTING.test(name) || SUBCOMMAND.test(args.trim()))) return { kind: "other", builtIn: "" };
+  return isBuiltIn && !TAKES_TASK.test(name) ? { kind: "other", builtIn: command } : { kind: "prompt", text: command };
 }
 
 /** Older releases wrap a note for the memory, typed after `#`, and a task for the background, typed after `&`. */

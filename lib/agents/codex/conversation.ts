@@ -1,6 +1,7 @@
 import { asArray, asInteger, asObject, asText, type JsonObject } from "../../core/json.ts";
 import { fingerprint } from "../../core/text.ts";
 import type { Message } from "../events.ts";
+import { type Agenda, agendaBefore, type FactsWithHistory, noteAgenda } from "../shared/agenda.ts";
 import type { Reading } from "../source.ts";
 import { answersText, questionsText, reviewText, secretQuestions } from "./dialogs.ts";
 import type { Place } from "./place.ts";
@@ -23,9 +24,6 @@ interface State {
   /** The fingerprint of the current goal. */
   goal?: number;
   planTime?: number;
-  /** The positions of the approval and the to-do list in the facts. */
-  approvedAt?: number;
-  todosAt?: number;
 }
 
 /** How many turns back a rollback is followed. */
@@ -64,13 +62,12 @@ export class Conversation {
     this.#emit("prompt", said, key, at, { gist, form });
     if (comments) this.#emit("prompt", comments, said ? `${key} comments` : key, at, { form: "correction" });
     if (form === "plan") state.planTime ??= place.time;
-    if (approvesPlan && state.planTime) {
-      [this.reading.facts.approvedPlan, state.approvedAt] = [state.planTime, position];
-    }
+    if (approvesPlan && state.planTime) this.#changeAgenda({ approvedPlan: state.planTime }, position);
   }
 
   /** `asks` is true of a question that the agent does not wait for. Its answer comes as a message. */
   reply(message: string, place: Place, asks: boolean = false): void {
+    this.#reviewRequest(place);
     const text = message.trim();
     const key = this.#numberedKey(text, place);
     if (key && key !== this.#state.reviewKey) {
@@ -104,8 +101,13 @@ export class Conversation {
     if (tool === "create_goal") this.#state.goal = fingerprint(asText(objective)?.trim() ?? "");
     if (tool !== "update_plan" || !Array.isArray(plan)) return;
     const open = asArray(plan).map(asObject).filter(({ status }) => status !== "completed");
-    this.reading.facts.todos = open.flatMap(({ step }) => asText(step) ?? []);
-    this.#state.todosAt = position;
+    const todos = open.flatMap(({ step }) => asText(step) ?? []);
+    this.#changeAgenda({ todos }, this.#state.turnStarts.at(-1) ?? position);
+  }
+
+  #changeAgenda(change: Agenda, turn: number): void {
+    const facts: FactsWithHistory = Object.assign(this.reading.facts, change);
+    noteAgenda(facts.agendas ??= [], turn, { todos: facts.todos, approvedPlan: facts.approvedPlan });
   }
 
   /** Codex records the whole goal again whenever its status or its cost changes. */
@@ -124,12 +126,19 @@ export class Conversation {
   /** Older releases have no message for a review's request or result, only this record. */
   reviewEnded(result: unknown, place: Place): void {
     const state = this.#state;
-    if (state.review) this.#emit("prompt", state.review, this.#extraKey(state.review, place), place);
+    this.#reviewRequest(place);
     state.review = undefined;
     const text = reviewText(asObject(result));
     if (!text) return;
     state.reviewKey = this.#key(state.messages + 1, text, place);
     this.#emit("reply", text, state.reviewKey, place);
+  }
+
+  /** Emits what the user asked of a review, unless a message has told it. */
+  #reviewRequest(place: Place): void {
+    const { review } = this.#state;
+    if (review) this.#emit("prompt", review, this.#extraKey(review, place), place);
+    this.#state.review &&= "";
   }
 
   /** Up to the releases that continue in a new file, going back to an earlier prompt is recorded in place. */
@@ -138,8 +147,10 @@ export class Conversation {
     const [from] = turns > 0 ? state.turnStarts.splice(-turns) : [];
     if (from === undefined) return;
     this.reading.emit({ kind: "undo", from });
-    if ((state.todosAt ?? -1) >= from) this.reading.facts.todos = undefined;
-    if ((state.approvedAt ?? -1) >= from) this.reading.facts.approvedPlan = undefined;
+    const facts: FactsWithHistory = this.reading.facts;
+    facts.agendas &&= facts.agendas.filter(([turn]) => turn < from);
+    const { todos, approvedPlan } = agendaBefore(facts.agendas ?? [], from) ?? {};
+    Object.assign(facts, { todos, approvedPlan });
     // What follows before the next prompt belongs to no undone turn.
     state.turns++;
   }

@@ -5,6 +5,7 @@ export const ROLLOUT_FOLDERS: string[] = ["sessions", "archived_sessions"];
 
 const UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
 const ROLLOUT_NAME = /(?:^|\/)rollout-(?:\d{4}-\d\d-\d\d(?:T\d\d-\d\d-\d\d)?-)?([^/]+)\.(?:json|jsonl|jsonl\.zst)$/;
+const SET_ASIDE = /(?<=\.jsonl)(?:~|\.(?:superseded|orphaned|conflict|backup|bak|old|orig)[\w-]*)$/;
 const IDS = new RegExp(`^(${UUID}|[^_. ]+)(?:_(${UUID}))?(.*)`, "s");
 
 export interface RolloutName {
@@ -16,10 +17,11 @@ export interface RolloutName {
 }
 
 export function parseRolloutName(path: string): RolloutName | undefined {
-  const ids = IDS.exec(ROLLOUT_NAME.exec(path)?.[1] ?? "");
+  const original = path.replace(SET_ASIDE, "");
+  const ids = IDS.exec(ROLLOUT_NAME.exec(original)?.[1] ?? "");
   // Only the first releases wrote documents. Any other lies beside a rollout, and is no transcript.
   if (!ids || (path.endsWith(".json") && /rollout-[\d-]{10}T[^/]*$/.test(path))) return undefined;
-  return { thread: ids[1], segment: ids[2], isStray: ids[3] !== "" };
+  return { thread: ids[1], segment: ids[2], isStray: ids[3] !== "" || original !== path };
 }
 
 /** Rollouts lie in folders by year, month and day, or flat if they are archived or from the first releases. */

@@ -20,7 +20,7 @@ const ADDED_TAGS = [
 const ADDED_FIRST = new RegExp(String.raw`^(?:<(${ADDED_TAGS})(?: [^>\n]*)?>[^]*?</\1>\s*)+`);
 /** Zed attaches a file's content, and the apps mark and describe each picture. */
 const ATTACHMENT =
-  /^<context ref="[^"\n]*">\n[^]*?\n<\/context>|<image name=[^>\n]*>|^<\/?image>$|^The next image (?:shows|is untrusted) .*Comment \d.*$/gm;
+  /^<context ref="[^"\n]*">\n[^]*?\n<\/context>|<image name=[^>\n]*>(?:\s*<\/image>)?|<image>\s*<\/image>|^<\/?image>$|^The next image (?:shows|is untrusted) .*Comment \d.*$/gm;
 const CONTEXT_START = /^(?:##? .*:\r?\n|<[a-z]+[-_][^>\n]*>|The attached pasted text file)/;
 const REQUEST = /^## My request(?: for Codex)?:/m;
 const PLAN_START = /^(?:PLEASE IMPLEMENT THIS PLAN:|A previous agent produced the plan below.*)\s*/;

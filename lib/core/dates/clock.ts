@@ -35,6 +35,7 @@ const ZONES: Record<string, number> = {
 };
 const TIME =
   /(?<![\d:])(\d\d?)(?:(?::|\.(?=\d\d ?[ap]m))(\d\d)(?::(\d\d(?:\.\d+)?))?(?: ?([ap])m)?| ?([ap])m)(?![\d:])/;
+const BARE_HOUR = /\bat (\d\d?)(?: o['’]?clock)?(?= |$)(?! [ap]m)|\b(\d\d?) o['’]?clock\b/;
 
 /** Takes the time of day and its zone out of a lower-case date, and gives what is left. */
 export function splitClock(whole: string): { clock?: Clock; rest: string } {
@@ -46,7 +47,7 @@ export function splitClock(whole: string): { clock?: Clock; rest: string } {
   const text = whole.replace(/\b(noon|midday)\b/, "12:00").replace(/\bmidnight\b/, "0:00").replace(
     /\b([ap])\.m\.?/,
     "$1m",
-  );
+  ).replace(BARE_HOUR, (_, afterAt, beforeClock) => `${afterAt ?? beforeClock}:00`);
   const time = TIME.exec(text);
   if (!time) return { rest: text };
   const [hour, minute, second] = time.slice(1, 4).map((digits) => Number(digits ?? 0));

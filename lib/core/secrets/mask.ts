@@ -1,4 +1,5 @@
 import { clip } from "../text.ts";
+import { keyEnds } from "./key_ends.ts";
 import { namedSecrets } from "./named_values.ts";
 import { type SecretPattern, secretPatterns } from "./patterns.ts";
 import { randomSecrets } from "./random_values.ts";
@@ -34,7 +35,7 @@ function patternSecrets(text: string): Span[] {
 
 /** Where the credentials in a text are, in order and without overlap. */
 export function findSecrets(text: string): Span[] {
-  const found = patternSecrets(text).concat(namedSecrets(text), randomSecrets(text));
+  const found = patternSecrets(text).concat(namedSecrets(text), randomSecrets(text), keyEnds(text));
   if (found.length < 2) return found;
   const spans: Span[] = [];
   for (const { start, end } of found.sort((a, b) => a.start - b.start)) {

@@ -137,6 +137,24 @@ export function secretPatterns(): SecretPattern[] {
       accepts: (value) => !/(?:ed|ly|ing|ive|ble|[ea]nt|ous|[ao]ry|al|ion|less|ic|ate|text|where|ward)$/i.test(value),
       example: "the password is correcthorsestaple",
     },
+    {
+      name: "line of .pgpass",
+      cue: String.raw`:\d{4,5}:[a-z_*]|:\*:`,
+      source:
+        /([\w*]:(?:\d{4,5}|\*)(?::(?:[A-Za-z_][\w.@-]{0,62}|\*)){2}:)(?:\\.|[^\s:\\]){1,200}?(?=["']?(?:\s|$))/.source,
+      // The last field of an IPv6 address is no password.
+      accepts: (value) => !isReference(value) && !/^[0-9a-f]{1,4}(?:\/\d+)?$/.test(value),
+      example: `db:5432:shop:app:${filler(9)}`,
+    },
+    after(
+      "entry of .netrc",
+      String.raw`password\s`,
+      String
+        .raw`\b(?:(?:machine\s{1,9}\S{1,200}|default)\s{1,20}login\s{1,9}\S{1,200}|machine [\w-]{1,63}\.\S{1,200})` +
+        String.raw`\s{1,20}(?:account \S{1,200}\s{1,20})?password[ \t]{1,9}`,
+      "",
+      `machine example.com\n  login app\n  password ${filler(9)}`,
+    ),
     after(
       "SQL password",
       "password '|identified ",

@@ -16,7 +16,9 @@ export interface SessionQuery extends Filter {
   limit?: number;
 }
 
-/** Fewer characters would name a session by chance, as the word `e2e` would. */
+type Attempt = [condition: string, ...values: string[]];
+
+/** Fewer characters may start an id by chance, so an old bookmark name comes before them. */
 const LEAST_PREFIX_LENGTH = 4;
 const IS_SCRIPTED = "s.headless AND NOT s.starred";
 const LAST_CHARACTER = "\u{10ffff}";
@@ -66,12 +68,13 @@ export function sessionsWithIds(index: Index, ids: string[]): Session[] {
 /** The sessions that a word could mean: by key, id or hash, else by a part of the id, else by an old bookmark name. */
 export function sessionsNamed(index: Index, word: string, removed: boolean): Session[] {
   const prefix = [word, word + LAST_CHARACTER];
-  const attempts: [string, ...string[]][] = [["s.key = ? OR s.id = ?", word, word], ["s.hash = ?", word]];
-  if (word.length >= LEAST_PREFIX_LENGTH) {
-    const byPart = "s.id BETWEEN ? AND ? OR s.stem BETWEEN ? AND ? OR (s.stem = ? AND substr(s.id, -length(?)) = ?)";
-    attempts.push([byPart, ...prefix, ...prefix, word.slice(-HASH_LENGTH), word, word]);
-  }
-  attempts.push(["EXISTS (SELECT 1 FROM json_each(s.session, '$.bookmarks') WHERE value = ?)", word]);
+  const attempts: Attempt[] = [["s.key = ? OR s.id = ?", word, word], ["s.hash = ?", word]];
+  const byPart: Attempt = [
+    "s.id BETWEEN ? AND ? OR s.stem BETWEEN ? AND ? OR (s.stem = ? AND substr(s.id, -length(?)) = ?)",
+    ...[...prefix, ...prefix, word.slice(-HASH_LENGTH), word, word],
+  ];
+  const byBookmark: Attempt = ["EXISTS (SELECT 1 FROM json_each(s.session, '$.bookmarks') WHERE value = ?)", word];
+  attempts.push(...word.length >= LEAST_PREFIX_LENGTH ? [byPart, byBookmark] : [byBookmark, byPart]);
   for (const attempt of word ? attempts : []) {
     const found = sessionsWhere(index, whereSession(new Where().and(...attempt), { removed }));
     if (found.length > 0) return found;
@@ -93,6 +96,31 @@ export function worktreesInUse(index: Index, names: string[]): string[] {
   return index.column(
     `SELECT DISTINCT worktree FROM sessions WHERE repository IN ${LIST} AND worktree IS NOT NULL`,
     JSON.stringify(names),
+  );
+}
+
+/** Each directory and branch of the sessions whose repository nothing has recorded. */
+export function placesWithoutRepository(index: Index): { dir: string; branch: string | null }[] {
+  return index.all("SELECT DISTINCT dir, branch FROM sessions WHERE repository IS NULL AND dir LIKE '/%'");
+}
+
+/** The latest commits that sessions in exactly these directories made. */
+export function commitsMadeIn(index: Index, dirs: string[], limit: number): { dir: string; commit: string }[] {
+  if (dirs.length === 0) return [];
+  return index.all<{ dir: string; commits: string }>(
+    `SELECT s.dir, e.commits FROM sessions s CROSS JOIN files f ON f.session = s.key ${eventsOfFile("commands")}
+     WHERE s.dir IN ${LIST} AND s.repository IS NULL AND e.commits IS NOT NULL AND NOT e.duplicate
+     ORDER BY e.time DESC LIMIT ?`,
+    JSON.stringify(dirs),
+    limit,
+  ).map(({ dir, commits }) => ({ dir, commit: commits.split(" ").at(-1)! }));
+}
+
+/** The sessions that a hook saw in one of these worktrees, each with the identity of the repository that was there. */
+export function identifiedIn(index: Index, worktrees: string[]): { key: string; identity: string }[] {
+  return index.all(
+    `SELECT key, repository identity FROM sessions WHERE repository GLOB '[0-9]*@[0-9]*' AND worktree IN ${LIST}`,
+    JSON.stringify(worktrees),
   );
 }
 

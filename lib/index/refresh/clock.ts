@@ -13,6 +13,8 @@ export type FileTimes = Pick<Deno.FileInfo, "ctime" | "mtime">;
 
 /** Clocks of machines that share a disk differ, and a file may grow while it is read. */
 const SLACK = 10 * MINUTE;
+/** The start of 2010. A clock that has lost its time starts again in 1970, 1980 or 2001. */
+const FIRST_POSSIBLE = 1_262_304_000_000;
 
 /** Mends the times in a file that was written under a wrong clock. */
 export class Clock {
@@ -29,6 +31,7 @@ export class Clock {
 
   /** The time itself if it is possible, else that of the event before. */
   possible(time: number): number {
+    if (time > 0 && time < FIRST_POSSIBLE) return this.times.updated;
     return time > this.#lastPossible ? this.times.updated || this.modified : time;
   }
 

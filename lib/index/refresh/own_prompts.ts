@@ -17,6 +17,14 @@ interface Prompt {
 const PROMPTS_TRIED = 8;
 /** A slash command without a task, or pictures without words. */
 const SAYS_NOTHING = /^(?:\/[\w:.-]+|(?:\[Image[^\]]*\]\s*)+)$/;
+/** A greeting, a nudge, or what a client sends to wake the model. */
+const ONLY_OPENS = new RegExp(
+  "^(?:warm ?up|(?:please )?(?:continue|resume|proceed|go on|go ahead|keep going|carry on)" +
+    "(?: from where (?:you|we) left off)?(?:,? please)?|(?:hi|hello|hey)(?: there| claude| codex)?|good morning|" +
+    String
+      .raw`ok(?:ay)?|yes|go|ping|test|hallo|hola|weiter|你好|继续|안녕(?:하세요)?|계속|こんにちは|続けて)[\s.!?。！]*$`,
+  "i",
+);
 
 /** The prompts of these files that are not copies. Undone ones count only if there are no others. */
 export function ownPrompts(index: Index, files: { id: number }[], withUndone: boolean = false): OwnPrompts {
@@ -32,8 +40,10 @@ export function ownPrompts(index: Index, files: { id: number }[], withUndone: bo
         limit,
       )
     ).filter(({ length }) => length > 0).sort((a, b) => a[0].time - b[0].time).flat();
-  const isTelling = ({ text, form }: Prompt): boolean => form !== "answer" && !SAYS_NOTHING.test(text);
+  const isTelling = ({ text, form }: Prompt): boolean =>
+    form !== "answer" && !SAYS_NOTHING.test(text) && !ONLY_OPENS.test(text);
   const [first] = earliest(1);
   const opening = isTelling(first) ? first : earliest(PROMPTS_TRIED).find(isTelling) ?? first;
-  return { count, started: first.time, opening: opening.text };
+  const started = first.time || earliest(PROMPTS_TRIED).find(({ time }) => time)?.time;
+  return { count, started, opening: opening.text };
 }
