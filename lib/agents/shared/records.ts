@@ -31,12 +31,17 @@ export async function readRecords(reading: Reading, handler: RecordHandler): Pro
     if (torn) reading.skipped++;
     for (const found of records) handler.record(found);
   });
-  if (reading.content) {
-    for await (const chunk of reading.content) splitter.push(chunk);
-  } else for (const chunk of fileChunks(reading.entry.path, reading.offset)) splitter.push(chunk);
+  let rest: Uint8Array;
+  try {
+    if (reading.content) {
+      for await (const chunk of reading.content) splitter.push(chunk);
+    } else for (const chunk of fileChunks(reading.entry.path, reading.offset)) splitter.push(chunk);
+  } finally {
+    // A search throws to stop at its first match, and the next file needs the splitter's memory.
+    rest = splitter.finish();
+  }
 
   // A last line without a newline counts once it is whole.
-  const rest = splitter.finish();
   const last = rest.length > 0 ? parseObject(toText(rest)) : undefined;
   if (last) handler.record(last);
   else if (handler.routine && rest.length > 1000 && rest[0] !== "{".charCodeAt(0)) reading.substance = HAS_CONTENT;
