@@ -10,10 +10,11 @@ export function questionText(question: unknown, choices?: unknown): string {
   return [asText(question) ?? [], ...items.map((item) => `- ${item}`)].flat().join("\n");
 }
 
-/** The questions of one dialog. Each has a `question` or a `prompt`, and perhaps `options`. */
+/** The questions of one dialog. Each has a `question`, a `prompt` or a `title`, and perhaps `options`. */
 export function dialogText(questions: unknown): string {
   return asArray(questions).map(asObject)
-    .map(({ question, prompt, options }) => questionText(question ?? prompt, options)).join("\n\n").trim();
+    .map(({ question, prompt, title, options }) => questionText(question ?? prompt ?? title, options)).join("\n\n")
+    .trim();
 }
 
 /** The items of a to-do list that are still to be done. Each has a `status`, and a `description` or a `content`. */

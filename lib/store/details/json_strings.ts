@@ -10,7 +10,7 @@ const [BYTES_BEFORE, BYTES_AFTER, HEAD_BYTES] = [30, 160, 300];
 
 /**
  * Gives a test of places in `json`, which must be asked in order. It is false in the name of a field, outside strings,
- * and in a string that is dismissed. The JSON may be cut off at both ends, unless it `startsLine`.
+ * and in a string that is dismissed. The JSON may be cut off at its end, and at its start unless `startsLine`.
  */
 export function textTest(json: Uint8Array, startsLine: boolean, dismisses?: Dismisses): (at: number) => boolean {
   let [knownUntil, isText] = [-1, true];
