@@ -122,3 +122,21 @@ test("a turn that was undone is marked, or left out", async (box) => {
   }
   assertMatch(await call("read", { session: session.hash, at: 3 }), /UNDONE.*\n\| use heron instead\n\[step 6/);
 });
+
+test("no tool shows a secret or a filtered command", async (box) => {
+  const key = "API_KEY=Zq7Lm2Xv9Rt4Kw8Np3Hs6Bd1";
+  const failure = { exit: 1, output: `Error: deploy refused ${key}` };
+  const { hash } = claudeSession(box).prompt(`deploy ${key}`).bash("deploy", failure).bash(
+    "deploy vault-unseal",
+    failure,
+  );
+  box.write(".config/xmarks/config.jsonc", '{"history.filter": "vault-unseal"}');
+  const call = toolsOf(box, "claude");
+  const answers = [
+    await call("search", { query: "deploy" }),
+    await call("read", { session: hash, output: true }),
+    await call("commands", { query: "deploy" }),
+    await call("commands", { error: "deploy refused" }),
+  ];
+  for (const answer of answers) assertEquals([/Zq7|vault/.test(answer), answer.includes("[redacted]")], [false, true]);
+});
