@@ -19,7 +19,7 @@ export async function saidIn({ manifest: { tool, id }, parts }: Version, home: s
     const reading = newReading({ path, kind: "file", session: id }, home, (event) => {
       if (event.kind !== "prompt" && event.kind !== "reply" && event.kind !== "command") return;
       const key = event.key.replace(path, portableName(part.path, id)).replaceAll(id, "");
-      found.push({ time: event.time, key: `${event.kind} ${key}` });
+      found.push({ time: event.time, key: `${event.kind} ${event.time} ${key}` });
     });
     reading.content = ReadableStream.from(part.content());
     await requireAgent(tool).read(reading);

@@ -24,6 +24,7 @@ import { command as starredCommand } from "./commands/starred.ts";
 import { command as statsCommand } from "./commands/stats.ts";
 import { command as statusCommand } from "./commands/status.ts";
 import { command as summarizeCommand } from "./commands/summarize.ts";
+import { command as syncCommand } from "./commands/sync.ts";
 import { command as tailCommand } from "./commands/tail.ts";
 import { command as uninstallCommand } from "./commands/uninstall.ts";
 
@@ -50,6 +51,7 @@ export const COMMANDS: CommandEntry[] = [
   entry("flush", "put a session's commands into your shell history", flushCommand),
   entry("tail", "print a session's audit records", tailCommand),
   entry("summarize", "have the model summarize sessions", summarizeCommand),
+  entry("sync", "share everything with your other machines", syncCommand),
   entry("export", "write sessions to a bundle", exportCommand),
   entry("import", "read sessions from a bundle", importCommand),
   entry("prune", "remove old kept copies", pruneCommand),

@@ -1,5 +1,6 @@
 // One machine's part in a sync. The machine that began it drives both sides, its own directly and the other through
 // `RemoteSide`. What a side is given may come from the other machine, so each method checks it.
+import { completeSession } from "../archive/restore.ts";
 import { splitOffEarlierCopies } from "../archive/set_aside.ts";
 import { asArray, asObject } from "../core/json.ts";
 import { withLock } from "../core/lock.ts";
@@ -104,6 +105,10 @@ export class LocalSide implements Side, Disposable {
     };
     this.#ledger = new Ledger(this.#terms.isDry);
     if (this.#terms.isDry) return;
+    // Without hooks, nothing else completes a session that was open during the last sync.
+    for (const [key, { isChanging }] of Object.entries(this.#ledger.sessions)) {
+      if (isChanging) await completeSession(this.data, nameOfKey(key));
+    }
     await splitOffEarlierCopies(this.data);
     await deliverWaitingLogs(this.data);
   }

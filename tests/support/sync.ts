@@ -1,6 +1,6 @@
 import { quotePosix } from "../../lib/core/quote.ts";
 import { fakeAgents, filesIn, otherMachine } from "./archive.ts";
-import type { Sandbox } from "./sandbox.ts";
+import { parseLines, type Sandbox } from "./sandbox.ts";
 import { ClaudeSession, CodexSession } from "./sessions.ts";
 
 /** The command that runs its arguments in a home, as `docker exec` would. */
@@ -43,9 +43,16 @@ export async function resumed(box: Sandbox, id: string, time = Date.now()) {
 
 /** What must be the same on machines that are in sync. */
 export async function listed(box: Sandbox) {
-  return (await box.json(["xl", "-a"])).map(({ session_id, starred, note, earlier_notes, tags, prompts, title }) => (
+  return parseLines((await box.run(["xl", "-a", "--json"])).stdout).map((
+    { session_id, starred, note, earlier_notes = [], tags, prompts, title },
+  ) => (
     { session_id, starred, note, earlier_notes, tags, prompts, title }
   )).sort((a, b) => a.session_id.localeCompare(b.session_id));
+}
+
+/** The ids of the sessions with a prompt that has the text. */
+export async function foundIn(box: Sandbox, text: string): Promise<string[]> {
+  return parseLines((await box.run(["xf", "--json", text])).stdout).map((row) => row.session_id);
 }
 
 /** Whether the text is anywhere in a home, also inside a kept copy. */

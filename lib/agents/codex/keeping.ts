@@ -36,7 +36,7 @@ export const keeping: Keeping = {
     const fitting = spare(mended) >= 0 ? mended : mended.replaceAll(MASK, "*");
     return fitting + " ".repeat(Math.max(0, spare(fitting)));
   },
-  /** The copy begins a moment later than the original, which thus stays the owner of the turns that they share. */
+  /** The copy begins a moment later than the original, which thus stays the owner of the commands and tokens that they share. */
   renamed(line, from, to) {
     const renamed = line.replaceAll(`"${from}"`, `"${to}"`);
     return line.includes('"type":"session_meta"')

@@ -20,6 +20,7 @@ import {
 import { hasHooks } from "../../setup/planners.ts";
 import { historyProblems } from "../../shell_history/checks.ts";
 import type { Store } from "../../store/store.ts";
+import { syncProblems } from "../../sync/hosts.ts";
 import type { Command } from "../command.ts";
 import { cleanLine } from "../view/clean.ts";
 import { formatSize } from "../view/size.ts";
@@ -65,6 +66,7 @@ export const command: Command = {
       ...await historyProblems(store),
       ...hasRelayHooks() ? [RELAY_HOOKS] : [],
       ...await archiveProblems(),
+      ...syncProblems(),
     ];
     store.takeWarnings();
 
