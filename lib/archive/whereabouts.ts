@@ -32,10 +32,10 @@ export function whereabouts(session: Session): JsonObject {
   return { homeDir: homeDir(), moved: session.moved, ...repositoryOf(session) };
 }
 
-/** The first repository around these directories that has the remote. */
+/** The first repository around these directories that has the remote, or that identity. */
 export function cloneAmong(dirs: string[], remote: string | undefined): Repository | undefined {
   if (!remote) return undefined;
-  return repositoriesAround(dirs.filter(statOf)).find((repository) => remoteOf(repository) === remote);
+  return repositoriesAround(dirs.filter(statOf)).find((repository) => namesOfRepository(repository).includes(remote));
 }
 
 /** The place that the session's directory has in a clone of its repository around one of `dirs`. */

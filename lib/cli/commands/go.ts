@@ -127,7 +127,9 @@ async function takeOver(store: Store, agent: Agent, session: Session, flags: str
   if (!brief) throw new UserError(`the transcript of ${session.hash} is gone, so there is nothing to continue from`);
   const launch = agent.start(cleanBlock(brief), flags);
   // Within one agent, the text stays with the account that it came from.
-  return agent.name === session.tool ? { ...launch, env: agent.resume(session, []).env } : launch;
+  return agent.name === session.tool
+    ? { ...launch, env: agent.resume({ ...session, transcript: undefined }, []).env }
+    : launch;
 }
 
 async function handOver(args: Args, handover: Handover): Promise<number> {

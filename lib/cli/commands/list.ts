@@ -87,7 +87,7 @@ async function showOpen(args: Args, store: Store): Promise<void> {
   const { text } = await listOpen(args, store);
   if (args.has("json")) print(text);
   else if (text) await page(text);
-  else tell(`xl: no ${args.allWords.length > 0 ? "matching " : ""}session is open`);
+  else tell(`xl: no ${(await store.open.list()).length > 0 ? "matching " : ""}session is open`);
 }
 
 /** What may be lost unless the user acts. */

@@ -5,7 +5,8 @@ import type { Filter } from "../../../store/types.ts";
 import type { Args } from "../../args.ts";
 import { filterOf, TRACE_FLAGS } from "../../filters.ts";
 import { pickSession } from "../../picker/pick.ts";
-import { looksLikeHash, onlySession, resolveSession } from "../../resolve.ts";
+import { onlySession, resolveSession } from "../../resolve.ts";
+import { namesSession } from "../../session_words.ts";
 import { tracedSessions } from "../../traces.ts";
 import { passingFilter } from "../list/open.ts";
 
@@ -15,10 +16,11 @@ export async function chosenSession(store: Store, args: Args): Promise<Session |
   if (args.has("waiting")) return await longestWaiting(store, args);
   if (word !== undefined && more.length === 0) {
     if (word === "-") return await latestClosed(store, args);
-    const named = await store.sessionsNamed(word);
+    const isName = await namesSession(store, word);
+    const named = isName ? await store.sessionsNamed(word) : [];
     if (named.length > 0) return onlySession(named, word);
     const unwritten = (await store.open.list()).find(({ hash, id }) => hash === word || id === word);
-    if (unwritten || looksLikeHash(word)) return unwritten ?? await resolveSession(store, word);
+    if (unwritten || isName) return unwritten ?? await resolveSession(store, word);
   }
   const key = await pickSession(store, args);
   return key === undefined ? undefined : await resolveSession(store, key);

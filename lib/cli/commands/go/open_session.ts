@@ -17,7 +17,8 @@ export function visit(store: Store, session: Session, wantsChange: boolean): Han
   const terminal = pane ? `in tmux pane ${pane.name}` : pid && processes.terminalOf(pid)?.replace(/^/, "on ");
   const place = [terminal, pid && `in process ${pid}`].filter(Boolean).join(", ") || "in another terminal";
   const state = stateSentence(store, session);
-  const whereItIs = `xg: ${session.hash} is open ${place}${state ? `; it is ${state}` : ""}`;
+  const verb = / (?:for|since) /.test(state?.split("(")[0] ?? "") ? "has been" : "is";
+  const whereItIs = `xg: ${session.hash} is open ${place}${state ? `; it ${verb} ${state}` : ""}`;
 
   const isHere = pane && isOwnPane(pane);
   if (!pane || isHere || wantsChange) {
