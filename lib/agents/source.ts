@@ -34,6 +34,11 @@ export interface Reading {
    * leaving out the output of a command that succeeded, unless `mayHoldErrors` is true of it.
    */
   wantsDetails?: boolean;
+  /**
+   * Whether an output may be given that could be from any of these commands. An unknown one is empty. Without this, no
+   * such output is given.
+   */
+  allowsOutputOf?: (commands: string[]) => boolean;
   /** Narrows `wantsDetails`, for readers that can save time by it. */
   sought?: Sought;
   facts: Facts;

@@ -11,6 +11,7 @@ import type {
   Undo,
 } from "../../agents/events.ts";
 import { withErrorsOnly } from "../../agents/shared/printed_errors.ts";
+import { maskPrinted } from "../../core/secrets/printed.ts";
 import { sessionKey, type SessionName } from "../../core/session.ts";
 import { fingerprint, fold, isAscii } from "../../core/text.ts";
 import { type SqlValue, storable } from "../db/database.ts";
@@ -141,7 +142,7 @@ export class EventRows {
         run.commits ?? null,
         run.cwd ?? null,
         run.notPosix ? 1 : 0,
-        run.errors ? storable(run.errors) : null,
+        run.errors ? storable(maskPrinted(run.command, run.errors)) : null,
       ]);
     }
     for (const placed of this.#calls.values()) {
