@@ -2,8 +2,9 @@ import { asArray, asInteger, asObject, asText, type JsonObject } from "../../cor
 import { fingerprint } from "../../core/text.ts";
 import type { Message } from "../events.ts";
 import { type Agenda, agendaBefore, type FactsWithHistory, noteAgenda } from "../shared/agenda.ts";
+import { dialogText } from "../shared/tool_texts.ts";
 import type { Reading } from "../source.ts";
-import { answersText, questionsText, reviewText, secretQuestions } from "./dialogs.ts";
+import { answersText, reviewText, secretQuestions } from "./dialogs.ts";
 import type { Place } from "./place.ts";
 import type { Thread } from "./thread.ts";
 import { typedIn } from "./typed_text.ts";
@@ -83,7 +84,7 @@ export class Conversation {
 
   asked(call: string, args: JsonObject, place: Place): void {
     this.#state.asked = { call, secret: secretQuestions(args) };
-    this.#emit("reply", questionsText(args), this.thread.keyOf(call), place, { form: "question" });
+    this.#emit("reply", dialogText(args.questions), this.thread.keyOf(call), place, { form: "question" });
   }
 
   awaits(call: string): boolean {

@@ -1,17 +1,6 @@
 // The text of what Codex shows in a dialog or a panel, and records as data.
 import { asArray, asObject, asText, type JsonObject, parseObject } from "../../core/json.ts";
 
-/** The questions of a `request_user_input` call, each with its choices. */
-export function questionsText({ questions }: JsonObject): string {
-  return asArray(questions).map(asObject).map(({ question, title, options }) => {
-    const choices = asArray(options).map((option) => {
-      const { label = option, description } = asObject(option);
-      return `- ${[label, description].filter(asText).join(": ")}`;
-    });
-    return [asText(question ?? title) ?? "", ...choices].join("\n");
-  }).join("\n\n").trim();
-}
-
 /** The ids of the questions whose answer is typed unseen, as a password is. */
 export function secretQuestions({ questions }: JsonObject): string[] {
   return asArray(questions).map(asObject).filter((asked) => asked.isSecret ?? asked.is_secret).map(({ id }) => `${id}`);

@@ -20,6 +20,8 @@ type Attempt = [condition: string, ...values: string[]];
 
 /** Fewer characters may start an id by chance, so an old bookmark name comes before them. */
 const LEAST_PREFIX_LENGTH = 4;
+/** A worktree has few sessions, and a deleted project may have thousands. */
+const SESSIONS_PER_DIR = 5;
 const IS_SCRIPTED = "s.headless AND NOT s.starred";
 const LAST_CHARACTER = "\u{10ffff}";
 
@@ -104,12 +106,15 @@ export function placesWithoutRepository(index: Index): { dir: string; branch: st
   return index.all("SELECT DISTINCT dir, branch FROM sessions WHERE repository IS NULL AND dir LIKE '/%'");
 }
 
-/** The latest commits that sessions in exactly these directories made. */
+/** The latest commits that the last sessions in exactly these directories made. */
 export function commitsMadeIn(index: Index, dirs: string[], limit: number): { dir: string; commit: string }[] {
   if (dirs.length === 0) return [];
   return index.all<{ dir: string; commits: string }>(
-    `SELECT s.dir, e.commits FROM sessions s CROSS JOIN files f ON f.session = s.key ${eventsOfFile("commands")}
-     WHERE s.dir IN ${LIST} AND s.repository IS NULL AND e.commits IS NOT NULL AND NOT e.duplicate
+    `SELECT s.dir, e.commits FROM (
+       SELECT key, dir, row_number() OVER (PARTITION BY dir ORDER BY updated DESC) nth FROM sessions
+       WHERE dir IN ${LIST} AND repository IS NULL
+     ) s CROSS JOIN files f ON f.session = s.key ${eventsOfFile("commands")}
+     WHERE nth <= ${SESSIONS_PER_DIR} AND e.commits IS NOT NULL AND NOT +e.duplicate
      ORDER BY e.time DESC LIMIT ?`,
     JSON.stringify(dirs),
     limit,
