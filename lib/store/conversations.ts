@@ -81,7 +81,8 @@ export class Conversations {
     const fingerprints = new Set(wanted.map(({ fingerprint }) => fingerprint));
     const wants = (kind: DetailedKind, step: number): boolean =>
       Boolean(kind === "command" ? output : diffs) && fingerprints.has(step);
-    return readDetails(files, { wants, spool, warn: this.access.context.warn });
+    const hides = (output && await this.access.commandFilter()) ?? null;
+    return readDetails(files, { wants, hides, spool, warn: this.access.context.warn });
   }
 
   /** Leaves out the commands that the filter hides, and masks the rest. */

@@ -33,6 +33,7 @@ export class DetailSearch {
       words: pattern.words,
       expressions: pattern.expressions,
       kinds: places.map((place) => KINDS[place]),
+      hidden: places.includes("output") ? (await this.access.commandFilter())?.source : undefined,
       stopsAtFirst: new Int32Array(new SharedArrayBuffer(4)),
     };
     const tasks = await this.#tasksFor(search, places, filter);

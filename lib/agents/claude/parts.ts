@@ -1,5 +1,6 @@
 import type { Reading } from "../source.ts";
 import { Audience } from "./audience.ts";
+import { BuiltIns } from "./built_ins.ts";
 import { Commands } from "./commands.ts";
 import { Context } from "./context.ts";
 import { ModelCalls } from "./model_calls.ts";
@@ -11,6 +12,7 @@ import { ToolCalls } from "./tool_calls.ts";
 export interface Parts {
   context: Context;
   audience: Audience;
+  builtIns: BuiltIns;
   calls: ModelCalls;
   commands: Commands;
   queue: Queue;
@@ -25,6 +27,7 @@ export function partsFor(reading: Reading): Parts {
     context,
     audience,
     commands,
+    builtIns: new BuiltIns(context),
     calls: new ModelCalls(context),
     queue: new Queue(context),
     rewinds: new Rewinds(context),

@@ -23,8 +23,6 @@ export type Pending =
 
 interface State {
   pending: [call: string, Pending][];
-  /** The turn in which the user last approved a plan. */
-  approvedIn?: number;
 }
 
 export class ToolCalls {
@@ -131,12 +129,6 @@ export class ToolCalls {
 
   approve(time: number): void {
     this.context.reading.facts.approvedPlan = time;
-    this.#state.approvedIn = this.context.state.turn;
-  }
-
-  /** An approval does not outlast its turn being taken back. */
-  undo(from: number): void {
-    if ((this.#state.approvedIn ?? -1) >= from) this.context.reading.facts.approvedPlan = undefined;
   }
 
   /** Words that the user typed into a dialog. */

@@ -87,7 +87,7 @@ function classify(content: unknown, origin: unknown): UserText {
 }
 
 function readUser(parts: Parts, record: JsonObject): void {
-  const { context, queue, rewinds, tools } = parts;
+  const { context, builtIns, rewinds, tools } = parts;
   const { content } = asObject(record.message);
   const blocks = asArray(content).map(asObject);
   if (blocks.some((block) => block.type === "tool_result")) {
@@ -105,17 +105,19 @@ function readUser(parts: Parts, record: JsonObject): void {
   }
   if (context.isSubagent(record)) return readSaid(parts, record, said);
 
+  builtIns.follow(record, said);
   if (said.kind === "other" || said.kind === "output") rewinds.follow(record);
-  else {
-    if (said.kind === "prompt") {
-      queue.delivered(said.text);
-      queue.turnEnded(record);
-    }
-    const undoneFrom = rewinds.startTurn(record);
-    if (undoneFrom !== undefined) tools.undo(undoneFrom);
-  }
+  else startTurn(parts, record, said);
   readSaid(parts, record, said);
   noteLeaf(parts, record);
+}
+
+function startTurn({ queue, rewinds }: Parts, record: JsonObject, said: UserText): void {
+  if (said.kind === "prompt") {
+    queue.delivered(said.text);
+    queue.turnEnded(record);
+  }
+  rewinds.startTurn(record);
 }
 
 function readSaid({ context, audience, commands, queue, tools }: Parts, record: JsonObject, said: UserText): void {
@@ -135,8 +137,15 @@ function readSaid({ context, audience, commands, queue, tools }: Parts, record: 
 }
 
 function readAssistant(parts: Parts, record: JsonObject): void {
-  const { context, calls, queue, rewinds, tools } = parts;
+  const { context, builtIns, calls, queue, rewinds, tools } = parts;
   const message = asObject(record.message);
+  const isAnswer = message.model !== "<synthetic>" || record.isApiErrorMessage === true;
+  const command = isAnswer && !context.isSubagent(record) ? builtIns.answered() : undefined;
+  if (command) {
+    const said = { kind: "prompt", text: command.text } as const;
+    startTurn(parts, command.record, said);
+    readSaid(parts, command.record, said);
+  }
   queue.answered(record);
   rewinds.follow(record);
   calls.fromRecord(record);

@@ -1,5 +1,6 @@
 import { asObject, asText, type JsonObject } from "../../core/json.ts";
 import type { Reading } from "../source.ts";
+import type { CallOutput } from "./call_output.ts";
 import type { CommandTracker } from "./commands.ts";
 import type { EditTracker } from "./edits.ts";
 import { holdsPatch, isOnlyPatch } from "./patches.ts";
@@ -20,6 +21,8 @@ interface Script {
   id: string;
   place: Place;
   steps: Step[];
+  /** Set if it has several steps: the command of each, or nothing where the script does not spell it out. */
+  sharers?: string[];
   /** The call whose output will tell more of the script: its own, then each `wait`. */
   awaited?: string;
   cell?: string;
@@ -35,12 +38,18 @@ interface State {
 }
 
 const MOST_SCRIPTS = 8;
+/** What tells of a commit or of a process's end, without any of a command's own words. */
+const NEWS = /^\[[^\]\n]{1,300} [0-9a-f]{7,40}\] |^write_stdin failed: Unknown process/gim;
 
 /** Finds the commands and patches of code-mode scripts, of which older files have no record but the script itself. */
 export class ScriptTracker {
   readonly #state: State;
 
-  constructor(reading: Reading, private readonly commands: CommandTracker, private readonly edits: EditTracker) {
+  constructor(
+    private readonly reading: Reading,
+    private readonly commands: CommandTracker,
+    private readonly edits: EditTracker,
+  ) {
     this.#state = (reading.state.scripts ??= { scripts: [] }) as State;
   }
 
@@ -50,6 +59,7 @@ export class ScriptTracker {
 
   start(id: string, calls: ScriptCall[], place: Place): void {
     const steps: Step[] = [];
+    const texts: string[] = [];
     let commands = 0;
     for (const { tool, input } of calls) {
       const starts = isShellTool(tool) ? shellCallOf(asObject(input)) : undefined;
@@ -57,11 +67,13 @@ export class ScriptTracker {
       const patch = tool === "apply_patch" ? asText(asObject(input).input ?? input) : undefined;
       if (patch) this.edits.propose(`${id}#`, patch, undefined, place);
       if (starts && holdsPatch(starts.command)) this.edits.propose(`${id}#`, starts.command, starts.workdir, place);
+      if (tool === "write_stdin" || isShellTool(tool)) texts.push(starts?.command ?? "");
       if (tool === "write_stdin") steps.push({ call: this.commands.poll(asObject(input)) ?? "" });
       else if (isShellTool(tool)) steps.push(starts && !isOnlyPatch(starts.command) ? { call, starts } : { call: "" });
     }
     const unfinished = this.#state.scripts.filter(({ awaited, cell }) => awaited || cell).slice(-MOST_SCRIPTS);
-    this.#state.scripts = [...unfinished, { id, place, steps, awaited: id, answered: 0 }];
+    const sharers = texts.length > 1 ? texts : undefined;
+    this.#state.scripts = [...unfinished, { id, place, steps, sharers, awaited: id, answered: 0 }];
   }
 
   wait(call: string, { cell_id }: JsonObject): void {
@@ -80,7 +92,7 @@ export class ScriptTracker {
       if (hasOrdinals) return;
       for (const step of steps) this.#emit(script, step);
       const results = output.pieces.filter(isResult).slice(0, steps.length);
-      results.forEach((result, nth) => this.commands.output(steps[nth].call, result));
+      results.forEach((result, nth) => this.#report(script, steps[nth], result));
       script.answered += results.length;
       return;
     }
@@ -93,7 +105,7 @@ export class ScriptTracker {
     steps.forEach((step, nth) => {
       const result = nth < stoppedAt ? outputs[nth] : { printed: "", fate: nth > stoppedAt ? "refused" : fate };
       if (result?.process || (!this.#state.reportsEnds && result?.fate !== "refused")) this.#emit(script, step);
-      this.commands.output(step.call, result ?? { printed: "" });
+      this.#report(script, step, result ?? { printed: "" });
       if (result && (isResult(result) || result.fate)) step.starts = undefined;
     });
   }
@@ -123,6 +135,17 @@ export class ScriptTracker {
     for (const script of this.#state.scripts.splice(0)) {
       if (script.awaited && !this.#state.reportsEnds) { for (const step of script.steps) this.#emit(script, step); }
     }
+  }
+
+  /**
+   * A script prints what it likes in any order, so a text may come from any of its commands. It is passed on only to a
+   * caller that allows the output of them all. The index, which outlasts a change of the filter, is no such caller.
+   */
+  #report({ sharers }: Script, { call }: Step, output: CallOutput): void {
+    const { wantsDetails, allowsOutputOf } = this.reading;
+    if (!sharers || allowsOutputOf?.(sharers)) return this.commands.output(call, output);
+    const news = wantsDetails ? undefined : output.printed.match(NEWS);
+    this.commands.output(call, { ...output, printed: news?.join("\n") ?? "" });
   }
 
   #find(isMeant: (step: Step) => boolean): [Script, Step] | undefined {

@@ -17,16 +17,16 @@ const ERROR_SIGN = new RegExp(
   "g",
 );
 // deno-lint-ignore no-control-regex
-const COLOUR = /\x1b\[[0-9;?]*[A-Za-z]/g;
+const COLOUR_OR_TITLE = /\x1b\[[0-9;?]*[A-Za-z]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)/g;
 
 /** False if the output has no error line. It may still be escaped as JSON. */
 export function mayHoldErrors(printed: string): boolean {
   return printed.search(ERROR_SIGN) >= 0;
 }
 
-/** The output as a terminal would leave it: without colours, and without the lines that a progress bar overwrote. */
+/** The output as a terminal would leave it: without colours and titles, and without the lines that a progress bar overwrote. */
 export function asDisplayed(printed: string): string {
-  const plain = printed.includes("\x1b") ? printed.replace(COLOUR, "") : printed;
+  const plain = printed.includes("\x1b") ? printed.replace(COLOUR_OR_TITLE, "") : printed;
   if (!plain.includes("\r")) return plain;
   return plain.split("\n").map((line) => line.split("\r").findLast(Boolean) ?? "").join("\n");
 }

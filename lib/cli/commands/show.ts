@@ -8,7 +8,8 @@ import type { Store } from "../../store/store.ts";
 import type { DetailQuery, StepMark } from "../../store/types.ts";
 import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
-import { deletedSessionsNamed, looksLikeHash, resolveSession, sessionsHere } from "../resolve.ts";
+import { resolveSession, sessionsHere } from "../resolve.ts";
+import { namesSession } from "../session_words.ts";
 import { cleanLine } from "../view/clean.ts";
 import { jsonView } from "../view/conversation/json.ts";
 import { markdownView } from "../view/conversation/markdown.ts";
@@ -72,12 +73,6 @@ async function sessionToShow(store: Store, words: string[]): Promise<Session> {
   const best = matches.map(({ session }) => session).find(isReadable) ?? matches[0]?.session;
   if (!best) throw new UserError(`no session matches "${words.join(" ")}"; xl lists them`);
   return best;
-}
-
-/** A mistyped or deleted hash must give an error, not some session that mentions it. */
-async function namesSession(store: Store, word: string): Promise<boolean> {
-  return looksLikeHash(word) || (await store.sessionsNamed(word)).length > 0 ||
-    (await store.sessionsNamed(word, { removed: true })).length > 0 || deletedSessionsNamed(word).length > 0;
 }
 
 function isReadable({ transcript, kept }: Session): boolean {

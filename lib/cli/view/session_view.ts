@@ -2,6 +2,7 @@ import { findAgent } from "../../agents/registry.ts";
 import { accountOf } from "../../agents/shared/homes.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { withTilde } from "../../core/paths.ts";
+import { maskSecrets } from "../../core/secrets/mask.ts";
 import { ownHost, type Session, titleOf } from "../../core/session.ts";
 import { formatLocal } from "../../core/time.ts";
 import type { Slice } from "../../core/usage.ts";
@@ -164,7 +165,7 @@ export function sessionDetails(store: Store, session: Session, usage?: Slice[]):
   const { id, hash, starred, tool, dir, branch, updated, oddDate, note, detail, tags } = session;
   const fields = fieldLines({
     Starred: starred && "yes",
-    Tags: tags?.join(", "),
+    Tags: tags?.map(maskSecrets).join(", "),
     Tool: tool,
     Status: store.open.has(session) ? "in progress (open now)" : session.reason === IN_PROGRESS && "in progress",
     State: stateSentence(store, session),
@@ -216,7 +217,7 @@ export function sessionJson(store: Store, session: Session): JsonObject {
     headless: session.headless === true,
     kept: session.kept === true,
     transcript: session.transcript ?? null,
-    tags: session.tags ?? [],
+    tags: session.tags?.map(maskSecrets) ?? [],
     state: activity?.state ?? null,
     waiting_for: activity?.waitingFor ?? null,
     state_since: formatTime(activity?.since),

@@ -1,4 +1,5 @@
 import type { Label, Outcome, Undo } from "../../agents/events.ts";
+import { maskPrinted } from "../../core/secrets/printed.ts";
 import { sessionKey } from "../../core/session.ts";
 import { type Index, type SqlValue, storable } from "../db/database.ts";
 import { EVENT_TABLES, type EventTable, forEachTable, idRange, UNDONE } from "../db/schema.ts";
@@ -86,8 +87,13 @@ export class EventWriter {
         .map((value) => value ?? null),
       ...idRange(this.file),
       call,
-      errors ? storable(errors) : null,
+      errors ? storable(maskPrinted(command ?? this.#commandOf(call), errors)) : null,
     );
+  }
+
+  #commandOf(call: string): string {
+    const latest = "SELECT text FROM commands WHERE id BETWEEN ? AND ? AND call = ? ORDER BY id DESC LIMIT 1";
+    return this.index.value<string>(latest, ...idRange(this.file), call) ?? "";
   }
 
   #label({ session: id, name, title, dir }: Label): void {

@@ -7,7 +7,7 @@ import type { Hit } from "../../index/query/search.ts";
 import { sourceNamed } from "../../index/refresh/roots.ts";
 import { blocksOf, maskedBlocks } from "./blocks.ts";
 import type { Dismisses } from "./json_strings.ts";
-import { type DetailedKind, readDetails } from "./read.ts";
+import { type DetailedKind, type DetailReading, readDetails } from "./read.ts";
 import { requirementsOf } from "./requirements.ts";
 import { Sieve } from "./sieve.ts";
 
@@ -20,6 +20,8 @@ const EXCERPT_REACH = 1000;
 export interface Search extends Pick<Pattern, "words" | "expressions"> {
   /** In the order of each file's `steps`. */
   kinds: DetailedKind[];
+  /** `history.filter`, written as `/pattern/flags`, or else without slashes. */
+  hidden?: string;
   /** One number in shared memory. Once it is set, a file's first match is enough. */
   stopsAtFirst: Int32Array;
 }
@@ -44,9 +46,13 @@ export interface Findings {
 
 export class Scanner {
   readonly #sieve: Sieve;
+  readonly #hides: DetailReading["hides"];
 
   constructor(private readonly search: Search, private readonly pattern: Pattern) {
     this.#sieve = new Sieve(requirementsOf(pattern));
+    const [, source = search.hidden, flags] = /^\/(.*)\/(\w*)$/s.exec(search.hidden ?? "") ?? [];
+    const hidden = source && new RegExp(source, flags);
+    this.#hides = hidden ? (commands) => commands.map((command) => hidden.test(command)) : null;
   }
 
   async scan(files: FileWithSteps[]): Promise<Findings> {
@@ -73,6 +79,7 @@ export class Scanner {
     const details = await readDetails([file], {
       spool,
       warn,
+      hides: this.#hides,
       wants: (kind, step) => times.get(kind)?.has(step) === true,
       sought: { kinds, mayBeIn: (json) => this.#sieve.passesPart(json, dismisses) },
       isEnough: Atomics.load(stopsAtFirst, 0) ? (...detail) => (first = matchOf(...detail)) !== undefined : undefined,
