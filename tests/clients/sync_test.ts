@@ -101,7 +101,9 @@ for (const [name, { use, ask, flags }] of Object.entries(CLIENTS)) {
 
     await goOn(other, there, resume, "turn there");
     assertStringIncludes(await sync(box), "went on in both places");
-    assertEquals([(await listed(box)).length, await listed(box)], [2, await listed(other)]);
+    // Codex makes up a title of its own on each machine.
+    const counts = async (each: Sandbox) => (await listed(each)).map((row) => [row.session_id, row.prompts]);
+    assertEquals([(await counts(box)).length, await counts(box)], [2, await counts(other)]);
     for (const way of ["turn here", "turn there"]) {
       const [id] = await foundIn(other, way);
       assertEquals(turnsIn(await goOn(other, there, [id, "--", ...flags], `after ${way.slice(5)}`)), [
