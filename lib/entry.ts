@@ -1,15 +1,15 @@
 import { isDebugging, noteStep, timeReport } from "./core/debug.ts";
 import { writeAll } from "./core/files.ts";
-import { READER_THREAD, serveReadings } from "./index/refresh/second_thread.ts";
-import { SCAN_THREAD, serveScans } from "./store/details/scan.ts";
+import { READER_THREAD } from "./index/refresh/second_thread.ts";
+import { SCAN_THREAD } from "./store/details/scan.ts";
 
 /** Runs one of the three programs and exits with its code. A second thread starts here too. */
 export async function runProgram(main: (args: string[]) => Promise<number>): Promise<void> {
   // Each look at a missing file would record a stack trace.
   Error.stackTraceLimit = isDebugging() ? 30 : 0;
   const thread = (globalThis as { name?: string }).name;
-  if (thread === READER_THREAD) return serveReadings();
-  if (thread === SCAN_THREAD) return serveScans();
+  if (thread === READER_THREAD) return (await import("lib/index/refresh/second_thread.ts")).serveReadings();
+  if (thread === SCAN_THREAD) return (await import("lib/store/details/scan.ts")).serveScans();
   restoreVariables();
   // Leaves the top level. To place an error thrown below it, V8 would parse the whole script again: 7 ms.
   await Promise.resolve();

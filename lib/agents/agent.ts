@@ -140,7 +140,7 @@ export interface Asking {
   /** What a call costs, in words. With this, no call is made unasked until setup has told the user. */
   cost?: string;
   /** The route of a call from this process. In a hook, it also looks at how the session itself was started. */
-  route(session: Pick<Session, "home" | "dir" | "transcript">, inHook: boolean): Route | Promise<Route>;
+  route(session: Pick<Session, "home" | "dir" | "transcript">, inHook: boolean): Promise<Route>;
   /** The program reads the text to work on from stdin. It runs in `folder`, which is empty and may be written. */
   command(session: Session, question: Question, folder: string): Launch | Promise<Launch>;
   /** Throws if the program's output reports a failure or holds no answer. */

@@ -1,7 +1,6 @@
 import { noteStep, reportOf } from "../core/debug.ts";
 import { messageOf, UsageError, UserError } from "../core/errors.ts";
 import { VERSION } from "../core/version.ts";
-import { finishInterruptedDeletions } from "../deletion/delete.ts";
 import { pendingWork } from "../marks/pending.ts";
 import { Store } from "../store/store.ts";
 import { Args } from "./args.ts";
@@ -40,6 +39,7 @@ export async function runCommand(name: string, parent: Command, argv: string[]):
 }
 
 async function finishDeletions(store: Store): Promise<void> {
+  const { finishInterruptedDeletions } = await import("lib/deletion/delete.ts");
   await finishInterruptedDeletions(store)
     .catch((error) => store.warn(`cannot finish an interrupted xd: ${messageOf(error)}`));
 }

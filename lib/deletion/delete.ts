@@ -10,6 +10,7 @@ import { copyFile } from "../marks/kept/folder.ts";
 import { noteFinished, notePending, type Pending, pendingWork } from "../marks/pending.ts";
 import { readRow } from "../marks/rows.ts";
 import type { Store } from "../store/store.ts";
+import { Upkeep } from "../store/upkeep.ts";
 
 /** Does all that `xd` does. It is noted first, so that a later command finishes it if this one is interrupted. */
 export async function deleteSession(
@@ -37,7 +38,7 @@ async function erase(store: Store, session: SessionName, dirs: string[]): Promis
   // Logs name a session by its id alone, so they stay for as long as another agent's session has that id.
   const isShared = (await store.sessionsWithIds([session.id])).some(({ tool }) => tool !== session.tool);
   if (!isShared) await eraseFromLogs(session.id, [...dirs, ...await store.dirs()]);
-  await store.erase(session);
+  await store.part(Upkeep).erase(session);
 }
 
 /** Erases the sessions and copies whose days of grace are over, and what an interrupted `xd` of 1.0 left behind. */

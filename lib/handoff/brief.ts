@@ -4,6 +4,7 @@ import { findRepository, worktreesOf } from "../core/repository.ts";
 import type { Session } from "../core/session.ts";
 import { formatLocal } from "../core/time.ts";
 import { goneWithoutIndex, isIndexAtHand } from "../store/at_hand.ts";
+import { Conversations } from "../store/conversations.ts";
 import type { Store } from "../store/store.ts";
 import { shownStubs } from "./authors.ts";
 import { fitted, ITEM_LENGTH, type Part } from "./brief_layout.ts";
@@ -125,7 +126,7 @@ async function unloggedSessions(store: Store, draft: Draft, logs: Log[], askers:
   const sessions = found.reverse().filter(({ id }) => !askers.includes(id) && !last?.sessions.includes(id))
     .filter(isOnLine).slice(0, SESSIONS_SHOWN);
   return Promise.all(sessions.map(async (session) => {
-    const steps = await store.conversations.steps(session, { last: MESSAGES_READ });
+    const steps = await store.part(Conversations).steps(session, { last: MESSAGES_READ });
     return { session, ...substanceOf(session, steps) };
   }));
 }

@@ -2,6 +2,7 @@ import { mayCommit } from "../agents/events.ts";
 import { isWithin, realPath } from "../core/paths.ts";
 import { type Repository, worktreesOf } from "../core/repository.ts";
 import { MINUTE } from "../core/time.ts";
+import { Conversations } from "../store/conversations.ts";
 import type { Store } from "../store/store.ts";
 import type { Step } from "../store/types.ts";
 import type { Enrichments } from "./draft.ts";
@@ -24,7 +25,7 @@ export async function enrich(store: Store, repository: Repository, stubs: Stub[]
   const since = Math.min(...bare.map(({ time }) => time!)) - COMMIT_TIME;
   const commands = [];
   for (const session of await store.sessions({ dirs: worktreesOf(repository), since, limit: SESSIONS_ASKED })) {
-    const steps = await store.conversations.steps(session, { kinds: ["command"], since });
+    const steps = await store.part(Conversations).steps(session, { kinds: ["command"], since });
     commands.push(...steps.filter(isCommit).map((step) => ({ session, step })));
   }
 
@@ -33,7 +34,7 @@ export async function enrich(store: Store, repository: Repository, stubs: Stub[]
     const session = maker?.session ?? (stub.session ? (await store.sessionsWithIds([stub.session]))[0] : undefined);
     if (!session) continue;
     const until = maker?.step.time ?? stub.time! + 999;
-    const steps = await store.conversations.steps(session, { kinds: ["prompt", "edit", "command"], until });
+    const steps = await store.part(Conversations).steps(session, { kinds: ["prompt", "edit", "command"], until });
     // A git command at the very end is the one that made this commit.
     const work = steps.slice(steps.slice(0, -1).findLastIndex(isCommit) + 1);
     const promptBefore = (time: number): string[] =>

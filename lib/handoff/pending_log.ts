@@ -5,6 +5,7 @@ import { realPath } from "../core/paths.ts";
 import type { Repository } from "../core/repository.ts";
 import type { Session } from "../core/session.ts";
 import { MINUTE } from "../core/time.ts";
+import { Conversations } from "../store/conversations.ts";
 import type { Store } from "../store/store.ts";
 import { Draft, draftFiles, readDraft } from "./draft.ts";
 import { bulletsOf, type Stub } from "./draft_format.ts";
@@ -59,7 +60,7 @@ export async function pendingLog(store: Store, session: Session, isLate: boolean
   const last = logs.at(-1);
 
   const logged = logs.findLast(({ sessions }) => sessions.includes(session.id))?.time ?? 0;
-  const all = await store.conversations.steps(session, { since: logged });
+  const all = await store.part(Conversations).steps(session, { since: logged });
   // Not every agent tells its commands which session they belong to.
   const written = all.findLastIndex(({ text, status, time }) =>
     last && last.time > time - MINUTE && status === "completed" && /xmarks\S* log write/.test(text)

@@ -8,6 +8,7 @@ import { hasOurSchema, SCHEMA } from "./db/schema.ts";
 import { warnOfUnreadableRows } from "./refresh/mirrored_marks.ts";
 import { refresh } from "./refresh/refresh.ts";
 import { DEPTHS, type Need, type Survey, survey } from "./refresh/survey.ts";
+import { isUsageDue } from "./usage/update.ts";
 
 export type OnProgress = (done: number, total: number, activity?: string) => void;
 
@@ -144,13 +145,14 @@ export class CurrentIndex {
   #unchecked(index: Index, need: Need): Need | undefined {
     const checked = this.#checkedFor(index);
     if (!checked || DEPTHS[need.depth] > DEPTHS[checked.depth]) return need;
+    if (need.withUsage && isUsageDue(index)) return need;
     const about = need.about?.filter((word) => checked.depth !== "everything" && !checked.about?.includes(word));
     return about?.length ? { depth: "none", about } : undefined;
   }
 
-  #withChecked(index: Index, { depth, about = [] }: Need): Need {
+  #withChecked(index: Index, { depth, about = [], withUsage }: Need): Need {
     const { depth: before = "none", about: named = [] } = this.#checkedFor(index) ?? {};
-    return { depth: DEPTHS[before] > DEPTHS[depth] ? before : depth, about: [...named, ...about] };
+    return { depth: DEPTHS[before] > DEPTHS[depth] ? before : depth, about: [...named, ...about], withUsage };
   }
 
   #noteChecked(index: Index, need: Need): Index {

@@ -1,6 +1,7 @@
 // What was done after an error occurred before, and whether it helped.
 import { runsXmarks } from "../core/own_commands.ts";
 import { oneLine, plural } from "../core/text.ts";
+import { Conversations } from "../store/conversations.ts";
 import type { Filter, Match, Step } from "../store/types.ts";
 import { Answer, barred, outcomeOf, quoted, sessionHeading, UNDONE } from "./answer.ts";
 import { matchesInScope } from "./matches.ts";
@@ -55,13 +56,13 @@ export async function afterError(request: Request, error: string, filter: Filter
 
 /** The step that printed the error, and those after it that stand. None if only a hook saw the command. */
 async function stepsFromHit({ store }: Request, { session, passages: [hit] }: Match): Promise<Numbered[]> {
-  const marks = await store.conversations.outline(session, { withUndone: true });
+  const marks = await store.part(Conversations).outline(session, { withUndone: true });
   const start = marks.findIndex(({ id }) => id === hit.id);
   if (start < 0) return [];
   const chosen = marks.slice(start, start + STEPS_SEARCHED);
   const numbers = new Map(chosen.map(({ id }, index) => [id, start + index + 1]));
   const standing = chosen.filter(({ id, undone }) => id === hit.id || !undone);
-  const steps = await Array.fromAsync(store.conversations.detailed(session, standing, {}));
+  const steps = await Array.fromAsync(store.part(Conversations).detailed(session, standing, {}));
   return steps.filter(({ kind, text }) => kind !== "command" || !runsXmarks(text))
     .map((step) => ({ ...step, number: numbers.get(step.id)! }));
 }

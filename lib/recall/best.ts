@@ -5,6 +5,7 @@ import { wordsFile, workingDirIfAny } from "../core/paths.ts";
 import { findRepository, type Repository, worktreesOf } from "../core/repository.ts";
 import { logFoldersOf, pathsOfLogs } from "../handoff/log_paths.ts";
 import { allLogTexts, standInPasses } from "../handoff/search.ts";
+import { RankedSearch } from "../store/ranked_search.ts";
 import type { Store } from "../store/store.ts";
 import type { Depth, Logs, Ranked, RankQuery } from "../store/types.ts";
 
@@ -15,7 +16,7 @@ export function bestSessions(
 ): Promise<Ranked> {
   const here = whereUserIs();
   const nearDirs = here.repository ? worktreesOf(here.repository) : here.dir ? [here.dir] : [];
-  return store.ranking.best(
+  return store.part(RankedSearch).best(
     { nearDirs, standInPasses: (standIn) => standInPasses(standIn, query), ...query },
     depth,
     depth === "none" ? undefined : logsOf(store, here),
@@ -24,7 +25,7 @@ export function bestSessions(
 
 /** Brings all that a search needs up to date. */
 export function prepareRanking(store: Store): Promise<void> {
-  return store.ranking.prepare(logsOf(store, whereUserIs()));
+  return store.part(RankedSearch).prepare(logsOf(store, whereUserIs()));
 }
 
 /** The same if there is a word index already, which then keeps no word that a session has lost. */

@@ -1,6 +1,7 @@
 import { UserError } from "../core/errors.ts";
 import { type Session, sessionKey } from "../core/session.ts";
 import { plural } from "../core/text.ts";
+import { Conversations } from "../store/conversations.ts";
 import type { Passage, StepMark } from "../store/types.ts";
 import { Answer, barred, hashOf, quoted, sessionHeading } from "./answer.ts";
 import { matchesInScope } from "./matches.ts";
@@ -20,7 +21,7 @@ const LEAD = 300;
 export async function read(request: Request): Promise<string> {
   const { store, scope, input, spell } = request;
   const session = await scope.session(input.session!);
-  const marks = await store.conversations.outline(session, { withUndone: true });
+  const marks = await store.part(Conversations).outline(session, { withUndone: true });
   const hits = await hitsIn(request, session, marks);
   const at = input.from ? undefined : input.at ?? [...hits.keys()][0];
   const focus = input.from ?? at ?? 1;
@@ -78,7 +79,7 @@ async function* stepsOf(
 ): AsyncGenerator<NumberedStep> {
   const numbers = new Map(marks.map(({ id }, index) => [id, index + 1]));
   const details = { output: input.output ? "shortened" as const : undefined, diffs: input.diffs };
-  for await (const step of store.conversations.detailed(session, chosen, details)) {
+  for await (const step of store.part(Conversations).detailed(session, chosen, details)) {
     yield numberedStep(step, numbers.get(step.id)!);
   }
 }
@@ -104,7 +105,7 @@ function startNear(hit: Passage | undefined, { text }: NumberedStep): number {
 }
 
 async function headingOf({ store, scope }: Request, session: Session, isStart: boolean): Promise<string> {
-  const origins = (await store.conversations.originsOf(session)).slice(0, 3).map((origin) =>
+  const origins = (await store.part(Conversations).originsOf(session)).slice(0, 3).map((origin) =>
     scope.has(origin) ? `It continues session ${hashOf(origin)}.` : "It continues a session that is withheld."
   );
   const summary = isStart && session.detail ? [`[summary]\n${barred(session.detail, 600)}`] : [];

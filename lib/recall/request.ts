@@ -4,6 +4,7 @@ import { UsageError } from "../core/errors.ts";
 import { absolute, realPath } from "../core/paths.ts";
 import { findRepository } from "../core/repository.ts";
 import { type Session, sessionKey } from "../core/session.ts";
+import { Conversations } from "../store/conversations.ts";
 import type { Store } from "../store/store.ts";
 import type { Filter } from "../store/types.ts";
 import type { Caller } from "./caller.ts";
@@ -68,6 +69,6 @@ async function dirsAround(store: Store, dir: string | undefined): Promise<string
 
 /** For the id of each step of a session, its number. Undone steps count, so that a rewind changes no number. */
 export async function stepNumbers(store: Store, session: Session): Promise<Map<number | undefined, number>> {
-  const marks = await store.conversations.outline(session, { withUndone: true });
+  const marks = await store.part(Conversations).outline(session, { withUndone: true });
   return new Map(marks.map(({ id }, at) => [id, at + 1]));
 }

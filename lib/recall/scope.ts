@@ -6,6 +6,7 @@ import { findRepository, namesOfRepository, type Repository } from "../core/repo
 import { type Session, sessionKey } from "../core/session.ts";
 import { plural } from "../core/text.ts";
 import { turnedOnAt } from "../handoff/git_settings.ts";
+import { Conversations } from "../store/conversations.ts";
 import type { Store } from "../store/store.ts";
 import type { Filter } from "../store/types.ts";
 import { hashOf, quoted } from "./answer.ts";
@@ -90,7 +91,7 @@ export function withheldNote(count: number, noun: string, isLeast: boolean = fal
 async function askerOf(store: Store, { account, sessionId }: Caller): Promise<Scope["asker"]> {
   const session = account && sessionId ? await store.session({ tool: account.tool, id: sessionId }) : undefined;
   if (!session) return undefined;
-  const prompts = await store.conversations.steps(session, { kinds: ["prompt"], last: 5 });
+  const prompts = await store.part(Conversations).steps(session, { kinds: ["prompt"], last: 5 });
   // An answer in a dialog starts no turn.
   return { key: sessionKey(session), since: prompts.findLast(({ form }) => !form)?.time ?? 0 };
 }

@@ -4,6 +4,7 @@ import { basename, isWithin } from "../core/paths.ts";
 import { findRepository, namesOfRepository, type Repository, worktreesOf } from "../core/repository.ts";
 import type { Session } from "../core/session.ts";
 import type { Store } from "../store/store.ts";
+import { Usage } from "../store/usage.ts";
 
 type Whereabouts = Pick<Session, "dir" | "repository">;
 
@@ -16,7 +17,7 @@ export interface Project {
 
 /** The project of each session, by its key. Sessions of one project share the object. */
 export async function projectsOfSessions(store: Store): Promise<Map<string, Project>> {
-  const places = await store.usage.places();
+  const places = await store.part(Usage).places();
   const projects = new Projects();
   const isThere = ({ dir }: Whereabouts): boolean => Boolean(dir && unlessForbidden(() => statOf(dir)));
   const { there = [], gone = [] } = Object.groupBy(places, (place) => isThere(place) ? "there" : "gone");

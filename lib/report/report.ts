@@ -6,8 +6,10 @@ import { type Session, sessionKey, textsAbout } from "../core/session.ts";
 import type { Slice } from "../core/usage.ts";
 import { substantialReply } from "../handoff/substance.ts";
 import type { Work } from "../handoff/work.ts";
+import { Conversations } from "../store/conversations.ts";
 import type { Store } from "../store/store.ts";
 import type { Filter, Step } from "../store/types.ts";
+import { Usage } from "../store/usage.ts";
 import { distinctCommits, type ReportedCommit } from "./commits.ts";
 import { hasLogsSince, itemsOf, loggedWork, type ReportedItem, type Telling } from "./items.ts";
 import { type Project, projectsOfSessions } from "./projects.ts";
@@ -43,7 +45,7 @@ export function lastWorkingDay(time: number): number {
 
 /** What happened within the filter's range, in no order. With a `limit`, only in the sessions that were active last. */
 export async function gatherReport(store: Store, filter: Filter, limit?: number): Promise<ProjectReport[]> {
-  const slices = Map.groupBy(await store.usage.slices(filter), ({ session }) => session);
+  const slices = Map.groupBy(await store.part(Usage).slices(filter), ({ session }) => session);
   const slicesOf = (session: Session): Slice[] => slices.get(sessionKey(session))!;
   const sessions = await store.sessions({ keys: [...slices.keys()], limit });
   sessions.sort((a, b) => slicesOf(a)[0].first - slicesOf(b)[0].first);
@@ -55,7 +57,7 @@ export async function gatherReport(store: Store, filter: Filter, limit?: number)
   }
 
   const gone = await store.goneIds();
-  const made = await store.usage.commits(sessions.map(sessionKey), filter);
+  const made = await store.part(Usage).commits(sessions.map(sessionKey), filter);
   const reports: ProjectReport[] = [];
   for (const [{ path, repository }, own] of byProject) {
     const keys = new Set(own.map(sessionKey));
@@ -96,7 +98,7 @@ function hasGoneOn({ updated = 0 }: Session, { until = Infinity }: Filter): bool
 
 async function tellingOf(store: Store, session: Session, slices: Slice[], filter: Filter): Promise<Telling> {
   const { since, until } = filter;
-  const steps = await store.conversations.steps(session, {
+  const steps = await store.part(Conversations).steps(session, {
     kinds: ["prompt", "reply"],
     last: MESSAGES_READ,
     since,

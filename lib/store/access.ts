@@ -1,9 +1,18 @@
 import type { Context } from "../core/context.ts";
 import { maskSecrets } from "../core/secrets/mask.ts";
 import type { Session } from "../core/session.ts";
+import type { OnProgress } from "../index/current_index.ts";
 import type { Index } from "../index/db/database.ts";
 import type { Need } from "../index/refresh/survey.ts";
 import type { Hides } from "./command_filter.ts";
+
+/** Is told how far some long work has come, and when it is over. */
+export interface ProgressView {
+  update: OnProgress;
+  end(): void;
+}
+
+export type Part<T> = new (access: Access) => T;
 
 /** What the Store lends to its parts. Nothing that comes this way is masked or filtered yet, apart from sessions. */
 export interface Access {
@@ -15,6 +24,10 @@ export interface Access {
   giveTitles(sessions: Session[]): void;
   /** The test of `history.filter`, if there is one. */
   commandFilter(): Promise<Hides | undefined>;
+  /** Brings the index's file up to date, from nothing if `rebuilds` is set. Throws if it cannot be written. */
+  updateIndexFile(rebuilds: boolean): Promise<void>;
+  progress(): ProgressView | undefined;
+  part<T>(Part: Part<T>): T;
 }
 
 /** Masks the text of each item. */

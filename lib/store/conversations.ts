@@ -17,7 +17,7 @@ import { sessionsWithIds } from "../index/query/sessions.ts";
 import { type Access, masked } from "./access.ts";
 import { blocksOf, maskedBlocks, shortenedOutput } from "./details/blocks.ts";
 import { type DetailedKind, type Details, readDetails } from "./details/read.ts";
-import type { OpenSessions } from "./open_sessions.ts";
+import { OpenSessions } from "./open_sessions.ts";
 
 /** Which details are wanted. A long output that is `shortened` lacks its middle. */
 export interface DetailQuery {
@@ -37,7 +37,7 @@ const STEPS_AT_ONCE = 200;
 
 /** The part of the Store that tells what was said and done in one session. */
 export class Conversations {
-  constructor(private readonly access: Access, private readonly open: OpenSessions) {}
+  constructor(private readonly access: Access) {}
 
   /** A session's own steps in order. */
   async steps(session: Session, query: StepQuery = {}): Promise<Step[]> {
@@ -90,7 +90,10 @@ export class Conversations {
     const hides = steps.some(({ kind }) => kind === "command") ? await this.access.commandFilter() : undefined;
     const hidden = hides?.(steps.map(({ kind, text }) => kind === "command" ? text : ""));
     const shown = steps.filter(({ kind }, at) => kind !== "command" || !hidden?.[at]);
-    return masked(shown).map((step) => ({ ...step, status: step.status && this.open.statusNow(step.status, session) }));
+    return masked(shown).map((step) => ({
+      ...step,
+      status: step.status && this.access.part(OpenSessions).statusNow(step.status, session),
+    }));
   }
 
   /** The first `count` prompts and replies, or the last if `count` is negative. With a pattern, only matching ones. */

@@ -1,4 +1,3 @@
-import type { OnProgress } from "../index/current_index.ts";
 import type { Index } from "../index/db/database.ts";
 import { rank, type Ranked, type RankQuery } from "../index/rank/rank.ts";
 import type { Depth } from "../index/refresh/survey.ts";
@@ -7,11 +6,15 @@ import type { Logs } from "../index/words/watched_logs.ts";
 import type { Access } from "./access.ts";
 
 /** The part of the Store that finds sessions by how well they match. */
-export class RankedSearch {
-  readonly words: CurrentWords;
+export class RankedSearch implements Disposable {
+  readonly #words: CurrentWords;
 
-  constructor(private readonly access: Access, private readonly progress?: { update: OnProgress; end(): void }) {
-    this.words = new CurrentWords(progress?.update);
+  constructor(private readonly access: Access) {
+    this.#words = new CurrentWords(access.progress()?.update);
+  }
+
+  [Symbol.dispose](): void {
+    this.#words.close();
   }
 
   async best(query: RankQuery, depth: Depth, logs: Logs | undefined): Promise<Ranked> {
@@ -33,6 +36,6 @@ export class RankedSearch {
       hides: await this.access.commandFilter(),
       logs,
     };
-    return await this.words.ask(sources, question).finally(() => this.progress?.end());
+    return await this.#words.ask(sources, question).finally(() => this.access.progress()?.end());
   }
 }

@@ -1,16 +1,16 @@
 import { AGENTS } from "../agents/registry.ts";
 import type { Context } from "../core/context.ts";
-import { messageOf, UserError } from "../core/errors.ts";
+import { messageOf } from "../core/errors.ts";
 import { statOf } from "../core/files.ts";
 import type { JsonObject } from "../core/json.ts";
-import { indexFile, isWithin, realPath, sessionsFile } from "../core/paths.ts";
+import { isWithin, realPath } from "../core/paths.ts";
 import type { Pattern } from "../core/pattern.ts";
 import { namesOfRepository, type Repository, worktreesOf } from "../core/repository.ts";
 import { maskSecrets } from "../core/secrets/mask.ts";
 import { type Session, sessionKey, type SessionName, textsAbout, titleOf } from "../core/session.ts";
 import { Settings } from "../core/settings.ts";
 import { formatLocal } from "../core/time.ts";
-import { CurrentIndex, type OnProgress, removeOtherIndexes } from "../index/current_index.ts";
+import { CurrentIndex } from "../index/current_index.ts";
 import type { Index } from "../index/db/database.ts";
 import { type Commit, sessionsThatCommitted, sessionsThatEdited } from "../index/query/authorship.ts";
 import { type CommandQuery, findCommands } from "../index/query/commands.ts";
@@ -32,24 +32,14 @@ import {
 } from "../index/query/sessions.ts";
 import type { Filter } from "../index/query/where.ts";
 import type { Depth, Need } from "../index/refresh/survey.ts";
-import { removeWords } from "../index/words/current_words.ts";
 import { upgradeEarlierFiles } from "../legacy/earlier_xmarks.ts";
-import { removeAuditLog } from "../marks/audit_log.ts";
 import { Deletions, isDeleted, noteDeletedRecords, setDeleted } from "../marks/deletions.ts";
-import { removeNote } from "../marks/hook_notes.ts";
-import { removeJobs } from "../marks/jobs.ts";
-import { replaceRows } from "../marks/jsonl_file.ts";
-import { eraseCopies } from "../marks/kept/folder.ts";
 import { rowFor, type SessionRow, updateRow, withRowsLock } from "../marks/rows.ts";
-import { type Access, masked } from "./access.ts";
+import { type Access, masked, type Part, type ProgressView } from "./access.ts";
 import { loggedRecords, withUnlogged } from "./audit_records.ts";
 import { configuredFilter, hiddenCommands, type Hides, unlessHidden } from "./command_filter.ts";
-import { Conversations } from "./conversations.ts";
-import { DetailSearch } from "./detail_search.ts";
 import { OpenSessions } from "./open_sessions.ts";
-import { RankedSearch } from "./ranked_search.ts";
 import type { Run } from "./types.ts";
-import { Usage } from "./usage.ts";
 
 export type Place = SearchedTable | "notes";
 
@@ -65,22 +55,27 @@ export class Store implements Context, Disposable {
     askSessions: (need, question) => this.#askSessions(need, question),
     giveTitles: (sessions) => this.#giveTitles(sessions),
     commandFilter: () => this.#filter(),
+    updateIndexFile: (rebuilds) =>
+      this.#index.updateFile({ depth: "everything" }, rebuilds).finally(() => this.progress?.end()),
+    progress: () => this.progress,
+    part: (Part) => this.part(Part),
   };
-  readonly open: OpenSessions = new OpenSessions(this.#access);
-  readonly conversations: Conversations = new Conversations(this.#access, this.open);
-  readonly details: DetailSearch = new DetailSearch(this.#access);
-  readonly usage: Usage = new Usage(this.#access);
-  readonly ranking: RankedSearch;
+  readonly #parts = new Map<Part<unknown>, unknown>();
+  readonly open: OpenSessions = this.part(OpenSessions);
   readonly #warnings = new Set<string>();
   readonly #index: CurrentIndex;
   #settings?: Settings;
   #hides?: Promise<Hides | undefined>;
   #upgraded?: Promise<void>;
 
-  /** `progress` is told how far reading has come, and `end` when it is over. */
-  constructor(private readonly progress?: { update: OnProgress; end(): void }) {
+  constructor(private readonly progress?: ProgressView) {
     this.#index = new CurrentIndex(this, progress?.update);
-    this.ranking = new RankedSearch(this.#access, progress);
+  }
+
+  /** A part of the Store, such as `Conversations`. It is asked for by its class, so a command carries only those it uses. */
+  part<T>(Part: Part<T>): T {
+    if (!this.#parts.has(Part)) this.#parts.set(Part, new Part(this.#access));
+    return this.#parts.get(Part) as T;
   }
 
   get settings(): Settings {
@@ -120,7 +115,7 @@ export class Store implements Context, Disposable {
 
   [Symbol.dispose](): void {
     this.#index.close();
-    this.ranking.words.close();
+    for (const part of this.#parts.values()) (part as Partial<Disposable>)[Symbol.dispose]?.();
   }
 
   // Sessions
@@ -280,17 +275,6 @@ export class Store implements Context, Disposable {
     return this.#ask({ depth: "sessions" }, (index) => countUnkept(index, limitOf));
   }
 
-  /** Runs SQLite's check of both indexes, and gives what it finds wrong. */
-  async indexDamage(): Promise<string | undefined> {
-    return await this.#ask({ depth: "none" }, (index) => index.damage()) ?? await this.ranking.words.damage();
-  }
-
-  async rebuildIndex(): Promise<void> {
-    this.ranking.words.close();
-    await removeWords();
-    await this.#index.updateFile({ depth: "everything" }, true).finally(() => this.progress?.end());
-  }
-
   // Exact text
 
   /**
@@ -332,22 +316,6 @@ export class Store implements Context, Disposable {
   async undelete(session: SessionName): Promise<void> {
     await withRowsLock(() => setDeleted(session, false));
     this.outdate();
-  }
-
-  /** Erases the session's row, jobs, audit log and kept copies, and its text in every host's index. */
-  async erase(session: SessionName): Promise<void> {
-    await eraseCopies(session);
-    await removeJobs(session);
-    removeAuditLog(session);
-    removeNote(session);
-    await withRowsLock(() => replaceRows(sessionsFile(), session, () => []));
-    try {
-      removeOtherIndexes();
-      if (statOf(indexFile())) await this.#index.updateFile({ depth: "everything" }, false);
-      await this.ranking.words.erase((question) => this.#ask({ depth: "none" }, question));
-    } catch (error) {
-      throw new UserError(`the session is deleted, but its text is still in ${indexFile()}: ${messageOf(error)}`);
-    }
   }
 
   async #ask<T>(need: Need, question: (index: Index) => T): Promise<T> {

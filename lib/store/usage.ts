@@ -22,14 +22,17 @@ export class Usage {
   /** What the filter's sessions did within its range. Each session's slices come together, in order. */
   async slices(filter: Filter): Promise<Slice[]> {
     const hides = await this.access.commandFilter();
-    return this.access.ask({ depth: "everything" }, (index) => findUsage(index, filter, hides));
+    return this.access.ask({ depth: "everything", withUsage: true }, (index) => findUsage(index, filter, hides));
   }
 
   /** All slices of each session, by its key. They are for tokens and time: `history.filter` is not applied to counts. */
   async ofSessions(sessions: Session[]): Promise<Map<string, Slice[]>> {
     const keys = sessions.map(sessionKey);
     const removed = sessions.some(({ removedAt }) => removedAt);
-    const slices = await this.access.ask({ depth: "everything" }, (index) => findUsage(index, { keys, removed }));
+    const slices = await this.access.ask(
+      { depth: "everything", withUsage: true },
+      (index) => findUsage(index, { keys, removed }),
+    );
     return Map.groupBy(slices, ({ session }) => session);
   }
 

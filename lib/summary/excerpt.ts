@@ -1,5 +1,6 @@
 import type { Session } from "../core/session.ts";
 import { clip } from "../core/text.ts";
+import { Conversations } from "../store/conversations.ts";
 import type { Store } from "../store/store.ts";
 import type { Step } from "../store/types.ts";
 
@@ -13,8 +14,8 @@ export async function excerpt(store: Store, session: Session, maxLength: number)
   const todos = session.todos?.length
     ? [clip(`Open on the agent's list: ${session.todos.join("; ")}`, STEP_LENGTH)]
     : [];
-  const start = fitting(await store.conversations.steps(session, { first: STEPS_FROM_START }), maxLength / 3);
-  const latest = (await store.conversations.steps(session, { last: STEPS_FROM_END })).reverse();
+  const start = fitting(await store.part(Conversations).steps(session, { first: STEPS_FROM_START }), maxLength / 3);
+  const latest = (await store.part(Conversations).steps(session, { last: STEPS_FROM_END })).reverse();
   const overlap = latest.findIndex(({ id }) => start.has(id));
   const room = maxLength - [...start.values(), ...todos].join("\n").length - GAP.length - 2;
   const end = fitting(overlap < 0 ? latest : latest.slice(0, overlap), room);

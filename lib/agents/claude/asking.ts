@@ -1,10 +1,9 @@
 import { asText, isObject, parseObject } from "../../core/json.ts";
 import { type Asking, CallNotMade } from "../agent.ts";
 import { accountEnv } from "./home.ts";
-import { route } from "./route.ts";
 
 export const asking: Asking = {
-  route,
+  route: async (session, inHook) => (await import("lib/agents/claude/route.ts")).route(session, inHook),
   command: (session, { instructions, model = "haiku", schema }) => ({
     // `--bare` would break OAuth log-ins. `--tools` takes many values, so a flag must follow it.
     argv: ["claude", "-p", "--model", model, "--safe-mode", "--tools", "", "--no-session-persistence"].concat(

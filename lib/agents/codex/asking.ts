@@ -1,7 +1,5 @@
 import { asObject, asText, parseObject } from "../../core/json.ts";
 import { type Asking, CallNotMade } from "../agent.ts";
-import { userConfig } from "./config.ts";
-import { modelOf, route } from "./route.ts";
 
 /** Codex has no switch for all tools. It refuses a name that it does not know, and then no call is made. */
 const FEATURES_OFF = ["hooks", "plugins", "apps", "shell_tool", "unified_exec", "shell_snapshot", "multi_agent"].concat(
@@ -30,8 +28,9 @@ const EMPTY_CATALOG = `{"models": [{
 export const asking: Asking = {
   models: /^(?:gpt|o\d|codex)/i,
   cost: "one call of up to about 5,000 tokens to the session's own model, on its Codex account",
-  route,
-  command({ home, transcript }, question, folder) {
+  route: async (session, inHook) => (await import("lib/agents/codex/route.ts")).route(session, inHook),
+  async command({ home, transcript }, question, folder) {
+    const { modelOf, userConfig } = await import("lib/agents/codex/route.ts");
     const config = userConfig(home) ?? {};
     // Only the model that the session used is sure to exist on its server.
     const model = question.model ?? modelOf(transcript) ?? asText(config.model);

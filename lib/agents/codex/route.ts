@@ -11,6 +11,8 @@ import type { Route } from "../agent.ts";
 import { sideObject, sideText } from "../shared/side_files.ts";
 import { configAt, userConfig } from "./config.ts";
 
+export { userConfig };
+
 const ROUTING_SETTING = /\b(?:model_providers?|\w*base_url|profile|oss_provider|forced_\w+|\w*auth_\w+)\b/;
 const ROUTING_FLAG = /^--(?:oss|local-provider|remote|cloud|ignore-user-config)(?:=|$)/;
 const OPENAI_VARIABLES = ["OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT", "CODEX_ACCESS_TOKEN"];

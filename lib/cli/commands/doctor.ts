@@ -20,6 +20,7 @@ import {
 import { hasHooks } from "../../setup/planners.ts";
 import { historyProblems } from "../../shell_history/checks.ts";
 import type { Store } from "../../store/store.ts";
+import { Upkeep } from "../../store/upkeep.ts";
 import { syncProblems } from "../../sync/hosts.ts";
 import type { Command } from "../command.ts";
 import { cleanLine } from "../view/clean.ts";
@@ -38,8 +39,8 @@ export const command: Command = {
     "Exits 1 if something is broken.",
   flags: [],
   async run(_args, store) {
-    const damage = await store.indexDamage();
-    if (damage) await store.rebuildIndex();
+    const damage = await store.part(Upkeep).indexDamage();
+    if (damage) await store.part(Upkeep).rebuildIndex();
     const [{ skippedLines: skipped, problems: unreadable }, used] = [await store.health(), await store.homes()];
     const findings = [
       ...presentAccounts(store.settings).map((account, _, all) => checkAccount(account, all, used)),

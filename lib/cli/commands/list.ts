@@ -6,6 +6,7 @@ import { withTilde } from "../../core/paths.ts";
 import { GRACE_DAYS, sessionKey } from "../../core/session.ts";
 import { plural } from "../../core/text.ts";
 import type { Store } from "../../store/store.ts";
+import { Usage } from "../../store/usage.ts";
 import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
 import { FILTER_FLAGS, filterOf, lastRows, patternOf, TRACE_FLAGS } from "../filters.ts";
@@ -52,7 +53,7 @@ export const command: Command = {
 
     if (args.has("reverse") !== args.has("long")) sessions.reverse();
     const capNote = capRemark(sessions.length, pattern ? found.length : counts.total - hidden, "-a for all");
-    const usage = args.has("json") || args.has("long") ? await store.usage.ofSessions(sessions) : undefined;
+    const usage = args.has("json") || args.has("long") ? await store.part(Usage).ofSessions(sessions) : undefined;
     if (args.has("json")) {
       return printJson(
         sessions.map((session) => listedJson(store, session, usage?.get(sessionKey(session)))),

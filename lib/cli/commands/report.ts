@@ -3,6 +3,7 @@ import { gatherReport, lastWorkingDay, type ProjectReport } from "../../report/r
 import { activeTime } from "../../report/totals.ts";
 import type { Store } from "../../store/store.ts";
 import type { Filter } from "../../store/types.ts";
+import { Usage } from "../../store/usage.ts";
 import type { Command } from "../command.ts";
 import { filterFlagsWith, TRACE_FLAGS } from "../filters.ts";
 import { formatDay } from "../view/age.ts";
@@ -44,7 +45,7 @@ export const command: Command = {
 
 /** Whoever names one session wants it whole, however old it is. */
 async function usualStart(store: Store, filter: Filter, namesSession: boolean): Promise<number> {
-  const [first] = namesSession ? await store.usage.slices(filter) : [];
+  const [first] = namesSession ? await store.part(Usage).slices(filter) : [];
   return first?.first ?? lastWorkingDay(filter.until ?? Date.now());
 }
 

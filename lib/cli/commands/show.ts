@@ -4,8 +4,10 @@ import { findRepository } from "../../core/repository.ts";
 import { type Session, sessionKey } from "../../core/session.ts";
 import { typedQuery } from "../../core/words/query.ts";
 import { bestSessions } from "../../recall/best.ts";
+import { Conversations } from "../../store/conversations.ts";
 import type { Store } from "../../store/store.ts";
 import type { DetailQuery, StepMark } from "../../store/types.ts";
+import { Usage } from "../../store/usage.ts";
 import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
 import { resolveSession, sessionsHere } from "../resolve.ts";
@@ -47,7 +49,7 @@ export const command: Command = {
     if (last === 0) throw new UsageError("--last takes a number of prompts, 1 or more");
 
     const session = await sessionToShow(store, args.allWords.filter(Boolean));
-    const all = await store.conversations.outline(session, { withUndone: true });
+    const all = await store.part(Conversations).outline(session, { withUndone: true });
     if (all.length === 0) {
       const cause = isReadable(session) ? "it has no messages of its own" : "its transcript is gone";
       throw new UserError(`nothing to show of ${session.hash}: ${cause}`);
@@ -57,10 +59,10 @@ export const command: Command = {
     }
 
     const { chosen, remark } = lastTurns(all, last);
-    const origins = (await store.conversations.originsOf(session)).map(({ hash }) => hash).join(", ");
+    const origins = (await store.part(Conversations).originsOf(session)).map(({ hash }) => hash).join(", ");
     const remarks = [origins && cleanLine(`forked from ${origins}, where the earlier messages are`), remark];
     const view = await viewOf(args, store, session, remarks.filter(Boolean));
-    const parts = rendered(view, store.conversations.detailed(session, chosen, detailsWanted(args)));
+    const parts = rendered(view, store.part(Conversations).detailed(session, chosen, detailsWanted(args)));
     if (args.has("json")) { for await (const part of parts) print(part); }
     else await page((await parts.next()).value, parts);
   },
@@ -107,7 +109,7 @@ function detailsWanted(args: Args): DetailQuery {
 
 async function viewOf(args: Args, store: Store, session: Session, remarks: string[]): Promise<ConversationView> {
   if (args.has("json")) return jsonView(session);
-  const usage = (await store.usage.ofSessions([session])).get(sessionKey(session));
+  const usage = (await store.part(Usage).ofSessions([session])).get(sessionKey(session));
   if (args.has("markdown")) return markdownView(session, documentHead(store, session, remarks, usage));
   if (args.has("html")) return pageView(session, documentHead(store, session, remarks, usage));
   return textView(session, sessionDetails(store, session, usage) + (remarks.length > 0 ? `\n${footer(remarks)}` : ""));

@@ -6,6 +6,7 @@ import { dayOf, type Group, type Grouping, GROUPINGS, groupOf, groupsOf, isPerio
 import { PriceList } from "../../report/prices.ts";
 import type { Store } from "../../store/store.ts";
 import type { Filter } from "../../store/types.ts";
+import { Usage } from "../../store/usage.ts";
 import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
 import { filterFlagsWith, lastRows, TRACE_FLAGS } from "../filters.ts";
@@ -38,7 +39,7 @@ export const command: Command = {
     if (args.has("by") && !by) throw new UsageError(`--by takes ${GROUPINGS.join(", ")}; not "${args.text("by")}"`);
     if (args.has("limit") && !by) throw new UsageError("--limit needs --by, which gives the rows");
     const filter = await filterWithWords(args, store);
-    const slices = await store.usage.slices(filter);
+    const slices = await store.part(Usage).slices(filter);
     const configured = store.settings.get("prices");
     const prices = configured && new PriceList(configured);
 

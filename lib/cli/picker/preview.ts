@@ -2,6 +2,7 @@ import { withTilde } from "../../core/paths.ts";
 import { type Session, sessionKey } from "../../core/session.ts";
 import { clip, plural } from "../../core/text.ts";
 import { formatLocal } from "../../core/time.ts";
+import { Conversations } from "../../store/conversations.ts";
 import type { Store } from "../../store/store.ts";
 import type { Passage, Said } from "../../store/types.ts";
 import { cleanBlock, cleanLine } from "../view/clean.ts";
@@ -105,7 +106,9 @@ async function aroundHits(store: Store, hits: Passage[], pane: Pane): Promise<Pa
   const isShown = (passage: Passage): boolean => shown.some((other) => isSame(passage, other));
   const beside = async ({ place, id, time, text }: Passage, count: number): Promise<Passage[]> => {
     const kind = SPEAKERS[place];
-    return kind && id ? (await store.conversations.messagesBeside({ kind, id, time, text }, count)).map(asPassage) : [];
+    return kind && id
+      ? (await store.part(Conversations).messagesBeside({ kind, id, time, text }, count)).map(asPassage)
+      : [];
   };
   for (const [nth, hit] of hits.entries()) {
     if (isShown(hit)) continue;
@@ -122,10 +125,10 @@ async function aroundHits(store: Store, hits: Passage[], pane: Pane): Promise<Pa
 
 async function bothEnds(store: Store, session: Session, pane: Pane): Promise<Part[]> {
   const count = isTall(pane) ? LATEST : LATEST / 2;
-  const latest = await store.conversations.messages(session, -count - 2);
+  const latest = await store.part(Conversations).messages(session, -count - 2);
   const parts = latest.length <= count + 1
     ? latest
-    : [(await store.conversations.messages(session, 1))[0], undefined, ...latest.slice(2)];
+    : [(await store.part(Conversations).messages(session, 1))[0], undefined, ...latest.slice(2)];
   return parts.map((said) =>
     said ? { passage: asPassage(said), lines: shortLines(pane) * (said === latest.at(-1) ? 8 : 1) } : "gap"
   );

@@ -26,15 +26,20 @@ function glyphWidth(glyph: string): number {
   return regex("invisible").test(glyph) ? 0 : regex("wide").test(glyph) ? 2 : 1;
 }
 
+/** True if each character takes one column: Latin letters, dashes, quotes, arrows and lines. It needs no slow pattern. */
+function isNarrow(text: string): boolean {
+  return !/[^\0-\u02ff\u2010-\u2027\u2190-\u21ff\u2500-\u259f\u2713]/.test(text);
+}
+
 /** The number of terminal columns that a line takes. */
 export function displayWidth(text: string): number {
-  return isAscii(text) ? text.length : glyphsOf(text).reduce((width, glyph) => width + glyphWidth(glyph), 0);
+  return isNarrow(text) ? text.length : glyphsOf(text).reduce((width, glyph) => width + glyphWidth(glyph), 0);
 }
 
 /** The longest start of the text that fits. */
 export function startThatFits(text: string, width: number): string {
   if (width === Infinity) return text;
-  if (isAscii(text.slice(0, width + 1))) return text.slice(0, Math.max(0, width));
+  if (isNarrow(text.slice(0, width + 1))) return text.slice(0, Math.max(0, width));
   let length = 0;
   for (const [glyph] of text.matchAll(regex("glyph"))) {
     if ((width -= glyphWidth(glyph)) < 0) break;

@@ -1,7 +1,7 @@
 import type { Index } from "./database.ts";
 
 /** Raise this when the schema changes, or how sessions are described. A reader's own changes go in its `version`. */
-const SCHEMA_VERSION: number = 12;
+const SCHEMA_VERSION: number = 13;
 
 /** The length of a hash that collides with no other, and of a session's `stem`. */
 export const HASH_LENGTH: number = 6;
@@ -107,6 +107,7 @@ export const SCHEMA: string = `
   CREATE TABLE usage (
     part INTEGER PRIMARY KEY, session TEXT, events INTEGER, subagent INTEGER, first INTEGER, last INTEGER, stretches TEXT
   );
+  CREATE TABLE usage_due (session TEXT PRIMARY KEY, has_other_sources INTEGER) WITHOUT ROWID;
   CREATE INDEX usage_by_session ON usage (session, events);
   ${usageTrigger("prompts", "undone")}
   ${usageTrigger("replies")}

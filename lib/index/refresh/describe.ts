@@ -10,7 +10,6 @@ import { parseDate } from "../../core/time.ts";
 import { IN_PROGRESS, promptSummary, type SessionRow, tagsOf } from "../../marks/rows.ts";
 import type { Index } from "../db/database.ts";
 import { EVENT_TABLES, idRange, LIST, UNDONE } from "../db/schema.ts";
-import { updateUsage } from "../usage/update.ts";
 import type { Changes } from "./changes.ts";
 import { assignHashes, stemOf } from "./hashes.ts";
 import { ownPrompts } from "./own_prompts.ts";
@@ -45,7 +44,7 @@ const LABELLED_ALIASES = `
   UNION ALL SELECT alias FROM files f CROSS JOIN labels l CROSS JOIN aliases a ON a.file = f.id AND a.alias = l.session
   WHERE f.session = ?1 AND f.progress ->> 'events' > ${MANY_EVENTS}`;
 
-/** Makes the row in `sessions` anew, and brings `usage` up to date, for every session that a refresh touched. */
+/** Makes the row in `sessions` anew, and notes that its `usage` is due, for every session that a refresh touched. */
 export async function describeSessions(index: Index, changes: Changes, roots: Followed[]): Promise<void> {
   const stems = new Set<string>();
   const removals = new RemovalWatch(index, roots);
@@ -66,7 +65,7 @@ export async function describeSessions(index: Index, changes: Changes, roots: Fo
     }
     if (!session) {
       if (index.run("DELETE FROM sessions WHERE key = ?", key) > 0) removals.forget(key);
-      index.run("DELETE FROM usage WHERE session = ?", key);
+      for (const table of ["usage", "usage_due"]) index.run(`DELETE FROM ${table} WHERE session = ?`, key);
       continue;
     }
     // Of other sessions, nothing is left to hide once the transcript is gone.
@@ -75,7 +74,8 @@ export async function describeSessions(index: Index, changes: Changes, roots: Fo
     if (isStored && !session.transcript) session.removedAt ??= removals.removalOf(session);
     storeSession(index, session, { ...known, stem: stem!, sighting });
     if (known.reported) hideRepeatedReports(index, key);
-    updateUsage(index, key, Boolean(known.reported) || !session.transcript);
+    const hasOtherSources = Boolean(known.reported) || !session.transcript;
+    index.run("INSERT OR REPLACE INTO usage_due VALUES (?, ?)", key, Number(hasOtherSources));
   }
   for (const stem of stems) assignHashes(index, stem);
   await removals.save();

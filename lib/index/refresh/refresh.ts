@@ -2,6 +2,7 @@ import type { Context } from "../../core/context.ts";
 import type { OnProgress } from "../current_index.ts";
 import type { Index } from "../db/database.ts";
 import { LIST } from "../db/schema.ts";
+import { sumDueUsage } from "../usage/update.ts";
 import type { Changes } from "./changes.ts";
 import { copyMarks } from "./copy_marks.ts";
 import { describeSessions } from "./describe.ts";
@@ -41,6 +42,7 @@ export async function refresh(index: Index, options: RefreshOptions, earlier?: S
   await readKeptCopies(index, changes, tree);
   settleDuplicates(index, changes);
   await describeSessions(index, changes, roots);
+  sumDueUsage(index, need.withUsage === true);
   index.setMeta("roots", String(roots.map(identityOf)));
   index.setMeta("generation", `${Deno.pid} ${Date.now()} ${Math.random()}`);
 }

@@ -2,6 +2,7 @@ import { noteStep } from "../../core/debug.ts";
 import type { Settings } from "../../core/settings.ts";
 import type { Index } from "../db/database.ts";
 import { HASH_LENGTH, LIST } from "../db/schema.ts";
+import { isUsageDue } from "../usage/update.ts";
 import { changedPaths } from "./changed_paths.ts";
 import { mirroredMarks, stampsOfMarks } from "./mirrored_marks.ts";
 import { identityOf, rootsInScope } from "./roots.ts";
@@ -20,6 +21,8 @@ export interface Need {
   depth: Depth;
   /** Every file of the sessions that these words may name is checked too. */
   about?: string[];
+  /** The table `usage` must be complete. */
+  withUsage?: boolean;
 }
 
 /** What a look at the disk found, as of one state of the index. */
@@ -40,7 +43,7 @@ export function survey(index: Index, need: Need, settings: Settings): Survey {
   noteStep("opening the index");
   const stale = staleEntries(index, need);
   const marks = mirroredMarks(index);
-  const isCurrent = stale.length === 0 && marks.stamps === stampsOfMarks() &&
+  const isCurrent = stale.length === 0 && !(need.withUsage && isUsageDue(index)) && marks.stamps === stampsOfMarks() &&
     index.meta("roots") === String(rootsInScope(settings, marks.homes).map(identityOf));
   noteStep("finding the agents' homes");
   return { generation: index.meta("generation"), stale, isCurrent };

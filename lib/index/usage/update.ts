@@ -2,11 +2,28 @@ import type { Index } from "../db/database.ts";
 import { EVENTS_PER_PART, idRange } from "../db/schema.ts";
 import { type Stretch, stretchesBesideTranscripts, stretchesOfPart } from "./stretches.ts";
 
+/** After a larger refresh, the sums wait for the first command that needs them. */
+const SUMMED_AT_ONCE = 50;
+
+export function isUsageDue(index: Index): boolean {
+  return index.value("SELECT 1 FROM usage_due LIMIT 1") !== undefined;
+}
+
+export function sumDueUsage(index: Index, isNeeded: boolean): void {
+  const due = index.all<{ session: string; has_other_sources: number }>(
+    "SELECT * FROM usage_due LIMIT ?",
+    isNeeded ? -1 : SUMMED_AT_ONCE + 1,
+  );
+  if (!isNeeded && due.length > SUMMED_AT_ONCE) return;
+  for (const { session, has_other_sources } of due) updateUsage(index, session, has_other_sources === 1);
+  index.run("DELETE FROM usage_due");
+}
+
 /**
  * Sums the parts of a session's transcripts that are new or have grown. The schema's triggers have already removed
  * those in which an event changed, so these count as new.
  */
-export function updateUsage(index: Index, session: string, hasOtherSources: boolean): void {
+function updateUsage(index: Index, session: string, hasOtherSources: boolean): void {
   const [files, stored] = index.json<[[number, number, string][], [number, number][]]>(
     `SELECT json_array(
        (SELECT json_group_array(json_array(id, progress ->> 'events', role)) FROM files

@@ -3,6 +3,7 @@ import { workingDirIfAny } from "../../../core/paths.ts";
 import type { Pattern } from "../../../core/pattern.ts";
 import { sessionKey } from "../../../core/session.ts";
 import { type LogHit, searchLogs } from "../../../handoff/search.ts";
+import { DetailSearch } from "../../../store/detail_search.ts";
 import type { Store } from "../../../store/store.ts";
 import type { Filter, Hit, RankedPlace } from "../../../store/types.ts";
 import { formatTime } from "../../view/age.ts";
@@ -20,7 +21,7 @@ export async function literalHits(
   { limit, ...filter }: Filter & { limit?: number },
 ): Promise<{ hits: Hit[]; total: number }> {
   const inLogs = places.includes("logs") ? await searchLogs(store, pattern, filter, workingDirIfAny()) : [];
-  const inDetails = await store.details.hits(
+  const inDetails = await store.part(DetailSearch).hits(
     pattern,
     places.filter((place) => place === "output" || place === "edits"),
     filter,

@@ -4,6 +4,7 @@ import { basename, dirname, homeDir, isWithin, workingDirIfAny } from "../../../
 import { quotePosix } from "../../../core/quote.ts";
 import { findRepository, worktreesOf } from "../../../core/repository.ts";
 import type { Session } from "../../../core/session.ts";
+import { Conversations } from "../../../store/conversations.ts";
 import type { Store } from "../../../store/store.ts";
 import { cleanLine } from "../../view/clean.ts";
 
@@ -62,7 +63,7 @@ async function likelyDirs(store: Store, session: Session, gone: string): Promise
   const beside = foldersIn(parent).filter((folder) => lost.startsWith(folder) && statOf(`${folder}/.git`));
   const checkouts = [...listing.map(({ mainRoot }) => mainRoot), findRepository(parent)?.root, ...beside];
 
-  const edited = (await store.conversations.steps(session, { kinds: ["edit"], last: EDITS_CHECKED }))
+  const edited = (await store.part(Conversations).steps(session, { kinds: ["edit"], last: EDITS_CHECKED }))
     .filter(({ text }) => isWithin(text, gone)).map(({ text }) => text.slice(gone.length));
   const editsIn = (dir: string): number => edited.filter((path) => statOf(dir + path)).length;
   const renamed = places.filter((dir) => editsIn(dir) > edited.length / 2);

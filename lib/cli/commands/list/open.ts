@@ -5,6 +5,7 @@ import { plural } from "../../../core/text.ts";
 import { DAY, MINUTE } from "../../../core/time.ts";
 import type { Store } from "../../../store/store.ts";
 import type { Filter } from "../../../store/types.ts";
+import { Usage } from "../../../store/usage.ts";
 import type { Args } from "../../args.ts";
 import { filterOf, patternOf } from "../../filters.ts";
 import { tracedSessions } from "../../traces.ts";
@@ -43,7 +44,7 @@ export async function listOpen(args: Args, store: Store): Promise<OpenListing> {
   const sessions = wanted.slice(0, args.count("limit"));
   if (args.has("reverse")) sessions.reverse();
   const pending = await Promise.all(sessions.map((session) => store.open.pendingOf(session)));
-  const usage = args.has("json") || args.has("long") ? await store.usage.ofSessions(sessions) : undefined;
+  const usage = args.has("json") || args.has("long") ? await store.part(Usage).ofSessions(sessions) : undefined;
 
   if (args.has("json")) {
     const rows = sessions.map((session, at) => ({
