@@ -77,6 +77,7 @@ export async function filterOf(args: Args, store: Store, { withDir = true } = {}
       : args.has("here")
       ? await dirsHere(store)
       : undefined,
+    among: args.has("here") ? await withoutPredecessors(store) : undefined,
     branch: args.text("branch"),
     host: args.text("host"),
     tool: agent === undefined ? undefined : requireAgent(agent).name,
@@ -92,6 +93,13 @@ export async function filterOf(args: Args, store: Store, { withDir = true } = {}
 export async function dirsHere(store: Store): Promise<string[]> {
   const repository = findRepository(workingDir());
   return repository ? await store.worktreesOf(repository) : [workingDir()];
+}
+
+/** Leaves out the sessions of another repository that was once at this one's path. */
+async function withoutPredecessors(store: Store): Promise<Filter["among"]> {
+  const repository = findRepository(workingDir());
+  const keys = repository ? await store.sessionsOfPredecessors(repository) : [];
+  return keys.length > 0 ? { homes: [], keys, isInverted: true } : undefined;
 }
 
 async function homesOfAccount(store: Store, account: string): Promise<string[]> {

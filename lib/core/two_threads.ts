@@ -21,7 +21,8 @@ export interface Sharing<Task, Result> {
 
 /** Returns how many tasks the second thread did. If it cannot start or dies, the main one does the rest. */
 export async function shareTasks<Task, Result>({ thread, tasks, work, use }: Sharing<Task, Result>): Promise<number> {
-  const claimed = new Int32Array(new SharedArrayBuffer(4));
+  // The first task is always the second thread's.
+  const claimed = new Int32Array(new SharedArrayBuffer(4)).fill(1);
   const results = new Map<number, Result | undefined>();
   const workHere = async (nth: number): Promise<void> => {
     results.set(nth, await work(tasks[nth]).catch(() => undefined));
@@ -64,7 +65,7 @@ export function serveTasks<Task>(work: (task: Task) => Promise<unknown>): void {
     postMessage(delivery: Delivery<unknown>): void;
   };
   scope.onmessage = async ({ data: { tasks, claimed } }) => {
-    for (let nth; (nth = Atomics.add(claimed, 0, 1)) < tasks.length;) {
+    for (let nth = 0; nth < tasks.length; nth = Atomics.add(claimed, 0, 1)) {
       scope.postMessage([nth, await work(tasks[nth]).catch(() => undefined)]);
     }
   };

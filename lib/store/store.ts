@@ -37,6 +37,7 @@ import { Deletions, isDeleted, noteDeletedRecords, setDeleted } from "../marks/d
 import { rowFor, type SessionRow, updateRow, withRowsLock } from "../marks/rows.ts";
 import { type Access, masked, type Part, type ProgressView } from "./access.ts";
 import { loggedRecords, withUnlogged } from "./audit_records.ts";
+import { lostWorktrees, sessionsOfPredecessors } from "./belonging.ts";
 import { configuredFilter, hiddenCommands, type Hides, unlessHidden } from "./command_filter.ts";
 import { OpenSessions } from "./open_sessions.ts";
 import type { Run } from "./types.ts";
@@ -172,7 +173,13 @@ export class Store implements Context, Disposable {
   /** The tops of a repository's worktrees, also where they were before one was removed or its folder was renamed. */
   async worktreesOf(repository: Repository): Promise<string[]> {
     const used = await this.#ask({ depth: "ids" }, (index) => worktreesInUse(index, namesOfRepository(repository)));
-    return [...new Set([...worktreesOf(repository), ...used.filter((root) => !statOf(root))])];
+    const lost = await this.#ask({ depth: "none" }, (index) => lostWorktrees(index, repository));
+    return [...new Set([...worktreesOf(repository), ...used.filter((root) => !statOf(root)), ...lost])];
+  }
+
+  /** The keys of the sessions that ran at a repository's path while another repository was there. */
+  sessionsOfPredecessors(repository: Repository): Promise<string[]> {
+    return this.#ask({ depth: "ids" }, (index) => sessionsOfPredecessors(index, repository));
   }
 
   tags(): Promise<string[]> {

@@ -1,5 +1,6 @@
 import type { Facts } from "../../agents/events.ts";
 import { findAgent } from "../../agents/registry.ts";
+import { factsBefore } from "../../agents/shared/agenda.ts";
 import { usualHome } from "../../agents/shared/homes.ts";
 import { asArray, asInteger, asText } from "../../core/json.ts";
 import { basename, comparablePath } from "../../core/paths.ts";
@@ -204,6 +205,7 @@ function applyRewinds(index: Index, files: MainFile[]): void {
       other.facts.began !== file.facts.began
     );
     const from = later.length > 0 ? Math.min(...later.map((other) => other.facts.replacesFrom!)) : null;
+    if (from !== null) file.facts = factsBefore(file.facts, from);
     if (from === null && file.undone_from === null) continue;
     index.run("UPDATE files SET undone_from = ? WHERE id = ?", from, file.id);
     for (const table of EVENT_TABLES) {
