@@ -219,3 +219,27 @@ test("what an import added is not lost when the agent goes on without it", async
   assertEquals(new Set(found.map((row) => row.session_id)).size, 2);
   assertEquals(Object.keys(filesIn(box, ".xmarks/archive")).filter((path) => !path.endsWith(".kept")), []);
 });
+
+test("a copy that 1.0 set aside becomes a session, unless it only has what was cut out", async (box) => {
+  fakeAgents(box);
+  const setAside = async ({ id, path }: { id: string; path: string }, text: string, fields = {}) => {
+    const part = { path: path.slice(box.path(".claude/").length), content: () => [toBytes(text)] };
+    const manifest = { id, tool: "claude", home: "~/.claude", updated: Date.now(), ...fields };
+    await writePack(`${box.mkdir(".xmarks/archive")}/${id}.kept.1700000000000`, manifest, [part]);
+  };
+  const [forked, cut] = [claudeSession(box).prompt("begun"), claudeSession(box).prompt("begun")];
+  for (
+    const [session, text, fields] of [[forked, "imported words", {}], [cut, "regretted words", {
+      spare: true,
+    }]] as const
+  ) {
+    const start = box.read(session.path);
+    await setAside(session, box.read(session.prompt(text).path), fields);
+    box.write(session.path, start);
+  }
+  forked.prompt("resumed without them");
+  await keepPass(box);
+  const found = await box.json(["xf", "words"]);
+  assertEquals([found.map(({ match }) => match), (await box.json(["xl"])).length], [["imported words"], 3]);
+  assertStringIncludes((await box.run(["xg", found[0].hash])).stdout, `--resume\n${found[0].session_id}`);
+});

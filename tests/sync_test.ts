@@ -18,7 +18,7 @@ test("both sides list, search and resume the same sessions", async (box) => {
     ".codex/session_index.jsonl",
     ["Title", "Blank page"].map((thread_name) => `${JSON.stringify({ id: codex.id, thread_name })}\n`).join(""),
   );
-  await a.ok(["xs", claude.hash, "-t", "perf", "look again"]);
+  await a.ok(["xs", claude.hash, "-t", "perf,api,db", "look again"]);
   editRows(a, (row) => ({ ...row, summary: "Sped up the cart", summary_source: "model", detail: "It was the index." }));
   a.append(
     ".xmarks/sessions.jsonl",

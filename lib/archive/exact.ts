@@ -23,5 +23,7 @@ export async function withExactFiles<T>(
   const present = await presentFiles(store, session);
   const isSpare = pack?.manifest.spare && pack.manifest.signature === present.signature;
   const paths = present.parts.flatMap((part) => part.ancestor ? [] : `${session.home}/${part.path}`);
-  return await use(await gather(session, present, isSpare ? undefined : copy), [...paths, path]);
+  return await use(await gather(session, present, isSpare ? undefined : copy), [
+    ...new Set([session.transcript ?? [], paths, copy ? path : []].flat()),
+  ]);
 }

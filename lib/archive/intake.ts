@@ -98,11 +98,12 @@ export class Intake {
     if (isDeleted(manifest) || removed || rules.isRemoved?.(manifest)) return false;
     const { outcome } = await this.add(branch, known?.transcript || known?.kept ? known : undefined, rules);
     if (of && !known) {
-      const { starred, tags, repository, worktree, host, host_id, host_account } = readRow(of) ?? {};
+      const { starred, tags, repository, worktree, host, host_id, host_account, local_only } = readRow(of) ?? {};
       this.#branchRows.set(sessionKey(manifest), {
         ...rowFor({ ...of, id: manifest.id, updated: manifest.updated, firstPrompt: undefined, prompts: undefined }),
         ...{ starred: starred === true, tags, repository, worktree, host, host_id, host_account, moved_to: of.dir },
         ...rules.branchFields?.(isOurs),
+        ...local_only && { local_only },
       });
     }
     return outcome !== "waiting";

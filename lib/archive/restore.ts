@@ -5,10 +5,11 @@ import { fileChunks } from "../agents/shared/lines.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 import { linkTarget, makeDir, openPrivate, readText, removePath, statOf, toText, writeAll } from "../core/files.ts";
 import { dirname, withTilde } from "../core/paths.ts";
-import { GRACE_DAYS, type Session, type SessionName } from "../core/session.ts";
+import { GRACE_DAYS, type Session, sessionKey, type SessionName } from "../core/session.ts";
 import { clip, oneLine } from "../core/text.ts";
 import { asWriter, copyFile, damageReport, earlierCopies, withScratch } from "../marks/kept/folder.ts";
 import { Damage, type Pack, type PackedPart, type Part, readPack } from "../marks/kept/pack.ts";
+import { writeSightings } from "../marks/sightings.ts";
 import type { Store } from "../store/store.ts";
 import { isImportedSince, outlivesAgents, pathAmong } from "./gather.ts";
 import { followEdits, keepSession } from "./keep.ts";
@@ -86,7 +87,7 @@ async function overrule(store: Store, session: Session, parts: PackedPart[], pre
     if (now && (part.ancestor || await compare(now.content(), part.content()) === "same")) continue;
     lacking.push(part);
   }
-  if (lacking.length > 0) await keeping.unload?.(session);
+  if (lacking.length > 0) await unload(session);
   const restored = await putInPlace(session, lacking, () => true);
   // These went to the session that was split off.
   for (const { path, ancestor } of unused.values()) if (!ancestor) removePath(`${home}/${path}`);
@@ -120,7 +121,7 @@ export async function restoreEarlierCopy(store: Store, session: Session): Promis
   if (!session.kept) await keepSession(store, session);
   using file = Deno.openSync(earlier.path);
   const { parts } = ownParts(file, session);
-  if (session.transcript) await keepingOf(session.tool).unload?.(session);
+  if (session.transcript) await unload(session);
   const restored = await putInPlace(session, parts, (part, path) => {
     return !part.ancestor && !keepingOf(session.tool).unpack?.(session.home, path) ||
       !statOf(`${session.home}/${path}`);
@@ -141,6 +142,14 @@ export async function relocateSession(store: Store, session: Session): Promise<v
     await compare(fileChunks(`${session.home}/${path}`, 0), part.content()) === "shorter";
   // One by one, because files from several earlier directories can have one place.
   for (const part of misplaced) await putInPlace(session, [part], isLacking);
+}
+
+/** Makes room in a database. Should loading then fail, the session must not pass for one that the user deleted. */
+async function unload(session: Session): Promise<void> {
+  const keeping = keepingOf(session.tool);
+  if (!keeping.unload) return;
+  await writeSightings(new Map([[sessionKey(session), undefined]]));
+  await keeping.unload(session);
 }
 
 function ownParts(file: Deno.FsFile, { tool, id }: Session): Pack {

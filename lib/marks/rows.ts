@@ -166,7 +166,10 @@ function withChangeTimes(before: SessionRow | undefined, after: SessionRow): Ses
   const changed = [...new Set([...old.keys(), ...current.keys()])].filter((name) =>
     old.get(name) !== current.get(name)
   );
-  for (const name of changed) times[name] = Math.max(Date.now(), (asInteger(times[name]) ?? 0) + 1);
+  // Tags that are added together get rising times, which keeps their order on other machines.
+  for (const [nth, name] of changed.entries()) {
+    times[name] = Math.max(Date.now() + nth, (asInteger(times[name]) ?? 0) + 1);
+  }
   return changed.length > 0 ? { ...after, changed_at: times } : after;
 }
 

@@ -54,9 +54,8 @@ export function byName({ manifest, parts }: Version): Map<string, Part> {
 }
 
 /** Changes when the session's files do. A database tells of that only through the session's own facts. */
-export function pathStampOf({ tool, transcript, updated, prompts }: Partial<Session>, paths: string[]): number {
-  const facts = transcript ? [transcript, updated, prompts, keepingOf(tool!).dump ? 0 : stampAt(transcript)] : [];
-  return fingerprint(JSON.stringify([facts, paths.filter((path) => path !== transcript).map(stampAt)]));
+export function pathStampOf({ transcript, updated, prompts, kept }: Partial<Session>, paths: string[]): number {
+  return fingerprint(`${transcript ? [transcript, updated, prompts, kept] : ""} ${paths.map(stampAt)}`);
 }
 
 function birthOf(home: string): number {

@@ -46,13 +46,13 @@ export function marksIn(
   if (bookmarks.length > 0) values.set("bookmarks", JSON.stringify([...new Set(bookmarks)]));
   const times = asObject(row?.changed_at);
   const marks: Marks = {};
+  const tags = [...values.keys()].filter((name) => name.startsWith(TAG));
   for (const name of new Set([...values.keys(), ...Object.keys(stamps), ...Object.keys(times)])) {
     const [value, noted] = [values.get(name) ?? null, asInteger(times[name]) ?? 0];
     if (!NAME.test(name) || name === DELETED || name.startsWith(ANY_NOTE)) continue;
     if (value === null && (editedAt === undefined || !isRetractable(name))) continue;
-    marks[name] = noted > (stamps[name]?.[0] ?? 0)
-      ? [noted, value]
-      : markNow(stamps[name], value, editedAt ?? LONG_AGO);
+    const changedAt = (editedAt ?? LONG_AGO) + Math.max(0, tags.indexOf(name));
+    marks[name] = noted > (stamps[name]?.[0] ?? 0) ? [noted, value] : markNow(stamps[name], value, changedAt);
   }
 
   const notes = textsIn([...asArray(row?.earlier_notes), row?.note]);

@@ -2,10 +2,12 @@
 // `RemoteSide`. What a side is given may come from the other machine, so each method checks it.
 import { completeSession } from "../archive/restore.ts";
 import { splitOffEarlierCopies } from "../archive/set_aside.ts";
+import { noteStep } from "../core/debug.ts";
 import { asArray, asObject } from "../core/json.ts";
 import { withLock } from "../core/lock.ts";
 import { nameOfKey } from "../core/session.ts";
 import { fingerprint, plural } from "../core/text.ts";
+import { eraseOutdated } from "../deletion/delete.ts";
 import { readRows, type SessionRow, withRowsLock, writeRows } from "../marks/rows.ts";
 import type { Store } from "../store/store.ts";
 import { checkedFilters, type Filters, isEmpty } from "./filters.ts";
@@ -103,13 +105,15 @@ export class LocalSide implements Side, Disposable {
       filters: checkedFilters(filters),
       isDry: isDry === true,
     };
-    this.#ledger = new Ledger(this.#terms.isDry);
-    if (this.#terms.isDry) return;
-    // Without hooks, nothing else completes a session that was open during the last sync.
+  }
+
+  /** Does what the job after a session's end would, on a machine where none may run. */
+  async #catchUp(): Promise<void> {
     for (const [key, { isChanging }] of Object.entries(this.#ledger.sessions)) {
       if (isChanging) await completeSession(this.data, nameOfKey(key));
     }
     await splitOffEarlierCopies(this.data);
+    await eraseOutdated(this.data);
     await deliverWaitingLogs(this.data);
   }
 
@@ -125,7 +129,12 @@ export class LocalSide implements Side, Disposable {
   }
 
   async survey(): Promise<number> {
-    const { peer, machines, filters } = this.#terms;
+    const { peer, machines, filters, isDry } = this.#terms;
+    if (this.#ledger) this.data.outdate();
+    else {
+      this.#ledger = new Ledger(isDry);
+      if (!isDry) await this.#catchUp();
+    }
     const [store, ledger] = [this.data, this.#ledger];
     this.#logs = new Logs(store, ledger);
     const survey = this.current = await Survey.take(store, ledger, this.onProgress);
@@ -140,10 +149,10 @@ export class LocalSide implements Side, Disposable {
       note: (key, change) => this.#note(key, change),
       hostFields: (id) => this.#hostFields(id),
     });
+    noteStep("comparing with the last sync");
     const { sessions, logs } = await this.listing();
-    return fingerprint(
-      `${sessions.reduce((sum, [print, digest]) => sum ^ BigInt(fingerprint(`${print} ${digest}`)), 0n)} ${logs}`,
-    );
+    const sum = sessions.reduce((sum, [print, digest]) => sum + BigInt(print) * BigInt(digest), 0n);
+    return fingerprint(`${sum} ${logs}`);
   }
 
   listing(): Promise<Listing> {

@@ -75,7 +75,6 @@ export class Survey {
   }
 
   static async take(store: Store, ledger: Ledger, onProgress?: (done: number, total: number) => void): Promise<Survey> {
-    store.outdate();
     const found = [...await store.sessions(), ...await store.sessions({ removed: true, withUnlisted: true })];
     const survey = new Survey(store, ledger);
     for (const session of found) survey.sessions.set(sessionKey(session), session);

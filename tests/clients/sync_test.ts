@@ -201,5 +201,7 @@ test("a machine that gets another name stays the same machine", async (box) => {
   await syncAs("laptop");
   claudeSession(a).prompt("after");
   await syncAs("renamed");
-  assertEquals([(await b.json(["xl", "--host", "renamed"])).length, await foundIn(a, "merger")], [2, []]);
+  // The other side runs under the same name here, so it adds to that name.
+  const hosts = (await b.json(["xl"])).map(({ host }) => host).filter((host) => host.startsWith("renamed"));
+  assertEquals([hosts.length, new Set(hosts).size, await foundIn(a, "merger")], [2, 1, []]);
 });

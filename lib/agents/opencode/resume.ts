@@ -60,11 +60,12 @@ export async function prepareResume(session: Session): Promise<string> {
   return transcriptName(database, id);
 }
 
-/** Version 2 ignores the import of a session that it has. */
+/** Version 2 ignores the import of a session that it has, and version 1 mixes the messages of both. */
 export async function unload(session: Session): Promise<void> {
   const database = databaseFor(session);
-  if (!(await standingIn(database, session.id)).current || installedGeneration() !== 2) return;
-  const argv = ["opencode", "session", "delete", OWN_SERVER, session.id];
+  const [{ old, current }, isVersion2] = [await standingIn(database, session.id), installedGeneration() === 2];
+  if (!(isVersion2 ? current : old)) return;
+  const argv = ["opencode", "session", "delete", ...isVersion2 ? [OWN_SERVER] : [], session.id];
   await runClient({ argv, env: storeEnv(session.home, database) }, session.dir);
 }
 
