@@ -96,7 +96,7 @@ test("many large new files, parsed on two threads, give the same answers", async
     const session = nth % 4 ? claudeSession(box) : codexSession(box);
     session.prompt(`prompt ${nth}`).bash("make", { exit: nth % 2, output: "x".repeat(150_000) }).reply("é");
   }
-  // A second copy, which the other thread reads first.
+  // A second copy.
   const original = codexSession(box, { id: "0-first" }).prompt("shared");
   box.write(original.path.replace(".codex/", ".codex-z/"), box.read(original.path));
   const { stderr } = await box.run(["xl"], { env: { XMARKS_DEBUG: "1" } });

@@ -1,6 +1,6 @@
 // Times the installed commands on synthetic homes, and prints Markdown. docs/performance.md has the method.
 import { Args } from "../lib/cli/args.ts";
-import { statOf } from "../lib/core/files.ts";
+import { namesIn, statOf } from "../lib/core/files.ts";
 import { prepareCases } from "./bench/cases.ts";
 import { checkAnswers, makeCorpus } from "./bench/corpus.ts";
 import { type Case, peakMegabytes, ROOT, timeCases } from "./bench/timer.ts";
@@ -14,7 +14,7 @@ const args = new Args(Deno.args, [
 const sizes = (args.text("sessions") ?? "20,2000,20000").split(",").map(Number);
 const seed = args.count("seed") ?? Math.floor(Math.random() * 1e6);
 const only = new RegExp(args.text("only") ?? "");
-const FIRST_INDEX_RUNS = 5;
+const FIRST_INDEX_RUNS = 3;
 // Two copies of one binary can start 10% apart, so F uses the one that the commands use.
 const installedDeno = [`${ROOT}build/test/lib/xmarks/deno`].find(statOf) ?? Deno.execPath();
 
@@ -32,19 +32,21 @@ async function benchmark(root: string, size: number): Promise<void> {
   const corpus = await makeCorpus(`${root}/home`, size, seed);
   const { home, bytes } = corpus;
   const dropIndex = "rm -rf ~/.cache/xmarks";
-  const [cat, rg, first] = await timeCases(home, [
+  const [cat, rg, first, firstRanked] = await timeCases(home, [
     { name: "cat", script: "xargs -0 cat <~/transcripts" },
     { name: "rg", script: "rg -il zorblax ~/.claude* ~/.codex || true" },
     { name: "first index", before: dropIndex, script: "xl" },
+    { name: "first ranked search", before: dropIndex, script: "xf -b zorblx" },
   ], FIRST_INDEX_RUNS);
-  const firstMemory = await peakMegabytes(home, `${dropIndex}; xl`);
-  const [index] = Array.from(Deno.readDirSync(`${home}/.cache/xmarks`)).filter(({ name }) => name.endsWith(".db"));
-  const share = 100 * Deno.statSync(`${home}/.cache/xmarks/${index.name}`).size / bytes;
+  const firstMemory = await peakMegabytes(home, `${dropIndex}; xf -b zorblx`);
+  const cache = `${home}/.cache/xmarks`;
+  const share = 100 * namesIn(cache).reduce((sum, name) => sum + Deno.statSync(`${cache}/${name}`).size, 0) / bytes;
   await checkAnswers(corpus);
   console.log(
     `\n${size} sessions, ${(bytes / 1e6).toFixed(0)} MB. cat ${cat.toFixed(0)} ms, rg ${rg.toFixed(0)} ms. ` +
-      `First index ${first.toFixed(0)} ms = ${(first / cat).toFixed(1)} × cat, in ${firstMemory} MB; ` +
-      `the index is ${share.toFixed(1)}% of the transcripts.\n\n| Command | ms | × F | MB |\n|---|--:|--:|--:|`,
+      `First index ${first.toFixed(0)} ms = ${(first / cat).toFixed(1)} × cat. ` +
+      `First xf -b ${firstRanked.toFixed(0)} ms = ${(firstRanked / cat).toFixed(1)} × cat, in ${firstMemory} MB; ` +
+      `the cache is ${share.toFixed(1)}% of the transcripts.\n\n| Command | ms | × F | MB |\n|---|--:|--:|--:|`,
   );
 
   const empty: Case = { name: "F: an empty deno run", script: `'${installedDeno}' run ~/empty.js` };

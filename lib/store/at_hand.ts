@@ -23,6 +23,8 @@ export function isIndexAtHand(settings: Settings): Promise<boolean> {
 export async function goneWithoutIndex(): Promise<Set<string>> {
   const gone = new Set(new Deletions().names().map(({ id }) => id));
   const { rows } = readRows();
+  // These were deleted on another machine.
+  for (const [key, line] of rows) if (line.includes('"deleted_at":')) gone.add(nameOfKey(key).id);
   const listings = new Map<string, Listing>();
   for (const [key, { removedAt, expires }] of readSightings()) {
     const { tool, id } = nameOfKey(key);
