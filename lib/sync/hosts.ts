@@ -20,12 +20,14 @@ export interface Host {
   sends: boolean;
   /** It takes no part in a sync of all hosts. Its filters still hold. */
   forgotten?: boolean;
+  /** Stands for both machines as they were when a sync last left nothing to do. */
+  idleState?: number;
   /** Why the last automatic sync failed, unless one has worked since. */
   failure?: { time: number; message: string };
 }
 
 function hostOf(name: string, value: unknown): Host {
-  const { via, machines, filters, sends, forgotten, failure } = asObject(value);
+  const { via, machines, filters, sends, forgotten, idleState, failure } = asObject(value);
   const [time, message] = [asInteger(asObject(failure).time), asText(asObject(failure).message)];
   return {
     name,
@@ -34,6 +36,7 @@ function hostOf(name: string, value: unknown): Host {
     filters: checkedFilters(filters),
     sends: sends === true,
     forgotten: forgotten === true || undefined,
+    idleState: asInteger(idleState),
     failure: time && message ? { time, message } : undefined,
   };
 }

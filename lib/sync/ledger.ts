@@ -1,6 +1,7 @@
 // What the last sync saw on this machine. It tells later changes from old states, and spares reading what is unchanged.
 // It holds no text of any conversation, note or log.
 import { writeAtomic } from "../core/files.ts";
+import { stampAt } from "../core/stamps.ts";
 import type { Stamps } from "./marks.ts";
 import { readState, syncDir } from "./state_files.ts";
 
@@ -83,4 +84,8 @@ export class Ledger {
     writeAtomic(`${syncDir()}/${FILE}`, `${JSON.stringify(this)}\n`);
     this.#isChanged = false;
   }
+}
+
+export function stampOfLedger(): number {
+  return stampAt(`${syncDir()}/${FILE}`);
 }

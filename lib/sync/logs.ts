@@ -58,6 +58,22 @@ function checkedPlace(value: unknown): Place {
   return { dir: asText(asObject(value).dir) ?? "/", remote: asText(asObject(value).remote) };
 }
 
+function logsOnDisk(): { file: LogFile; place: Place }[] {
+  const inRepositories = repositoriesAround(dirsWithLogs().filter(statOf)).map((repository) => {
+    const folders = new LogFolders(repository);
+    return { files: folders.files().filter((file) => !folders.isTracked(file)), place: placeOf(repository) };
+  });
+  const waiting = waitingFolders().map(({ folder, place }) => ({ files: filesIn(folder), place }));
+  return [...inRepositories, ...waiting].flatMap(({ files, place }) =>
+    logFiles(files).map((file) => ({ file, place }))
+  );
+}
+
+/** Changes when any log does. */
+export function stampOfLogs(): string {
+  return String(logsOnDisk().map(({ file }) => stampAt(file.path)));
+}
+
 export class Logs {
   /** By hash. */
   readonly #present = new Map<string, { file: LogFile; place: Place; entry: LogEntry }>();
@@ -65,17 +81,10 @@ export class Logs {
   /** Brings the ledger up to date with the logs on disk. */
   constructor(private readonly store: Store, private readonly ledger: Ledger) {
     const entries: Ledger["logs"] = {};
-    const add = (files: StoredFile[], place: Place): void => {
-      for (const file of logFiles(files)) {
-        const entry = entries[file.path] = this.#entryOf(file);
-        this.#present.set(entry.hash, { file, place, entry });
-      }
-    };
-    for (const repository of repositoriesAround(dirsWithLogs().filter(statOf))) {
-      const folders = new LogFolders(repository);
-      add(folders.files().filter((file) => !folders.isTracked(file)), placeOf(repository));
+    for (const { file, place } of logsOnDisk()) {
+      const entry = entries[file.path] = this.#entryOf(file);
+      this.#present.set(entry.hash, { file, place, entry });
     }
-    for (const { folder, place } of waitingFolders()) add(filesIn(folder), place);
     ledger.logs = entries;
   }
 

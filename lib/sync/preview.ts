@@ -4,7 +4,7 @@ import { sessionKey } from "../core/session.ts";
 import { fingerprint } from "../core/text.ts";
 import { DELETED, laterMarks } from "./marks.ts";
 import { beyond, checkedOffer, type Offer } from "./messages.ts";
-import type { LocalSide, Side } from "./side.ts";
+import type { Side } from "./side.ts";
 
 export interface Transfer {
   offer: Offer;
@@ -24,7 +24,7 @@ export interface Preview {
 }
 
 export async function preview(
-  local: LocalSide,
+  local: Side,
   remote: Side,
   { pulls, pushes }: { pulls: boolean; pushes: boolean },
 ): Promise<Preview> {

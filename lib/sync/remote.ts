@@ -8,16 +8,18 @@ import type { Store } from "../store/store.ts";
 import { Channel, Cut, GREETING, PROTOCOL } from "./channel.ts";
 import { rememberedHosts } from "./hosts.ts";
 import { checkedIdentity, giveUp, type Identity, ownIdentity } from "./identity.ts";
+import { LocalSide } from "./local_side.ts";
 import type { SentLog } from "./logs.ts";
 import { checkedMachines, knownMachines, type Machines } from "./machines.ts";
 import { checkedListing, type Listing, numbersIn, type Offer, type Want } from "./messages.ts";
 import { checkedReport, type Report } from "./report.ts";
-import { LocalSide, type Side, type Terms, type Wanted } from "./side.ts";
+import type { Side, Surveyed, Terms, Wanted } from "./side.ts";
 import { syncDir, textsIn } from "./state_files.ts";
 
 /** The methods that take and give plain JSON. */
 const CALLS = [
   "begin",
+  "glance",
   "survey",
   "listing",
   "agree",
@@ -59,7 +61,8 @@ export class RemoteSide implements Side {
   }
 
   begin = (terms: Terms): Promise<void> => this.#call("begin", terms);
-  survey = (): Promise<number> => this.#call("survey");
+  glance = (): Promise<number> => this.#call("glance");
+  survey = (): Promise<Surveyed> => this.#call("survey");
   listing = (): Promise<Listing> => this.#call("listing").then(checkedListing);
   agree = (): Promise<void> => this.#call("agree");
   offers = (prints: number[]): Promise<Offer[]> => this.#call("offers", prints);

@@ -14,6 +14,10 @@ export interface Report {
   failures: string[];
 }
 
+export function emptyReport(): Report {
+  return { sessions: {}, logs: 0, notes: [], failures: [] };
+}
+
 export function checkedReport(value: unknown): Report {
   const { sessions, logs, notes, failures } = asObject(value);
   return {

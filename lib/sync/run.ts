@@ -1,16 +1,18 @@
 // One sync with one host, from the side that begins it.
 import { UserError } from "../core/errors.ts";
+import { fingerprint } from "../core/text.ts";
 import type { Store } from "../store/store.ts";
 import { withConnection } from "./connect.ts";
 import type { Filters } from "./filters.ts";
 import { changeHost, type Host, rememberedHosts } from "./hosts.ts";
 import { giveUp, type Identity, ownIdentity } from "./identity.ts";
+import { LocalSide } from "./local_side.ts";
 import { knownMachines } from "./machines.ts";
 import { beyond, type Listing } from "./messages.ts";
 import { type Preview, preview } from "./preview.ts";
 import { RemoteSide } from "./remote.ts";
-import type { Report } from "./report.ts";
-import { LocalSide, type Side } from "./side.ts";
+import { emptyReport, type Report } from "./report.ts";
+import type { Side, Surveyed } from "./side.ts";
 
 /** So many sessions or logs are offered at a time, which bounds the memory and what a cut makes the next sync repeat. */
 const BATCH = 200;
@@ -53,27 +55,63 @@ export function syncWith(store: Store, request: SyncRequest): Promise<Outcome> {
       remote.begin({ peer: own, machines: knownMachines(own, hosts()), filters, isDry });
     // Two machines that call each other at once take their locks in the same order.
     for (const begin of own.id < peer.id ? [beginHere, beginThere] : [beginThere, beginHere]) await begin();
-    let isSame = await survey(local, remote);
+    const stored = rememberedHosts().find(({ name }) => name === host.name);
+    if (
+      !request.consent &&
+      JSON.stringify([stored?.filters, stored?.sends]) !== JSON.stringify([host.filters, host.sends])
+    ) {
+      throw new UserError("its filters were changed while this sync was waiting; sync again");
+    }
     const pushes = request.pushes && (host.sends || request.consent !== undefined);
+    const stateOf = (states: (number | undefined)[]): number => fingerprint(`${states} ${request.pulls} ${pushes}`);
+    const [ownState, peerState] = await onBoth<number>("glance", () => local.glance(), remote);
+    const isAgreed = host.sends || !pushes;
+    const remember = (idleState?: number): Promise<void> => {
+      const agreed = request.consent && { ...host, sends: host.sends || pushes, forgotten: undefined };
+      return changeHost(host.name, { ...agreed, machines: host.machines, failure: undefined, idleState });
+    };
+    if (!isDry && isAgreed && stateOf([ownState, peerState]) === host.idleState) {
+      await remember(host.idleState);
+      return { here: emptyReport(), there: emptyReport(), bytes: channel.bytes };
+    }
+
+    const surveys = await onBoth("survey", () => local.survey(), remote);
     if (isDry) return { preview: await preview(local, remote, { pulls: request.pulls, pushes }) };
     if (pushes && !host.sends) {
       if (!await request.consent!(() => preview(local, remote, { pulls: false, pushes }))) return "declined";
     }
-    await changeHost(host.name, { ...host, sends: host.sends || pushes, forgotten: undefined, failure: undefined });
+    await remember();
     await local.agree();
     await remote.agree();
 
-    for (let round = 0; !isSame && round < MOST_ROUNDS; round++) {
-      const theirs = await remote.listing();
-      const hasPulled = request.pulls &&
-        await transfer(remote, local, theirs, (...at) => onProgress?.(...at, "receiving"));
-      if (hasPulled) await local.survey();
-      const ours = pushes ? beyond(await local.listing(), theirs) : undefined;
-      const hasPushed = ours && await transfer(local, remote, ours, (...at) => onProgress?.(...at, "sending"));
-      isSame = !(hasPulled || hasPushed) || await survey(local, remote);
+    const states = await exchange(local, remote, surveys, { ...request, pushes });
+    const [here, there] = [await local.report(), await remote.report()];
+    if (states?.every(Boolean) && here.failures.length + there.failures.length === 0) {
+      await changeHost(host.name, { idleState: stateOf(states) });
     }
-    return { here: await local.report(), there: await remote.report(), bytes: channel.bytes };
+    return { here, there, bytes: channel.bytes };
   });
+}
+
+/** Goes both ways until neither side wants more. Gives their states at that point, unless it was not reached. */
+async function exchange(
+  local: LocalSide,
+  remote: RemoteSide,
+  surveys: Surveyed[],
+  { pulls, pushes, onProgress }: SyncRequest,
+): Promise<Surveyed["state"][] | undefined> {
+  let isDone = surveys[0].digest === surveys[1].digest;
+  for (let round = 0; !isDone && round < MOST_ROUNDS; round++) {
+    const theirs = await remote.listing();
+    const hasPulled = pulls &&
+      await transfer(remote, local, theirs, (...at) => onProgress?.(...at, "receiving"));
+    if (hasPulled) await local.survey();
+    const ours = pushes ? beyond(await local.listing(), theirs) : undefined;
+    const hasPushed = ours && await transfer(local, remote, ours, (...at) => onProgress?.(...at, "sending"));
+    if (hasPulled || hasPushed) surveys = await onBoth("survey", () => local.survey(), remote);
+    isDone = !(hasPulled || hasPushed) || surveys[0].digest === surveys[1].digest;
+  }
+  return isDone ? surveys.map(({ state }) => state) : undefined;
 }
 
 /** The host as it is now that `peer` has answered. The user's agreement was for one machine, not for a name. */
@@ -85,10 +123,10 @@ function answeredBy({ host, consent }: SyncRequest, peer: Identity): Host {
   return { ...host, machines: [...new Set([peer.id, ...host.machines])], sends: host.sends && isKnown };
 }
 
-/** Has both sides look at their disks at once. True if they have the same. */
-async function survey(local: LocalSide, remote: RemoteSide): Promise<boolean> {
-  const theirs = await remote.start<number>("survey");
-  return await local.survey() === await theirs();
+/** Has both sides look at their disks at the same time. Ours comes first in the result. */
+async function onBoth<T>(call: string, here: () => Promise<T>, remote: RemoteSide): Promise<T[]> {
+  const there = await remote.start<T>(call);
+  return [await here(), await there()];
 }
 
 /** Gives one side what it lacks of the other's listing. False if it asked for nothing. */

@@ -68,5 +68,5 @@ export async function holds(box: Sandbox, text: string) {
 /** Rewrites the rows as a person would in an editor. */
 export function editRows(box: Sandbox, edit: (row: Record<string, unknown>) => object | undefined) {
   const rows = box.rows().flatMap((row) => edit(row) ?? []);
-  box.write(".xmarks/sessions.jsonl", `\ufeff${rows.map((row) => `${JSON.stringify(row)}\r\n`).join("")}`);
+  box.write(".xmarks/sessions.jsonl", rows.map((row) => `${JSON.stringify(row)}\r\n`).join(""));
 }

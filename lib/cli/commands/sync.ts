@@ -73,7 +73,7 @@ async function forget(name: string, known: Host | undefined): Promise<void> {
 
 /** New filters join the remembered ones. Changing or dropping one may let more go, so the user is asked again. */
 async function namedHost(args: Args, name: string, known: Host | undefined, typed: Filters): Promise<Host> {
-  const { filters: before = {}, machines = [], sends = false } = known ?? {};
+  const { filters: before = {}, machines = [], sends = false, idleState } = known ?? {};
   const filters = { ...args.has("all") ? {} : before, ...typed.dirs && { remote: undefined }, ...typed };
   // Should this sync fail, an automatic one must not send what the user has just left out.
   if (known && !isEmpty(typed) && !args.has("dry-run")) await changeHost(name, { filters: { ...typed, ...before } });
@@ -86,6 +86,7 @@ async function namedHost(args: Args, name: string, known: Host | undefined, type
     machines,
     filters: JSON.parse(JSON.stringify(filters)),
     sends: sends && !isWider,
+    idleState,
   };
 }
 
