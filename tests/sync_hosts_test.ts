@@ -224,3 +224,13 @@ test("with sync.auto a session's end syncs without a prompt, and doctor tells of
   b.remove(`${b.root}/fakes/xmarks`);
   assert(!(await end("it works again")).includes("automatic sync"));
 });
+
+test("a mistyped account is refused, and named sessions add up", async (box) => {
+  const { a, b } = machines(box);
+  const [one, two] = ["one", "two", "three"].map((text) => claudeSession(a).prompt(text));
+  await fails(a, ["b", "--account", "defualt"], /--account takes one of default/, 2);
+  for (const { hash } of [one, two]) await sync(a, "b", "--session", hash);
+  one.prompt("went on");
+  await sync(a);
+  assertEquals([(await listed(b)).length, await foundIn(b, "went on")], [2, [one.id]]);
+});

@@ -163,7 +163,7 @@ test("rows that are edited by hand or by hooks sync, and a lost file takes nothi
 
 test("xd travels, waits 30 days there, and can be taken back", async (box) => {
   const { a, b, c } = machines(box);
-  const session = claudeSession(b).prompt("forget me");
+  const session = claudeSession(b, { time: Date.now() - 40 * DAY }).prompt("forget me");
   await b.ok(["xs", session.hash, "a private note"]);
   await sync(a, "b");
   await a.ok(["xd", "-y", session.hash]);
@@ -285,4 +285,18 @@ test("handoff logs reach the clone on another machine, also through one that has
   }
   assert(await holds(b, "decided later"));
   assertEquals(await sync(a), "b: up to date\n");
+});
+
+test("a session that goes on or gets a star after an xd elsewhere is not deleted", async (box) => {
+  const { a, b } = machines(box);
+  const [early, late, starred] = [1, 2, 3].map(() => claudeSession(b).prompt("begun"));
+  await sync(a, "b");
+  await a.ok(["xd", "-y", early.hash, late.hash, starred.hash]);
+  Object.assign(early, { time: Date.now() }).prompt("before the sync");
+  await b.ok(["xs", starred.hash]);
+  await sync(a);
+  Object.assign(late, { time: Date.now() }).prompt("after the sync");
+  await sync(a);
+  assertEquals([(await foundIn(a, "the sync")).sort(), await listed(a)], [[early.id, late.id].sort(), await listed(b)]);
+  assertEquals((await listed(a)).length, 3);
 });

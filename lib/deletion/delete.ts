@@ -45,9 +45,12 @@ async function erase(store: Store, session: SessionName, dirs: string[]): Promis
 export async function eraseOutdated(store: Store): Promise<void> {
   await eraseSupersededCopies();
   for (const session of await store.sessions({ removed: true, withUnlisted: true })) {
-    if (Date.now() - session.removedAt! < GRACE_DAYS * DAY) continue;
-    // One that was deleted on another machine may still have its transcript.
-    if (readRow(session)?.deleted_at) await deleteSession(store, session);
+    const isOver = Date.now() - session.removedAt! >= GRACE_DAYS * DAY;
+    // One that was deleted on another machine may still have its transcript, and is rescued by going on.
+    const hasGoneOn = session.transcript && session.updated! > session.removedAt!;
+    if (hasGoneOn) await store.changeRow(session, (row) => ({ ...row, deleted_at: undefined }));
+    else if (!isOver) continue;
+    else if (readRow(session)?.deleted_at) await deleteSession(store, session);
     else await erase(store, session, session.dir ? [session.dir] : []);
   }
   for (const session of new Deletions().names()) if (statOf(copyFile(session))) await erase(store, session, []);

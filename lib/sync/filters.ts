@@ -18,8 +18,8 @@ export interface Filters {
   remote?: string;
   /** The id of the machine on which the session began. */
   host?: string;
-  /** A session's key. */
-  session?: string;
+  /** The keys of sessions. */
+  sessions?: string[];
   starred?: true;
   tags?: string[];
   since?: number;
@@ -34,7 +34,7 @@ const CHECKS: Record<keyof Filters, (value: unknown) => unknown> = {
   dirs: isTexts,
   remote: asText,
   host: asText,
-  session: asText,
+  sessions: isTexts,
   starred: (value) => value === true,
   tags: isTexts,
   since: (value) => asInteger(value) !== undefined,
@@ -54,10 +54,13 @@ export function isEmpty(filters: Filters): boolean {
 }
 
 /** The filters as they would be typed. */
-export function describeFilters({ dirs, remote: _, tags = [], starred, since, until, ...others }: Filters): string {
+export function describeFilters(
+  { dirs, remote: _, sessions = [], tags = [], starred, since, until, ...others }: Filters,
+): string {
   return [
     ...Object.entries(others).map(([name, value]) => `--${name} ${value}`),
     dirs && `--dir ${dirs[0]}`,
+    ...sessions.map((key) => `--session ${key}`),
     starred && "--starred",
     ...tags.map((tag) => `--tag ${tag}`),
     since && `--since "${formatLocal(since)}"`,
@@ -83,10 +86,10 @@ export function passes(filters: Filters, session: Session, row: JsonObject | und
     account: accountOfOrigin(session, row),
     branch,
     host: row?.host_id ?? ownId,
-    session: sessionKey(session),
     starred,
   };
   return Object.entries(facts).every(([name, fact]) => (filters[name as keyof Filters] ?? fact) === fact) &&
+    (filters.sessions?.includes(sessionKey(session)) ?? true) &&
     (filters.tags ?? []).every((tag) => tags.some((own) => isSameTag(own, tag))) &&
     updated >= (filters.since ?? 0) && started <= (filters.until ?? Infinity) &&
     isInPlace(filters, dir, () => repositoryOf(session).remote);

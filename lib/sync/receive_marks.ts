@@ -34,6 +34,9 @@ export class MarkChanges {
     const ours = this.#stored.stamp(key, session !== undefined);
     const entry = ledger.sessions[key];
     const later = laterMarks(offer.marks, ours, entry.stamps);
+    if (later[DELETED]?.[1] && session && !session.removedAt && isInUseSince(later[DELETED][0], session, ours)) {
+      later[DELETED] = [later[DELETED][0] + 1, null];
+    }
     const { [DELETED]: deletion, ...marks } = { ...ours, ...later };
     const [wasDeleted, isDeleted] = [Boolean(ours[DELETED]?.[1]), Boolean(deletion?.[1])];
     entry.seen = undefined;
@@ -65,8 +68,9 @@ export class MarkChanges {
     const key = sessionKey(manifest);
     noteDeletedRecords(manifest, records);
     const row = this.#stored.row(key) ?? (session && rowFor(session));
-    if (row) this.#rows.set(key, { ...row, deleted_at: session?.removedAt ?? Date.now() });
-    else if (!statOf(copyFile(manifest))) this.#deleted.push(manifest);
+    if (row) {
+      this.#rows.set(key, { ...row, deleted_at: session?.removedAt ?? Math.max(Date.now(), session?.updated ?? 0) });
+    } else if (!statOf(copyFile(manifest))) this.#deleted.push(manifest);
     if (!session || session.removedAt) return;
     this.context.note(key, "deleted");
     this.context.report.notes.push(
@@ -109,4 +113,9 @@ export class MarkChanges {
 /** A session that expired or was pruned here comes back only if it has gone on, or has a star. */
 function isWelcome({ manifest }: Offer, { loss, updated = 0 }: Entry, marks: Marks): boolean {
   return !loss || Boolean(marks.starred?.[1]) || (loss === "expired" && manifest.updated > updated);
+}
+
+/** Whoever deleted a session elsewhere cannot have meant what was said in it afterwards, or a star that came later. */
+function isInUseSince(time: number, { updated = 0, transcript, kept }: Session, { starred, note }: Marks): boolean {
+  return (Boolean(transcript || kept) && updated > time) || [starred, note].some((mark) => mark?.[1] && mark[0] > time);
 }

@@ -45,7 +45,13 @@ export class StoredMarks {
     const entry = this.ledger.sessions[key] ??= { stamps: {}, digest: 0 };
     const row = this.row(key);
     const isDeleted = this.deletions.has(nameOfKey(key)) || row?.deleted_at !== undefined;
-    const deleted = markNow(entry.stamps[DELETED], isDeleted ? "true" : null, this.#changedAt.deletions);
+    // A deletion comes after all that this machine has seen of the session, whatever the clocks say.
+    const seen = Math.max(entry.updated ?? 0, ...Object.values(entry.stamps).map(([time]) => time));
+    const deleted = markNow(
+      entry.stamps[DELETED],
+      isDeleted ? "true" : null,
+      Math.max(this.#changedAt.deletions, seen),
+    );
     const editedAt = isFirst ? LONG_AGO : row || (isHere && this.isSound) ? this.#changedAt.rows : undefined;
     const { marks, stamps } = isDeleted ? { marks: {}, stamps: {} } : marksIn(row, entry.stamps, editedAt);
     const deletion: Marks = deleted[0] > 0 ? { [DELETED]: deleted } : {};

@@ -19,6 +19,8 @@ class History {
   /** The value that each session's star, note or tag was given last. */
   readonly marks = new Map<string, Record<string, unknown>>();
   readonly deleted = new Set<string>();
+  /** Marked on one machine after it was deleted on another, which may rescue it. */
+  readonly contested = new Set<string>();
   #count = 0;
   #time = Date.now() - 3_600_000;
 
@@ -38,6 +40,7 @@ class History {
   }
 
   #mark(id: string, values: Record<string, unknown>) {
+    if (this.deleted.has(id)) this.contested.add(id);
     this.marks.set(id, { ...this.marks.get(id), ...values });
   }
 
@@ -142,7 +145,8 @@ class History {
     );
     for (const other of others) assertEquals(other, first);
 
-    const { rows, conversations } = first;
+    const { conversations } = first;
+    const rows = first.rows.filter(({ session_id }) => !this.contested.has(session_id));
     const all = Object.values(conversations);
     assertEquals(new Set(all.map(String)).size, all.length, "two sessions are the same");
     // A split gives a session's words another id, under which they may have been deleted.

@@ -75,6 +75,9 @@ async function forget(name: string, known: Host | undefined): Promise<void> {
 async function namedHost(args: Args, name: string, known: Host | undefined, typed: Filters): Promise<Host> {
   const { filters: before = {}, machines = [], sends = false, idleState } = known ?? {};
   const filters = { ...args.has("all") ? {} : before, ...typed.dirs && { remote: undefined }, ...typed };
+  if (typed.sessions && !args.has("all")) {
+    filters.sessions = [...new Set([...before.sessions ?? [], ...typed.sessions])];
+  }
   // Should this sync fail, an automatic one must not send what the user has just left out.
   if (known && !isEmpty(typed) && !args.has("dry-run")) await changeHost(name, { filters: { ...typed, ...before } });
   const isWider = Object.entries(before).some(([flag, value]) =>

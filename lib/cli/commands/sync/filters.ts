@@ -1,11 +1,11 @@
-import { findAgent } from "../../../agents/registry.ts";
-import { accountOf } from "../../../agents/shared/homes.ts";
 import { remoteOf } from "../../../archive/whereabouts.ts";
 import { UsageError } from "../../../core/errors.ts";
+import { asText } from "../../../core/json.ts";
 import { absolute, withTilde, workingDir } from "../../../core/paths.ts";
 import { findRepository } from "../../../core/repository.ts";
 import { ownHost, sessionKey } from "../../../core/session.ts";
 import { fold } from "../../../core/text.ts";
+import { readRows } from "../../../marks/rows.ts";
 import type { Store } from "../../../store/store.ts";
 import { checkedFilters, type Filters } from "../../../sync/filters.ts";
 import { rememberedHosts } from "../../../sync/hosts.ts";
@@ -15,6 +15,7 @@ import type { Args } from "../../args.ts";
 import { filterOf } from "../../filters.ts";
 import { resolveSession } from "../../resolve.ts";
 import { typedTags } from "../../tags.ts";
+import { sessionAccount } from "../../view/session_view.ts";
 import { sessionFlags } from "./flags.ts";
 
 /** The filters on the command line, in the form in which they are remembered. */
@@ -26,12 +27,12 @@ export async function typedFilters(args: Args, store: Store): Promise<Filters> {
   const repository = args.has("here") ? findRepository(workingDir()) : undefined;
   const filters: Filters = {
     agent: tool,
-    account: account?.includes("/") ? await accountAt(store, absolute(account)) : account,
+    account: account && await accountCalled(store, account, args.has("pull")),
     branch,
     dirs: dirs && [...new Set(dirs.map(withTilde))],
     remote: repository && remoteOf(repository),
     host: host && await machineCalled(host, args.has("dry-run")),
-    session: session && sessionKey(await resolveSession(store, session)),
+    sessions: session ? [sessionKey(await resolveSession(store, session))] : undefined,
     starred: starred || undefined,
     tags: args.has("tag") ? await typedTags(args, "tag", store) : undefined,
     since,
@@ -40,9 +41,13 @@ export async function typedFilters(args: Args, store: Store): Promise<Filters> {
   return checkedFilters(JSON.parse(JSON.stringify(filters)));
 }
 
-async function accountAt(store: Store, home: string): Promise<string> {
-  const tool = (await store.homes()).find((used) => used.home === home)?.tool;
-  return accountOf(findAgent(tool ?? "")?.homes, home);
+/** A mistyped name would be remembered, and keep every session back. Only a pull may name one that is not here. */
+async function accountCalled(store: Store, word: string, isPull: boolean): Promise<string> {
+  const accounts = new Map((await store.homes()).map((used) => [used.home, sessionAccount(used)]));
+  const ofOrigin = Array.from(readRows().rows.values(), (line) => asText(JSON.parse(line).host_account) ?? []).flat();
+  const [name, known] = [accounts.get(absolute(word)) ?? word, new Set(["default", ...accounts.values(), ...ofOrigin])];
+  if (known.has(name) || isPull) return name;
+  throw new UsageError(`--account takes one of ${[...known].join(", ")}; for one that only the host has, add --pull`);
 }
 
 async function machineCalled(name: string, isDry: boolean): Promise<string> {
