@@ -282,6 +282,7 @@ test("handoff logs reach the clone on another machine, also through one that has
   for (const each of [a, c]) {
     assertEquals((await log(each, ["list"])).match(/written on \w/g)!.sort(), ["written on a", "written on c"]);
     assertStringIncludes(await log(each, ["brief"]), "decided later");
+    assertEquals((await log(each, ["todos"])).match(/left by \w/g)!.sort(), ["left by a", "left by c"]);
   }
   assert(await holds(b, "decided later"));
   assertEquals(await sync(a), "b: up to date\n");
@@ -299,4 +300,14 @@ test("a session that goes on or gets a star after an xd elsewhere is not deleted
   await sync(a);
   assertEquals([(await foundIn(a, "the sync")).sort(), await listed(a)], [[early.id, late.id].sort(), await listed(b)]);
   assertEquals((await listed(a)).length, 3);
+});
+
+test("a session stays in its account on a machine that has not had that account", async (box) => {
+  const { a, b } = machines(box);
+  const { hash } = claudeSession(a, { home: ".claude-work" }).prompt("the merger");
+  await sync(a, "b");
+  b.mkdir("project");
+  b.fake("claude", 'echo "$CLAUDE_CONFIG_DIR"');
+  assertEquals((await b.json(["xl"])).map(({ account }) => account), ["work"]);
+  assertEquals([(await b.run(["xg", hash])).stdout, b.exists(".claude")], [`${b.path(".claude-work")}\n`, false]);
 });

@@ -61,16 +61,22 @@ function accountIn({ tool, home }: Manifest): string {
 }
 
 /** The manifest for this machine. What arrives never chooses a home: it gets the account of its name, or the active one. */
-export function localManifest(settings: Settings, incoming: Manifest): Manifest {
+export function localManifest(settings: Settings, incoming: Manifest, addsAccounts: boolean = false): Manifest {
   const { id, tool, updated, dir, name, title } = incoming;
   const agent = requireAgent(tool);
   const account = distinctFolders(homesInScope(agent, settings, [])).find((each) =>
     accountOf(agent.homes, each) === accountIn(incoming)
   );
+  // Between the user's own machines, a work session must not become one of the default account.
+  const isFurther = agent.homes.accountMarker && incoming.home === `${agent.homes.usual}-${accountIn(incoming)}`;
+  const further = addsAccounts && isFurther && /^[\w.-]+$/.test(accountIn(incoming))
+    ? absolute(incoming.home)
+    : undefined;
+  const added = further && homesInScope(agent, settings, [further]).includes(further) ? further : undefined;
   return {
     id,
     tool,
-    home: withTilde(account ?? activeHome(agent.homes)),
+    home: withTilde(account ?? added ?? activeHome(agent.homes)),
     updated: Math.min(Math.max(updated, 0), Date.now()),
     dir: localDir(dir, incoming),
     name: carriedText(name),
@@ -79,8 +85,8 @@ export function localManifest(settings: Settings, incoming: Manifest): Manifest 
 }
 
 /** The first row of a session that is new here. */
-export function arrivalRow(settings: Settings, incoming: Manifest): SessionRow {
-  const local = localManifest(settings, incoming);
+export function arrivalRow(settings: Settings, incoming: Manifest, addsAccounts: boolean = false): SessionRow {
+  const local = localManifest(settings, incoming, addsAccounts);
   const { id, tool, home, dir, updated } = local;
   const { moved, remote, worktree, account } = incoming.carried ?? {};
   const theirAccount = carriedText(account) ?? accountIn(incoming);

@@ -1,15 +1,18 @@
 // Decisions and open items outlive their logs. Each line of work opens and closes them, and knows them by their text.
-import { listOf } from "../core/front_matter.ts";
+import { listOf, textOf } from "../core/front_matter.ts";
 import { authorsIn } from "./authors.ts";
 import { bulletsOf } from "./draft_format.ts";
 import { comparable, type Item, itemOf, markOf } from "./log_body.ts";
 import type { Log } from "./logs.ts";
 import { type LastingSection, PENDING_SECTIONS } from "./plain_text.ts";
 import type { Entry, Work } from "./work.ts";
-import { type WrittenItem, writtenItems } from "./writes.ts";
+import { writesOf, type WrittenItem, writtenItems } from "./writes.ts";
 
 /** Lists the marks of the items that a log only repeats from another branch. */
 export const REPEATED_FIELD: string = "inherited_items";
+
+/** When a sync brought the log from another machine. */
+export const SYNCED_FIELD: string = "synced";
 
 /** An item was opened or closed. */
 export interface Change extends Item {
@@ -43,6 +46,7 @@ export function changesOf(work: Work): Change[] {
   const open = new Map<string, Change>();
   const begunHere = new Set<string>();
   let pending: KeyedItem[] = [];
+  let previous: Log | undefined;
   function note(entry: Entry, { section, text, key }: KeyedItem, how: How): void {
     const isClosed = how === "closed" || how === "dropped";
     if (!isClosed && open.has(key)) return;
@@ -60,7 +64,9 @@ export function changesOf(work: Work): Change[] {
     const keyed = items.map(({ section, text }) => keyedItem(section, text));
     const repeated = log.fields.has(REPEATED_FIELD) ? listOf(log.fields.get(REPEATED_FIELD)) : undefined;
     const listed = new Set(keyed.map(({ key }) => key));
-    for (const item of pending) if (!listed.has(item.key) && open.has(item.key)) note(entries[0], item, "dropped");
+    const omitted = previous && knewOf(log, previous) ? pending.filter(({ key }) => !listed.has(key)) : [];
+    for (const item of omitted) if (open.has(item.key)) note(entries[0], item, "dropped");
+    previous = log;
     items.forEach(({ text, isClosed, write }, at) =>
       note(entries[write], keyed[at], isClosed ? "closed" : repeated?.includes(markOf(text)) ? "repeated" : "opened")
     );
@@ -76,6 +82,14 @@ export function changesOf(work: Work): Change[] {
     }
   }
   return changes;
+}
+
+/** A log drops an item by leaving it out only if its writer had the log before. One on another machine may not have. */
+function knewOf(log: Log, previous: Log): boolean {
+  const [arrived, previousArrived] = [log, previous].map(({ fields }) => Date.parse(textOf(fields.get(SYNCED_FIELD))));
+  const [number, previousNumber] = [log, previous].map(({ fields }) => Number(fields.get("session")));
+  if (arrived) return Boolean(previousArrived) && number > previousNumber;
+  return !previousArrived || previousArrived <= writesOf(log)[0].time;
 }
 
 /** The earlier tool's older logs give only the short forms of their decisions, where they have them. */

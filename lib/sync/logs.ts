@@ -11,6 +11,7 @@ import { stampAt } from "../core/stamps.ts";
 import { CONTROL, fingerprint } from "../core/text.ts";
 import { filesIn, LogFolders, readStored, type StoredFile, withFolderLock } from "../handoff/folders.ts";
 import { logSettingsIn } from "../handoff/git_settings.ts";
+import { SYNCED_FIELD } from "../handoff/items.ts";
 import { type LogFile, logFiles, readLog } from "../handoff/logs.ts";
 import { dirsWithLogs, logName, logsDir, parseLogName } from "../handoff/names.ts";
 import { writesOf } from "../handoff/writes.ts";
@@ -41,9 +42,21 @@ export interface SentLog {
   sessions: string[];
 }
 
-/** A branch's id is made of one clone's reflog. Without it, a log belongs to the branch of its name. */
+/** The fields that hold only on one machine. A log without a branch's id belongs to the branch of its name. */
+function localLines(): RegExp {
+  return new RegExp(`^(?:branch_id|${SYNCED_FIELD}):.*\\n`, "gm");
+}
+
 function portableText(file: StoredFile): string {
-  return readStored(file).replace(/^branch_id:.*\n/m, "");
+  return readStored(file).replace(localLines(), "");
+}
+
+/** A log's text for this machine. One that takes the place of `earlier` keeps the local fields of that. */
+function localText(text: string, earlier?: StoredFile): string {
+  const lines = earlier
+    ? readStored(earlier).match(localLines())
+    : [`${SYNCED_FIELD}: "${new Date().toISOString()}"\n`];
+  return text.replace(/^(?=head:)/m, () => lines?.join("") ?? "");
 }
 
 function hashOf(text: string): string {
@@ -143,10 +156,8 @@ export class Logs {
       if (this.wanted([hash]).length === 0 || sessions.some((id) => gone.has(id))) continue;
       await this.#inFolderOf(log.place, (folder) => {
         const isSame = earlier && stampAt(earlier.file.path) === earlier.entry.stamp;
-        // A log that began here keeps the id of its branch.
-        const id = isSame ? /^branch_id:.*\n/m.exec(readStored(earlier.file))?.[0] ?? "" : "";
         const path = isSame ? earlier.file.path : freePath(folder, log.name);
-        writeAtomic(path, log.text.replace(/^(?=head:)/m, () => id));
+        writeAtomic(path, localText(log.text, isSame ? earlier.file : undefined));
         Deno.utimeSync(path, log.modified / 1000, log.modified / 1000);
         if (isSame) this.#present.delete(earlier.entry.hash);
       });
@@ -200,7 +211,7 @@ export async function deliverWaitingLogs(store: Store): Promise<void> {
     await foldersOf(clone).change((home) => {
       for (const file of logFiles(filesIn(folder))) {
         const [path, time] = [freePath(home, file.name), statOf(file.path)!.mtime!];
-        writeAtomic(path, readStored(file));
+        writeAtomic(path, localText(portableText(file)));
         Deno.utimeSync(path, time, time);
         removePath(file.path);
       }

@@ -81,7 +81,7 @@ export class MarkChanges {
   #firstRow({ manifest }: Offer): SessionRow {
     const { host, firstPrompt, prompts, headless } = manifest.carried ?? {};
     return {
-      ...arrivalRow(this.context.store.settings, manifest),
+      ...arrivalRow(this.context.store.settings, manifest, true),
       ...this.context.hostFields(asText(host)),
       summary: maskSecrets(carriedText(firstPrompt) ?? "") || null,
       prompts: asInteger(prompts),

@@ -141,7 +141,7 @@ export class Receiver {
   async #add(pack: Pack, offer: Offer): Promise<void> {
     const { store, ledger, survey } = this.context;
     const key = sessionKey(offer.manifest);
-    const manifest = localManifest(store.settings, offer.manifest);
+    const manifest = localManifest(store.settings, offer.manifest, true);
     const known = survey.sessions.get(key);
     const parts = whole(pack, offer.files, new Map(), []);
     await Intake.run(store, (intake) => intake.add({ manifest, parts }, undefined, { isSplitOff: () => false }));
@@ -179,7 +179,7 @@ export class Receiver {
     ledger.touch();
     if (!isPlain) ledger.save();
 
-    const manifest = localManifest(store.settings, offer.manifest);
+    const manifest = localManifest(store.settings, offer.manifest, true);
     const rules = this.#rules(!isPlain && newEdits.length > 0);
     const { outcome, branch } = await withExactFiles(store, session, (version) => {
       const parts = whole(pack, offer.files, byName(version), entry.dropped ?? []);

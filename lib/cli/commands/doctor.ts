@@ -1,4 +1,5 @@
 import { archiveProblems } from "../../archive/checks.ts";
+import { splitOffEarlierCopies } from "../../archive/set_aside.ts";
 import { isSymlink, namesIn, statOf } from "../../core/files.ts";
 import { archiveDir, auditDir, indexFile, jobsFile, sessionsFile, withTilde, wordsFile } from "../../core/paths.ts";
 import type { Problem } from "../../core/problem.ts";
@@ -41,6 +42,7 @@ export const command: Command = {
   async run(_args, store) {
     const damage = await store.part(Upkeep).indexDamage();
     if (damage) await store.part(Upkeep).rebuildIndex();
+    await splitOffEarlierCopies(store);
     const [{ skippedLines: skipped, problems: unreadable }, used] = [await store.health(), await store.homes()];
     const findings = [
       ...presentAccounts(store.settings).map((account, _, all) => checkAccount(account, all, used)),
