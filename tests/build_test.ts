@@ -19,7 +19,7 @@ test("a script that cannot be compiled is not taken for a missing runtime", (box
 test("XMARKS_DEBUG gives the source's names in a stack trace, and where the time went", async (box) => {
   claudeSession(box).prompt("hello");
   const { stderr } = await box.run(["xmarks", "show", "nothing"], { env: { XMARKS_DEBUG: "1" } });
-  assertMatch(stderr, /^ +at lib\/cli\/resolve\.ts:\d+$/m);
+  assertMatch(stderr, /^ +at lib\/cli\/commands\/show\.ts:\d+$/m);
   assertMatch(stderr, /\d ms {2}refreshing the index$/m);
 });
 

@@ -32,7 +32,9 @@ test("no command, with any flag, shows a secret or a filtered command", async (b
     const variants = [[entry.name], ...Object.keys(entry.command.subcommands ?? {}).map((sub) => [entry.name, sub])];
     return variants.flatMap(([name, sub]) => {
       const { flags } = sub ? entry.command.subcommands![sub] : entry.command;
-      const switches = flags.filter(({ name, value }) => !value && !["follow", "exact", "global"].includes(name));
+      const switches = flags.filter(({ name, value }) =>
+        !value && !["follow", "watch", "serve", "exact", "global"].includes(name)
+      );
       const operands = name === "picker"
         ? [["--", session.id, "deploy"], ["--", "deploy"]]
         : [[], [session.hash], ["deploy"]];
@@ -41,6 +43,7 @@ test("no command, with any flag, shows a secret or a filtered command", async (b
       );
     });
   });
+  runs.push(["find", "--in", "output,edits", "API_KEY"], ["show", "--output", "--diff", "--html", session.hash]);
   runs.push(["go", "--with", "codex", session.hash], ["complete", "--", "xg", ""], ["delete", session.hash]);
   const showing = new Set<string>();
   for (const argv of runs) {

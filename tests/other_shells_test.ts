@@ -108,7 +108,7 @@ test("fish tells hooks which history it keeps", async (box) => {
 });
 
 const COMPLETIONS = {
-  "xmarks sta": ["star", "starred"],
+  "xmarks sta": ["star", "starred", "status", "stats"],
   "xmarks help rei": ["reindex"],
   "xg ": ["bbbbbb", "123456", "aaaaaa"],
   "xg 12": ["123456"],

@@ -8,13 +8,13 @@ import { type Sandbox, test, toLines } from "./support/sandbox.ts";
 
 /** The digest of each version, from 1 on. Add to a list; never change what is in it. */
 const DIGESTS: Record<string, string[]> = {
-  claude: ["99dde47f4958"],
-  codex: ["0fa1b6e1b385"],
-  gemini: ["90a3eef7d7cd"],
-  opencode: ["80fd1c783eaa"],
-  copilot: ["bcd9793910c2"],
-  cursor: ["c916747de471"],
-  antigravity: ["98f1eaea8ca0"],
+  claude: ["99dde47f4958", "5b3b8a4c5aa2"],
+  codex: ["0fa1b6e1b385", "99ebd0afda4d"],
+  gemini: ["90a3eef7d7cd", "d8592268310f"],
+  opencode: ["80fd1c783eaa", "77e6f02cc0d9"],
+  copilot: ["bcd9793910c2", "000178844ec1"],
+  cursor: ["c916747de471", "8a4c116d49ea"],
+  antigravity: ["98f1eaea8ca0", "8cf3bd7d7072"],
 };
 
 const HOMES: Record<string, string[]> = {

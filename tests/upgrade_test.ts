@@ -77,6 +77,6 @@ test("a torn line is reported, and survives a rewrite with unknown fields and od
   assertMatch(stderr, /sessions\.jsonl has 2 unreadable lines, first line 2/);
   const text = box.read(".xmarks/sessions.jsonl");
   assertStringIncludes(text, '"session_id":"c3d4e5f6-0000-4000-\n');
-  assertStringIncludes(text, '"prompts":4,"name":"old","mine":{"a":1},"starred":true,"note":"new note"}\n');
+  assertStringIncludes(text, '"prompts":4,"name":"old","mine":{"a":1},"starred":true,"note":"new note",');
   assertStringIncludes(Deno.readFileSync(box.path(".xmarks/sessions.jsonl")).join(), odd.join());
 });

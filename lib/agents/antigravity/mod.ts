@@ -12,7 +12,7 @@ export const antigravity: Agent = {
   name: "antigravity",
   label: "Antigravity CLI",
   hashFrom: "start",
-  version: 1,
+  version: 2,
   homes: { usual: "~/.gemini/antigravity-cli" },
   roots: (home) => [
     { path: `${home}/brain`, kind: "folder" },

@@ -18,7 +18,7 @@ export const claude: Agent = {
   name: "claude",
   label: "Claude Code",
   hashFrom: "start",
-  version: 1,
+  version: 2,
   homes: CLAUDE_HOMES,
   activityFiles: (home) => [`${home}/history.jsonl`],
   roots: (home) => [{ path: `${home}/projects`, kind: "folder", role: "projects" }],

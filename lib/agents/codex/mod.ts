@@ -15,7 +15,7 @@ export const codex: Agent = {
   name: "codex",
   label: "Codex",
   hashFrom: "end",
-  version: 1,
+  version: 2,
   homes: {
     usual: "~/.codex",
     variables: [{ name: HOME_VARIABLE }],

@@ -11,7 +11,7 @@ export const copilot: Agent = {
   name: "copilot",
   label: "Copilot CLI",
   hashFrom: "start",
-  version: 1,
+  version: 2,
   homes: COPILOT_HOMES,
   roots,
   list: listFolder,

@@ -9,7 +9,7 @@ export const cursor: Agent = {
   name: "cursor",
   label: "Cursor",
   hashFrom: "start",
-  version: 1,
+  version: 2,
   homes: CURSOR_HOMES,
   roots: (home) => ["projects", "chats"].map((role) => ({ path: `${home}/${role}`, kind: "folder", role })),
   list: listFolder,

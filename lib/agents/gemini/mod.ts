@@ -14,7 +14,7 @@ export const gemini: Agent = {
   name: "gemini",
   label: "Gemini CLI",
   hashFrom: "start",
-  version: 1,
+  version: 2,
   homes: {
     usual: USUAL_HOME,
     variables: [{ name: HOME_VARIABLE, below: ".gemini" }],

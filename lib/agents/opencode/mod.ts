@@ -23,7 +23,7 @@ export const opencode: Agent = {
   name: "opencode",
   label: "opencode",
   hashFrom: "end",
-  version: 1,
+  version: 2,
   homes: HOMES,
   sessionVariables: ["OPENCODE_SESSION_ID"],
   presenceVariable: "OPENCODE",
