@@ -92,7 +92,8 @@ async function prepare(
   if (moves) {
     await store.changeRow(session, (row) => ({ ...row, moved_to: dir, moved_from: chosen.recordedDir ?? chosen.dir }));
   }
-  if (!launch) tell(`xg: the transcript of ${hash} is gone, so it cannot be resumed`);
+  const remedy = session.host ? `; if ${session.host} still has it, xmarks sync may bring it` : "";
+  if (!launch) tell(`xg: the transcript of ${hash} is gone, so it cannot be resumed${remedy}`);
   return { dir, launch, exitCode: launch ? 0 : 1 };
 }
 
