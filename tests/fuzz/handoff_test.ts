@@ -22,7 +22,7 @@ function fuzz(name: string, round: (text: () => string, random: Random) => void)
 }
 
 fuzz("any subject and note come back from a draft", (text) => {
-  const place = { branch: "main", gitBranch: "main", branchId: undefined, anchor: "1234567" };
+  const place = { branch: "main", gitBranch: "feature/a", branchId: undefined, anchor: "1234567" };
   const stubs = [
     newStub(place, 1e12, plainText(`s${text()}`), { sha: "1234567", session: "id" }),
     newStub(place, 1e12, "Note", { sha: undefined, session: undefined, bullets: [plainText(`${text()}n`)] }),
