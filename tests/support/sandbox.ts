@@ -169,7 +169,11 @@ export class Sandbox {
   async dispose() {
     for (const cleanup of this.cleanups.reverse()) await cleanup();
     if (this.exists(".xmarks")) await this.settled();
-    Deno.removeSync(this.root, { recursive: true });
+    // A client whose terminal was closed may still be writing.
+    await waitFor(
+      `${this.root} to be removed`,
+      () => Deno.remove(this.root, { recursive: true }).then(() => true, () => false),
+    );
   }
 }
 
