@@ -166,6 +166,9 @@ test("the manual's status bar and key work, and xg reaches a pane on another ser
   await screen.press("C-b", "W");
   await waitFor("the key to switch panes", async () => await activePane(here.server) === "%0");
   assertEquals(await activePane(there.server), "%1");
+  // Its last step selects the pane once more, which would undo what follows.
+  const jobs = async () => (await here.server.tmux("show-messages", "-J")).stdout;
+  await waitFor("the key's command to end", async () => !(await jobs()).includes("--waiting"));
 
   await here.server.tmux("select-window", "-t", "%1");
   await screen.enter(`xg ${there.session.hash}`);

@@ -124,7 +124,7 @@ const COMPLETIONS = {
 
 function sessionsToComplete(box: Sandbox) {
   ["aaaaaa", "123456", "bbbbbb"].forEach((hash, nth) =>
-    claudeSession(box, { id: `${hash}-1`, time: 1e12 + nth * 1e6 }).prompt(`제목 $(touch pwned)\t\x1b[2J ${hash}`)
+    claudeSession(box, { id: `${hash}-1`, time: 1.7e12 + nth * 1e6 }).prompt(`제목 $(touch pwned)\t\x1b[2J ${hash}`)
   );
   box.write("profile.txt", "");
 }
