@@ -96,7 +96,8 @@ SCRIPT
 
 # remove_programs KEPT: all that an installer put into the library, except what the folder KEPT has too.
 remove_programs() {
-  for file in "$lib"/xmarks "$lib"/xmarks-hook "$lib"/xmarks-summarize "$lib"/deno "$lib"/*.mjs*; do
+  for file in "$lib"/xmarks "$lib"/xmarks-hook "$lib"/xmarks-summarize "$lib"/deno "$lib"/*.mjs* \
+    "$lib"/xmarks*' (deleted)'; do
     [ -e "$1/${file##*/}" ] || rm -f "$file"
   done
 }
@@ -133,6 +134,11 @@ install() {
     exit 1
   fi
   remove_unfinished
+  # A compiled program reads its own file as it starts. If that was just replaced, Linux gives it this name.
+  trap 'rm -f "$lib"/xmarks*" (deleted)"' EXIT
+  for name in xmarks xmarks-hook xmarks-summarize; do
+    ln -f "$lib/$name" "$lib/$name (deleted)" 2>/dev/null || true
+  done
   for file in "$build"/programs/*; do
     place "$lib/${file##*/}" 755 <"$file"
   done

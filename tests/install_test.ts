@@ -137,6 +137,18 @@ test("commands keep working while two installers run", async (box) => {
   assertEquals(codes, [0, 0]);
 });
 
+test("a program that starts just as it is replaced still runs", async (box) => {
+  usePrefix(box);
+  await install(box);
+  const isCompiled = box.exists(".local/lib/xmarks/xmarks");
+  // The open descriptor stands for a start that has begun. The installer calls mkdir again after replacing.
+  const start = isCompiled ? "/proc/self/fd/3" : "xmarks";
+  box.fake("mkdir", `/bin/mkdir "$@"; case $2 in */cache) ${start} --version >"$HOME/said" ;; esac`);
+  const old = isCompiled ? ".local/lib/xmarks/xmarks" : "/dev/null";
+  await box.ok(["sh", "-c", `sh "$0" 3<${old}`, `${RELEASE}/install.sh`]);
+  assertEquals(box.read("said"), SAYS_VERSION);
+});
+
 test("uninstalling undoes setup, and leaves data and what else lies in the library folder", async (box) => {
   const session = claudeSession(box).prompt("hello");
   usePrefix(box);
