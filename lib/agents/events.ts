@@ -148,6 +148,10 @@ export function exited(exitCode: number): CommandResult {
   return { exitCode, status: exitCode === 0 ? "completed" : exitCode < 0 ? "killed" : "failed" };
 }
 
+export function hasFailed({ status }: { status: string | null }): boolean {
+  return status === "failed" || status === "killed";
+}
+
 /** Only the output of such commands is worth reading for `commitsIn`. */
 export function mayCommit(command: string): boolean {
   return command.includes("git") && /\b(?:commit|cherry-pick|revert)\b/.test(command);

@@ -39,6 +39,12 @@ export function statOf(path: string): Deno.FileInfo | undefined {
   }
 }
 
+/** Tells a folder from one that was made anew at the same path. */
+export function birthOf(path: string): number {
+  const info = statOf(path);
+  return info?.birthtime?.getTime() ?? info?.ino ?? 0;
+}
+
 /** The names in a folder, sorted; none when it does not exist. */
 export function namesIn(folder: string): string[] {
   return (unlessMissing(() => Array.from(Deno.readDirSync(folder), (entry) => entry.name)) ?? []).sort();

@@ -1,4 +1,5 @@
 // What was done after an error occurred before, and whether it helped.
+import { hasFailed } from "../agents/events.ts";
 import { runsXmarks } from "../core/own_commands.ts";
 import { oneLine, plural } from "../core/text.ts";
 import { Conversations } from "../store/conversations.ts";
@@ -6,7 +7,7 @@ import type { Filter, Match, Step } from "../store/types.ts";
 import { Answer, barred, outcomeOf, quoted, sessionHeading, UNDONE } from "./answer.ts";
 import { matchesInScope } from "./matches.ts";
 import type { Input, Request } from "./request.ts";
-import { hasFailed, numberedStep } from "./steps.ts";
+import { numberedStep } from "./steps.ts";
 
 const USUAL_LIMIT = 4;
 const MOST_SESSIONS = 50;

@@ -1,4 +1,5 @@
 // The form of an answer. Recorded text is behind a bar or in quotes, so it cannot pass for a line of the answer's own.
+import { hasFailed } from "../agents/events.ts";
 import { withTilde } from "../core/paths.ts";
 import type { Session } from "../core/session.ts";
 import { clip, CONTROL, oneLine } from "../core/text.ts";
@@ -87,7 +88,7 @@ export function sessionHeading(session: Session, isCalling: boolean): string {
 /** How a command ended. */
 export function outcomeOf({ status, exitCode }: { status: string | null; exitCode: number | null }): string {
   if (status === "completed") return "succeeded";
-  if (status === "failed" || status === "killed") return exitCode ? `${status} with exit ${exitCode}` : status;
+  if (hasFailed({ status })) return exitCode ? `${status} with exit ${exitCode}` : `${status}`;
   return status === "running" ? "still running" : "outcome unknown";
 }
 

@@ -1,3 +1,4 @@
+import { hasFailed } from "../agents/events.ts";
 import { runsXmarks } from "../core/own_commands.ts";
 import { withTilde } from "../core/paths.ts";
 import { literalPattern } from "../core/pattern.ts";
@@ -7,7 +8,6 @@ import { afterError } from "./after_error.ts";
 import { Answer, barred, hashOf, outcomeOf, quoted, UNDONE } from "./answer.ts";
 import { filterOf, type Input, type Request, stepNumbers } from "./request.ts";
 import { withheldNote } from "./scope.ts";
-import { hasFailed } from "./steps.ts";
 
 const USUAL_LIMIT = 12;
 /** So many of the newest runs are grouped and counted. */

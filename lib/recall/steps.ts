@@ -1,4 +1,5 @@
 // One step of a conversation as an agent is given it.
+import { hasFailed } from "../agents/events.ts";
 import { withTilde } from "../core/paths.ts";
 import type { DetailedStep, Step } from "../store/types.ts";
 import { barredPart, outcomeOf, UNDONE } from "./answer.ts";
@@ -12,10 +13,6 @@ export interface NumberedStep {
 
 /** Of a diff or an output, so many characters can be paged through. */
 const LONGEST_DETAIL = 200_000;
-
-export function hasFailed({ status }: Pick<Step, "status">): boolean {
-  return status === "failed" || status === "killed";
-}
 
 export function numberedStep(step: DetailedStep, number: number): NumberedStep {
   const detail = joined(step.detail ?? []) || (hasFailed(step) ? step.errors : undefined);

@@ -4,7 +4,7 @@ import { withExactFiles } from "../archive/exact.ts";
 import { type Gathered, isTorn } from "../archive/gather.ts";
 import { keepingOf, onlyGrows, portableName, slice } from "../archive/parts.ts";
 import { UserError } from "../core/errors.ts";
-import { statOf } from "../core/files.ts";
+import { birthOf, statOf } from "../core/files.ts";
 import type { Session, SessionName } from "../core/session.ts";
 import { stampAt } from "../core/stamps.ts";
 import { fingerprint } from "../core/text.ts";
@@ -56,11 +56,6 @@ export function byName({ manifest, parts }: Version): Map<string, Part> {
 /** Changes when the session's files do. A database tells of that only through the session's own facts. */
 export function pathStampOf({ transcript, updated, prompts, kept }: Partial<Session>, paths: string[]): number {
   return fingerprint(`${transcript ? [transcript, updated, prompts, kept] : ""} ${paths.map(stampAt)}`);
-}
-
-function birthOf(home: string): number {
-  const info = statOf(home);
-  return info?.birthtime?.getTime() ?? info?.ino ?? 0;
 }
 
 /** Reads the files into the entry, and notes what the user has cut out of them. `earlier` are the archive's. */

@@ -1,7 +1,7 @@
 // Of all that commands print, the index keeps only what tells of errors.
 import { maskSecrets } from "../../core/secrets/mask.ts";
 import { clip } from "../../core/text.ts";
-import type { SessionEvent } from "../events.ts";
+import { hasFailed, type SessionEvent } from "../events.ts";
 
 const LAST_LINES = 8;
 const MOST_ERROR_LINES = 6;
@@ -34,8 +34,8 @@ export function asDisplayed(printed: string): string {
 /** Replaces the `printed` of an event by `errors`: its first error lines, and if the command failed, its end. */
 export function withErrorsOnly<Event extends SessionEvent>(event: Event): Event {
   if ((event.kind !== "command" && event.kind !== "outcome") || event.printed === undefined) return event;
-  const hasFailed = event.status === "failed" || event.status === "killed";
-  if (hasFailed || mayHoldErrors(event.printed)) event.errors = errorsIn(event.printed, hasFailed) || undefined;
+  const failed = hasFailed(event);
+  if (failed || mayHoldErrors(event.printed)) event.errors = errorsIn(event.printed, failed) || undefined;
   event.printed = undefined;
   return event;
 }

@@ -1,4 +1,5 @@
 // What all forms of a conversation share. Each form is in conversation/.
+import { hasFailed } from "../../agents/events.ts";
 import { isWithin, withTilde } from "../../core/paths.ts";
 import { maskSecrets } from "../../core/secrets/mask.ts";
 import type { Session } from "../../core/session.ts";
@@ -62,10 +63,6 @@ export function repeatsEdit(step: DetailedStep, before: Step | undefined): boole
 
 export function isMessage({ kind }: Step): boolean {
   return kind === "prompt" || kind === "reply";
-}
-
-export function hasFailed({ status }: Step): boolean {
-  return status === "failed" || status === "killed";
 }
 
 /** A failed command's error lines and last lines. */

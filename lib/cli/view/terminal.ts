@@ -110,9 +110,19 @@ function defaultPager(text: string): string {
 
 /** Asks on stdout and reads the answer from stdin, which may be a pipe. */
 export function confirm(question: string): boolean {
-  print(fitted(`${question} [y/N] `));
+  return answersYes(fitted(`${question} [y/N] `), print);
+}
+
+/** For a command whose stdout the shell function captures. */
+export function confirmOnStderr(question: string): boolean {
+  return answersYes(`${question} [y/N] `, (text) => writeAll(Deno.stderr, text));
+}
+
+/** No answer means no. */
+function answersYes(prompt: string, write: (text: string) => void): boolean {
+  write(prompt);
   const answer = readLine();
-  if (!Deno.stdin.isTerminal()) print("\n");
+  if (!Deno.stdin.isTerminal()) write("\n");
   return /^y(es)?$/i.test(answer.trim());
 }
 

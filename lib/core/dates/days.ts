@@ -11,7 +11,8 @@ export interface Days {
 /** A name that comes round again, such as `friday`: its days so many rounds ago, unless that round lacks them. */
 export type Recurring = (roundsAgo: number) => Days | undefined;
 
-const MONTHS = "january february march april may june july august september october november december".split(" ");
+export const MONTHS: string[] = "january february march april may june july august september october november december"
+  .split(" ");
 export const WEEKDAYS: string[] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 const DAYS_AGO: Record<string, number> = { tomorrow: -1, today: 0, yesterday: 1, "day before yesterday": 2 };
 const LEAP_YEAR = 2024;

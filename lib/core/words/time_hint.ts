@@ -1,3 +1,4 @@
+import { MONTHS } from "../dates/days.ts";
 import { parsePeriod } from "../dates/period.ts";
 import { DAY } from "../time.ts";
 
@@ -11,7 +12,6 @@ export interface TimeHint {
   nearness(time: number): number;
 }
 
-const MONTHS = "january february march april may june july august september october november december".split(" ");
 const MONTH = `(?:${MONTHS.join("|")}|(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)(?= \\d|\\W*$))`;
 const DAY_OF_MONTH = String.raw`\d\d?(?:st|nd|rd|th)?`;
 const DATE = String.raw`\b(?:(${DAY_OF_MONTH}) (?:of )?)?(${MONTH})(?: (${DAY_OF_MONTH}))?(?:,? ?(\d{4}))?\b`;

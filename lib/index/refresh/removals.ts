@@ -1,5 +1,5 @@
 import { retentionReader } from "../../agents/registry.ts";
-import { isSymlink, statOf } from "../../core/files.ts";
+import { birthOf, isSymlink } from "../../core/files.ts";
 import { type Session, sessionKey } from "../../core/session.ts";
 import { MISSING } from "../../core/stamps.ts";
 import { DAY, HOUR } from "../../core/time.ts";
@@ -76,9 +76,4 @@ export class RemovalWatch {
     // A symlink without its target may lead to a disk that is not mounted.
     return !missing.some(isSymlink);
   }
-}
-
-function birthOf(home: string): number {
-  const info = statOf(home);
-  return info?.birthtime?.getTime() ?? info?.ino ?? 0;
 }

@@ -11,8 +11,7 @@ import type { Store } from "../../../store/store.ts";
 import type { Filter } from "../../../store/types.ts";
 import { type Handover, printableCommand } from "../../shell_script.ts";
 import { sessionTable } from "../../view/session_view.ts";
-import { forTerminal, tell } from "../../view/terminal.ts";
-import { agrees } from "./ask.ts";
+import { confirmOnStderr, forTerminal, tell } from "../../view/terminal.ts";
 import { type NewWindow, openWindows } from "./tmux.ts";
 
 /** Every closed terminal leaves an interrupted session. Those long before the latest one are of another occasion. */
@@ -43,7 +42,7 @@ export async function reopen(
   if (!findProgram("tmux")) throw new UserError("--interrupted needs tmux; with --print it shows the commands instead");
   const table = (): string => sessionTable(store, sessions);
   writeAll(Deno.stderr, Deno.stderr.isTerminal() ? forTerminal(table) : table());
-  if (!agrees(`Reopen ${plural(sessions.length, "session")}, one tmux window each?`)) return { exitCode: 1 };
+  if (!confirmOnStderr(`Reopen ${plural(sessions.length, "session")}, one tmux window each?`)) return { exitCode: 1 };
 
   const windows: NewWindow[] = [];
   for (const session of sessions) {

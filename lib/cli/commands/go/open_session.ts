@@ -2,8 +2,7 @@ import type { Session } from "../../../core/session.ts";
 import type { Store } from "../../../store/store.ts";
 import { type Handover, printableCommand } from "../../shell_script.ts";
 import { stateSentence } from "../../view/session_view.ts";
-import { tell } from "../../view/terminal.ts";
-import { agrees } from "./ask.ts";
+import { confirmOnStderr, tell } from "../../view/terminal.ts";
 import { isOwnPane, paneOf, switchTo } from "./tmux.ts";
 
 /**
@@ -23,7 +22,9 @@ export function visit(store: Store, session: Session, wantsChange: boolean): Han
   const isHere = pane && isOwnPane(pane);
   if (!pane || isHere || wantsChange) {
     tell(whereItIs + (isHere ? "\nthat is this pane; if you suspended it, fg brings it back" : ""));
-    return agrees("Start a second copy? The two will not see each other's messages.") ? undefined : { exitCode: 1 };
+    return confirmOnStderr("Start a second copy? The two will not see each other's messages.")
+      ? undefined
+      : { exitCode: 1 };
   }
   const launch = switchTo(pane);
   if (!launch || Deno.stdin.isTerminal()) return { launch };

@@ -1,3 +1,4 @@
+import { hasFailed } from "../../../agents/events.ts";
 import { findAgent } from "../../../agents/registry.ts";
 import type { Session } from "../../../core/session.ts";
 import { clip, oneLine } from "../../../core/text.ts";
@@ -9,7 +10,6 @@ import {
   type ConversationView,
   type DocumentHead,
   failureLines,
-  hasFailed,
   isMessage,
   outcomeOf,
   repeatsEdit,

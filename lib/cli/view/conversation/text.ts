@@ -1,3 +1,4 @@
+import { hasFailed } from "../../../agents/events.ts";
 import type { Session } from "../../../core/session.ts";
 import type { DetailedStep } from "../../../store/conversations.ts";
 import type { Step } from "../../../store/types.ts";
@@ -6,7 +7,6 @@ import {
   blocksBelow,
   changeOf,
   type ConversationView,
-  hasFailed,
   isMessage,
   outcomeOf,
   repeatsEdit,
