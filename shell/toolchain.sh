@@ -5,7 +5,7 @@
 #   toolchain.sh test-tools   shells, fzf, tmux, shellcheck and ripgrep, into .toolchain/tools/bin
 #   toolchain.sh clients      the real agent clients, into .toolchain/clients/node_modules/.bin, and opencode 2,
 #                             whose program has the same name as version 1's, into .toolchain/opencode2,
-#                             and OpenSSH into .toolchain/openssh
+#                             Crush into .toolchain/crush, and OpenSSH into .toolchain/openssh
 set -eu
 
 DENO_VERSION=2.9.6
@@ -13,8 +13,11 @@ OLDEST_DENO=2.6.8
 TOOLS='zsh=5.9 fish=4.6.0 powershell fzf=0.73.1 tmux=3.5a shellcheck=0.11.0 ripgrep zstd nodejs=24'
 OLD_TOOLS='bash=4.4.18 fzf=0.42.0'
 CLIENTS='@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0 opencode-ai@1.19.5
-  @github/copilot@1.0.102'
+  @github/copilot@1.0.102 @earendil-works/pi-coding-agent@1.12.0 @qwen-code/qwen-code@0.35.1
+  @moonshot-ai/kimi-code@2.12.0 droid@0.215.0 cline@3.0.76'
 OPENCODE2='@opencode/cli@2.2.5'
+# Crush's npm package holds no program, but downloads one.
+CRUSH='crush=0.46.1'
 OPENSSH='openssh=10.5p1'
 
 root=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd)
@@ -118,6 +121,7 @@ case $part in
   clients)
     npm_env clients "$CLIENTS"
     npm_env opencode2 "$OPENCODE2"
+    conda_env crush "$CRUSH"
     conda_env openssh "$OPENSSH"
     ;;
   *) fail "usage: toolchain.sh deno ARGS… | deno-path | test-tools | clients" ;;

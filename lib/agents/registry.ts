@@ -4,13 +4,33 @@ import type { Session } from "../core/session.ts";
 import type { Agent, Retention } from "./agent.ts";
 import { antigravity } from "./antigravity/mod.ts";
 import { claude } from "./claude/mod.ts";
+import { cline } from "./cline/mod.ts";
 import { codex } from "./codex/mod.ts";
 import { copilot } from "./copilot/mod.ts";
+import { crush } from "./crush/mod.ts";
 import { cursor } from "./cursor/mod.ts";
+import { droid } from "./droid/mod.ts";
 import { gemini } from "./gemini/mod.ts";
+import { kimi } from "./kimi/mod.ts";
 import { opencode } from "./opencode/mod.ts";
+import { pi } from "./pi/mod.ts";
+import { qwen } from "./qwen/mod.ts";
 
-export const AGENTS: Agent[] = [claude, codex, gemini, opencode, copilot, cursor, antigravity];
+export const AGENTS: Agent[] = [
+  claude,
+  codex,
+  gemini,
+  opencode,
+  copilot,
+  cursor,
+  antigravity,
+  pi,
+  qwen,
+  kimi,
+  droid,
+  cline,
+  crush,
+];
 
 export function findAgent(name: string): Agent | undefined {
   return AGENTS.find((agent) => agent.name === name);
