@@ -1,20 +1,16 @@
 // What the real clients' samples show of outputs and diffs, through each command that gives them.
 import { assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
-import { type Sandbox, test, toLines } from "../support/sandbox.ts";
-import { sampleDatabase } from "./opencode_support.ts";
+import { test, toLines } from "../support/sandbox.ts";
+import { allSamples, copyHome, homeOf, removeSessions } from "./samples.ts";
 import { found, shown } from "./support.ts";
 
-/** Each has changed `two` to `three` in a.txt, and has a failed command whose last line is this word. */
-const SAMPLES: [name: string, printed: string, prepare: (box: Sandbox) => unknown][] = [
-  ["Gemini CLI", "bad", (box) => box.copyFixture("gemini/home-dialogs/.gemini", ".gemini")],
-  ["Copilot CLI", "end", (box) => box.copyFixture("copilot/home-dialogs", ".copilot")],
-  ["opencode 1", "boom", (box) => sampleDatabase(box, [1])],
-  ["opencode 2", "boom", (box) => sampleDatabase(box, [2])],
-];
+const cases = (await allSamples()).flatMap(([agent, samples]) =>
+  (samples.details ?? []).map((sample) => ({ agent, samples, ...sample }))
+);
 
-for (const [name, printed, prepare] of SAMPLES) {
+for (const { agent, samples, name, printed, home } of cases) {
   test(`${name}'s outputs and diffs are found and shown, also from a kept copy`, async (box) => {
-    prepare(box);
+    await (typeof home === "string" ? copyHome(box, samples, home, homeOf(agent)) : home(box));
     const [id] = await found(box, "--in", "output", printed);
     const check = async () => {
       assertEquals(await found(box, "--in", "output,edits", "+three"), [id]);
@@ -29,7 +25,7 @@ for (const [name, printed, prepare] of SAMPLES) {
     };
     await check();
     await box.ok(["xs", id]);
-    await box.ok(["rm", "-rf", ".gemini", ".copilot", ".local/share/opencode"]);
+    await removeSessions(box, agent, samples);
     await check();
   });
 }

@@ -1,29 +1,25 @@
 import { assertEquals } from "@std/assert";
 import { test } from "../support/sandbox.ts";
+import { allSamples, copyHome, homeOf, removeSessions } from "./samples.ts";
 import { commands, listed } from "./support.ts";
 
-const HOMES = [
-  ["gemini/home/.gemini", ".gemini"],
-  ["gemini/home-migrated/.gemini", ".gemini"],
-  ["opencode/home/.local/share/opencode", ".local/share/opencode"],
-  ["copilot/home", ".copilot"],
-];
-
-for (const [fixture, home] of HOMES) {
-  test(`kept copies answer as ${fixture} did`, async (box) => {
-    box.copyFixture(fixture, home);
-    for (const [hash] of await listed(box, "hash")) await box.ok(["xs", hash]);
-    await box.settled();
-    const answers = async () => [
-      await listed(box, "hash", "tool", "dir", "branch", "title", "prompts", "updated", "headless", "kept"),
-      await commands(box, "xr", "hash", "command", "cwd", "exit_code", "by"),
-    ];
-    const before = await answers();
-    box.remove(home);
-    assertEquals(await answers(), before);
-    box.remove(".cache");
-    assertEquals(await answers(), before);
-  });
+for (const [agent, samples] of await allSamples()) {
+  for (const fixture of agent.keeping ? samples.homes : []) {
+    test(`kept copies answer as ${fixture} did`, async (box) => {
+      await copyHome(box, samples, fixture, homeOf(agent));
+      for (const [id] of await listed(box, "session_id")) await box.ok(["xs", id]);
+      await box.settled();
+      const answers = async () => [
+        await listed(box, "hash", "tool", "dir", "branch", "title", "prompts", "updated", "headless", "kept"),
+        await commands(box, "xr", "hash", "command", "cwd", "exit_code", "by"),
+      ];
+      const before = await answers();
+      await removeSessions(box, agent, samples);
+      assertEquals(await answers(), before);
+      box.remove(".cache");
+      assertEquals(await answers(), before);
+    });
+  }
 }
 
 test("an idle Gemini session is kept, unless the user chose how long sessions last", async (box) => {

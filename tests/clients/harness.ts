@@ -11,7 +11,16 @@ const KEY = "dummy-key-for-the-mock-0123456789";
 export function useClients(box: Sandbox) {
   const outward = Deno.networkInterfaces().filter(({ name }) => name !== "lo");
   assertEquals(outward, [], "the real clients run only through `make test-clients`");
-  if (!box.env.PATH.includes("/clients/")) box.env.PATH += `:${ROOT}/.toolchain/clients/node_modules/.bin`;
+  if (box.env.PATH.includes("/clients/")) return;
+  box.env.PATH += `:${ROOT}/.toolchain/clients/node_modules/.bin:${ROOT}/.toolchain/crush/bin`;
+}
+
+/** The output of a command that must succeed, once the jobs that it started are over. It may write to stderr. */
+export async function succeed(box: Sandbox, argv: string[], cwd?: string) {
+  const { code, stdout, stderr } = await box.run(argv, { cwd });
+  assertEquals(code, 0, `${argv.join(" ")}\n${stdout}${stderr}`);
+  await box.settled();
+  return stdout;
 }
 
 /** Fills a JSON schema: `given` values, else one mock string per field. */
@@ -25,7 +34,7 @@ function answerFor(schema: any, given: Record<string, unknown>) {
   );
 }
 
-function anthropic(structured: Record<string, unknown>): Protocol {
+export function anthropic(structured: Record<string, unknown>): Protocol {
   return (path, body, play) => {
     if (!path.endsWith("/v1/messages")) return undefined;
     const blocks = body.messages.filter((message: any) => message.role === "user")

@@ -4,7 +4,7 @@ import { ROOT, type Sandbox } from "../support/sandbox.ts";
 import { useClients } from "./harness.ts";
 import { MockModel, newId, type Protocol } from "./mock_model.ts";
 
-function dataStream(chunks: unknown[]) {
+export function dataStream(chunks: unknown[]) {
   const text = chunks.map((chunk) => `data: ${typeof chunk === "string" ? chunk : JSON.stringify(chunk)}\n\n`).join("");
   return new Response(text, { headers: { "content-type": "text/event-stream" } });
 }
@@ -24,7 +24,7 @@ const generateContent: Protocol = (path, body, play) => {
   return path.includes(":stream") ? dataStream([answer]) : Response.json(answer);
 };
 
-const chatCompletions: Protocol = (path, body, play) => {
+export const chatCompletions: Protocol = (path, body, play) => {
   if (!path.endsWith("/chat/completions")) return undefined;
   const textOf = (content: any) =>
     typeof content === "string" ? content : content.map(({ text }: any) => text).join("");
@@ -72,6 +72,7 @@ export function useOpencode(box: Sandbox) {
   const options = { baseURL: `${model.url}/v1`, apiKey: "dummy" };
   const provider = { mock: { npm: "@ai-sdk/openai-compatible", options, models: { m1: {} } } };
   box.write(".config/opencode/opencode.json", JSON.stringify({ provider, model: "mock/m1" }));
+  box.mkdir(".local/share/opencode");
   return model;
 }
 

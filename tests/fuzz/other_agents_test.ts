@@ -1,9 +1,12 @@
-import { assertEquals } from "@std/assert";
+import { allSamples } from "../agents/samples.ts";
 import { ROOT, test } from "../support/sandbox.ts";
 
-// The readers look into HOME, so they run in a process that has a throw-away one.
-test("the further agents' readers and hooks take damaged records", async (box) => {
-  const env = Object.fromEntries(["DENO_DIR", "FUZZ_ROUNDS", "FUZZ_SEED"].map((name) => [name, Deno.env.get(name)]));
-  const argv = [Deno.execPath(), "run", "-A", "--quiet", "--cached-only", "tests/fuzz/other_agents.ts"];
-  assertEquals(await box.ok(argv, { cwd: ROOT, env }), "gemini\ncopilot\nopencode\ncursor\nantigravity\n");
-});
+// Claude Code and Codex have transcript_test.ts.
+for (const [agent] of (await allSamples()).filter(([{ name }]) => name !== "claude" && name !== "codex")) {
+  // The readers look into HOME, so they run in a process that has a throw-away one.
+  test(`${agent.name}'s reader and hooks take damaged records`, async (box) => {
+    const env = Object.fromEntries(["DENO_DIR", "FUZZ_ROUNDS", "FUZZ_SEED"].map((name) => [name, Deno.env.get(name)]));
+    const script = "tests/fuzz/other_agents.ts";
+    await box.ok([Deno.execPath(), "run", "-A", "--quiet", "--cached-only", script, agent.name], { cwd: ROOT, env });
+  });
+}
