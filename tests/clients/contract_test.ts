@@ -154,7 +154,9 @@ async function journey(client: Client, box: Sandbox) {
     assertMatch(await succeed(box, ["xmarks", "doctor"]), /last fired/);
     assertEquals(box.rows().map((row) => [row.tool, row.session_id, row.prompts]), [[client.agent, id, 1]]);
   }
-  const [{ title }] = await box.json(["xl", "-a"], { env: { XMARKS_SESSIONS: box.path("no-rows.jsonl") } });
+  // A note would hide the title, and so would the setting that keeps the hooks from asking for summaries.
+  const env = { XMARKS_SESSIONS: box.path("no-rows.jsonl"), XDG_CONFIG_HOME: box.path("no-settings") };
+  const [{ title }] = await box.json(["xl", "-a"], { env });
   assertEquals(title, client.title ?? PROMPT);
 
   const second = await secondTurn(here, id);
