@@ -1,6 +1,6 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
-import { requireAgent } from "../lib/agents/registry.ts";
-import type { Entry, Source } from "../lib/agents/source.ts";
+import { loadAgent } from "../lib/agents/registry.ts";
+import type { Entry, Reader } from "../lib/agents/source.ts";
 import { literalPattern, regexPattern } from "../lib/core/pattern.ts";
 import { Spool } from "../lib/core/spool.ts";
 import { fold } from "../lib/core/text.ts";
@@ -113,7 +113,7 @@ test("many files are searched on two threads, with the same answers", async (box
   assertEquals(await found(box, "output", TOKEN), []);
 });
 
-async function filesBelow(source: Source, entry: Entry, home: string): Promise<Entry[]> {
+async function filesBelow(source: Reader, entry: Entry, home: string): Promise<Entry[]> {
   if (entry.kind === "file") return [entry];
   const children = await source.list(entry, home, () => {});
   return (await Promise.all(children.map((child) => filesBelow(source, child, home)))).flat();
@@ -129,7 +129,7 @@ for (
   ]
 ) {
   Deno.test(`each output and diff in the samples of ${agent} is found by its last line`, async () => {
-    const source = requireAgent(agent);
+    const source = await loadAgent(agent);
     let searched = 0;
     for (const home of homes.map((home) => `${FIXTURES}/${home}`)) {
       const entries = await Promise.all(source.roots(home).map((root) => filesBelow(source, root, home)));
@@ -156,12 +156,13 @@ for (
   });
 }
 
-test("the sieve rejects a word that is only where an agent keeps no output", (box) => {
-  const passes = (agent: string, { path }: { path: string }) =>
+test("the sieve rejects a word that is only where an agent keeps no output", async (box) => {
+  const agents = { claude: await loadAgent("claude"), codex: await loadAgent("codex") };
+  const passes = (agent: "claude" | "codex", { path }: { path: string }) =>
     new Sieve([["wombat"]]).passes(
       { path, kind: "file" },
       () => [],
-      (text) => requireAgent(agent).isNoDetail!("command", text),
+      (text) => agents[agent].isNoDetail!("command", text),
     );
   const claude = claudeSession(box, { dir: "wombat" }).prompt("go").bash("cat wombat", { output: "none" });
   claude.raw(claude.record({ attachment: { type: "prompt_snapshot", systemPrompt: ["a", 'a "wombat"'] } }));

@@ -2,11 +2,11 @@
 // for the same files needs a new version, and that version needs its digest in the agent's samples.ts.
 import { assertEquals } from "@std/assert";
 import { createHash } from "node:crypto";
-import { type Entry, newReading, type Source } from "../lib/agents/source.ts";
+import { type Entry, newReading, type Reader } from "../lib/agents/source.ts";
 import { allSamples, copyHome } from "./agents/samples.ts";
 import { test, toLines } from "./support/sandbox.ts";
 
-async function outputOf(source: Source, entry: Entry, home: string): Promise<unknown[]> {
+async function outputOf(source: Reader, entry: Entry, home: string): Promise<unknown[]> {
   if (entry.kind === "folder") {
     const children = await source.list(entry, home, () => {});
     return (await Promise.all(children.map((child) => outputOf(source, child, home)))).flat();

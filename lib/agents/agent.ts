@@ -4,7 +4,7 @@ import type { Session } from "../core/session.ts";
 import type { HookDialect } from "./hook_event.ts";
 import type { McpClient } from "./mcp_client.ts";
 import type { OpenSigns } from "./open_signs.ts";
-import type { Source } from "./source.ts";
+import type { Reader, Source } from "./source.ts";
 
 /** A program to run in the user's shell. A variable whose value is null must be unset. */
 export interface Launch {
@@ -34,8 +34,8 @@ export interface HomeRules {
   listVariable?: string;
 }
 
-/** Everything that is particular to one coding agent. Code outside `lib/agents/` knows agents only through this. */
-export interface Agent extends Source {
+/** The little that every command knows of every agent, present or not. */
+export interface AgentProfile extends Source {
   /** The product's name, for messages. */
   label: string;
   /** Ids that begin with a clock differ at their end. */
@@ -49,6 +49,16 @@ export interface Agent extends Source {
   presenceVariable?: string;
   /** How to tell which sessions are open, and what they are doing. */
   open?: OpenSigns;
+  /** How long the agent keeps an idle session. Absent for agents that never delete. */
+  retention?(home: string): Retention;
+  /** Set exactly when the agent has no `keeping`. */
+  cannotBeKept?: boolean;
+  /** Loads the rest of the agent's code. */
+  load(): Promise<Agent>;
+}
+
+/** Everything that is particular to one coding agent. Code outside `lib/agents/` knows agents only through this. */
+export interface Agent extends AgentProfile, Reader {
   /** Throws a `UserError` if this session cannot be resumed safely. */
   resume(session: Session, flags: string[]): Launch;
   /** Runs before a resume. Brings a session to where the installed client finds it, and gives its transcript there. */
@@ -94,8 +104,6 @@ export interface Keeping {
    * string that is the id is replaced.
    */
   renamed?(line: string, from: string, to: string): string;
-  /** How long the agent keeps an idle session. Absent for agents that never delete. */
-  retention?(home: string): Retention;
   /**
    * For agents that keep sessions in a database: `files` then names a file that is not on disk, and this is its text.
    */

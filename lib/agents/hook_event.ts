@@ -55,8 +55,6 @@ export interface HookDialect {
   allowsComments?: boolean;
   /** What the user must still do before the hooks run. */
   advice?: string;
-  /** The reason for a session that a signal ended, if a deliberate exit gives another. */
-  signalReason?: string;
   /** The name of a setting in this home that turns all hooks off, if it is set. */
   disabledBy?(home: string): string | undefined;
 }

@@ -70,6 +70,8 @@ export interface OpenSigns {
   session?(id: string, lookout: Lookout): OpenSession | undefined;
   /** Some open sessions leave no sign, such as those that no hook saw. */
   isPartial?: boolean;
+  /** The reason that a hook gives for a session that a signal ended, if a deliberate exit gives another. */
+  signalReason?: string;
   /** The question or command of a waiting session, where `sessions` would take too long to find it. */
   pending?(session: Session, waitingFor: string | undefined): string | undefined;
   /** The request in a hook's payload, if it holds one. */

@@ -63,6 +63,12 @@ export interface Source {
   version: number;
   /** Where to start looking. They need not exist. */
   roots(home: string): Entry[];
+  /** The code that is needed only once something has changed. */
+  load(): Promise<Reader>;
+}
+
+/** Finds a source's files, and turns each into events. */
+export interface Reader {
   list(folder: Entry, home: string, warn: (message: string) => void): Promise<Entry[]> | Entry[];
   /** Other files from which `read` may take this transcript's outputs. A search of outputs looks through them too. */
   outputFiles?(transcript: Entry): string[];

@@ -1,11 +1,11 @@
 // A conversation that went on in two places becomes two sessions. One of its branches gets a new id.
+import type { Keeping } from "../agents/agent.ts";
 import { requireAgent } from "../agents/registry.ts";
 import { digestOf } from "../agents/shared/digest.ts";
 import { toBytes, toText } from "../core/files.ts";
 import type { SessionName } from "../core/session.ts";
 import type { Part, Version } from "../marks/kept/pack.ts";
 import { piecesOf } from "./masked_parts.ts";
-import { keepingOf } from "./parts.ts";
 import type { Utterance } from "./said.ts";
 
 const NEW_CHARACTERS = 8;
@@ -24,9 +24,8 @@ export function renamedPath(path: string, from: string, to: string): string {
 }
 
 /** The session under a new id, without the files that could not lie beside the original's. */
-export function asBranch({ manifest, parts }: Version, to: string): Version {
-  const { tool, id } = manifest;
-  const keeping = keepingOf(tool);
+export function asBranch(keeping: Keeping, { manifest, parts }: Version, to: string): Version {
+  const { id } = manifest;
   const renamed = (part: Part): Part[] => {
     const path = renamedPath(part.path, id, to);
     if (part.ancestor || path === part.path) return part.ancestor ? [part] : [];

@@ -52,7 +52,7 @@ export function spool(input: { readSync(buffer: Uint8Array): number | null }): D
 }
 
 /** The packs of a bundle from anywhere, with every id and path checked. Their parts are not yet verified. */
-export function readBundle(file: Deno.FsFile): Pack[] {
+export async function readBundle(file: Deno.FsFile): Promise<Pack[]> {
   const textAt = (offset: number, length: number): string => toText(bytesAt(file, offset, length));
   if (textAt(0, PACK_START.length) !== PACK_START) {
     const cause = file.statSync().size === 0 ? "is empty" : "is not a bundle";
@@ -64,7 +64,7 @@ export function readBundle(file: Deno.FsFile): Pack[] {
     if (offset + BUNDLE_END.length > file.statSync().size) throw new Damage("it is cut short");
     const pack = readPack(file, offset);
     limits.add(pack);
-    checkNames(pack);
+    await checkNames(pack);
     if (packs.has(sessionKey(pack.manifest))) throw new Damage(`it holds ${pack.manifest.id} twice`);
     packs.set(sessionKey(pack.manifest), pack);
     offset = pack.end;
@@ -72,9 +72,9 @@ export function readBundle(file: Deno.FsFile): Pack[] {
   return [...packs.values()];
 }
 
-export function checkNames({ manifest: { id, tool }, parts }: Pack): void {
+export async function checkNames({ manifest: { id, tool }, parts }: Pack): Promise<void> {
   if (!SESSION_ID.test(id)) throw new UserError(`${JSON.stringify(id)} cannot be the id of a session`);
-  const keeping = keepingOf(tool);
+  const keeping = await keepingOf(tool);
   const foreign = parts.find(({ path }) => !belongsTo(keeping, path, id));
   if (foreign) throw new UserError(`${JSON.stringify(foreign.path)} cannot be a file of session ${id}`);
   if (new Set(parts.map(({ path }) => path)).size < parts.length) throw new Damage(`it holds a file of ${id} twice`);

@@ -46,7 +46,8 @@ async function packed(store: Store, session: Session, secrets: Set<string> | und
     const [note, name] = [session.note, session.name].map((typed) => typed && secrets ? maskSecrets(typed) : typed);
     const tags = secrets ? session.tags?.map(maskSecrets) : session.tags;
     const carried = { ...whereabouts(session), starred, note, tags, modelSummary, detail };
-    const sent = secrets ? parts.map((part) => maskedPart(part, keepingOf(session.tool), secrets)) : parts;
+    const keeping = await keepingOf(session.tool);
+    const sent = secrets ? parts.map((part) => maskedPart(part, keeping, secrets)) : parts;
     await writePack(`${scratch}/pack`, { ...manifest, name, carried }, sent);
     return Deno.openSync(`${scratch}/pack`);
   });

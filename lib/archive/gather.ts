@@ -1,3 +1,4 @@
+import type { Keeping } from "../agents/agent.ts";
 import { retentionOf } from "../agents/registry.ts";
 import { statOf } from "../core/files.ts";
 import { withTilde } from "../core/paths.ts";
@@ -20,9 +21,8 @@ export interface Gathered extends Version {
 }
 
 /** The path under which `parts` have a kept file, or would have it. The agent may have moved or compressed it. */
-export function pathAmong(parts: Map<string, Part>, path: string, session: Session): string {
+export function pathAmong(keeping: Keeping, parts: Map<string, Part>, path: string, session: Session): string {
   if (parts.has(path) || !session.transcript) return path;
-  const keeping = keepingOf(session.tool);
   const placed = placeOf(keeping, path, session);
   return keeping.unpack?.(session.home, placed)?.path ?? placed;
 }
@@ -57,19 +57,19 @@ export async function isTorn(part: Part): Promise<boolean> {
  */
 export async function gather(session: Session, present: Present, copy: Deno.FsFile | undefined): Promise<Gathered> {
   const { id, tool, home, dir, name, agentTitle: title, updated = 0 } = session;
-  const keeping = keepingOf(tool);
+  const keeping = await keepingOf(tool);
   const parts = byPath(present.parts);
   const found = copy && inspect(copy);
   const earlier = found instanceof Damage ? undefined : found;
   let damage = found instanceof Damage ? found : undefined;
   let [losesText, isAhead, isAccident] = [false, false, false];
   if (session.transcript && earlier?.manifest.overrules === present.signature) {
-    const placed = earlier.parts.map((kept) => ({ ...kept, path: pathAmong(parts, kept.path, session) }));
+    const placed = earlier.parts.map((kept) => ({ ...kept, path: pathAmong(keeping, parts, kept.path, session) }));
     return { manifest: { ...earlier.manifest, overrules: undefined }, parts: placed, isAhead: true };
   }
 
   for (const kept of earlier?.parts ?? []) {
-    const path = pathAmong(parts, kept.path, session);
+    const path = pathAmong(keeping, parts, kept.path, session);
     const now = parts.get(path);
     if (now && !onlyGrows(keeping, path)) {
       // Such a file changes all the time, so only its size can tell of a loss.

@@ -84,13 +84,14 @@ export function dropSpareCopy(store: Store, session: Session): Promise<void> {
     const pack = file && inspect(file);
     if (!pack || pack instanceof Damage) return;
     const present = await presentFiles(store, session);
+    const keeping = await keepingOf(session.tool);
     const parts = byPath(present.parts);
     const isUnchanged = pack.manifest.spare && isCurrent(session, present);
     for (const kept of isUnchanged ? [] : pack.parts) {
-      const path = pathAmong(parts, kept.path, session);
+      const path = pathAmong(keeping, parts, kept.path, session);
       const now = parts.get(path);
       if (!now) return;
-      if (!onlyGrows(keepingOf(session.tool), path)) continue;
+      if (!onlyGrows(keeping, path)) continue;
       if (!["same", "longer"].includes(await compare(now.content(), kept.content()))) return;
     }
     removePath(copyFile(session));

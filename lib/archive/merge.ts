@@ -39,7 +39,7 @@ interface Pair {
 
 export async function merge(ours: Version, theirs: Version, home: string, rules: MergeRules): Promise<Merged> {
   const { tool, id } = ours.manifest;
-  const keeping = keepingOf(tool);
+  const keeping = await keepingOf(tool);
   const pairs = await pairsOf(ours, theirs, keeping, rules);
   const isConversation = ({ path, ancestor }: Part): boolean => !ancestor && keeping.isTranscript(path);
   const relations = new Set(pairs.filter((pair) => isConversation(pair.theirs)).map(({ relation }) => relation));
@@ -75,7 +75,7 @@ export async function merge(ours: Version, theirs: Version, home: string, rules:
   return {
     parts: givesWay || staying.length > 0 ? parts : undefined,
     isReplaced: givesWay,
-    branch: { ...asBranch(loser, name.id), isOurs: givesWay },
+    branch: { ...asBranch(keeping, loser, name.id), isOurs: givesWay },
   };
 }
 

@@ -14,8 +14,8 @@ export async function sizeOf(part: Part): Promise<number> {
   return size;
 }
 
-export function keepingOf(tool: string): Keeping {
-  const keeping = findAgent(tool)?.keeping;
+export async function keepingOf(tool: string): Promise<Keeping> {
+  const keeping = (await findAgent(tool)?.load())?.keeping;
   if (!keeping) throw new UserError(`sessions of "${tool}" cannot be kept or moved`);
   return keeping;
 }

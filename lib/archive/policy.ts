@@ -1,5 +1,5 @@
 import type { Agent } from "../agents/agent.ts";
-import { findAgent, retentionReader } from "../agents/registry.ts";
+import { canBeKept, loadAgent, retentionReader } from "../agents/registry.ts";
 import { sideText } from "../agents/shared/side_files.ts";
 import type { Session } from "../core/session.ts";
 import type { Settings } from "../core/settings.ts";
@@ -25,7 +25,7 @@ export class KeepPolicy {
 
   /** Which sessions of this home are kept. Where someone wants sessions to expire, only a star overrules that. */
   mode(account: Account): "all" | "starred" | "none" {
-    if (!findAgent(account.tool)?.keeping) return "none";
+    if (!canBeKept(account.tool)) return "none";
     return this.settings.get("keep") ??
       (this.settings.isUnclear("keep") || this.#retention(account).deliberate ? "starred" : "all");
   }
@@ -45,16 +45,15 @@ export class KeepPolicy {
 }
 
 /** How many sessions the agents may delete within a week, in homes where no hook would keep them. */
-export function countExpiringSoon(store: Store): Promise<number> {
+export async function countExpiringSoon(store: Store): Promise<number> {
   const policy = new KeepPolicy(store.settings);
-  return store.countUnkept((account) => {
-    const agent = findAgent(account.tool);
-    if (!agent?.keeping?.retention || policy.mode(account) !== "all" || hasOurHooks(agent, account.home)) {
-      return undefined;
-    }
+  const homes = await store.countUnkept((account) => {
     const days = policy.retentionDays(account);
-    return days === Infinity ? undefined : Date.now() - (days - SOON_DAYS) * DAY;
+    return days === Infinity || policy.mode(account) !== "all" ? undefined : Date.now() - (days - SOON_DAYS) * DAY;
   });
+  let expiring = 0;
+  for (const { tool, home, count } of homes) if (!hasOurHooks(await loadAgent(tool), home)) expiring += count;
+  return expiring;
 }
 
 function hasOurHooks({ hooks, hasPlugin }: Agent, home: string): boolean {

@@ -19,7 +19,7 @@ export async function presentFiles(store: Store, session: Session): Promise<Pres
   const { id, tool, home, transcript } = session;
   // Only their content tells whose subagents some files hold, and the index has read it.
   const { main, subagents: subagentFiles } = await store.exactTranscripts(session);
-  const keeping = keepingOf(tool);
+  const keeping = await keepingOf(tool);
   const { own, ancestors = [] } = transcript ? await keeping.files(session, main) : { own: [] };
   const parts: Part[] = [];
   const state: unknown[] = [session.updated, session.name, session.agentTitle];

@@ -25,11 +25,11 @@ export interface Restored {
 
 /** Gives the agent back what it lacks of the kept copy: all of that, or nothing if any of it is damaged. */
 export async function restoreSession(store: Store, session: Session): Promise<Restored> {
-  const keeping = keepingOf(session.tool);
+  const keeping = await keepingOf(session.tool);
   const copy = copyFile(session);
   try {
     using file = Deno.openSync(copy);
-    const { manifest, parts } = ownParts(file, session);
+    const { manifest, parts } = await ownParts(file, session);
     const present = manifest.overrules !== undefined && session.transcript && await presentFiles(store, session);
     if (present && present.signature === manifest.overrules) return await overrule(store, session, parts, present);
     await restoreAncestors(store, parts);
@@ -75,13 +75,13 @@ export async function completeSession(store: Store, name: SessionName): Promise<
 /** Makes the agent's files those of a copy that was made to take their place. */
 async function overrule(store: Store, session: Session, parts: PackedPart[], present: Present): Promise<Restored> {
   const { tool, home, dir, hash } = session;
-  const keeping = keepingOf(tool);
+  const keeping = await keepingOf(tool);
   if (store.open.has(session)) return { written: 0 };
   if (keeping.load && !statOf(dir ?? "")) throw new UserError(`the directory of ${hash} is gone`);
   const unused = byPath(present.parts);
   const lacking = [];
   for (const part of parts) {
-    const path = pathAmong(unused, part.path, session);
+    const path = pathAmong(keeping, unused, part.path, session);
     const now = unused.get(path);
     unused.delete(path);
     if (now && (part.ancestor || await compare(now.content(), part.content()) === "same")) continue;
@@ -101,7 +101,7 @@ async function restoreAncestors(store: Store, parts: PackedPart[]): Promise<void
   for (const other of paths ? await store.sessions() : []) {
     if (!other.kept || other.transcript || !paths.includes(other.id)) continue;
     using file = Deno.openSync(copyFile(other));
-    await putInPlace(other, ownParts(file, other).parts, (_, path) => !statOf(`${other.home}/${path}`));
+    await putInPlace(other, (await ownParts(file, other)).parts, (_, path) => !statOf(`${other.home}/${path}`));
   }
 }
 
@@ -120,10 +120,11 @@ export async function restoreEarlierCopy(store: Store, session: Session): Promis
   }
   if (!session.kept) await keepSession(store, session);
   using file = Deno.openSync(earlier.path);
-  const { parts } = ownParts(file, session);
+  const { parts } = await ownParts(file, session);
+  const keeping = await keepingOf(session.tool);
   if (session.transcript) await unload(session);
   const restored = await putInPlace(session, parts, (part, path) => {
-    return !part.ancestor && !keepingOf(session.tool).unpack?.(session.home, path) ||
+    return !part.ancestor && !keeping.unpack?.(session.home, path) ||
       !statOf(`${session.home}/${path}`);
   });
   await keepAgain(store, session);
@@ -132,7 +133,7 @@ export async function restoreEarlierCopy(store: Store, session: Session): Promis
 
 /** Copies the session's files to where the agent looks for them in `session.dir`, if that is another place. */
 export async function relocateSession(store: Store, session: Session): Promise<void> {
-  const keeping = findAgent(session.tool)?.keeping;
+  const keeping = (await findAgent(session.tool)?.load())?.keeping;
   if (!keeping) return;
   const { parts } = await presentFiles(store, session);
   // A database puts the session in the directory from which it is loaded.
@@ -146,15 +147,16 @@ export async function relocateSession(store: Store, session: Session): Promise<v
 
 /** Makes room in a database. Should loading then fail, the session must not pass for one that the user deleted. */
 async function unload(session: Session): Promise<void> {
-  const keeping = keepingOf(session.tool);
+  const keeping = await keepingOf(session.tool);
   if (!keeping.unload) return;
   await writeSightings(new Map([[sessionKey(session), undefined]]));
   await keeping.unload(session);
 }
 
-function ownParts(file: Deno.FsFile, { tool, id }: Session): Pack {
+async function ownParts(file: Deno.FsFile, { tool, id }: Session): Promise<Pack> {
+  const keeping = await keepingOf(tool);
   const pack = readPack(file);
-  return { ...pack, parts: pack.parts.filter(({ path }) => belongsTo(keepingOf(tool), path, id)) };
+  return { ...pack, parts: pack.parts.filter(({ path }) => belongsTo(keeping, path, id)) };
 }
 
 async function keepAgain(store: Store, name: SessionName): Promise<void> {
@@ -169,7 +171,7 @@ async function putInPlace<P extends Part>(
   parts: P[],
   isLacking: (part: P, path: string) => boolean | Promise<boolean>,
 ): Promise<Restored> {
-  const keeping = keepingOf(session.tool);
+  const keeping = await keepingOf(session.tool);
   if (parts.length === 0) return { written: 0 };
   if (keeping.load) return load(keeping, session, parts[0]);
   const first = parts.find(({ path, ancestor }) => !ancestor && keeping.isTranscript(path));

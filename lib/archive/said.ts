@@ -1,4 +1,4 @@
-import { requireAgent } from "../agents/registry.ts";
+import { loadAgent } from "../agents/registry.ts";
 import { newReading } from "../agents/source.ts";
 import type { Version } from "../marks/kept/pack.ts";
 import { keepingOf, portableName } from "./parts.ts";
@@ -13,7 +13,8 @@ export interface Utterance {
 /** What was said in the main conversation, earliest first. Opening and closing a session adds lines, but none of these. */
 export async function saidIn({ manifest: { tool, id }, parts }: Version, home: string): Promise<Utterance[]> {
   const said: Utterance[] = [];
-  for (const part of parts.filter(({ path, ancestor }) => !ancestor && keepingOf(tool).isTranscript(path))) {
+  const keeping = await keepingOf(tool);
+  for (const part of parts.filter(({ path, ancestor }) => !ancestor && keeping.isTranscript(path))) {
     const path = `${home}/${part.path}`;
     const found: Utterance[] = [];
     const reading = newReading({ path, kind: "file", session: id }, home, (event) => {
@@ -22,7 +23,7 @@ export async function saidIn({ manifest: { tool, id }, parts }: Version, home: s
       found.push({ time: event.time, key: `${event.kind} ${event.time} ${key}` });
     });
     reading.content = ReadableStream.from(part.content());
-    await requireAgent(tool).read(reading);
+    await (await loadAgent(tool)).read(reading);
     if (!reading.facts.subagent) found.forEach((each) => said.push(each));
   }
   return said.sort(inOrder);

@@ -1,4 +1,4 @@
-import { findAgent } from "../agents/registry.ts";
+import { canBeKept } from "../agents/registry.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Session } from "../core/session.ts";
 import { setStarMark } from "../marks/kept/folder.ts";
@@ -10,7 +10,7 @@ import { KeepPolicy } from "./policy.ts";
 export async function followStar(store: Store, session: Session, starred: boolean): Promise<void> {
   const policy = new KeepPolicy(store.settings);
   try {
-    setStarMark(session, starred && findAgent(session.tool)?.keeping !== undefined);
+    setStarMark(session, starred && canBeKept(session.tool));
     if (!session.transcript) return;
     if (!starred && session.kept && !policy.keepsUnstarred(session)) await dropSpareCopy(store, session);
     if (!starred || policy.mode(session) === "none") return;

@@ -1,4 +1,4 @@
-import type { Agent } from "../agents/agent.ts";
+import type { AgentProfile } from "../agents/agent.ts";
 import { surroundingAgents } from "../agents/registry.ts";
 import { activeHome } from "../agents/shared/homes.ts";
 import { UserError } from "../core/errors.ts";
@@ -66,13 +66,13 @@ export async function currentSession(store: Store): Promise<Session | undefined>
 }
 
 /** A session whose agent has not written a transcript yet. */
-function unwritten({ name: tool, homes }: Agent, id: string): Session {
+function unwritten({ name: tool, homes }: AgentProfile, id: string): Session {
   const hash = stemOf({ tool, id });
   return { id, tool, hash, home: activeHome(homes), dir: workingDirIfAny(), updated: Date.now() };
 }
 
 /** For an agent that does not tell its commands their session. They may run below the session's directory. */
-async function newestHere(store: Store, agent: Agent): Promise<Session | undefined> {
+async function newestHere(store: Store, agent: AgentProfile): Promise<Session | undefined> {
   const around = (await store.sessions({ tool: agent.name })).filter(({ dir }) => dir && isWithin(workingDir(), dir));
   const nearest = Math.max(...around.map(({ dir }) => dir!.length));
   return around.findLast(({ dir }) => dir!.length === nearest);

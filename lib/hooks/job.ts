@@ -88,7 +88,7 @@ function describe(store: Store, session: Session, isLate: boolean): Promise<void
     let log: PendingLog | undefined;
     let answer: JsonObject | undefined;
     await attempt("log", async () => log = await pendingLog(store, session, isLate));
-    if (isSummaryDue(store, session)) {
+    if (await isSummaryDue(store, session)) {
       try {
         answer = await summarize(store, session, log);
       } catch (error) {

@@ -1,4 +1,4 @@
-import { requireAgent } from "../agents/registry.ts";
+import { loadAgent, requireAgent } from "../agents/registry.ts";
 import { attempt } from "../core/failure_log.ts";
 import { readAll, toText, writeAll } from "../core/files.ts";
 import { parseObject } from "../core/json.ts";
@@ -23,7 +23,9 @@ export async function runHook([name = "", ...args]: string[]): Promise<void> {
     const named = name ? requireAgent(name) : undefined;
     const payload = parseObject(toText(readAll(Deno.stdin, MAX_PAYLOAD_BYTES)));
     if (!payload) throw new Error(`the payload from ${name || "claude"} is not a JSON object`);
-    const agent = named ?? requireAgent(CODEX_ROLLOUT.test(String(payload.transcript_path)) ? "codex" : "claude");
+    const agent = await loadAgent(
+      named?.name ?? (CODEX_ROLLOUT.test(String(payload.transcript_path)) ? "codex" : "claude"),
+    );
     const request = agent.open?.request?.(payload);
     const event = request ? undefined : agent.hooks?.decode(payload);
     // Commands are by far the most frequent event, and need little of the program.

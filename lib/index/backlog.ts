@@ -44,7 +44,7 @@ async function isSmall(settings: Settings, index: Index | undefined): Promise<bo
     bytes += BYTES_PER_ENTRY + (entry.kind === "file" ? Math.abs((statOf(entry.path)?.size ?? 0) - offset) : 0);
     if (bytes > QUICK_BYTES) return false;
     const known = new Set(children);
-    for (const child of entry.kind === "folder" ? await source.list(entry, home, () => {}) : []) {
+    for (const child of entry.kind === "folder" ? await (await source.load()).list(entry, home, () => {}) : []) {
       if (!known.has(child.path) && !child.detail && !child.keptFor) waiting.push({ source, home, entry: child });
     }
   }

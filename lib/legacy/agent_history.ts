@@ -1,4 +1,4 @@
-import { AGENTS } from "../agents/registry.ts";
+import type { Agent } from "../agents/agent.ts";
 import { distinctFolders, possibleHomes } from "../agents/shared/homes.ts";
 import { sideText } from "../agents/shared/side_files.ts";
 import { messageOf, UserError } from "../core/errors.ts";
@@ -28,8 +28,8 @@ export function earlierSetting(key: "shell" | "history_path" | "filter"): string
 }
 
 /** Each agent whose settings still run agent-history. */
-export function agentHistoryProblems(): Problem[] {
-  const files = AGENTS.flatMap((agent) =>
+export function agentHistoryProblems(agents: Agent[]): Problem[] {
+  const files = agents.flatMap((agent) =>
     distinctFolders(possibleHomes(agent.homes)).flatMap((home) => agent.hooks?.settingsFile(home) ?? [])
   );
   return files.flatMap((file) => {

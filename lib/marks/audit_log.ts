@@ -1,9 +1,9 @@
 import { type Actor, type CommandResult, exited } from "../agents/events.ts";
 import { readRecords } from "../agents/shared/records.ts";
-import type { Source } from "../agents/source.ts";
+import type { Reader } from "../agents/source.ts";
 import { appendLine, namesIn, readText, removePath } from "../core/files.ts";
 import { asInteger, asText, asTime, type JsonObject, parseObject } from "../core/json.ts";
-import { auditDir, auditFile } from "../core/paths.ts";
+import { auditFile } from "../core/paths.ts";
 import { MASK, maskSecrets } from "../core/secrets/mask.ts";
 import type { SessionName } from "../core/session.ts";
 import { formatSeconds } from "../core/time.ts";
@@ -65,10 +65,7 @@ export function removeAuditLog(session: SessionName): void {
 }
 
 /** The audit logs, agent-history's included, as events for the index. */
-export const auditSource: Source = {
-  name: "audit",
-  version: 1,
-  roots: () => [{ path: auditDir(), kind: "folder", detail: true }],
+export const auditReader: Reader = {
   list: ({ path }) =>
     namesIn(path).filter((name) => name.endsWith(".jsonl")).map((name) => ({ path: `${path}/${name}`, kind: "file" })),
   read: (reading) =>

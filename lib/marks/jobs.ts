@@ -1,5 +1,5 @@
 import { readRecords } from "../agents/shared/records.ts";
-import type { Source } from "../agents/source.ts";
+import type { Reader } from "../agents/source.ts";
 import { appendLine } from "../core/files.ts";
 import { asText, asTime } from "../core/json.ts";
 import { withLock } from "../core/lock.ts";
@@ -36,10 +36,7 @@ export function removeJobs(session: SessionName): Promise<void> {
 }
 
 /** jobs.jsonl as events for the index. */
-export const jobSource: Source = {
-  name: "jobs",
-  version: 1,
-  roots: () => [{ path: jobsFile(), kind: "file", detail: true }],
+export const jobReader: Reader = {
   list: () => [],
   read: (reading) =>
     readRecords(reading, {

@@ -1,6 +1,6 @@
 // The Model Context Protocol: the revisions that begin with `initialize`, and those that name theirs in each request.
 import { SERVER_NAME } from "../agents/mcp_client.ts";
-import { AGENTS } from "../agents/registry.ts";
+import { loadAgents } from "../agents/registry.ts";
 import { reportOf } from "../core/debug.ts";
 import { UserError } from "../core/errors.ts";
 import { statOf } from "../core/files.ts";
@@ -79,7 +79,7 @@ export class Server {
     using store = new Store();
     try {
       await store.check("everything");
-      const caller = await callerOfAgent(store, this.#clientOf(meta));
+      const caller = await callerOfAgent(store, await this.#clientOf(meta));
       // Ranking prefers the working directory's repository, and the one that the server began in may be gone.
       Deno.chdir(caller.dir && statOf(caller.dir)?.isDirectory ? caller.dir : "/");
       return { content: [{ type: "text", text: await callTool(store, caller, tool, given, asToolCall) }] };
@@ -97,10 +97,16 @@ export class Server {
   }
 
   /** Agents import each other's lists of servers, so the one that calls may not be the one that was registered. */
-  #clientOf(meta: JsonObject): Client {
-    const agent = AGENTS.find(({ mcp }) => mcp?.clientName.test(this.#clientName ?? "")) ?? this.client.agent;
+  async #clientOf(meta: JsonObject): Promise<Client> {
+    const named = (await loadAgents()).find(({ mcp }) => mcp?.clientName.test(this.#clientName ?? ""));
+    const agent = named ?? await this.client.agent.load();
     const sessionId = agent.mcp?.sessionKeys?.map((key) => asText(meta[key])).find(Boolean);
-    return { agent, sessionId, dir: this.client.dir, home: agent === this.client.agent ? this.client.home : undefined };
+    return {
+      agent,
+      sessionId,
+      dir: this.client.dir,
+      home: agent.name === this.client.agent.name ? this.client.home : undefined,
+    };
   }
 }
 

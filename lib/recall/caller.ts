@@ -1,5 +1,5 @@
 // Who is asking: the agent, its account, and the session that waits for the answer.
-import type { Agent } from "../agents/agent.ts";
+import type { AgentProfile } from "../agents/agent.ts";
 import { requireAgent, surroundingAgents } from "../agents/registry.ts";
 import { activeHome, usualHome } from "../agents/shared/homes.ts";
 import { env, realPath, workingDirIfAny } from "../core/paths.ts";
@@ -17,7 +17,7 @@ export interface Caller {
 
 /** What is known of the agent that asks. */
 export interface Client {
-  agent: Agent;
+  agent: AgentProfile;
   /** The home that its registration names. */
   home?: string;
   /** The session that the request names. */

@@ -1,5 +1,5 @@
 import type { Agent } from "../agents/agent.ts";
-import { AGENTS } from "../agents/registry.ts";
+import { loadAgents } from "../agents/registry.ts";
 import { distinctFolders, homesInScope, isReadOnly, possibleHomes } from "../agents/shared/homes.ts";
 import { readText, writeAtomic } from "../core/files.ts";
 import { asText, parseObject } from "../core/json.ts";
@@ -22,9 +22,9 @@ function setUpLines(): string[] {
   return readText(setUpFile())?.split("\n").filter((line) => line.trim()) ?? [];
 }
 
-function accountsBy(lines: string[], homesOf: (agent: Agent, known: string[]) => string[]): Account[] {
+async function accountsBy(lines: string[], homesOf: (agent: Agent, known: string[]) => string[]): Promise<Account[]> {
   const named = [...readRows().rows.values(), ...lines].map((line) => parseObject(line) ?? {});
-  return AGENTS.flatMap((agent) => {
+  return (await loadAgents()).flatMap((agent) => {
     const known = named.filter(({ tool = "claude" }) => tool === agent.name).flatMap(({ home }) => asText(home) ?? []);
     return distinctFolders(homesOf(agent, [...new Set(known)])).filter((home) => !isReadOnly(agent.homes, home)).map((
       home,
@@ -33,12 +33,12 @@ function accountsBy(lines: string[], homesOf: (agent: Agent, known: string[]) =>
 }
 
 /** Every account of each agent that is present. */
-export function presentAccounts(settings: Settings): Account[] {
+export function presentAccounts(settings: Settings): Promise<Account[]> {
   return accountsBy([], (agent, known) => homesInScope(agent, settings, known));
 }
 
 /** Also those that today's variables and settings leave out, but that setup may have seen. */
-export function allAccounts(settings: Settings): Account[] {
+export function allAccounts(settings: Settings): Promise<Account[]> {
   return accountsBy(
     setUpLines(),
     (agent, known) => [...homesInScope(agent, settings, known), ...possibleHomes(agent.homes), ...known],

@@ -38,8 +38,9 @@ export async function leftovers(store: Store): Promise<string[]> {
   const inWorktrees = repositories.flatMap((repository) =>
     unlessForbidden(() => new LogFolders(repository).strays())?.map(({ path }) => path) ?? []
   );
+  const accounts = await allAccounts(store.settings);
   const edited = [
-    ...allAccounts(store.settings).flatMap(({ agent, home }) =>
+    ...accounts.flatMap(({ agent, home }) =>
       [agent.hooks?.settingsFile(home) ?? [], agent.mcp?.lists(home).map(({ path }) => path) ?? []].flat()
     ),
     ...rcFiles().map(({ path }) => path),
@@ -64,7 +65,7 @@ export async function leftovers(store: Store): Promise<string[]> {
         withTilde(path)
       }`
     ),
-    ...allAccounts(store.settings).filter(({ agent, home }) => agent.hasPlugin?.(home))
+    ...accounts.filter(({ agent, home }) => agent.hasPlugin?.(home))
       .map(({ agent, home }) => `the ${agent.label} plugin in ${withTilde(home)}: /plugin uninstall xmarks@xmarks`),
     !env("XMARKS_REMOVES_PROGRAMS") &&
     `the programs: make uninstall, or install.sh --uninstall ${quoteWithHome(prefix)}`,

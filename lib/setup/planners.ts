@@ -22,10 +22,10 @@ export function hasHooks(account: Account): account is HookedAccount {
 }
 
 /** Whether setup puts the skills into this agent's usual home. The plugin keeps its own elsewhere. */
-function getsSkills(name: string): boolean {
-  const agent = requireAgent(name);
-  const home = usualHome(agent.homes);
-  return statOf(home) !== undefined && !agent.hasPlugin?.(home);
+function getsSkills(name: string, accounts: Account[]): boolean {
+  const home = usualHome(requireAgent(name).homes);
+  const agent = accounts.find(({ agent }) => agent.name === name)?.agent;
+  return statOf(home) !== undefined && !agent?.hasPlugin?.(home);
 }
 
 /** All that setup does, or with `wanted` false, all that undoes it. */
@@ -36,7 +36,7 @@ export function planners(settings: Settings, accounts: Account[], wanted: boolea
   // Agents can share a folder through a symlink. It has the skills if any of them needs them.
   const folders = accounts.flatMap(({ agent, home }) => {
     const folder = agent.skillsDir?.(home);
-    const isServed = agent.hasPlugin?.(home) || agent.alsoReadsSkillsOf?.some(getsSkills);
+    const isServed = agent.hasPlugin?.(home) || agent.alsoReadsSkillsOf?.some((name) => getsSkills(name, accounts));
     return folder ? { folder, needsThem: wanted && !isServed } : [];
   });
   const skills = [...Map.groupBy(folders, ({ folder }) => realPath(linkTarget(folder))).values()].map(

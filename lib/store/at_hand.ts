@@ -60,7 +60,7 @@ async function listingOf(source: Source, home: string): Promise<Listing> {
 
 async function childrenOf(source: Source, folder: Entry, home: string): Promise<Entry[]> {
   try {
-    return await source.list(folder, home, () => {});
+    return await (await source.load()).list(folder, home, () => {});
   } catch {
     return [];
   }

@@ -1,4 +1,4 @@
-import type { Agent } from "../agents/agent.ts";
+import type { AgentProfile } from "../agents/agent.ts";
 import type { CommandStatus } from "../agents/events.ts";
 import { type Activity, type HookNote, type Lookout, type OpenSession, STATES } from "../agents/open_signs.ts";
 import { AGENTS, findAgent } from "../agents/registry.ts";
@@ -99,7 +99,7 @@ export class OpenSessions {
     const { tool, reason, unfinished, headless } = session;
     const agent = findAgent(tool);
     // A scripted run gives the same reason when it ends as planned.
-    const wasCutOff = unfinished || (!headless && reason !== undefined && reason === agent?.hooks?.signalReason);
+    const wasCutOff = unfinished || (!headless && reason !== undefined && reason === agent?.open?.signalReason);
     if (!wasCutOff || this.has(session)) return false;
     return (agent?.open !== undefined && !agent.open.isPartial) || !this.#mayBeOpen(session);
   }
@@ -119,7 +119,7 @@ export class OpenSessions {
     return this.#bySession.get(key);
   }
 
-  #inHome(agent: Agent, home: string): OpenSession[] {
+  #inHome(agent: AgentProfile, home: string): OpenSession[] {
     const key = `${agent.name} ${home}`;
     if (!this.#byHome.has(key)) {
       const found = unlessUnreadable(() => agent.open?.sessions(this.#lookout(agent, home)));
@@ -128,7 +128,7 @@ export class OpenSessions {
     return this.#byHome.get(key)!;
   }
 
-  #lookout({ name }: Agent, home: string): Lookout {
+  #lookout({ name }: AgentProfile, home: string): Lookout {
     const notes = this.#liveNotes().filter((note) =>
       note.tool === name && (note.home === home || realPath(note.home) === realPath(home))
     );

@@ -277,8 +277,8 @@ export class Store implements Context, Disposable {
     return this.#askSessions({ depth: "sessions" }, unreadableSessions);
   }
 
-  /** How many interactive sessions without a kept copy have been idle since before what `limitOf` gives their home. */
-  countUnkept(limitOf: Parameters<typeof countUnkept>[1]): Promise<number> {
+  /** For each home, how many interactive sessions without a kept copy have been idle since before its `limitOf`. */
+  countUnkept(limitOf: Parameters<typeof countUnkept>[1]): Promise<ReturnType<typeof countUnkept>> {
     return this.#ask({ depth: "sessions" }, (index) => countUnkept(index, limitOf));
   }
 

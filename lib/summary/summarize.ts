@@ -1,5 +1,5 @@
 import { type Asking, CallNotMade } from "../agents/agent.ts";
-import { AGENTS, findAgent } from "../agents/registry.ts";
+import { findAgent, loadAgent, loadAgents } from "../agents/registry.ts";
 import { UserError } from "../core/errors.ts";
 import { statOf } from "../core/files.ts";
 import { asText, type JsonObject } from "../core/json.ts";
@@ -30,14 +30,14 @@ const FIELDS = {
   detail: { type: "string", description: "What was done, decided and left open, in 2 to 4 sentences." },
 };
 
-export function canSummarize(session: Session): boolean {
-  return findAgent(session.tool)?.asking !== undefined;
+export async function canSummarize(session: Session): Promise<boolean> {
+  return (await findAgent(session.tool)?.load())?.asking !== undefined;
 }
 
 /** Whether a session that has ended gets a call without being asked for one. */
-export function isSummaryDue(store: Store, session: Session): boolean {
-  return store.settings.usesModelSummaries && canSummarize(session) && !session.headless &&
-    !awaitsConsent(findAgent(session.tool)!) &&
+export async function isSummaryDue(store: Store, session: Session): Promise<boolean> {
+  return store.settings.usesModelSummaries && await canSummarize(session) && !session.headless &&
+    !awaitsConsent(await loadAgent(session.tool)) &&
     readRow(session)?.summarized_until !== session.updated;
 }
 
@@ -51,7 +51,7 @@ export function withSummarySlot<T>({ id }: Session, action: () => Promise<T>): P
  * undefined if the session was deleted meanwhile. On any failure it throws and the row keeps its text.
  */
 export async function summarize(store: Store, session: Session, log?: PendingLog): Promise<JsonObject | undefined> {
-  const asking = findAgent(session.tool)!.asking!;
+  const asking = (await loadAgent(session.tool)).asking!;
   await requireOwnRoute(asking, session);
   const text = await excerpt(store, session, EXCERPT_LENGTH);
   if (!/^User\b/m.test(text)) throw new UserError(`${session.hash} has no conversation to summarize`);
@@ -61,7 +61,7 @@ export async function summarize(store: Store, session: Session, log?: PendingLog
     await store.withHomeVariable(session),
     {
       instructions: [INSTRUCTIONS, log?.instructions].filter(Boolean).join("\n\n"),
-      model: chosenModel(store, asking),
+      model: await chosenModel(store, asking),
       schema: { type: "object", properties, required: Object.keys(properties), additionalProperties: false },
     },
     text,
@@ -84,8 +84,9 @@ export async function summarize(store: Store, session: Session, log?: PendingLog
 }
 
 /** "summary.model" may name several models, with commas. Each is for the agent to which its name belongs. */
-function chosenModel(store: Store, asking: Asking): string | undefined {
-  const isOthers = (name: string): boolean => AGENTS.some((agent) => agent.asking?.models?.test(name));
+async function chosenModel(store: Store, asking: Asking): Promise<string | undefined> {
+  const agents = await loadAgents();
+  const isOthers = (name: string): boolean => agents.some((agent) => agent.asking?.models?.test(name));
   return store.settings.get("summary.model")?.split(",").map((name) => name.trim())
     .find((name) => name && (asking.models?.test(name) ?? !isOthers(name)));
 }

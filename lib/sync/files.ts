@@ -63,9 +63,10 @@ export function lookAtFiles(store: Store, session: Session, entry: Entry, earlie
   return withExactFiles(store, session, async (gathered, paths) => {
     const pathStamp = pathStampOf(session, paths);
     const parts = byName(gathered);
+    const keeping = await keepingOf(session.tool);
     const files: FileState[] = [];
     for (const [name, { path, content }] of parts) {
-      files.push({ name, ...await measure(content()), isTranscript: keepingOf(session.tool).isTranscript(path) });
+      files.push({ name, ...await measure(content()), isTranscript: keeping.isTranscript(path) });
     }
     const editedAfter = entry.isChanging ? undefined : await lastMessageBeforeEdit(gathered, entry, earlier);
     if (editedAfter !== undefined) {
@@ -96,7 +97,7 @@ async function lastMessageBeforeEdit(
   earlier: EarlierCopy[],
 ): Promise<number | undefined> {
   const { manifest, leftOut } = gathered;
-  const keeping = keepingOf(manifest.tool);
+  const keeping = await keepingOf(manifest.tool);
   if (!entry.files && !keeping.dump) {
     // Before the first sync, only the archive can tell.
     const copy = earlier.length > 0 || leftOut ? copyFile(manifest) : "";

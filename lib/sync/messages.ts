@@ -1,5 +1,5 @@
 // What the two sides of a sync tell each other. Whatever arrives goes through one of the checks here.
-import { findAgent } from "../agents/registry.ts";
+import { canBeKept, findAgent } from "../agents/registry.ts";
 import { SESSION_ID } from "../archive/bundle.ts";
 import { UserError } from "../core/errors.ts";
 import { asArray, asInteger, asObject, asText } from "../core/json.ts";
@@ -66,7 +66,7 @@ export function checkedOffer(value: unknown): Offer | undefined {
   return findAgent(manifest.tool) && {
     manifest,
     marks: checkedMarks(fields.marks),
-    files: findAgent(manifest.tool)!.keeping ? checkedFiles(fields.files) : [],
+    files: canBeKept(manifest.tool) ? checkedFiles(fields.files) : [],
     edits: textsIn(fields.edits),
     knownEdits: textsIn(fields.knownEdits),
     isBare: fields.isBare === true,

@@ -1,5 +1,5 @@
 // Takes the other side's offers into the rows and the list of deletions.
-import { findAgent } from "../agents/registry.ts";
+import { canBeKept } from "../agents/registry.ts";
 import { arrivalRow, carriedText, pinned } from "../archive/whereabouts.ts";
 import { statOf } from "../core/files.ts";
 import { asInteger, asText } from "../core/json.ts";
@@ -105,7 +105,7 @@ export class MarkChanges {
     writeRows(this.#rows);
     setDeleted(this.#deleted, true);
     for (const { tool = "claude", session_id: id, starred } of this.#rows.values()) {
-      if (findAgent(tool)?.keeping) setStarMark({ tool, id }, starred === true);
+      if (canBeKept(tool)) setStarMark({ tool, id }, starred === true);
     }
   }
 }

@@ -128,7 +128,7 @@ export class Receiver {
     this.#awaited.delete(key);
     try {
       new Limits().add(pack);
-      checkNames(pack);
+      await checkNames(pack);
       const session = this.context.survey.sessions.get(key);
       await (session?.transcript || session?.kept ? this.#merge(pack, offer) : this.#add(pack, offer));
     } catch (error) {

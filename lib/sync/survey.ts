@@ -1,5 +1,5 @@
 // Brings the ledger up to date with the sessions, rows and deletions of this machine.
-import { findAgent } from "../agents/registry.ts";
+import { canBeKept, findAgent } from "../agents/registry.ts";
 import { SESSION_ID } from "../archive/bundle.ts";
 import { messageOf } from "../core/errors.ts";
 import { statOf } from "../core/files.ts";
@@ -127,7 +127,7 @@ export class Survey {
     else if (session?.removedAt) {
       forgetFiles(entry);
       entry.loss = "removed";
-    } else if (session && (session.transcript || session.kept) && findAgent(session.tool)?.keeping) {
+    } else if (session && (session.transcript || session.kept) && canBeKept(session.tool)) {
       await this.#readFiles(session, entry, earlier);
     } else if (entry.files) noteLoss(nameOfKey(key), entry);
     else if (!session && entry.hadRow && this.marks.isSound) entry.loss = "removed";

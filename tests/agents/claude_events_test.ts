@@ -1,7 +1,7 @@
 // What the reader gives that no command prints as it is.
 import { assertEquals } from "@std/assert";
 import { walkSync } from "@std/fs/walk";
-import { requireAgent } from "../../lib/agents/registry.ts";
+import { loadAgent } from "../../lib/agents/registry.ts";
 import type { SessionEvent } from "../../lib/agents/events.ts";
 import { newReading } from "../../lib/agents/source.ts";
 import { FIXTURES, test } from "../support/sandbox.ts";
@@ -13,7 +13,7 @@ async function read(path: string, growths: (() => void)[] = [() => {}]) {
   const reading = newReading({ path, kind: "file", session: "s" }, "/home", (event) => events.push(event));
   for (const grow of growths) {
     grow();
-    await requireAgent("claude").read(reading);
+    await (await loadAgent("claude")).read(reading);
     Object.assign(reading, JSON.parse(JSON.stringify({ state: reading.state, facts: reading.facts })));
   }
   return { events, facts: reading.facts };

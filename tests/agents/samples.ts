@@ -1,6 +1,6 @@
 import { expandGlobSync } from "@std/fs/expand-glob";
 import type { Agent } from "../../lib/agents/agent.ts";
-import { AGENTS } from "../../lib/agents/registry.ts";
+import { loadAgents } from "../../lib/agents/registry.ts";
 import type { Entry } from "../../lib/agents/source.ts";
 import { FIXTURES, parseLines, type Sandbox } from "../support/sandbox.ts";
 
@@ -25,7 +25,9 @@ export interface Samples {
 
 export async function allSamples() {
   const all: [Agent, Samples][] = [];
-  for (const agent of AGENTS) all.push([agent, (await import(`../fixtures/${agent.name}/samples.ts`)).samples]);
+  for (const agent of (await loadAgents())) {
+    all.push([agent, (await import(`../fixtures/${agent.name}/samples.ts`)).samples]);
+  }
   return all;
 }
 

@@ -1,6 +1,6 @@
 // One journey, on the real client of every agent. `agents/` has a file for each, which `client.ts` explains.
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
-import { AGENTS, requireAgent } from "../../lib/agents/registry.ts";
+import { AGENTS, loadAgent } from "../../lib/agents/registry.ts";
 import { killTree } from "../../lib/core/processes.ts";
 import { commands, found } from "../agents/support.ts";
 import { filesIn, otherMachine } from "../support/archive.ts";
@@ -69,7 +69,7 @@ async function firstTurn({ client, box, dir, model }: Place) {
   await succeed(box, client.ask(PROMPT), dir);
   assertEquals(box.read(`${dir}/a.txt`), "one\nthree\n", `the client made the edit: ${lastResults(model)}`);
   const hasSkills = model.requests.some((request) => request.includes("xmarks-recall"));
-  assertEquals(hasSkills, requireAgent(client.agent).skillsDir !== undefined, "the skills reach the model");
+  assertEquals(hasSkills, (await loadAgent(client.agent)).skillsDir !== undefined, "the skills reach the model");
   const rows = await box.json(["xl", "-a"]);
   assertEquals(rows.map((row) => [row.tool, row.dir, row.summary, row.prompts]), [[client.agent, dir, PROMPT, 1]]);
   return rows[0].session_id as string;
@@ -78,7 +78,7 @@ async function firstTurn({ client, box, dir, model }: Place) {
 /** A resumed turn, in which the model looks up the first one over MCP. Gives its answer. */
 async function secondTurn(place: Place, id: string) {
   const { client, box, dir, model } = place;
-  if (!requireAgent(client.agent).mcp) return await resume(place, id, "where were we", []);
+  if (!(await loadAgent(client.agent)).mcp) return await resume(place, id, "where were we", []);
   const { hash } = await rowOf(box, id);
   const stranger = claudeSession(box, { dir, home: ".claude-other" }).prompt("the cart of a stranger");
   const calls = [client.mcp!("search", { query: "cart" }), client.mcp!("read", { session: hash })];
@@ -150,7 +150,7 @@ async function journey(client: Client, box: Sandbox) {
   const settingsFiles = await setUp(here);
   const id = await firstTurn(here);
   await assertRead(here, id);
-  if (requireAgent(client.agent).hooks) {
+  if ((await loadAgent(client.agent)).hooks) {
     assertMatch(await succeed(box, ["xmarks", "doctor"]), /last fired/);
     assertEquals(box.rows().map((row) => [row.tool, row.session_id, row.prompts]), [[client.agent, id, 1]]);
   }

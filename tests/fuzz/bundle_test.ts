@@ -26,7 +26,7 @@ test("a bundle with any bytes changed is refused, or still gives exactly what wa
     using file = Deno.openSync(box.write("bundle", round === 0 ? whole : changed));
     const read = new Map();
     try {
-      for (const part of readBundle(file).flatMap((pack) => pack.parts)) {
+      for (const part of (await readBundle(file)).flatMap((pack) => pack.parts)) {
         read.set(part.path, concatBytes(await Array.fromAsync(part.content())));
       }
     } catch (error) {

@@ -1,6 +1,7 @@
 import { assert, assertEquals } from "@std/assert";
 import { walkSync } from "@std/fs/walk";
-import { requireAgent } from "../../lib/agents/registry.ts";
+import { claude } from "../../lib/agents/claude/mod.ts";
+import { codex } from "../../lib/agents/codex/mod.ts";
 import { withErrorsOnly } from "../../lib/agents/shared/printed_errors.ts";
 import { newReading } from "../../lib/agents/source.ts";
 import { fuzz, mutate } from "../support/fuzz.ts";
@@ -9,9 +10,9 @@ import { FIXTURES, parseLines, toLines } from "../support/sandbox.ts";
 Deno.env.set("HOME", "/nonexistent");
 
 const samples = (exts: string[], match: RegExp) =>
-  ["claude", "codex"].flatMap((tool) =>
-    Array.from(walkSync(`${FIXTURES}/${tool}`, { exts, match: [match] }), ({ path }) => {
-      return { agent: requireAgent(tool), path, text: Deno.readTextFileSync(path) };
+  [claude, codex].flatMap((agent) =>
+    Array.from(walkSync(`${FIXTURES}/${agent.name}`, { exts, match: [match] }), ({ path }) => {
+      return { agent, path, text: Deno.readTextFileSync(path) };
     })
   ).sort((a, b) => a.path < b.path ? -1 : 1);
 const transcripts = samples([".jsonl"], /projects|rollout/);

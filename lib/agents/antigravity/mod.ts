@@ -5,22 +5,14 @@ import type { Agent } from "../agent.ts";
 import { sessionNamed } from "../shared/conflict_copies.ts";
 import type { Entry } from "../source.ts";
 import { mcp } from "./mcp.ts";
+import { profile } from "./profile.ts";
 
 const LOGS = ".system_generated/logs";
 
 export const antigravity: Agent = {
-  name: "antigravity",
-  label: "Antigravity CLI",
-  hashFrom: "start",
-  version: 2,
-  homes: { usual: "~/.gemini/antigravity-cli" },
-  roots: (home) => [
-    { path: `${home}/brain`, kind: "folder" },
-    { path: `${home}/history.jsonl`, kind: "file", role: "history" },
-  ],
+  ...profile,
   list: listFolder,
   read: async (reading) => (await import("lib/agents/antigravity/transcript.ts")).readFile(reading),
-  sessionVariables: ["ANTIGRAVITY_CONVERSATION_ID"],
   resume({ id, home }, flags) {
     if (![".db", ".pb"].some((ending) => statOf(`${home}/conversations/${id}${ending}`))) {
       throw new UserError("Antigravity CLI has only the log of this conversation left; `xmarks show` prints it");

@@ -40,7 +40,6 @@ export const hooks: HookDialect = {
         return { ...context, kind: "end", reason: asText(payload.reason) ?? "exit" };
     }
   },
-  signalReason: "other",
   disabledBy: hooksDisabledBy,
   inject: additionalContext,
   settingsFile: (home) => `${home}/settings.json`,

@@ -4,7 +4,6 @@ import { basename, dirname, realPath } from "../../core/paths.ts";
 import type { Keeping } from "../agent.ts";
 import { withoutAlteredSigned } from "../shared/signed.ts";
 import { folderNameOf, MAX_FOLDER_LENGTH, sessionOfStray } from "./file_names.ts";
-import { retention } from "./retention.ts";
 
 const SUBAGENT = /^agent-.*\.jsonl$/;
 
@@ -36,7 +35,6 @@ export const keeping: Keeping = {
   /** The file's name decides. Records that name another session are what a fork has of its parent. */
   renamed: (line) => line,
   lineMender,
-  retention,
 };
 
 function filesBelow(folder: string): string[] {

@@ -6,28 +6,20 @@ import type { Agent, Launch } from "../agent.ts";
 import { asking } from "./asking.ts";
 import { isNoDetail } from "./detail_fields.ts";
 import { childOf, sessionOfStray } from "./file_names.ts";
-import { accountEnv, CLAUDE_HOMES } from "./home.ts";
+import { accountEnv } from "./home.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { mcp } from "./mcp.ts";
-import { open } from "./open.ts";
+import { profile } from "./profile.ts";
 import { outputFiles } from "./saved_output.ts";
 import { hasPlugin } from "./settings.ts";
 
 export const claude: Agent = {
-  name: "claude",
-  label: "Claude Code",
-  hashFrom: "start",
-  version: 2,
-  homes: CLAUDE_HOMES,
-  activityFiles: (home) => [`${home}/history.jsonl`],
-  roots: (home) => [{ path: `${home}/projects`, kind: "folder", role: "projects" }],
+  ...profile,
   list: (folder) => namesIn(folder.path).flatMap((name) => childOf(folder, name) ?? []),
   read: async (reading) => (await import("lib/agents/claude/transcript.ts")).readTranscript(reading),
   isNoDetail,
   outputFiles,
-  sessionVariables: ["CLAUDE_CODE_SESSION_ID"],
-  open,
   resume,
   start: (prompt, flags) => ({ argv: ["claude", ...flags, "--", prompt], env: {} }),
   mcp,

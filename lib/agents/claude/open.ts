@@ -11,6 +11,7 @@ const SEARCHED_BYTES = 8 * 1024 * 1024;
 
 /** Each running Claude Code keeps `sessions/PID.json` current. A killed one leaves the file behind. */
 export const open: OpenSigns = {
+  signalReason: "other",
   sessions: ({ home, processes }) =>
     namesIn(`${home}/sessions`).filter((name) => /^\d+\.json$/.test(name))
       .flatMap((name) => openSession(parseObject(readText(`${home}/sessions/${name}`) ?? "") ?? {}, processes) ?? []),

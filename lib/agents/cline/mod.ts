@@ -1,12 +1,8 @@
 import type { Agent } from "../agent.ts";
+import { profile } from "./profile.ts";
 
 export const cline: Agent = {
-  name: "cline",
-  label: "Cline",
-  hashFrom: "end",
-  version: 1,
-  homes: { usual: "~/.cline" },
-  roots: () => [],
+  ...profile,
   list: () => [],
   read() {},
   resume: ({ id }, flags) => ({ argv: ["cline", "--id", id, ...flags], env: {} }),

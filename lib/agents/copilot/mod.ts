@@ -3,21 +3,14 @@ import { usualHome } from "../shared/homes.ts";
 import { COPILOT_HOMES, HOME_VARIABLE } from "./home.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
-import { listFolder, roots } from "./layout.ts";
+import { listFolder } from "./layout.ts";
 import { mcp } from "./mcp.ts";
-import { open } from "./open.ts";
+import { profile } from "./profile.ts";
 
 export const copilot: Agent = {
-  name: "copilot",
-  label: "Copilot CLI",
-  hashFrom: "start",
-  version: 2,
-  homes: COPILOT_HOMES,
-  roots,
+  ...profile,
   list: listFolder,
   read: async (reading) => (await import("lib/agents/copilot/events_file.ts")).readEvents(reading),
-  sessionVariables: ["COPILOT_AGENT_SESSION_ID"],
-  open,
   resume: ({ id, home, dir, moved }, flags) => ({
     // Copilot goes back to the directory that it recorded, unless it is given another.
     argv: ["copilot", `--resume=${id}`, ...moved && dir ? ["-C", dir] : [], ...flags],

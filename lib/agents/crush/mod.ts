@@ -1,12 +1,8 @@
 import type { Agent } from "../agent.ts";
+import { profile } from "./profile.ts";
 
 export const crush: Agent = {
-  name: "crush",
-  label: "Crush",
-  hashFrom: "start",
-  version: 1,
-  homes: { usual: "~/.local/share/crush" },
-  roots: () => [],
+  ...profile,
   list: () => [],
   read() {},
   resume: ({ id }, flags) => ({ argv: ["crush", "--session", id, ...flags], env: {} }),

@@ -4,17 +4,12 @@ import type { Agent } from "../agent.ts";
 import { activeHome, usualHome } from "../shared/homes.ts";
 import { CURSOR_HOMES, HOME_VARIABLE, homeWithChat, listFolder } from "./layout.ts";
 import { mcp } from "./mcp.ts";
+import { profile } from "./profile.ts";
 
 export const cursor: Agent = {
-  name: "cursor",
-  label: "Cursor",
-  hashFrom: "start",
-  version: 2,
-  homes: CURSOR_HOMES,
-  roots: (home) => ["projects", "chats"].map((role) => ({ path: `${home}/${role}`, kind: "folder", role })),
+  ...profile,
   list: listFolder,
   read: async (reading) => (await import("lib/agents/cursor/transcript.ts")).readFile(reading),
-  sessionVariables: ["CURSOR_CONVERSATION_ID"],
   resume(session, flags) {
     const home = homeWithChat(session);
     if (!home) {

@@ -1,12 +1,8 @@
 import type { Agent } from "../agent.ts";
+import { profile } from "./profile.ts";
 
 export const droid: Agent = {
-  name: "droid",
-  label: "Droid",
-  hashFrom: "start",
-  version: 1,
-  homes: { usual: "~/.factory" },
-  roots: () => [],
+  ...profile,
   list: () => [],
   read() {},
   resume: ({ id }, flags) => ({ argv: ["droid", "--resume", id, ...flags], env: {} }),

@@ -1,12 +1,8 @@
 import type { Agent } from "../agent.ts";
+import { profile } from "./profile.ts";
 
 export const kimi: Agent = {
-  name: "kimi",
-  label: "Kimi Code",
-  hashFrom: "start",
-  version: 1,
-  homes: { usual: "~/.kimi-code" },
-  roots: () => [],
+  ...profile,
   list: () => [],
   read() {},
   resume: ({ id }, flags) => ({ argv: ["kimi", "--session", id, ...flags], env: {} }),

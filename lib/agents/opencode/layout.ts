@@ -3,6 +3,7 @@ import { dirname } from "../../core/paths.ts";
 import type { Session } from "../../core/session.ts";
 import type { HomeRules, Launch } from "../agent.ts";
 import { activeHome } from "../shared/homes.ts";
+import type { Entry } from "../source.ts";
 
 export const HOMES: HomeRules = {
   usual: "~/.local/share/opencode",
@@ -45,4 +46,9 @@ export function storeEnv(home: string, database: string): Launch["env"] {
     ...home !== activeHome(HOMES) && { XDG_DATA_HOME: dirname(home) },
     OPENCODE_DB: database === `${home}/${DATABASE}` ? null : database,
   };
+}
+
+/** Writes reach the log first, and the database only much later. */
+export function databaseEntry(path: string): Entry {
+  return { path, kind: "folder", companions: [`${path}-wal`] };
 }

@@ -1,44 +1,27 @@
 import { namesIn } from "../../core/files.ts";
 import { parseObject } from "../../core/json.ts";
-import { absolute, env, xdgConfigHome } from "../../core/paths.ts";
+import { xdgConfigHome } from "../../core/paths.ts";
 import type { Agent } from "../agent.ts";
-import { activeHome } from "../shared/homes.ts";
 import { withoutAlteredSigned } from "../shared/signed.ts";
 import type { Entry } from "../source.ts";
 import { importCommand, installedGeneration } from "./client.ts";
 import { sessionEntries } from "./database.ts";
 import { exportSession } from "./export.ts";
-import { projectLists, sessionFolders, transcriptEntry } from "./files.ts";
+import { sessionFolders, transcriptEntry } from "./files.ts";
 import { importable } from "./import.ts";
-import { DATABASE, databaseFor, HOMES, isDatabaseName, storeEnv, transcriptName } from "./layout.ts";
+import { DATABASE, databaseEntry, databaseFor, isDatabaseName, storeEnv, transcriptName } from "./layout.ts";
 import { leftBehind } from "./left_behind.ts";
 import { mcp } from "./mcp.ts";
-import { open } from "./open.ts";
+import { profile } from "./profile.ts";
 import { prepareResume, resume, unload } from "./resume.ts";
 
 /** Relative to the home. A restored session goes into the usual database, wherever it came from. */
 const keptName = (id: string): string => transcriptName(DATABASE, id);
 
 export const opencode: Agent = {
-  name: "opencode",
-  label: "opencode",
-  hashFrom: "end",
-  version: 2,
-  homes: HOMES,
-  sessionVariables: ["OPENCODE_SESSION_ID"],
-  presenceVariable: "OPENCODE",
-  roots(home) {
-    const chosen = env("OPENCODE_DB");
-    const further = chosen && chosen !== ":memory:" && home === activeHome(HOMES) ? [absolute(chosen, home)] : [];
-    const unlisted = further.filter((path) => !isDatabaseName(path.replace(`${home}/`, "")));
-    return [
-      { path: home, kind: "folder", role: "home", companions: projectLists(home) },
-      ...unlisted.map(databaseEntry),
-    ];
-  },
+  ...profile,
   list,
   read: async (reading) => (await import("lib/agents/opencode/session.ts")).readSession(reading),
-  open,
   resume,
   prepareResume,
   start: (prompt, flags) => ({ argv: ["opencode", ...flags, `--prompt=${prompt}`], env: {} }),
@@ -77,11 +60,6 @@ async function list(folder: Entry, home: string): Promise<Entry[]> {
 
 function databasesIn(home: string): string[] {
   return namesIn(home).filter(isDatabaseName).map((name) => `${home}/${name}`);
-}
-
-/** Writes reach the log first, and the database only much later. */
-function databaseEntry(path: string): Entry {
-  return { path, kind: "folder", companions: [`${path}-wal`] };
 }
 
 /** Stands for all sessions in JSON files, if there are any. Which of them count depends on the databases. */

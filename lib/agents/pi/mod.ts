@@ -1,12 +1,8 @@
 import type { Agent } from "../agent.ts";
+import { profile } from "./profile.ts";
 
 export const pi: Agent = {
-  name: "pi",
-  label: "Pi",
-  hashFrom: "end",
-  version: 1,
-  homes: { usual: "~/.pi/agent" },
-  roots: () => [],
+  ...profile,
   list: () => [],
   read() {},
   resume: ({ id }, flags) => ({ argv: ["pi", "--session", id, ...flags], env: {} }),

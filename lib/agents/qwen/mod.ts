@@ -1,12 +1,8 @@
 import type { Agent } from "../agent.ts";
+import { profile } from "./profile.ts";
 
 export const qwen: Agent = {
-  name: "qwen",
-  label: "Qwen Code",
-  hashFrom: "start",
-  version: 1,
-  homes: { usual: "~/.qwen" },
-  roots: () => [],
+  ...profile,
   list: () => [],
   read() {},
   resume: ({ id }, flags) => ({ argv: ["qwen", "--resume", id, ...flags], env: {} }),

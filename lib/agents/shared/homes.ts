@@ -2,7 +2,7 @@
 import { namesIn, statOf } from "../../core/files.ts";
 import { absolute, basename, dirname, env, envPaths, homeDir, realPath } from "../../core/paths.ts";
 import type { Settings } from "../../core/settings.ts";
-import type { Agent, HomeRules } from "../agent.ts";
+import type { AgentProfile, HomeRules } from "../agent.ts";
 
 export function usualHome({ usual }: HomeRules): string {
   return absolute(usual);
@@ -35,7 +35,7 @@ export function possibleHomes(rules: HomeRules, namesInHomeDir: string[] = names
 
 /** The homes whose sessions are shown, whether or not they exist. `known` are those that stored rows name. */
 export function homesInScope(
-  { name, homes: rules }: Agent,
+  { name, homes: rules }: AgentProfile,
   settings: Settings,
   known: string[],
   namesInHomeDir?: string[],

@@ -1,3 +1,4 @@
+import { loadAgents } from "../../agents/registry.ts";
 import { archiveProblems } from "../../archive/checks.ts";
 import { splitOffEarlierCopies } from "../../archive/set_aside.ts";
 import { isSymlink, namesIn, statOf } from "../../core/files.ts";
@@ -45,7 +46,7 @@ export const command: Command = {
     await splitOffEarlierCopies(store);
     const [{ skippedLines: skipped, problems: unreadable }, used] = [await store.health(), await store.homes()];
     const findings = [
-      ...presentAccounts(store.settings).map((account, _, all) => checkAccount(account, all, used)),
+      ...(await presentAccounts(store.settings)).map((account, _, all) => checkAccount(account, all, used)),
       checkShell(),
       checkFailures(),
       { state: `${plural(skipped, "torn or over-long line")} skipped in transcripts and logs`, problems: [] },
@@ -65,7 +66,7 @@ export const command: Command = {
       ...(await store.unreadableSessions()).map(unknownFormat),
       ...statOf(indexFile()) ? [] : [noIndex],
       ...checkUserFiles(store.settings),
-      ...agentHistoryProblems(),
+      ...agentHistoryProblems(await loadAgents()),
       ...await historyProblems(store),
       ...hasRelayHooks() ? [RELAY_HOOKS] : [],
       ...await archiveProblems(),

@@ -1,4 +1,4 @@
-import { findAgent } from "../../agents/registry.ts";
+import { canBeKept } from "../../agents/registry.ts";
 import { exportSessions } from "../../archive/export.ts";
 import { UsageError, UserError } from "../../core/errors.ts";
 import { type Session, sessionKey } from "../../core/session.ts";
@@ -42,7 +42,7 @@ async function filtered(store: Store, args: Args, named: Session[]): Promise<Ses
   const keys = new Set(named.map(sessionKey));
   const passing = (await store.sessions(await filterOf(args, store), "everything"))
     .filter((session) => keys.size === 0 || keys.has(sessionKey(session)));
-  const sessions = passing.filter(({ tool, transcript, kept }) => (transcript || kept) && findAgent(tool)?.keeping);
+  const sessions = passing.filter(({ tool, transcript, kept }) => (transcript || kept) && canBeKept(tool));
   if (sessions.length === 0) throw new UserError("no session that can be exported passes these filters");
   if (sessions.length < passing.length) {
     store.warn(

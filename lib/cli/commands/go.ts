@@ -1,5 +1,5 @@
 import type { Agent, Launch } from "../../agents/agent.ts";
-import { requireAgent } from "../../agents/registry.ts";
+import { loadAgent } from "../../agents/registry.ts";
 import { runLaunch } from "../../agents/shared/launch.ts";
 import { relocateSession, restoreEarlierCopy, restoreSession } from "../../archive/restore.ts";
 import { messageOf, UsageError, UserError } from "../../core/errors.ts";
@@ -39,7 +39,7 @@ export const command: Command = {
     ...PICKER_FLAGS,
   ],
   async run(args, store) {
-    const other = args.has("with") ? requireAgent(args.text("with")!) : undefined;
+    const other = args.has("with") ? await loadAgent(args.text("with")!) : undefined;
     const movedTo = chosenDir(args);
     if (args.has("interrupted")) return await reopenInterrupted(store, args);
     const chosen = await chosenSession(store, args);
@@ -116,10 +116,11 @@ async function resume(store: Store, session: Session, args: Args): Promise<Launc
     if (restored.written > 0) tell(`xg: restored ${plural(restored.written, "file")} of ${hash} from its kept copy`);
     transcript ??= restored.transcript;
   }
+  const agent = await loadAgent(tool);
   if (transcript && !args.has("print")) {
-    transcript = await requireAgent(tool).prepareResume?.({ ...session, transcript }) ?? transcript;
+    transcript = await agent.prepareResume?.({ ...session, transcript }) ?? transcript;
   }
-  return requireAgent(tool).resume({ ...session, transcript }, args.rest);
+  return agent.resume({ ...session, transcript }, args.rest);
 }
 
 async function takeOver(store: Store, agent: Agent, session: Session, flags: string[]): Promise<Launch> {

@@ -35,7 +35,7 @@ export const command: Command = {
     let packs: Pack[], arrivals: Arrival[];
     try {
       using file = spool(path === "-" ? Deno.stdin : Deno.openSync(path));
-      packs = readBundle(file);
+      packs = await readBundle(file);
       arrivals = await importSessions(store, packs, args.has("revive"));
     } catch (error) {
       const cause = `${error instanceof Damage ? "the bundle is damaged: " : ""}${messageOf(error)}`;

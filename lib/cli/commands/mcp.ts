@@ -1,4 +1,4 @@
-import { requireAgent } from "../../agents/registry.ts";
+import { loadAgent } from "../../agents/registry.ts";
 import { activeHome } from "../../agents/shared/homes.ts";
 import { UsageError } from "../../core/errors.ts";
 import { absolute, workingDirIfAny } from "../../core/paths.ts";
@@ -19,7 +19,7 @@ export const command: Command = {
   ],
   async run(args, store) {
     if (!args.has("agent")) throw new UsageError("name the agent that asks, as in --agent claude");
-    const agent = requireAgent(args.text("agent")!);
+    const agent = await loadAgent(args.text("agent")!);
     const home = args.has("home") ? absolute(args.text("home")!) : undefined;
     // Each call opens a Store of its own.
     store[Symbol.dispose]();

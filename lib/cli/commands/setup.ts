@@ -21,7 +21,7 @@ export const command: Command = {
     "functions from your rc file. An edited file gets a .bak, unless it has one. `xmarks uninstall` undoes it.",
   flags: CHANGE_FLAGS,
   async run(args, store) {
-    const accounts = presentAccounts(store.settings);
+    const accounts = await presentAccounts(store.settings);
     const homes = accounts.filter(hasHooks);
     const hooksOnly = args.has("hooks-only");
     const { isDone, exitCode } = await proposeChanges(

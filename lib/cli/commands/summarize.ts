@@ -19,7 +19,7 @@ export const command: Command = {
     let exitCode = 0;
     for (const session of sessions) {
       try {
-        if (!canSummarize(session)) throw new UserError(`${session.tool} sessions keep their own titles`);
+        if (!await canSummarize(session)) throw new UserError(`${session.tool} sessions keep their own titles`);
         const answer = await withSummarySlot(session, () => summarize(store, session));
         print(`${cleanLine(`${session.hash}  ${answer?.summary ?? "(deleted meanwhile)"}`)}\n`);
       } catch (error) {

@@ -13,7 +13,7 @@ export const command: Command = {
     const hooksOnly = args.has("hooks-only");
     const { isDone, exitCode } = await proposeChanges(
       args,
-      planners(store.settings, allAccounts(store.settings), false, hooksOnly),
+      planners(store.settings, await allAccounts(store.settings), false, hooksOnly),
     );
     if (!hooksOnly && (isDone || args.has("dry-run"))) printList("This stays:", await leftovers(store));
     return exitCode;

@@ -23,19 +23,20 @@ export function unreadableSessions(index: Index): Session[] {
 }
 
 /**
- * How many interactive sessions without a kept copy have been idle since before the time that `limitOf` gives their
- * home.
+ * The homes in which interactive sessions without a kept copy have been idle since before the time that `limitOf`
+ * gives, each with the number of those.
  */
 export function countUnkept(
   index: Index,
   limitOf: (account: { tool: string; home: string }) => number | undefined,
-): number {
+): { tool: string; home: string; count: number }[] {
   const homes = index.all<{ tool: string; home: string }>(
     "SELECT source tool, home FROM entries WHERE parent IS NULL AND home <> '' GROUP BY 1, 2",
   );
-  return homes.reduce((count, account) => {
+  return homes.flatMap((account) => {
     const limit = limitOf(account);
     const query = "SELECT count(*) FROM sessions WHERE tool = ? AND home = ? AND unkept_since <= ? AND hidden IS NULL";
-    return limit === undefined ? count : count + index.value<number>(query, account.tool, account.home, limit)!;
-  }, 0);
+    const count = limit === undefined ? 0 : index.value<number>(query, account.tool, account.home, limit)!;
+    return count > 0 ? [{ ...account, count }] : [];
+  });
 }

@@ -117,7 +117,7 @@ export async function readFile(
       Object.assign(reading, recording.result);
       Object.assign(progress, recording.tally);
       for (const warning of recording.warnings) warn(warning);
-    } else await source.read(Object.assign(reading, { warn }));
+    } else await (await source.load()).read(Object.assign(reading, { warn }));
     if (isOfDeleted()) throw new SessionDeleted();
     for (const write of recording?.writes ?? []) writer.write(write);
     rows.flush();

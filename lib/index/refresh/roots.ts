@@ -4,9 +4,7 @@ import type { Entry, Source } from "../../agents/source.ts";
 import { namesIn } from "../../core/files.ts";
 import { homeDir } from "../../core/paths.ts";
 import type { Settings } from "../../core/settings.ts";
-import { auditSource } from "../../marks/audit_log.ts";
-import { jobSource } from "../../marks/jobs.ts";
-import { keptSource } from "../../marks/kept/source.ts";
+import { OWN_SOURCES } from "../../marks/sources.ts";
 
 /** A folder or file that the index follows, with the source that reads it. Only an agent's has a home. */
 export interface Followed {
@@ -14,8 +12,6 @@ export interface Followed {
   home: string;
   entry: Entry;
 }
-
-const OWN_SOURCES = [jobSource, auditSource, keptSource];
 
 export function sourceNamed(name: string | undefined): Source | undefined {
   return [...AGENTS, ...OWN_SOURCES].find((source) => source.name === name);

@@ -1,6 +1,6 @@
 // Many new files are parsed on two threads. The main one stores them in the order of their ids, so that SQLite only has
 // to append to its tables.
-import { requireAgent } from "../../agents/registry.ts";
+import { loadAgent } from "../../agents/registry.ts";
 import { type Entry, newReading, type Reading } from "../../agents/source.ts";
 import { noteStep } from "../../core/debug.ts";
 import { serveTasks, shareTasks } from "../../core/two_threads.ts";
@@ -36,7 +36,7 @@ async function record({ id, tool, home, entry, times }: FileToParse, onEvent?: (
     onEvent?.();
   });
   reading.warn = (message) => warnings.push(message);
-  await requireAgent(tool).read(reading);
+  await (await loadAgent(tool)).read(reading);
   rows.flush();
   const { offset, facts, state, skipped, substance } = reading;
   return { result: { offset, facts, state, skipped, substance }, tally, writes, warnings };

@@ -129,7 +129,7 @@ export class Tree {
     const stamp = settledStamp(this.#look(tracked));
     let children: Entry[] = [];
     try {
-      children = await source.list(entry, home, this.options.context.warn);
+      children = await (await source.load()).list(entry, home, this.options.context.warn);
       this.#watch(tracked, stamp);
     } catch (error) {
       this.#noteFailure(tracked, error);

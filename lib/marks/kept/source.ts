@@ -1,6 +1,6 @@
-import { AGENTS, findAgent, requireAgent } from "../../agents/registry.ts";
-import type { Entry, Reading, Source } from "../../agents/source.ts";
-import { absolute, archiveDir, dirname, homeDir } from "../../core/paths.ts";
+import { findAgent, loadAgent } from "../../agents/registry.ts";
+import type { Entry, Reader, Reading } from "../../agents/source.ts";
+import { absolute, dirname, homeDir } from "../../core/paths.ts";
 import { stampAt } from "../../core/stamps.ts";
 import { copyFiles, damageReport, openCopy } from "./folder.ts";
 import { Damage, readPack } from "./pack.ts";
@@ -9,11 +9,7 @@ import { Damage, readPack } from "./pack.ts";
  * The archive as the index sees it: each pack is a folder of transcripts. Packs change only by being renamed into the
  * archive, so all of them carry a `version`, and a command checks nothing but the archive's own folder.
  */
-export const keptSource: Source = {
-  name: "kept",
-  // Copies are read by the agents' readers.
-  version: AGENTS.reduce((sum, { version }) => sum + version, 1),
-  roots: () => [{ path: archiveDir(), kind: "folder" }],
+export const keptReader: Reader = {
   list: ({ path, version }, _home, warn) =>
     version === undefined
       ? copyFiles().map((copy) => ({ path: copy, kind: "folder", version: String(stampAt(copy)) }))
@@ -21,14 +17,15 @@ export const keptSource: Source = {
   read: readKeptTranscript,
 };
 
-function transcriptsIn(copy: string, version: string, warn: Reading["warn"]): Entry[] {
+async function transcriptsIn(copy: string, version: string, warn: Reading["warn"]): Promise<Entry[]> {
   using file = openCopy(copy);
   if (!file) return [];
   try {
     const { manifest: { id, tool, home: storedHome }, parts } = readPack(file);
     const home = absolute(storedHome, homeDir());
+    const keeping = (await findAgent(tool)?.load())?.keeping;
     return parts.flatMap(({ path, ancestor, born }, nth): Entry[] => {
-      if (ancestor || !findAgent(tool)?.keeping?.isTranscript(path)) return [];
+      if (ancestor || !keeping?.isTranscript(path)) return [];
       const keptFor = { tool, home, path: `${home}/${path}`, born };
       return [{ path: `${copy}/${nth}`, kind: "file", session: id, version, keptFor }];
     });
@@ -48,7 +45,7 @@ async function readKeptTranscript(reading: Reading): Promise<void> {
     const part = parts.find((part) => `${home}/${part.path}` === original);
     const content = ReadableStream.from(part?.content() ?? []);
     const inner: Reading = { ...reading, entry: { path: original, kind: "file", session }, home, content };
-    await requireAgent(tool).read(inner);
+    await (await loadAgent(tool)).read(inner);
     reading.skipped = inner.skipped;
     reading.substance = inner.substance;
     facts.dir ??= manifest.dir;

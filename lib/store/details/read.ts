@@ -58,7 +58,7 @@ export async function readDetails(files: FileToRead[], reading: DetailReading): 
   for (const { source, home, entry } of files) {
     callers.clear();
     try {
-      await sourceNamed(source)!.read({
+      await (await sourceNamed(source)!.load()).read({
         ...newReading(entry, home, take),
         wantsDetails: true,
         allowsOutputOf,

@@ -63,7 +63,7 @@ export class Scanner {
 
   async #matchesIn(file: FileWithSteps, warn: (message: string) => void): Promise<Match[]> {
     const { kinds, stopsAtFirst } = this.search;
-    const { outputFiles, isNoDetail } = sourceNamed(file.source)!;
+    const { outputFiles, isNoDetail } = await sourceNamed(file.source)!.load();
     const dismisses: Dismisses | undefined = isNoDetail &&
       ((string) => kinds.every((kind) => isNoDetail(kind, string)));
     const savedOutputs = (): string[] => kinds.includes("command") && outputFiles?.(file.entry) || [];
