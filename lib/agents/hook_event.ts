@@ -42,21 +42,36 @@ export interface HookRegistration {
   options: JsonObject;
 }
 
-export interface HookDialect {
+/** How an agent's hooks are understood, and in which of the known ways they are registered. */
+export type HookDialect = JsonHooks | ScriptHooks;
+
+interface HookLanguage {
   /** Undefined for payloads that do not concern us. */
   decode(payload: JsonObject): HookEvent | undefined;
   /** What a start hook prints to give the model a text. */
   inject(text: string): string;
   /** The file in a home that holds the hooks. */
   settingsFile(home: string): string;
-  /** The `hooks` value that runs `command` for every event we need, with the file's other required keys. */
-  settings(command: string): { hooks: Record<string, JsonObject[]> } & JsonObject;
-  /** The agent accepts comments in its settings file. */
-  allowsComments?: boolean;
   /** What the user must still do before the hooks run. */
   advice?: string;
   /** The name of a setting in this home that turns all hooks off, if it is set. */
   disabledBy?(home: string): string | undefined;
+}
+
+export interface JsonHooks extends HookLanguage {
+  /** The `hooks` value that runs `command` for every event we need, with the file's other required keys. */
+  settings(command: string): { hooks: Record<string, JsonObject[]> } & JsonObject;
+  /** The agent accepts comments in its settings file. */
+  allowsComments?: boolean;
+}
+
+/** For an agent that runs every file of some name or in some folder. `settingsFile` is one of these files. */
+export interface ScriptHooks extends HookLanguage {
+  /**
+   * The text of each file, by its path. Each must mention `xmarks-hook`, and one that starts with `#!` is made
+   * executable. `command` runs the hook in a POSIX shell. `program` is its path, which may start with `~/`.
+   */
+  scripts(home: string, hook: { command: string; program: string }): Record<string, string>;
 }
 
 /** The nesting that Claude Code introduced and others follow. */

@@ -9,6 +9,21 @@ export interface Change {
   apply(): void;
 }
 
+/** Where an agent's hooks are to be registered or, with `wanted` false, removed. */
+export interface HookPlan {
+  label: string;
+  path: string;
+  /** The shell command that runs our hook. */
+  command: string;
+  wanted: boolean;
+}
+
+/** A change to an agent's hooks. The remark is added to the sentence that announces it. */
+export interface HookEdit {
+  remark?: string;
+  apply(): void;
+}
+
 /** Each finds what must change in one place, and throws if that place cannot be understood. */
 export type Planner = () => Change | undefined;
 

@@ -8,7 +8,7 @@ import { lastHookTime } from "../marks/hook_times.ts";
 import { readRows } from "../marks/rows.ts";
 import type { Account } from "./accounts.ts";
 import { plan } from "./change.ts";
-import { type HookedAgent, planHooks } from "./hook_settings.ts";
+import { type HookedAgent, planHooks } from "./hooks.ts";
 import { hasServer, serverPlanners } from "./mcp_servers.ts";
 import { binDir, isOnPath, planSourceLine, usersRcFile } from "./rc_file.ts";
 

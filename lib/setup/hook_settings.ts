@@ -1,15 +1,10 @@
 import { parse as parseJsonc } from "@std/jsonc/parse";
-import type { Agent } from "../agents/agent.ts";
-import type { HookDialect } from "../agents/hook_event.ts";
+import type { JsonHooks } from "../agents/hook_event.ts";
 import { isSymlink, readText, removePath } from "../core/files.ts";
 import { asArray, asObject, asText, isObject, type JsonObject } from "../core/json.ts";
-import { programPath, withTilde } from "../core/paths.ts";
-import { quoteWithHome } from "../core/quote.ts";
-import { type Change, hasBackup, replaceForeignFile } from "./change.ts";
+import { hasBackup, type HookEdit, type HookPlan, replaceForeignFile } from "./change.ts";
 import { JsonEditor, type JsonPath } from "./json_editor.ts";
 import { exactText, isSame, jsonSettings, leaveAlone } from "./settings_file.ts";
-
-export type HookedAgent = Agent & { hooks: HookDialect };
 
 /** A command that does nothing but run our hook or one of the earlier release's. */
 const OUR_COMMAND =
@@ -30,14 +25,10 @@ function variablesIn(entries: unknown[]): string[] {
   return [...new Set(hooks.flatMap((hook) => commandOf(hook).match(/(?<=^|\s)\w+(?==)/g) ?? []))];
 }
 
-/** Registers the hooks in one home, or with `wanted` false, removes them. Earlier xmarks hooks go either way. */
-export function planHooks(agent: HookedAgent, home: string, wanted: boolean): Change | undefined {
-  const path = agent.hooks.settingsFile(home);
-  // Settings travel with dotfiles, to machines with another home directory or without xmarks.
-  const program = quoteWithHome(programPath("xmarks-hook"));
-  const command = `[ ! -x ${program} ] || exec ${program} ${agent.name}`;
-  const { hooks, ...required } = agent.hooks.settings(command);
-  const before = readSettings(agent, path, wanted);
+/** Registers the hooks in a JSON file, or with `wanted` false, removes them. Earlier xmarks hooks go either way. */
+export function editJsonHooks({ label, path, command, wanted }: HookPlan, dialect: JsonHooks): HookEdit | undefined {
+  const { hooks, ...required } = dialect.settings(command);
+  const before = readSettings(path, wanted, Object.keys(hooks), dialect.allowsComments ? undefined : label);
   if (before === undefined) return undefined;
 
   const editor = new JsonEditor(before);
@@ -77,21 +68,19 @@ export function planHooks(agent: HookedAgent, home: string, wanted: boolean): Ch
   if (editor.text === before) return undefined;
   const wasOursAlone = !wanted && !hasBackup(path) && isSame(valueAt([]), required) && !isSymlink(path);
   const dropped = wanted ? variablesIn(events.flatMap(([, entries]) => asArray(entries))) : [];
-  const remark = dropped.length > 0 ? `, without their ${dropped.join(" and ")}; use config.jsonc for settings` : "";
   return {
-    what: `${wanted ? "register" : "remove"} the ${agent.label} hooks in ${withTilde(path)}${remark}`,
+    remark: dropped.length > 0 ? `, without their ${dropped.join(" and ")}; use config.jsonc for settings` : "",
     apply: () => wasOursAlone ? removePath(path) : replaceForeignFile(path, editor.text, wanted),
   };
 }
 
 /** The file's text, checked. Undefined when there is nothing to remove from it. */
-function readSettings(agent: HookedAgent, path: string, wanted: boolean): string | undefined {
+function readSettings(path: string, wanted: boolean, events: string[], strictReader?: string): string | undefined {
   if (!wanted && !/(?:x|agent)marks-/.test(readText(path) ?? "")) return undefined;
   const text = exactText(path);
   if (!text.trim()) return "{}\n";
-  const settings = jsonSettings(path, text, agent.hooks.allowsComments ? undefined : agent.label);
+  const settings = jsonSettings(path, text, strictReader);
   const { hooks = {} } = settings;
-  const events = Object.keys(agent.hooks.settings("").hooks);
   if (!isObject(hooks) || events.some((event) => event in hooks && !Array.isArray(hooks[event]))) {
     leaveAlone(path, 'its "hooks" is not an object of lists');
   }

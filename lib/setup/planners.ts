@@ -8,7 +8,7 @@ import { flushesByItself } from "../shell_history/target.ts";
 import type { Account } from "./accounts.ts";
 import type { Change, Planner } from "./change.ts";
 import { planLargerHistory, planStockHistory } from "./history_size.ts";
-import { type HookedAgent, planHooks } from "./hook_settings.ts";
+import { type HookedAgent, planHooks } from "./hooks.ts";
 import { serverPlanners } from "./mcp_servers.ts";
 import { planSourceLine, planSourceLineRemoval, rcFiles, usersRcFile } from "./rc_file.ts";
 import { planSkills } from "./skill_files.ts";

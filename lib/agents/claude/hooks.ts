@@ -1,6 +1,6 @@
 import { asObject, asText, type JsonObject } from "../../core/json.ts";
 import { env, portable, realPath } from "../../core/paths.ts";
-import { additionalContext, type HookCommand, type HookDialect, nestedHooks } from "../hook_event.ts";
+import { additionalContext, type HookCommand, type JsonHooks, nestedHooks } from "../hook_event.ts";
 import { activeHome } from "../shared/homes.ts";
 import { CLAUDE_HOMES } from "./home.ts";
 import { hooksDisabledBy } from "./settings.ts";
@@ -8,7 +8,7 @@ import { ending, exitCodeIn, resultText } from "./shell_result.ts";
 import { SHELL_TOOLS } from "./tools.ts";
 import { classifyContent } from "./user_text.ts";
 
-export const hooks: HookDialect = {
+export const hooks: JsonHooks = {
   decode(payload) {
     const session = asText(payload.session_id);
     const cwd = portable(asText(payload.cwd) ?? "");

@@ -3,6 +3,7 @@ import { namesIn, statOf } from "../../core/files.ts";
 import { dirname, withTilde } from "../../core/paths.ts";
 import type { Session } from "../../core/session.ts";
 import type { Agent, Launch } from "../agent.ts";
+import type { JsonHooks } from "../hook_event.ts";
 import { asking } from "./asking.ts";
 import { isNoDetail } from "./detail_fields.ts";
 import { childOf, sessionOfStray } from "./file_names.ts";
@@ -14,7 +15,7 @@ import { profile } from "./profile.ts";
 import { outputFiles } from "./saved_output.ts";
 import { hasPlugin } from "./settings.ts";
 
-export const claude: Agent = {
+export const claude: Agent & { hooks: JsonHooks } = {
   ...profile,
   list: (folder) => namesIn(folder.path).flatMap((name) => childOf(folder, name) ?? []),
   read: async (reading) => (await import("lib/agents/claude/transcript.ts")).readTranscript(reading),

@@ -11,7 +11,7 @@ export const client: Client = {
   },
   ask: (prompt) => ["opencode", "run", "--standalone", "--auto", prompt],
   resume: () => ["--standalone", "--auto"],
-  screen: { typeAt: /mended[^]*ctrl\+p/ },
+  screen: { typeAt: /(mended|Answer to)[^]*ctrl\+p/ },
   shell,
   edit: (path) => [{ tool: "edit", input: { path, oldString: "two", newString: "three" } }],
   mcp: (tool, input) => ({
