@@ -41,8 +41,12 @@ async function erase(store: Store, session: SessionName, dirs: string[]): Promis
   await store.part(Upkeep).erase(session);
 }
 
-/** Erases the sessions and copies whose days of grace are over, and what an interrupted `xd` of 1.0 left behind. */
+/**
+ * Erases the sessions and copies whose days of grace are over, the indexes that no host uses any more, and what an
+ * interrupted `xd` of 1.0 left behind.
+ */
 export async function eraseOutdated(store: Store): Promise<void> {
+  store.part(Upkeep).removeUnusedIndexes();
   await eraseSupersededCopies();
   for (const session of await store.sessions({ removed: true, withUnlisted: true })) {
     const isOver = Date.now() - session.removedAt! >= GRACE_DAYS * DAY;

@@ -2,7 +2,7 @@ import { messageOf, UserError } from "../core/errors.ts";
 import { statOf } from "../core/files.ts";
 import { indexFile, sessionsFile } from "../core/paths.ts";
 import type { SessionName } from "../core/session.ts";
-import { removeOtherIndexes } from "../index/current_index.ts";
+import { type OtherIndex, otherIndexes, removeOtherIndexes, removeUnusedIndexes } from "../index/other_indexes.ts";
 import { CurrentWords, removeWords } from "../index/words/current_words.ts";
 import { removeAuditLog } from "../marks/audit_log.ts";
 import { removeNote } from "../marks/hook_notes.ts";
@@ -25,6 +25,15 @@ export class Upkeep {
   async rebuildIndex(): Promise<void> {
     await removeWords();
     await this.access.updateIndexFile(true);
+  }
+
+  /** The indexes that other hosts have left in this cache. */
+  otherIndexes(): OtherIndex[] {
+    return otherIndexes().filter(({ bytes }) => bytes > 0);
+  }
+
+  removeUnusedIndexes(): void {
+    removeUnusedIndexes();
   }
 
   /** Erases the session's row, jobs, audit log and kept copies, and its text in every host's index. */

@@ -50,7 +50,7 @@ export const command: Command = {
       checkShell(),
       checkFailures(),
       { state: `${plural(skipped, "torn or over-long line")} skipped in transcripts and logs`, problems: [] },
-      { state: sizesOnDisk(), problems: [] },
+      { state: sizesOnDisk(store), problems: [] },
     ];
     const noIndex = { what: "there is no index, so commands are slow", fix: `make ${indexFile()} writable` };
     const problems: Problem[] = [
@@ -115,7 +115,7 @@ function sizeOf(path: string): number {
   return namesIn(path).reduce((sum, name) => sum + (isSymlink(`${path}/${name}`) ? 0 : sizeOf(`${path}/${name}`)), 0);
 }
 
-function sizesOnDisk(): string {
+function sizesOnDisk(store: Store): string {
   const places = {
     index: indexFile(),
     "word index": wordsFile(),
@@ -126,5 +126,10 @@ function sizesOnDisk(): string {
     "handoff logs": logsDir(),
   };
   const sizes = Object.entries(places).map(([name, path]) => `${name} ${formatSize(sizeOf(path))}`);
+  const others = store.part(Upkeep).otherIndexes();
+  if (others.length > 0) {
+    const bytes = others.reduce((sum, { bytes }) => sum + bytes, 0);
+    sizes.push(`indexes of ${plural(others.length, "other host")} ${formatSize(bytes)}`);
+  }
   return `On disk: ${sizes.join(", ")}`;
 }
