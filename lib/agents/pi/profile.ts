@@ -1,12 +1,17 @@
 import type { AgentProfile } from "../agent.ts";
+import { PI_HOMES, roots } from "./home.ts";
+import { open } from "./open.ts";
 
 export const profile: AgentProfile = {
   name: "pi",
   label: "Pi",
   hashFrom: "end",
   version: 1,
-  homes: { usual: "~/.pi/agent" },
-  roots: () => [],
-  cannotBeKept: true,
+  homes: PI_HOMES,
+  roots,
+  sessionVariables: ["PI_SESSION_ID"],
+  // A command that the user runs with `!` gets only this one.
+  presenceVariable: "PI_CODING_AGENT",
+  open,
   load: async () => (await import("lib/agents/pi/mod.ts")).pi,
 };
