@@ -90,6 +90,8 @@ export interface Keeping {
   files(session: Session, transcripts: string[]): KeptFiles | Promise<KeptFiles>;
   /** True for the files that hold conversation: the agent's reader gets these from a kept copy. */
   isTranscript(path: string): boolean;
+  /** The agent writes a transcript anew each time, so a later state does not begin with an earlier one. */
+  rewrites?: boolean;
   /** For a file that the agent has compressed: the path and bytes of its plain form, which is what is kept. */
   unpack?(home: string, path: string): { path: string; content(): AsyncIterable<Uint8Array> } | undefined;
   /** False for any relative path that cannot be part of this session, such as a settings file in a bundle. */

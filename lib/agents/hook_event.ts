@@ -31,7 +31,8 @@ export type HookEvent =
   /** `fresh` is true for a new or cleared session, which knows nothing yet. */
   | HookContext & { kind: "start"; fresh: boolean }
   | HookContext & { kind: "prompt"; prompt: string }
-  | HookContext & { kind: "command" } & HookCommand
+  /** `more` are the further commands of the same tool call. */
+  | HookContext & { kind: "command"; more?: HookCommand[] } & HookCommand
   | HookContext & { kind: "end"; reason: string };
 
 /** One hook to register. */
@@ -43,7 +44,7 @@ export interface HookRegistration {
 }
 
 /** How an agent's hooks are understood, and in which of the known ways they are registered. */
-export type HookDialect = JsonHooks | ScriptHooks;
+export type HookDialect = JsonHooks | TomlHooks | ScriptHooks;
 
 interface HookLanguage {
   /** Undefined for payloads that do not concern us. */
@@ -63,6 +64,13 @@ export interface JsonHooks extends HookLanguage {
   settings(command: string): { hooks: Record<string, JsonObject[]> } & JsonObject;
   /** The agent accepts comments in its settings file. */
   allowsComments?: boolean;
+  /** A file with events at its top level, each of which replaces that event in `settingsFile`. It need not exist. */
+  overridingFile?(home: string): string;
+}
+
+export interface TomlHooks extends HookLanguage {
+  /** The `[[hooks]]` tables that run `command`, which each has under that key, for every event we need. */
+  tables(command: string): JsonObject[];
 }
 
 /** For an agent that runs every file of some name or in some folder. `settingsFile` is one of these files. */

@@ -29,6 +29,8 @@ export interface Reading {
   offset: number;
   /** Replaces the bytes at `entry.path`, for kept copies. */
   content?: AsyncIterable<Uint8Array>;
+  /** For a kept copy: the text of another of its files, by its original path. */
+  keptText?(path: string): Promise<string | undefined>;
   /**
    * Every command's `printed` and every edit's `diff` are wanted. Otherwise no diff is, and a reader may save time by
    * leaving out the output of a command that succeeded, unless `mayHoldErrors` is true of it.

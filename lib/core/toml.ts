@@ -51,12 +51,10 @@ export class TomlEditor {
         each.isHeader && each.path.length === path.length && startsWith(each.path, path)
       )
     ) {
-      const [, body, ending] = /^([^]*?)(\r?\n)?$/.exec(this.text)!;
-      const header = `[${path.join(".")}]`;
-      this.text = this.text === "" ? `${header}\n` : body + this.#newline.repeat(2) + header + (ending ?? "");
+      this.#append([`[${path.join(".")}]`]);
     }
     for (const [key, value] of Object.entries(values)) {
-      const line = `${key} = ${JSON.stringify(value, null, 1).replace(/,\n */g, ", ").replace(/\n */g, "")}`;
+      const line = lineOf(key, value);
       const own = this.#statements().filter((each) => startsWith(each.path, path));
       const present = own.find((each) => startsWith(each.path, [...path, key]));
       const { end } = own.findLast((each) => each.path.length === path.length + (each.isHeader ? 0 : 1))!;
@@ -67,7 +65,52 @@ export class TomlEditor {
 
   /** Removes a table with those below it, and the blank line before each. Comments on lines of their own stay. */
   remove(path: string[]): void {
-    for (const { isHeader, start, end } of this.#statements().filter((each) => startsWith(each.path, path)).reverse()) {
+    this.#remove(this.#statements().filter((each) => startsWith(each.path, path)));
+  }
+
+  /** The tables that are written as `[[name]]`. Undefined if the name stands for something else. */
+  list(name: string): JsonObject[] | undefined {
+    const first = this.#statements().find(({ path }) => path[0] === name);
+    if (first && !this.#startsItem(first, name)) return undefined;
+    return this.#items(name).map(([, ...keys]) =>
+      Object.fromEntries(keys.map(({ path, valueStart, end }) => [
+        path.slice(1).join("."),
+        valueStart ? parsedValue(this.text.slice(valueStart, end)) : {},
+      ]))
+    );
+  }
+
+  addToList(name: string, values: JsonObject): void {
+    this.#append([`[[${name}]]`, ...Object.entries(values).map(([key, value]) => lineOf(key, value))]);
+  }
+
+  removeFromList(name: string, nth: number): void {
+    this.#remove(this.#items(name)[nth]);
+  }
+
+  /** The statements of each table in a list. */
+  #items(name: string): Statement[][] {
+    const items: Statement[][] = [];
+    for (const statement of this.#statements().filter(({ path }) => path[0] === name)) {
+      if (this.#startsItem(statement, name)) items.push([]);
+      items.at(-1)?.push(statement);
+    }
+    return items;
+  }
+
+  #startsItem({ path, start, end }: Statement, name: string): boolean {
+    return path.join(".") === name && this.text.slice(start, end).trimStart().startsWith("[[");
+  }
+
+  /** Adds a table at the end, after a blank line. */
+  #append(lines: string[]): void {
+    const [, body, ending] = /^([^]*?)(\r?\n)?$/.exec(this.text)!;
+    const table = lines.join(this.#newline);
+    this.text = this.text === "" ? `${table}\n` : body + this.#newline.repeat(2) + table + (ending ?? "");
+  }
+
+  #remove(statements: Statement[]): void {
+    for (const { isHeader, start, end } of statements.toReversed()) {
       const before = (isHeader ? /(?:\r?\n){1,2}$/ : /\r?\n$/).exec(this.text.slice(Math.max(0, start - 4), start));
       const after = before ? null : /^\r?\n/.exec(this.text.slice(end, end + 2));
       this.#splice(start - (before?.[0].length ?? 0), end + (after?.[0].length ?? 0), "");
@@ -113,6 +156,10 @@ export class TomlEditor {
   #refuse(at: number): never {
     throw new Error(`see line ${this.text.slice(0, at).split("\n").length}`);
   }
+}
+
+function lineOf(key: string, value: unknown): string {
+  return `${key} = ${JSON.stringify(value, null, 1).replace(/,\n */g, ", ").replace(/\n */g, "")}`;
 }
 
 function parsedValue(text: string): unknown {

@@ -8,7 +8,7 @@ import { lastHookTime } from "../marks/hook_times.ts";
 import { readRows } from "../marks/rows.ts";
 import type { Account } from "./accounts.ts";
 import { plan } from "./change.ts";
-import { type HookedAgent, planHooks } from "./hooks.ts";
+import { type HookedAgent, hookPlanners } from "./hooks.ts";
 import { hasServer, serverPlanners } from "./mcp_servers.ts";
 import { binDir, isOnPath, planSourceLine, usersRcFile } from "./rc_file.ts";
 
@@ -22,7 +22,7 @@ const RUN_SETUP = "run xmarks setup";
 
 export function checkHooks(agent: HookedAgent, home: string): Finding {
   const file = withTilde(agent.hooks.settingsFile(home));
-  const { changes, errors } = plan([() => planHooks(agent, home, true)]);
+  const { changes, errors } = plan(hookPlanners(agent, home, true));
   if (errors.length > 0) return { state: "hooks unknown", problems: [{ what: errors[0], fix: `then ${RUN_SETUP}` }] };
   const disabledBy = agent.hooks.disabledBy?.(home);
   if (disabledBy) {

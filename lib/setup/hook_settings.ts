@@ -10,7 +10,7 @@ import { exactText, isSame, jsonSettings, leaveAlone } from "./settings_file.ts"
 const OUR_COMMAND =
   /^(?:[^;&|\n]*[/\\]|'.*\/)?(?:xmarks-hook|(?:x|agent)marks-(?:sessionend|userpromptsubmit|posttooluse))(?:\.exe)?["']?(?: \w+)*$/;
 
-function isOurs(hook: unknown): boolean {
+export function isOurs(hook: unknown): boolean {
   return OUR_COMMAND.test(commandOf(hook).replace(/^\[ ! -x .*? \] \|\| exec /, "").replace(/^"\$HOME"/, ""));
 }
 
@@ -32,36 +32,23 @@ export function editJsonHooks({ label, path, command, wanted }: HookPlan, dialec
   if (before === undefined) return undefined;
 
   const editor = new JsonEditor(before);
-  const valueAt = (at: JsonPath): unknown =>
-    at.reduce((value, step) => (value as JsonObject | undefined)?.[step], parseJsonc(editor.text.trim()) as unknown);
-  const missing = new Map(wanted ? Object.entries(hooks).map(([event, entries]) => [event, [...entries]]) : []);
+  const valueAt = (at: JsonPath): unknown => valueIn(editor, at);
   const removeIfEmptied = (at: JsonPath, had: number): void => {
     if (had > 0 && Object.keys(valueAt(at) as object).length === 0) editor.remove(at);
   };
 
   const events = Object.entries(asObject(valueAt(["hooks"])));
   for (const [event, entries] of events) {
-    for (const [at, entry] of [...asArray(entries).entries()].reverse()) {
-      const needed = missing.get(event) ?? [];
-      const nested = asArray(asObject(entry).hooks);
-      const same = needed.findIndex((ours) => isSame(ours, entry));
-      if (same >= 0) needed.splice(same, 1);
-      else if (isOurs(entry) || (nested.length > 0 && nested.every(isOurs))) editor.remove(["hooks", event, at]);
-      else {
-        for (const [nth, hook] of [...nested.entries()].reverse()) {
-          if (isOurs(hook)) editor.remove(["hooks", event, at, "hooks", nth]);
-        }
-      }
-    }
-    if (!missing.has(event)) removeIfEmptied(["hooks", event], asArray(entries).length);
+    const ours = wanted && Object.hasOwn(hooks, event) ? hooks[event] : [];
+    setOurEntries(editor, ["hooks", event], ours);
+    removeIfEmptied(["hooks", event], asArray(entries).length);
   }
   if (wanted) {
     for (const [key, value] of Object.entries({ ...required, hooks: {} })) {
       if (valueAt([key]) === undefined) editor.append([], value, key);
     }
-    for (const [event, entries] of missing) {
+    for (const [event, entries] of Object.entries(hooks)) {
       if (valueAt(["hooks", event]) === undefined) editor.append(["hooks"], entries, event);
-      else for (const entry of entries) editor.append(["hooks", event], entry);
     }
   } else removeIfEmptied(["hooks"], events.length);
 
@@ -72,6 +59,47 @@ export function editJsonHooks({ label, path, command, wanted }: HookPlan, dialec
     remark: dropped.length > 0 ? `, without their ${dropped.join(" and ")}; use config.jsonc for settings` : "",
     apply: () => wasOursAlone ? removePath(path) : replaceForeignFile(path, editor.text, wanted),
   };
+}
+
+/** Our entries must also be in each event that another file replaces. That file gets no new event, and loses none. */
+export function editOverridingHooks(
+  { label, path, command, wanted }: HookPlan,
+  dialect: JsonHooks,
+): HookEdit | undefined {
+  const before = exactText(path);
+  if (!wanted && !before.includes("xmarks-hook")) return undefined;
+  const editor = new JsonEditor(before);
+  const ours = new Map(wanted ? Object.entries(dialect.settings(command).hooks) : []);
+  for (
+    const [event, entries] of Object.entries(jsonSettings(path, before, dialect.allowsComments ? undefined : label))
+  ) {
+    if (Array.isArray(entries)) setOurEntries(editor, [event], ours.get(event) ?? []);
+  }
+  return editor.text === before ? undefined : { apply: () => replaceForeignFile(path, editor.text, wanted) };
+}
+
+function valueIn(editor: JsonEditor, at: JsonPath): unknown {
+  return at.reduce(
+    (value, step) => (value as JsonObject | undefined)?.[step],
+    parseJsonc(editor.text.trim()) as unknown,
+  );
+}
+
+/** Makes `ours` the only entries of xmarks in one event's list. Those that are there already keep their place. */
+function setOurEntries(editor: JsonEditor, list: JsonPath, ours: JsonObject[]): void {
+  const missing = [...ours];
+  for (const [at, entry] of [...asArray(valueIn(editor, list)).entries()].reverse()) {
+    const nested = asArray(asObject(entry).hooks);
+    const same = missing.findIndex((each) => isSame(each, entry));
+    if (same >= 0) missing.splice(same, 1);
+    else if (isOurs(entry) || (nested.length > 0 && nested.every(isOurs))) editor.remove([...list, at]);
+    else {
+      for (const [nth, hook] of [...nested.entries()].reverse()) {
+        if (isOurs(hook)) editor.remove([...list, at, "hooks", nth]);
+      }
+    }
+  }
+  for (const entry of missing) editor.append(list, entry);
 }
 
 /** The file's text, checked. Undefined when there is nothing to remove from it. */

@@ -24,6 +24,7 @@ import { historyStateDir } from "../shell_history/shell_note.ts";
 import type { Store } from "../store/store.ts";
 import { allAccounts } from "./accounts.ts";
 import { keepsLargerHistory } from "./history_size.ts";
+import { hookFiles } from "./hooks.ts";
 import { binDir, rcFiles } from "./rc_file.ts";
 
 /** All that uninstalling leaves behind, each with the way to remove it. */
@@ -41,7 +42,7 @@ export async function leftovers(store: Store): Promise<string[]> {
   const accounts = await allAccounts(store.settings);
   const edited = [
     ...accounts.flatMap(({ agent, home }) =>
-      [agent.hooks?.settingsFile(home) ?? [], agent.mcp?.lists(home).map(({ path }) => path) ?? []].flat()
+      [hookFiles(agent.hooks, home), agent.mcp?.lists(home).map(({ path }) => path) ?? []].flat()
     ),
     ...rcFiles().map(({ path }) => path),
   ];

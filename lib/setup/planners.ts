@@ -8,7 +8,7 @@ import { flushesByItself } from "../shell_history/target.ts";
 import type { Account } from "./accounts.ts";
 import type { Change, Planner } from "./change.ts";
 import { planLargerHistory, planStockHistory } from "./history_size.ts";
-import { type HookedAgent, planHooks } from "./hooks.ts";
+import { type HookedAgent, hookPlanners } from "./hooks.ts";
 import { serverPlanners } from "./mcp_servers.ts";
 import { planSourceLine, planSourceLineRemoval, rcFiles, usersRcFile } from "./rc_file.ts";
 import { planSkills } from "./skill_files.ts";
@@ -30,7 +30,7 @@ function getsSkills(name: string, accounts: Account[]): boolean {
 
 /** All that setup does, or with `wanted` false, all that undoes it. */
 export function planners(settings: Settings, accounts: Account[], wanted: boolean, hooksOnly: boolean): Planner[] {
-  const hooks = accounts.filter(hasHooks).map(({ agent, home }): Planner => () => planHooks(agent, home, wanted));
+  const hooks = accounts.filter(hasHooks).flatMap(({ agent, home }) => hookPlanners(agent, home, wanted));
   if (hooksOnly) return hooks;
 
   // Agents can share a folder through a symlink. It has the skills if any of them needs them.

@@ -2,24 +2,19 @@
 import type { Agent } from "../agents/agent.ts";
 import { SERVER_NAME, type ServerList } from "../agents/mcp_client.ts";
 import { sideText } from "../agents/shared/side_files.ts";
-import { messageOf } from "../core/errors.ts";
 import { asObject, type JsonObject } from "../core/json.ts";
 import { TomlEditor } from "../core/toml.ts";
 import { hasBackup } from "./change.ts";
 import { JsonEditor } from "./json_editor.ts";
-import { isSame, jsonSettings, leaveAlone, unlessRefused } from "./settings_file.ts";
+import { isSame, jsonSettings, leaveAlone, tomlSettings, unlessRefused } from "./settings_file.ts";
 
 export function valueAt(settings: JsonObject, at: string[]): unknown {
   return at.reduce<unknown>((value, key) => asObject(value)[key], settings);
 }
 
 export function settingsIn({ mcp, label }: Agent, path: string, text: string): JsonObject {
-  if (mcp!.format !== "toml") return jsonSettings(path, text, mcp!.format === "json" ? label : undefined);
-  try {
-    return new TomlEditor(text).values();
-  } catch (error) {
-    return leaveAlone(path, `it is not valid TOML (${messageOf(error)}); mend it and run this again`);
-  }
+  if (mcp!.format === "toml") return tomlSettings(path, text);
+  return jsonSettings(path, text, mcp!.format === "json" ? label : undefined);
 }
 
 /** The file's text with these values set in our entry. */

@@ -4,6 +4,7 @@ import { messageOf, UserError } from "../core/errors.ts";
 import { readBytes } from "../core/files.ts";
 import { isObject, type JsonObject, parseObject } from "../core/json.ts";
 import { withTilde } from "../core/paths.ts";
+import { TomlEditor } from "../core/toml.ts";
 
 export function leaveAlone(path: string, cause: string): never {
   throw new UserError(`${withTilde(path)} was left alone: ${cause}`);
@@ -43,6 +44,14 @@ export function jsonSettings(path: string, text: string, strictReader?: string):
     leaveAlone(path, `it has comments or trailing commas, so ${strictReader} is ignoring the whole file; remove them`);
   }
   return settings;
+}
+
+export function tomlSettings(path: string, text: string): JsonObject {
+  try {
+    return new TomlEditor(text).values();
+  } catch (error) {
+    return leaveAlone(path, `it is not valid TOML (${messageOf(error)}); mend it and run this again`);
+  }
 }
 
 /** Key order does not matter: agents rewrite their own settings. */

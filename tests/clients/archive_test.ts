@@ -6,7 +6,6 @@ import { claudeSession, codexSession } from "../support/sessions.ts";
 import { Terminal } from "../support/terminal.ts";
 import { useClaude, useCodex } from "./harness.ts";
 import type { MockModel } from "./mock_model.ts";
-import { useCopilot, useGemini, useOpencode } from "./other_agents.ts";
 
 const [QUESTION, ANSWER, FOLLOW_UP] = ["what is the codeword", "It is marmalade.", "and once more"];
 
@@ -16,14 +15,12 @@ const CLIENTS = {
     run: (command: string) => ({ tool: "Bash", input: { command } }),
     ask: ["claude", "-p"],
     flags: [],
-    transcripts: ".claude/projects",
   },
   codex: {
     use: useCodex,
     run: (cmd: string) => ({ tool: "exec_command", input: { cmd } }),
     ask: ["codex", "exec", "--skip-git-repo-check"],
     flags: ["--no-daemon"],
-    transcripts: ".codex/sessions",
   },
 };
 
@@ -51,34 +48,11 @@ async function carry(box: Sandbox, other: Sandbox) {
 }
 
 for (const [name, client] of Object.entries(CLIENTS)) {
-  const starredSession = async (box: Sandbox) => {
-    const dir = box.mkdir("shop");
-    const model = client.use(box, dir);
-    model.script[QUESTION] = [{ text: ANSWER }];
-    await box.run([...client.ask, QUESTION], { cwd: dir });
-    const [{ hash }] = await box.json(["xl", "-a"]);
-    await box.ok(["xs", hash, "the codeword"]);
-    return { model, hash };
-  };
   const resumes = async (box: Sandbox, model: MockModel, hash: string) => {
     const request = await requestAfter(box, model, [hash, "--", ...client.flags, FOLLOW_UP], FOLLOW_UP);
     for (const text of [QUESTION, ANSWER]) assertStringIncludes(request, text);
     return request;
   };
-
-  test(`${name} resumes a starred session after its transcript and the cache were deleted`, async (box) => {
-    const { model, hash } = await starredSession(box);
-    box.remove(client.transcripts);
-    box.remove(".cache/xmarks");
-    await resumes(box, model, hash);
-  });
-
-  test(`${name} resumes a session that was exported and imported into another home`, async (box) => {
-    await starredSession(box);
-    const other = otherMachine(box);
-    const model = client.use(other, other.mkdir("shop"));
-    assertStringIncludes(await resumes(other, model, await carry(box, other)), other.path("shop"));
-  });
 
   test(`${name} resumes an export from which a secret in a command's output was masked`, async (box) => {
     const [dir, secret] = [box.mkdir("shop"), "Zq7Lm2Xv9Rt4Kw8Np3Hs6Bd1"];
@@ -102,31 +76,6 @@ for (const [name, client] of Object.entries(CLIENTS)) {
     assertStringIncludes(await requestAfter(box, client.use(box, session.dir), argv, "Take over"), ANSWER);
   });
 }
-
-for (const [name, use] of Object.entries({ gemini: useGemini, copilot: useCopilot })) {
-  test(`${name} resumes a session that was exported and imported into another home`, async (box) => {
-    const other = otherMachine(box);
-    use(box).script[QUESTION] = [{ text: ANSWER }];
-    const model = use(other);
-    await box.run([name, "-p", QUESTION], { cwd: box.mkdir("shop") });
-    other.mkdir("shop");
-    await other.run(["xg", await carry(box, other), "--", "-p", FOLLOW_UP]);
-    assertStringIncludes(model.requests.findLast((request) => request.includes(FOLLOW_UP))!, ANSWER);
-  });
-}
-
-test("opencode gets a session that was exported and imported into another home", async (box) => {
-  const other = otherMachine(box);
-  useOpencode(box).script[QUESTION] = [{ text: ANSWER }];
-  useOpencode(other);
-  await box.run(["opencode", "run", QUESTION], { cwd: box.mkdir("shop") });
-  const cwd = other.mkdir("shop");
-  await other.run(["xg", await carry(box, other), "--", "--version"]);
-  const [{ session_id }] = await other.json(["xl", "-a"]);
-  const { stdout } = await other.run(["opencode", "export", session_id], { cwd });
-  assertStringIncludes(stdout, ANSWER);
-  assertEquals(JSON.parse(stdout).info.directory, cwd);
-});
 
 test("codex resumes a fork after all of its ancestors were deleted", async (box) => {
   const dir = box.mkdir("shop");

@@ -2,7 +2,7 @@ import type { Sandbox } from "../support/sandbox.ts";
 import type { MockModel, Move } from "./mock_model.ts";
 
 /** What a client may be unable to give. Hooks, skills and MCP are tried if its `Agent` has them. */
-export type Ability = "exit codes" | "diffs" | "tokens" | "xs from inside";
+export type Ability = "exit codes" | "diffs" | "tokens" | "scripted runs" | "xs from inside";
 
 /** How the contract test drives one real client. Each file in `agents/` exports one of these as `client`. */
 export interface Client {

@@ -35,6 +35,7 @@ async function install(client: Client, box: Sandbox): Promise<Place> {
   return { client, box, dir, model: await client.use(box, dir) };
 }
 
+const can = (client: Client, ability: Ability) => !client.cannot?.includes(ability);
 const rowOf = async (box: Sandbox, id: string) => (await box.json(["xl", "-a", "--session", id]))[0];
 
 /** Runs setup, and gives the files that it wrote. Before that, it checks that uninstall takes everything back. */
@@ -63,7 +64,7 @@ async function firstTurn({ client, box, dir, model }: Place) {
   model.script[PROMPT] = [
     ...client.edit(box.write(`${dir}/a.txt`, "one\ntwo\n")),
     client.shell(COMMAND),
-    ...client.cannot?.includes("xs from inside") ? [] : [client.shell("xs from inside")],
+    ...can(client, "xs from inside") ? [client.shell("xs from inside")] : [],
     { text: REPLY },
   ];
   await succeed(box, client.ask(PROMPT), dir);
@@ -72,6 +73,11 @@ async function firstTurn({ client, box, dir, model }: Place) {
   assertEquals(hasSkills, (await loadAgent(client.agent)).skillsDir !== undefined, "the skills reach the model");
   const rows = await box.json(["xl", "-a"]);
   assertEquals(rows.map((row) => [row.tool, row.dir, row.summary, row.prompts]), [[client.agent, dir, PROMPT, 1]]);
+  assertEquals(
+    rows[0].headless,
+    can(client, "scripted runs"),
+    'it is known as scripted, unless it cannot "scripted runs"',
+  );
   return rows[0].session_id as string;
 }
 
@@ -94,21 +100,22 @@ async function secondTurn(place: Place, id: string) {
 
 /** What the first turn left must be found and shown, wherever the session is read from. */
 async function assertRead({ client, box }: Place, id: string) {
-  const can = (ability: Ability) => !client.cannot?.includes(ability);
   for (const search of [[PROMPT], ["--in", "replies", REPLY], ["--in", "output", PRINTED], ["-b", "mending carts"]]) {
     assertEquals(await found(box, ...search), [id], `xf ${search.join(" ")}`);
   }
   const runs = await commands(box, "xr", "command", "session_id", "exit_code");
-  assertEquals(runs.filter(([command]) => command === COMMAND), [[COMMAND, id, can("exit codes") ? 3 : null]]);
+  assertEquals(runs.filter(([command]) => command === COMMAND), [[COMMAND, id, can(client, "exit codes") ? 3 : null]]);
   const shown = await box.ok(["xmarks", "show", id, "--output", "--diff"]);
   assertMatch(shown, RegExp(`${PROMPT}[^]*a\\.txt[^]*│ ${PRINTED}\\n[^]*${REPLY}`));
-  if (can("diffs")) assertMatch(shown, /-two\n +\+three\n/);
+  if (can(client, "diffs")) assertMatch(shown, /-two\n +\+three\n/);
   const { model, input_tokens, output_tokens } = await rowOf(box, id);
-  if (can("tokens")) assert(model && input_tokens > 0 && output_tokens > 0, "the model and its tokens are known");
+  if (can(client, "tokens")) {
+    assert(model && input_tokens > 0 && output_tokens > 0, "the model and its tokens are known");
+  }
 }
 
 async function star({ client, box }: Place, id: string) {
-  if (client.cannot?.includes("xs from inside")) await succeed(box, ["xs", id, "from inside"]);
+  if (!can(client, "xs from inside")) await succeed(box, ["xs", id, "from inside"]);
   assertEquals((await rowOf(box, id)).note, "from inside");
   await succeed(box, ["xs", id, "worth keeping"]);
   await waitFor("the kept copy", async () => (await rowOf(box, id)).kept);

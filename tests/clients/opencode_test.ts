@@ -5,6 +5,7 @@ import { commands, found, listed } from "../agents/support.ts";
 import { otherMachine } from "../support/archive.ts";
 import { type Sandbox, test, waitFor } from "../support/sandbox.ts";
 import { Terminal } from "../support/terminal.ts";
+import { succeed as succeedIn } from "./harness.ts";
 import type { MockModel } from "./mock_model.ts";
 import { upgradeOpencode, useOpencode } from "./other_agents.ts";
 
@@ -33,12 +34,7 @@ function use(box: Sandbox, version: 1 | 2) {
   return model;
 }
 
-async function succeed(box: Sandbox, argv: string[], cwd = box.mkdir("My Shop")) {
-  const { code, stdout, stderr } = await box.run(argv, { cwd });
-  assertEquals(code, 0, `${argv.join(" ")}\n${stdout}${stderr}`);
-  await box.settled();
-  return stdout;
-}
+const succeed = (box: Sandbox, argv: string[], cwd = box.mkdir("My Shop")) => succeedIn(box, argv, cwd);
 
 const runs = (box: Sandbox) => commands(box, "xr", "command", "exit_code", "by");
 const RUNS = [[COMMAND, 3, "agent"], ["echo 7", 0, "subagent"]];
@@ -56,17 +52,15 @@ async function resumeAndAsk(box: Sandbox, model: MockModel, prompt: string, ...w
   return request;
 }
 
-test("an opencode 2 session is listed, starred from inside, resumed, restored and moved", async (box) => {
+test("a session that opencode 2 deleted is restored with its subagent, and moved", async (box) => {
   const model = use(box, 2);
-  model.script["and star"] = [VERSIONS[2].shell("xs from inside"), { text: "Ran it." }];
   await succeed(box, ["opencode", "run", "--standalone", "--auto", "run it"]);
   assertEquals(await listed(box, "dir", "title", "summary", "headless"), [
     [box.path("My Shop"), "Mock title", "run it", true],
   ]);
   assertEquals(await runs(box), RUNS);
   const [[id]] = await listed(box, "session_id");
-  await succeed(box, ["opencode", "run", "--standalone", "--auto", "--session", id, "and star"]);
-  assertEquals(await listed(box, "note", "kept"), [["from inside", true]]);
+  await box.ok(["xs", id]);
   await succeed(box, ["opencode", "session", "delete", "--standalone", id]);
   assertEquals(await listed(box, "transcript"), [[null]]);
 
@@ -76,7 +70,7 @@ test("an opencode 2 session is listed, starred from inside, resumed, restored an
   assertEquals(await listed(box, "transcript"), [[null]]);
 
   assertStringIncludes(await resumeAndAsk(box, model, "where were we", id), "from-the-shell");
-  assertEquals(await listed(box, "session_id", "prompts", "headless"), [[id, 3, false]]);
+  assertEquals(await listed(box, "session_id", "prompts", "headless"), [[id, 2, false]]);
   assertEquals((await runs(box)).slice(0, 2), RUNS);
 
   const moved = box.mkdir("moved");
@@ -84,7 +78,7 @@ test("an opencode 2 session is listed, starred from inside, resumed, restored an
   model.script["mark it"] = [VERSIONS[2].shell("touch here")];
   await succeed(box, ["opencode", "run", "--standalone", "--auto", "--session", id, "mark it"], moved);
   assert(box.exists("moved/here"));
-  assertEquals((await commands(box, "xr", "cwd")).flat().filter((_, nth) => nth % 3 === 0), [
+  assertEquals((await commands(box, "xr", "cwd")).flat().filter((_, nth) => nth % 2 === 0), [
     box.path("My Shop"),
     moved,
   ]);
@@ -225,15 +219,12 @@ for (const version of [1, 2] as const) {
   });
 }
 
-test("opencode 2 finds the skills, and its background commands are jobs", async (box) => {
+test("opencode 2's background commands are jobs", async (box) => {
   const model = use(box, 2);
-  box.mkdir(HOME);
-  await succeed(box, ["xmarks", "setup", "--yes"]);
   model.script["serve it"] = [VERSIONS[2].shell("until [ -e stop ]; do sleep 0.1; done; exit 4", true)];
   const cwd = box.mkdir("shop");
   const terminal = await Terminal.open(box, ["opencode", "--standalone", "--auto", "--prompt=serve it"], { cwd });
   await terminal.shows("Done.");
-  assertStringIncludes(model.requests.join(), "xmarks-log");
   assertEquals(await commands(box, "xj", "exit_code"), [[null]]);
   box.write("shop/stop", "");
   await waitFor("the job's end", async () => (await commands(box, "xj", "exit_code"))[0][0] === 4);

@@ -12,4 +12,5 @@ export const client: Client = {
   ],
   mcp: (tool, input) => ({ tool: `mcp_xmarks_${tool}`, input }),
   sessionFiles: [".gemini/tmp", ".gemini/projects.json"],
+  cannot: ["scripted runs"],
 };
