@@ -1,9 +1,31 @@
 import type { Agent } from "../agent.ts";
+import { hooks } from "./hooks.ts";
+import { keeping } from "./keeping.ts";
+import { configFolder, listFolder, variablesFor } from "./layout.ts";
+import { pointManifestHere, readNames } from "./manifest.ts";
 import { profile } from "./profile.ts";
 
 export const cline: Agent = {
   ...profile,
-  list: () => [],
-  read() {},
-  resume: ({ id }, flags) => ({ argv: ["cline", "--id", id, ...flags], env: {} }),
+  list: listFolder,
+  async read(reading) {
+    if (reading.entry.role === "names") return await readNames(reading);
+    await (await import("lib/agents/cline/transcript.ts")).readTranscript(reading);
+  },
+  prepareResume(session) {
+    pointManifestHere(session);
+    return Promise.resolve(session.transcript!);
+  },
+  resume: ({ id, home }, flags) => ({ argv: ["cline", "--id", id, ...flags], env: variablesFor(home) }),
+  start: (prompt, flags) => ({ argv: ["cline", "--tui", ...flags, "--", prompt], env: {} }),
+  mcp: {
+    format: "json",
+    lists: (home) => [{ path: `${home}/settings/cline_mcp_settings.json`, at: ["mcpServers"] }],
+    entry: (command, args) => ({ command, args }),
+    hidesHome: true,
+    clientName: /^@cline\//,
+  },
+  skillsDir: (home) => `${configFolder(home)}/skills`,
+  hooks,
+  keeping,
 };
