@@ -3,7 +3,7 @@ import { COMMANDS } from "./lib/cli/table.ts";
 import { ownName } from "./lib/core/paths.ts";
 import { runProgram } from "./lib/entry.ts";
 
-await runProgram((args) => {
+runProgram((args) => {
   const name = ownName();
   return main(COMMANDS.some(({ short }) => short === name) ? [name, ...args] : args);
 });

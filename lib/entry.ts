@@ -1,7 +1,6 @@
 import { isDebugging, noteStep, timeReport } from "./core/debug.ts";
 import { writeAll } from "./core/files.ts";
-import { READER_THREAD } from "./index/refresh/second_thread.ts";
-import { SCAN_THREAD } from "./store/details/scan.ts";
+import { READER_THREAD, SCAN_THREAD } from "./core/thread_names.ts";
 
 /** Runs one of the three programs and exits with its code. A second thread starts here too. */
 export async function runProgram(main: (args: string[]) => Promise<number>): Promise<void> {

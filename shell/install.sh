@@ -24,6 +24,11 @@ esac
 bin=${prefix%/}/bin
 lib=${prefix%/}/lib/xmarks
 build=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
+# The name of the scripts' folder. It is empty if the programs are compiled.
+scripts=
+for folder in "$build"/programs/scripts-*; do
+  [ ! -d "$folder" ] || scripts=${folder##*/}
+done
 
 quoted() {
   printf "'%s'" "$(printf %s "$1" | sed "s/'/'\\\\''/g")"
@@ -33,6 +38,15 @@ quoted() {
 place() {
   new=$1.xmarks-new.$$
   { cat >"$new" && chmod "$2" "$new" && mv -f "$new" "$1"; } || { rm -f "$new" && exit 1; }
+}
+
+# Each build's scripts have a folder of their own, because a program that still runs may load more of them.
+place_scripts() {
+  new=$lib/$scripts.xmarks-new.$$
+  [ -d "$lib/$scripts" ] || { cp -R "$build/programs/$scripts" "$new" && chmod -R a+rX "$new"; } || { rm -rf "$new" && exit 1; }
+  [ -d "$lib/$scripts" ] || mv "$new" "$lib/$scripts"
+  rm -rf "$new"
+  touch "$lib/$scripts"
 }
 
 is_ours() {
@@ -67,16 +81,16 @@ launcher() {
   # Deno obeys NODE_OPTIONS, and a compiled program keeps its code cache in TMPDIR, where others could plant one.
   # The program gives both variables back to what it starts.
   echo '  export XMARKS_OUTER_NODE_OPTIONS="${NODE_OPTIONS-}" XMARKS_OUTER_TMPDIR="${TMPDIR-}"'
-  printf '  export NODE_OPTIONS= TMPDIR=%s\n' "$(quoted "$lib/cache")"
+  echo "  xmarks_cache=$1"
+  while read -r program long short _; do
+    [ "$program" != "$1" ] || [ "$long" = any ] || echo "  case \${1:-} in $long | $short) xmarks_cache=$long ;; esac"
+  done <"$build/caches"
+  printf '  export NODE_OPTIONS= TMPDIR=%s/$xmarks_cache\n' "$(quoted "$lib/cache")"
   case $1 in xmarks-summarize) start='exec nice' ;; *) start='exec' ;; esac
-  if [ -f "$build/programs/deno" ]; then
-    echo "  xmarks_script=$1"
-    [ "$1" != xmarks ] || while read -r long short; do
-      echo "  case \${1:-} in $long | $short) xmarks_script=xmarks-$long ;; esac"
-    done <"$build/command-scripts"
-    printf '  XMARKS_BIN=%s DENO_DIR=%s/$xmarks_script DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1 \\\n' "$(quoted "$bin")" "$(quoted "$lib/cache")"
+  if [ -n "$scripts" ]; then
+    printf '  XMARKS_BIN=%s DENO_DIR=$TMPDIR DENO_NO_UPDATE_CHECK=1 DENO_NO_PACKAGE_JSON=1 \\\n' "$(quoted "$bin")"
     printf '    %s %s run -qA --no-config --no-lock --no-npm --no-remote \\\n' "$start" "$(quoted "$lib/deno")"
-    printf '    --v8-flags=%s %s/"$xmarks_script.mjs" "$@"\n}\n' "$(cat "$build/v8-flags")" "$(quoted "$lib")"
+    printf '    --v8-flags=%s %s "$@"\n}\n' "$(cat "$build/v8-flags")" "$(quoted "$lib/$scripts/$1.mjs")"
   else
     printf '  XMARKS_BIN=%s %s %s "$@"\n}\n' "$(quoted "$bin")" "$start" "$(quoted "$lib/$1")"
   fi
@@ -105,17 +119,19 @@ remove_programs() {
 # What an installer left when it was killed.
 remove_unfinished() {
   for file in "$bin"/*.xmarks-new.* "$lib"/*.xmarks-new.*; do
-    kill -0 "${file##*.}" 2>/dev/null || rm -f "$file"
+    kill -0 "${file##*.}" 2>/dev/null || rm -rf "$file"
   done
 }
 
 # A first run fills Deno's cache of compiled code, which users of a shared installation could not write.
 fill_cache() {
   rm -rf "$lib/cache" 2>/dev/null || true
-  mkdir -p "$lib/cache"
-  for name in xmarks xmarks-hook xmarks-summarize; do "$bin/$name" --version >/dev/null; done
-  [ -f "$build/programs/deno" ] || return 0
-  while read -r long _; do "$bin/xmarks" "$long" --version >/dev/null; done <"$build/command-scripts"
+  while read -r program long _ parts; do
+    if [ "$long" = any ]; then set -- "$program"; else set -- "$long" "$long"; fi
+    mkdir -p "$lib/cache/$1"
+    shift
+    XMARKS_PRELOAD=$parts "$bin/$program" "$@" --version >/dev/null </dev/null
+  done <"$build/caches"
 }
 
 install() {
@@ -140,8 +156,9 @@ install() {
     ln -f "$lib/$name" "$lib/$name (deleted)" 2>/dev/null || true
   done
   for file in "$build"/programs/*; do
-    place "$lib/${file##*/}" 755 <"$file"
+    [ -d "$file" ] || place "$lib/${file##*/}" 755 <"$file"
   done
+  [ -z "$scripts" ] || place_scripts
 
   {
     launcher xmarks
@@ -177,6 +194,9 @@ install() {
 
   fill_cache
   remove_programs "$build/programs"
+  # The scripts of the build before this one stay.
+  # shellcheck disable=SC2012 # the names are our own
+  (cd "$lib" && ls -dt scripts-* 2>/dev/null | grep -v xmarks-new | tail -n +3 | xargs rm -rf)
   echo "installed $("$bin/xmarks" --version) in $bin"
   case :$PATH: in *:"$bin":*) ;; *) echo "$bin is not on your PATH" ;; esac
 }
@@ -188,7 +208,7 @@ uninstall() {
     ! is_ours "$file" || rm "$file"
   done
   remove_programs /dev/null
-  rm -rf "$lib/cache"
+  rm -rf "$lib/cache" "$lib"/scripts-*
   remove_unfinished
   rmdir "$lib" 2>/dev/null || true
   echo "removed xmarks from $bin; your stars, notes and kept sessions stay in ~/.xmarks"

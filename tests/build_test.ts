@@ -1,7 +1,7 @@
 import { assert, assertEquals, assertMatch, assertThrows } from "@std/assert";
+import { delay } from "@std/async";
 import { bundle, compileRelease, NoRuntime } from "../tools/release.ts";
-import { IS_COMPILED } from "./support/checkout.ts";
-import { BIN, test } from "./support/sandbox.ts";
+import { test } from "./support/sandbox.ts";
 import { claudeSession } from "./support/sessions.ts";
 
 test("the build fails if the minifier drops a using", (box) => {
@@ -10,9 +10,13 @@ test("the build fails if the minifier drops a using", (box) => {
 });
 
 test("a script that cannot be compiled is not taken for a missing runtime", (box) => {
-  box.write("programs/xmarks.mjs", "this is no script");
-  box.write("programs/xmarks.mjs.map", "{}");
-  const error = assertThrows(() => compileRelease(box.home, Deno.build.target), Error, "xmarks.mjs");
+  box.write("scripts/xmarks.mjs", "this is no script");
+  box.write("scripts/xmarks.mjs.map", "{}");
+  const error = assertThrows(
+    () => compileRelease(box.home, new Map([["xmarks", []]]), Deno.build.target),
+    Error,
+    "xmarks.mjs",
+  );
   assert(!(error instanceof NoRuntime));
 });
 
@@ -23,16 +27,17 @@ test("XMARKS_DEBUG gives the source's names in a stack trace, and where the time
   assertMatch(stderr, /\d ms {2}refreshing the index$/m);
 });
 
-test("an everyday command runs from a script of its own, unless the programs are compiled", async (box) => {
-  const { stderr } = await box.run(["sh", "-x", `${BIN}/xmarks`, "xl"]);
-  assertMatch(stderr, IS_COMPILED ? /exec \S+\/xmarks xl/ : /exec .*\/xmarks-list\.mjs xl/);
-});
-
-test("where the programs stay scripts, an everyday command has no reader in its own script", () => {
-  const lib = `${BIN}/../lib/xmarks`;
-  const scripts = Array.from(Deno.readDirSync(lib), ({ name }) => name).filter((name) => name.endsWith(".mjs"));
-  const withReader = scripts.filter((name) =>
-    Deno.readTextFileSync(`${lib}/${name}`).includes("file-history-snapshot")
-  );
-  assertEquals(withReader, IS_COMPILED ? [] : ["_agents-claude-transcript.mjs"]);
+test("a command loads only the parts that it needs, and finds them compiled", async (box) => {
+  const session = claudeSession(box).prompt("hello");
+  const partsOf = async (...argv: string[]) => {
+    const { stderr } = await box.run(argv, { env: { DENO_LOG: "debug" } });
+    return new Set(stderr.match(/(?<=V8 code cache hit for ES module: \S*\/)\d+\.mjs/g)).size;
+  };
+  await box.ok(["xl"]);
+  await delay(50);
+  await box.ok(["xl"]);
+  assertEquals(await partsOf("xl"), 1);
+  session.prompt("more");
+  // Also the refresh, Claude Code and its reader.
+  assertEquals(await partsOf("xl"), 4);
 });

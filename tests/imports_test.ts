@@ -66,3 +66,7 @@ Deno.test("only the registry reaches into an agent's own folder", () => {
 Deno.test("Node's modules, which cost every start milliseconds, load only on demand", () => {
   assertEquals(filesWith(/^import (?!type )[^;]*"(node:|@std\/path"|@std\/fs\/walk)/m), []);
 });
+
+Deno.test("one file holds the switch for colours", () => {
+  assertEquals(filesWith(/@std\/fmt\/colors/), ["cli/view/terminal.ts"]);
+});

@@ -143,7 +143,7 @@ test("a program that starts just as it is replaced still runs", async (box) => {
   const isCompiled = box.exists(".local/lib/xmarks/xmarks");
   // The open descriptor stands for a start that has begun. The installer calls mkdir again after replacing.
   const start = isCompiled ? "/proc/self/fd/3" : "xmarks";
-  box.fake("mkdir", `/bin/mkdir "$@"; case $2 in */cache) ${start} --version >"$HOME/said" ;; esac`);
+  box.fake("mkdir", `/bin/mkdir "$@"; case $2 in */cache/xmarks) ${start} --version >"$HOME/said" ;; esac`);
   const old = isCompiled ? ".local/lib/xmarks/xmarks" : "/dev/null";
   await box.ok(["sh", "-c", `sh "$0" 3<${old}`, `${RELEASE}/install.sh`]);
   assertEquals(box.read("said"), SAYS_VERSION);

@@ -28,7 +28,8 @@ test("no command, with any flag, shows a secret or a filtered command", async (b
   await box.ok(["xs", session.hash]);
   await repo.write({ tldr: `deploy ${key}` });
 
-  const runs = COMMANDS.filter(({ name }) => !["setup", "uninstall", "delete"].includes(name)).flatMap((entry) => {
+  const loaded = await Promise.all(COMMANDS.map(async ({ name, load }) => ({ name, command: await load() })));
+  const runs = loaded.filter(({ name }) => !["setup", "uninstall", "delete"].includes(name)).flatMap((entry) => {
     const variants = [[entry.name], ...Object.keys(entry.command.subcommands ?? {}).map((sub) => [entry.name, sub])];
     return variants.flatMap(([name, sub]) => {
       const { flags } = sub ? entry.command.subcommands![sub] : entry.command;

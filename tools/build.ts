@@ -1,26 +1,16 @@
 // Builds a release for this machine:  build.ts FOLDER
 import { isWindows } from "../lib/core/paths.ts";
-import { bundleRelease, compileRelease, NoRuntime, reportFailure } from "./release.ts";
-import { bundleScripts } from "./scripts.ts";
+import { bundleRelease, compileRelease, finishAsScripts, NoRuntime, reportFailure } from "./release.ts";
 
-function addDeno(path: string): void {
-  try {
-    Deno.linkSync(Deno.execPath(), path);
-  } catch {
-    Deno.copyFileSync(Deno.execPath(), path);
-  }
-}
-
-await reportFailure(() => {
+await reportFailure(async () => {
   const [folder] = Deno.args;
-  bundleRelease(folder);
+  const programs = await bundleRelease(folder);
   try {
-    compileRelease(folder, Deno.build.target);
+    compileRelease(folder, programs, Deno.build.target);
   } catch (error) {
     // Scripts need launchers, which are written for a POSIX shell.
     if (isWindows || !(error instanceof NoRuntime)) throw error;
     console.error("deno compile cannot get its runtime here; building scripts that run on a private copy of Deno");
-    addDeno(`${folder}/programs/deno`);
-    bundleScripts(folder);
+    finishAsScripts(folder, programs);
   }
 });

@@ -3,7 +3,8 @@ import { UserError } from "../lib/core/errors.ts";
 import { removePath } from "../lib/core/files.ts";
 import { env } from "../lib/core/paths.ts";
 import { VERSION } from "../lib/core/version.ts";
-import { bundleRelease, compileRelease, reportFailure, runTool } from "./release.ts";
+import { bundleRelease, compileRelease, reportFailure } from "./release.ts";
+import { runTool } from "./run_tool.ts";
 
 const TARGETS = [
   "x86_64-unknown-linux-gnu",
@@ -25,14 +26,13 @@ function chooseTargets(given: string[]): string[] {
   return [Deno.build.target];
 }
 
-function buildArchive(folder: string, target: string): string {
+async function buildArchive(folder: string, target: string): Promise<string> {
   const name = `xmarks-${VERSION}-${target}`;
   const isZip = target.includes("windows");
   const archive = isZip ? `${name}.zip` : `${name}.tar.gz`;
   try {
     removePath(`${folder}/${archive}`);
-    bundleRelease(`${folder}/${name}`);
-    compileRelease(`${folder}/${name}`, target);
+    compileRelease(`${folder}/${name}`, await bundleRelease(`${folder}/${name}`), target);
     Deno.copyFileSync("docs/install.md", `${folder}/${name}/install.md`);
     if (isZip) runTool("zip", ["-qr", archive, name], folder);
     else runTool("tar", ["--numeric-owner", "-czf", archive, name], folder);
@@ -42,7 +42,7 @@ function buildArchive(folder: string, target: string): string {
   return `${folder}/${archive}`;
 }
 
-await reportFailure(() => {
+await reportFailure(async () => {
   const [folder, ...given] = Deno.args;
-  for (const target of chooseTargets(given)) console.log(buildArchive(folder, target));
+  for (const target of chooseTargets(given)) console.log(await buildArchive(folder, target));
 });

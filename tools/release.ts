@@ -1,7 +1,11 @@
 // A release is a folder that install.sh or install.ps1 can install from. Paths are relative to the repository.
 import { COMMANDS } from "../lib/cli/table.ts";
 import { messageOf, UserError } from "../lib/core/errors.ts";
-import { removePath, toText } from "../lib/core/files.ts";
+import { namesIn, removePath } from "../lib/core/files.ts";
+import { fingerprint } from "../lib/core/text.ts";
+import { writeCacheList } from "./caches.ts";
+import { runTool } from "./run_tool.ts";
+import { type Part, Scripts } from "./scripts.ts";
 
 export const ENTRY_POINTS = { "xmarks": "xmarks.ts", "xmarks-hook": "hooks.ts", "xmarks-summarize": "summarize.ts" };
 const V8_FLAGS = [
@@ -18,11 +22,8 @@ const V8_FLAGS = [
 ].join();
 const SHELL_FILES = ["xmarks.sh", "xmarks.fish", "xmarks.ps1", "install.sh", "install.ps1"];
 
-/** Runs a program quietly. If it fails, its words become the error. */
-export function runTool(program: string, args: string[], cwd?: string): void {
-  const { success, stderr } = new Deno.Command(program, { args, cwd, env: { NO_COLOR: "1" } }).outputSync();
-  if (!success) throw new UserError(toText(stderr).trim());
-}
+/** The parts of each program, by its name. */
+export type Programs = Map<string, Part[]>;
 
 /** `deno compile` could not download the runtime that it puts into each executable. */
 export class NoRuntime extends UserError {}
@@ -42,12 +43,18 @@ export function bundle(entry: string, output: string): void {
   );
 }
 
-/** Fills `folder` with the shells' files and one script for each program. */
-export function bundleRelease(folder: string): void {
-  removePath(`${folder}/programs`);
-  Deno.mkdirSync(`${folder}/programs`, { recursive: true });
+/** Fills `folder` with the shells' files, and its folder `scripts` with those of the programs. */
+export async function bundleRelease(folder: string): Promise<Programs> {
+  for (const name of ["programs", "scripts"]) {
+    removePath(`${folder}/${name}`);
+    Deno.mkdirSync(`${folder}/${name}`, { recursive: true });
+  }
+  const scripts = new Scripts(`${folder}/scripts`);
+  const programs: Programs = new Map();
   for (const [name, entry] of Object.entries(ENTRY_POINTS)) {
-    bundle(entry, `${folder}/programs/${name}.mjs`);
+    bundle(entry, `${folder}/scripts/${name}.mjs`);
+    // Nobody waits for the background job, so it stays in one piece.
+    programs.set(name, name === "xmarks-summarize" ? [] : await scripts.addProgram(name, entry));
   }
   const shortNames = COMMANDS.flatMap(({ short }) => short ?? []);
   Deno.writeTextFileSync(`${folder}/short-names`, `${shortNames.join("\n")}\n`);
@@ -56,25 +63,42 @@ export function bundleRelease(folder: string): void {
     const text = Deno.readTextFileSync(`shell/${name}`).replaceAll("@SHORT_NAMES@", shortNames.join(" "));
     Deno.writeTextFileSync(`${folder}/${name}`, text, { mode: name === "install.sh" ? 0o755 : 0o644 });
   }
+  return programs;
 }
 
 /** Turns the scripts into executables. Compiling the source instead would load a hundred modules at each start. */
-export function compileRelease(folder: string, target: string): void {
-  const programs = Object.keys(ENTRY_POINTS).map((name) => `${folder}/programs/${name}`);
+export function compileRelease(folder: string, programs: Programs, target: string): void {
   const flags = ["--quiet", "--no-config", "--no-check", "--allow-all", `--v8-flags=${V8_FLAGS}`, "--target", target];
+  const scriptOf = (name: string | number): string => `${folder}/scripts/${name}.mjs`;
   try {
-    for (const path of programs) {
-      runTool(Deno.execPath(), ["compile", ...flags, "--include", `${path}.mjs.map`, "--output", path, `${path}.mjs`]);
+    for (const [name, parts] of programs) {
+      const scripts = parts.map(({ number }) => scriptOf(number));
+      const included = [...scripts, ...[...scripts, scriptOf(name)].map((script) => `${script}.map`)];
+      const files = [...included.map((path) => `--include=${path}`), `--output=${folder}/programs/${name}`];
+      runTool(Deno.execPath(), ["compile", ...flags, ...files, scriptOf(name)]);
     }
   } catch (error) {
-    for (const path of programs) removePath(path);
+    for (const name of programs.keys()) removePath(`${folder}/programs/${name}`);
     const cause = messageOf(error);
     if (!/denort-\S+\.zip|Could not find denort/.test(cause)) {
       throw new UserError(`deno compile failed for ${target}\n${cause}`);
     }
     throw new NoRuntime(`deno compile failed for ${target}; it has to download its runtime, denort\n${cause}`);
   }
-  for (const path of programs) [`${path}.mjs`, `${path}.mjs.map`].forEach(removePath);
+  removePath(`${folder}/scripts`);
+  writeCacheList(folder, programs, "compiled");
+}
+
+/** Leaves the programs as scripts, beside a copy of Deno. Their folder's name tells one build from another. */
+export function finishAsScripts(folder: string, programs: Programs): void {
+  const texts = namesIn(`${folder}/scripts`).sort().map((name) => Deno.readTextFileSync(`${folder}/scripts/${name}`));
+  Deno.renameSync(`${folder}/scripts`, `${folder}/programs/scripts-${fingerprint(texts.join()).toString(16)}`);
+  try {
+    Deno.linkSync(Deno.execPath(), `${folder}/programs/deno`);
+  } catch {
+    Deno.copyFileSync(Deno.execPath(), `${folder}/programs/deno`);
+  }
+  writeCacheList(folder, programs, "scripts");
 }
 
 /** Ends the program with the message of whatever `work` throws. */

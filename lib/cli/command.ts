@@ -44,7 +44,8 @@ export interface CommandEntry {
   short?: string;
   /** Without a summary, the command serves xmarks's own scripts and is not shown. */
   summary: string;
-  command: Command;
+  /** Each command is loaded only when it is wanted. */
+  load(): Promise<Command>;
 }
 
 export function findCommand(commands: CommandEntry[], word: string | undefined): CommandEntry | undefined {

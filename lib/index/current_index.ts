@@ -6,7 +6,6 @@ import { cacheDir, homeDir, indexFile, realPath, wordsFile } from "../core/paths
 import { Index, isCorruption, isOutOfReach, isSqliteError } from "./db/database.ts";
 import { hasOurSchema, SCHEMA } from "./db/schema.ts";
 import { warnOfUnreadableRows } from "./refresh/mirrored_marks.ts";
-import { refresh } from "./refresh/refresh.ts";
 import { DEPTHS, type Need, type Survey, survey } from "./refresh/survey.ts";
 import { isUsageDue } from "./usage/update.ts";
 
@@ -113,6 +112,7 @@ export class CurrentIndex {
   async #refresh(index: Index, need: Need, found?: Survey): Promise<Index> {
     index.exec("PRAGMA cache_size = -12000; BEGIN IMMEDIATE");
     if (!hasOurSchema(index)) index.exec(SCHEMA);
+    const { refresh } = await import("lib/index/refresh/refresh.ts");
     await refresh(index, {
       need,
       context: this.context,

@@ -1,12 +1,13 @@
 import { noteStep } from "../core/debug.ts";
 import type { Pattern } from "../core/pattern.ts";
+import { SCAN_THREAD } from "../core/thread_names.ts";
 import { shareTasks } from "../core/two_threads.ts";
 import { type DetailedTable, filesWithSteps } from "../index/query/details.ts";
 import type { Hit } from "../index/query/search.ts";
 import type { Filter } from "../index/query/where.ts";
 import type { Access } from "./access.ts";
 import type { DetailedKind } from "./details/read.ts";
-import { type Findings, SCAN_THREAD, Scanner, type Search, type Task } from "./details/scan.ts";
+import { type Findings, Scanner, type Search, type Task } from "./details/scan.ts";
 
 /** What commands printed, and the diffs of edits. */
 export type DetailPlace = "output" | "edits";

@@ -3,7 +3,7 @@ import { type Case, inHome } from "./timer.ts";
 
 const NEW_LINE = `'{"type":"user","message":{"role":"user","content":"one more"},"uuid":"'$RANDOM$RANDOM'"}'`;
 /** The job that a hook starts would otherwise run into the next case. */
-const AWAIT_JOB = 'while pgrep -f "${BIN:h}/lib/xmarks/[x]marks-summarize" >/dev/null; do sleep 0.02; done';
+const AWAIT_JOB = 'while pgrep -f "${BIN:h}/lib/xmarks/.*[x]marks-summarize" >/dev/null; do sleep 0.02; done';
 
 function named(script: string, name: string = `\`${script.replace(/^command /, "")}\``): Case {
   return { name, script };

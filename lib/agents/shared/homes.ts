@@ -66,7 +66,7 @@ export function distinctFolders(paths: string[]): string[] {
 /** `default` for `.claude`, `work` for `.claude-work`, else the folder's name. */
 export function accountOf(rules: HomeRules | undefined, home: string): string {
   if (rules?.sandbox && home === absolute(rules.sandbox)) return "sandbox";
-  if (rules?.accountIsParent && home !== usualHome(rules)) return basename(dirname(home));
   const [name, stem] = [basename(home || "-"), basename(rules?.usual ?? "/")];
+  if (rules?.accountIsParent && home !== usualHome(rules) && name === stem) return basename(dirname(home));
   return name === stem ? "default" : name.startsWith(`${stem}-`) ? name.slice(stem.length + 1) : name;
 }

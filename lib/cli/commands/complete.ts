@@ -1,14 +1,8 @@
 import { AGENTS } from "../../agents/registry.ts";
 import { clip } from "../../core/text.ts";
 import { findFlag, HELP_FLAG } from "../args.ts";
-import {
-  type Command,
-  type CommandEntry,
-  type Completion,
-  findCommand,
-  type Flag,
-  selectSubcommand,
-} from "../command.ts";
+import { type Command, type Completion, findCommand, type Flag, selectSubcommand } from "../command.ts";
+import { COMMANDS } from "../table.ts";
 import { cleanLine } from "../view/clean.ts";
 import { print } from "../view/terminal.ts";
 
@@ -19,8 +13,7 @@ type Choices = Candidate[] | Extract<Completion, string>;
 const MOST_HASHES = 200;
 const DESCRIPTION_LENGTH = 70;
 
-/** `commands` gives the table of commands, in which this one stands too. */
-export const completeCommand = (commands: () => CommandEntry[]): Command => ({
+export const command: Command = {
   operands: "-- WORD…",
   about: "Print completions for the last of the words, one per line, each followed by a tab and its description. " +
     "The single line `:dir` or `:file` asks the shell for its own.",
@@ -29,7 +22,7 @@ export const completeCommand = (commands: () => CommandEntry[]): Command => ({
   async run(args, store) {
     const words = args.rest.slice(args.rest[0] === "xmarks" ? 1 : 0);
     const [, flag, typed] = /^(?:(--[\w-]+)=)?([^]*)$/.exec(args.text("typed") ?? words.pop() ?? "")!;
-    let choices = choicesAfter(commands(), flag ? [...words, flag] : words, typed);
+    let choices = await choicesAfter(flag ? [...words, flag] : words, typed);
     if (choices === "agent") choices = AGENTS.map(({ name, label }) => [name, label]);
     if (choices === "tag") choices = valuesOf(await store.tags(), typed);
     if (choices === "hash") {
@@ -45,13 +38,13 @@ export const completeCommand = (commands: () => CommandEntry[]): Command => ({
       .map(([word, about = ""]) => `${flag ? `${flag}=` : ""}${word}\t${cleanLine(clip(about, DESCRIPTION_LENGTH))}\n`);
     print(lines.join(""));
   },
-});
+};
 
-function choicesAfter(commands: CommandEntry[], [name, ...before]: string[], typed: string): Choices {
+async function choicesAfter([name, ...before]: string[], typed: string): Promise<Choices> {
   if (name === undefined || (name === "help" && before.length === 0)) {
-    return commands.flatMap(({ name, summary }): Candidate[] => summary ? [[name, summary]] : []);
+    return COMMANDS.flatMap(({ name, summary }): Candidate[] => summary ? [[name, summary]] : []);
   }
-  const parent = findCommand(commands, name)?.command;
+  const parent = await findCommand(COMMANDS, name)?.load();
   if (!parent || before.includes("--")) return [];
   const { command, subcommand } = selectSubcommand(parent, before[0]);
   const words = subcommand ? before.slice(1) : before;

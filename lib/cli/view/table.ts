@@ -1,6 +1,5 @@
-import { getColorEnabled } from "@std/fmt/colors";
 import { cleanLine } from "./clean.ts";
-import { dim, inverse, terminalWidth } from "./terminal.ts";
+import { dim, getColorEnabled, inverse, terminalWidth } from "./terminal.ts";
 import { displayWidth, truncate, wrap } from "./width.ts";
 
 export interface Column<Row> {

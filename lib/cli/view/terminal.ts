@@ -1,11 +1,12 @@
-import { bold, cyan, dim, green, inverse, red, setColorEnabled, yellow } from "@std/fmt/colors";
+import { bold, cyan, dim, getColorEnabled, green, inverse, italic, red, setColorEnabled, strikethrough, underline, yellow } from "@std/fmt/colors";
 import { toBytes, toText, writeAll } from "../../core/files.ts";
 import { env, isWindows } from "../../core/paths.ts";
 import { findProgram } from "../../core/processes.ts";
 import { cleanBlock, jsonLine } from "./clean.ts";
 import { wrapWords } from "./width.ts";
 
-export { bold, cyan, dim, green, inverse, red, yellow };
+// Other files take the colours from here, since a part that is loaded on demand would get a switch of its own.
+export { bold, cyan, dim, getColorEnabled, green, inverse, italic, red, strikethrough, underline, yellow };
 
 let onTerminal: boolean;
 setOnTerminal(Deno.stdout.isTerminal());

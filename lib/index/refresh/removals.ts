@@ -1,5 +1,6 @@
 import { retentionReader } from "../../agents/registry.ts";
 import { birthOf, isSymlink } from "../../core/files.ts";
+import { isWithin } from "../../core/paths.ts";
 import { type Session, sessionKey } from "../../core/session.ts";
 import { MISSING } from "../../core/stamps.ts";
 import { DAY, HOUR } from "../../core/time.ts";
@@ -18,8 +19,10 @@ export class RemovalWatch {
 
   /** Notes that the session has a transcript. Takes and gives the sighting as the index holds it, to spare a write. */
   sawTranscript(session: Session, before: string | null): string {
+    // A folder outside the home may be known only through a variable, which the next command can lack.
+    const mayVanish = !isWithin(session.transcript!, session.home);
     // Whole hours, so that a session in use changes the file rarely.
-    const expires = Math.floor(this.#expiry(session) / HOUR) * HOUR;
+    const expires = mayVanish ? 0 : Math.floor(this.#expiry(session) / HOUR) * HOUR;
     const sighting = JSON.stringify({ expires, homeBorn: birthOf(session.home) });
     const key = sessionKey(session);
     if (sighting !== before && sighting !== JSON.stringify(this.#sightingOf(key))) {

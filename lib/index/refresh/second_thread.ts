@@ -3,12 +3,11 @@
 import { loadAgent } from "../../agents/registry.ts";
 import { type Entry, newReading, type Reading } from "../../agents/source.ts";
 import { noteStep } from "../../core/debug.ts";
+import { READER_THREAD } from "../../core/thread_names.ts";
 import { serveTasks, shareTasks } from "../../core/two_threads.ts";
 import { Clock, type FileTimes } from "./clock.ts";
 import { emptyTally, EventRows, type Tally, type Write } from "./event_rows.ts";
 import type { FileToRead } from "./read_file.ts";
-
-export const READER_THREAD: string = "xmarks-reader";
 
 interface FileToParse {
   id: number;

@@ -11,8 +11,6 @@ import { type DetailedKind, type DetailReading, readDetails } from "./read.ts";
 import { requirementsOf } from "./requirements.ts";
 import { Sieve } from "./sieve.ts";
 
-export const SCAN_THREAD: string = "xmarks-scanner";
-
 /** How many characters a hit keeps on each side of its match. */
 const EXCERPT_REACH = 1000;
 

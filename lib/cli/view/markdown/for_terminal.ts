@@ -1,5 +1,4 @@
-import { getColorEnabled, italic, strikethrough, underline } from "@std/fmt/colors";
-import { bold, cyan, dim } from "../terminal.ts";
+import { bold, cyan, dim, getColorEnabled, italic, strikethrough, underline } from "../terminal.ts";
 import { displayWidth, wrap } from "../width.ts";
 import { type Block, type Item, parseMarkdown, type Table } from "./blocks.ts";
 import type { Run, Style } from "./inline.ts";
