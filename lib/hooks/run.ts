@@ -29,7 +29,10 @@ export async function runHook([name = "", ...args]: string[]): Promise<void> {
     const request = agent.open?.request?.(payload);
     const event = request ? undefined : agent.hooks?.decode(payload);
     // Commands are by far the most frequent event, and need little of the program.
-    if (event?.kind === "command") return await recordCommand(agent, event);
+    if (event?.kind === "command") {
+      for (const command of [event, ...event.more ?? []]) await recordCommand(agent, { ...event, ...command });
+      return;
+    }
     if (!request && !event) return;
     const { handleRequest, handleSessionEvent } = await import("lib/hooks/session_events.ts");
     await (request ? handleRequest(agent, request) : handleSessionEvent(agent, event!));

@@ -1,4 +1,17 @@
-import { bold, cyan, dim, getColorEnabled, green, inverse, italic, red, setColorEnabled, strikethrough, underline, yellow } from "@std/fmt/colors";
+import {
+  bold,
+  cyan,
+  dim,
+  getColorEnabled,
+  green,
+  inverse,
+  italic,
+  red,
+  setColorEnabled,
+  strikethrough,
+  underline,
+  yellow,
+} from "@std/fmt/colors";
 import { toBytes, toText, writeAll } from "../../core/files.ts";
 import { env, isWindows } from "../../core/paths.ts";
 import { findProgram } from "../../core/processes.ts";
