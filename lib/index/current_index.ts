@@ -1,10 +1,11 @@
 import type { Context } from "../core/context.ts";
 import { noteStep } from "../core/debug.ts";
-import { makeDir, namesIn, removePath, statOf } from "../core/files.ts";
+import { makeDir, statOf } from "../core/files.ts";
 import { withLock } from "../core/lock.ts";
-import { cacheDir, homeDir, indexFile, realPath, wordsFile } from "../core/paths.ts";
+import { cacheDir, indexFile } from "../core/paths.ts";
 import { Index, isCorruption, isOutOfReach, isSqliteError } from "./db/database.ts";
 import { hasOurSchema, SCHEMA } from "./db/schema.ts";
+import { removeUnusedIndexes } from "./other_indexes.ts";
 import { warnOfUnreadableRows } from "./refresh/mirrored_marks.ts";
 import { DEPTHS, type Need, type Survey, survey } from "./refresh/survey.ts";
 import { isUsageDue } from "./usage/update.ts";
@@ -106,6 +107,8 @@ export class CurrentIndex {
     if (!rebuilds && statOf(indexFile())?.size) this.#index = await Index.open(indexFile());
     if (this.#index && hasOurSchema(this.#index)) return;
     this.close();
+    // A host's first index is often the sign that another name has gone out of use.
+    removeUnusedIndexes();
     this.#index = await Index.create(indexFile());
   }
 
@@ -173,16 +176,4 @@ function copyTables(index: Index): void {
     index.exec(`INSERT INTO main.${table} SELECT ${index.storedColumns(table)} FROM disk.${table}`);
   }
   index.exec("COMMIT; DETACH disk");
-}
-
-/** Other hosts' indexes hold the same text, and cannot be edited safely from here. */
-export function removeOtherIndexes(): void {
-  for (const folder of new Set([cacheDir(), `${homeDir()}/.cache/xmarks`])) {
-    const paths = namesIn(folder).filter((name) => /^(?:index|words)-.*\.db(?:-journal|-part\d+)?$/.test(name)).map((
-      name,
-    ) => `${folder}/${name}`);
-    const isOwn = (path: string): boolean =>
-      [indexFile(), wordsFile()].map(realPath).includes(realPath(path).replace(/-journal$/, ""));
-    paths.filter((path) => !isOwn(path)).forEach(removePath);
-  }
 }

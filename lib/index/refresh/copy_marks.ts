@@ -69,12 +69,15 @@ function applyDeletions(index: Index, changes: Changes, changed: Deletions): num
   const sharing = EVENT_TABLES.flatMap((table) =>
     index.column<number>(`SELECT id FROM ${table} WHERE duplicate AND fingerprint IN deleted_records`).map(fileOf)
   );
-  // A file without a session of its own, such as jobs.jsonl, may speak of any.
+  const reporting = index.column<string>("SELECT DISTINCT reported_for FROM commands WHERE reported_for IS NOT NULL")
+    .filter((key) => changed.has(nameOfKey(key)))
+    .flatMap((key) => index.column<number>("SELECT id FROM commands WHERE reported_for = ?", key).map(fileOf));
+  // An agent's file without a session of its own, such as a list of names, may speak of any.
   const concerned = index.json<[number, string | null, number][]>(
-    "SELECT json_group_array(json_array(id, session, trimmed)) FROM files",
+    "SELECT json_group_array(json_array(id, session, trimmed)) FROM files WHERE role <> 'reports' OR trimmed",
   )
     .flatMap(([id, key, isTrimmed]) => key === null || isTrimmed || changed.has(nameOfKey(key)) ? [id] : []);
-  const files = [...new Set([...concerned, ...sharing])];
+  const files = [...new Set([...concerned, ...reporting, ...sharing])];
   for (const file of files) forgetFile(index, changes, file);
   return files;
 }

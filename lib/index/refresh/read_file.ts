@@ -100,10 +100,12 @@ export async function readFile(
   });
   const progress = fresh();
   const writer = new EventWriter(index, changes, id, tool);
+  let namesDeleted = false;
   const rows = new EventRows(id, progress, new Clock(progress, info), (write) => writer.write(write), (session) => {
-    if (changes.deleted.has(session)) return false;
-    changes.sessions.add(sessionKey(session));
-    return true;
+    const isDeleted = changes.deleted.has(session);
+    if (isDeleted) namesDeleted = true;
+    else changes.sessions.add(sessionKey(session));
+    return !isDeleted;
   });
   let rank: string | undefined;
   try {
@@ -137,17 +139,19 @@ export async function readFile(
   if (rank && rank !== String(seniority(reading.facts))) contestRecords(index, changes, id);
   if (reading.facts.session !== undefined) changes.sessions.add(sessionKey({ tool, id: reading.facts.session }));
   storeFile(index, tracked, info, reading.facts, reading.skipped, progress);
-  if (changes.deleted.lines.size > 0) dropDeletedRecords(index, id);
+  // A trimmed file is read again when a deletion is undone.
+  const isTrimmed = (changes.deleted.lines.size > 0 && dropDeletedRecords(index, id)) || namesDeleted;
+  if (isTrimmed) index.run("UPDATE files SET trimmed = 1 WHERE id = ?", id);
   // The first prompt is what makes a session exist.
   return reading.facts.subagent ? "everything" : progress.prompts > 0 ? "sessions" : "ids";
 }
 
 /** A fork holds copies of its parent's records. They must not outlast `xd` of the parent as the fork's own. */
-function dropDeletedRecords(index: Index, file: number): void {
+function dropDeletedRecords(index: Index, file: number): boolean {
   const dropped = EVENT_TABLES.map((table) =>
     index.run(`DELETE FROM ${table} WHERE id BETWEEN ? AND ? AND +fingerprint IN deleted_records`, ...idRange(file))
   );
-  if (dropped.some(Boolean)) index.run("UPDATE files SET trimmed = 1 WHERE id = ?", file);
+  return dropped.some(Boolean);
 }
 
 function storeFile(
