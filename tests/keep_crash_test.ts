@@ -34,13 +34,19 @@ test("killing the archiver at random points leaves the earlier copy or the new o
   let good = box.read(session.path);
   for (let round = 0; round < 10; round++) {
     const grown = box.read(session.prompt(`round ${round}`).path);
-    await killWhileWriting(box, ["xmarks-summarize", "keep"], ".xmarks/archive/.scratch/pack", random.below(120));
+    await killWhileWriting(
+      box,
+      ["xmarks-summarize", "keep"],
+      `.xmarks/archive/.scratch/${session.id}/pack`,
+      random.below(120),
+    );
     box.remove(session.path);
     assertEquals((await box.run(["xg", session.hash])).code, 0);
     const restored = box.read(session.path);
     assert(restored === good || restored === grown, `round ${round}`);
     good = restored;
   }
+  await keepPass(box);
   assertEquals(Object.keys(filesIn(box, ".xmarks/archive")), [copyOf(session)]);
 });
 

@@ -1,10 +1,10 @@
 import { UserError } from "../core/errors.ts";
 import { maskSecrets } from "../core/secrets/mask.ts";
 import type { Session } from "../core/session.ts";
-import { copyFile, damageReport, openCopy, withScratch } from "../marks/kept/folder.ts";
-import { rangeOf, readPack, writePack } from "../marks/kept/pack.ts";
+import { copyFile, damageReport, openCopy } from "../marks/kept/folder.ts";
+import { packInto, rangeOf, readPack } from "../marks/kept/pack.ts";
 import type { Store } from "../store/store.ts";
-import { BUNDLE_END, Limits } from "./bundle.ts";
+import { BUNDLE_END, Limits, namelessFile } from "./bundle.ts";
 import { gather } from "./gather.ts";
 import { followEdits } from "./keep.ts";
 import { maskedPart } from "./masked_parts.ts";
@@ -23,7 +23,8 @@ export async function exportSessions(
   const secrets = new Set<string>();
   for (const session of sessions) {
     await followEdits(store, session);
-    using file = await packed(store, session, isExact ? undefined : secrets);
+    using file = namelessFile();
+    await packSession(file, store, session, isExact ? undefined : secrets);
     const pack = readPack(file);
     limits.add(pack);
     for (const chunk of rangeOf(file, 0, pack.end)) write(chunk);
@@ -32,23 +33,24 @@ export async function exportSessions(
   return secrets.size;
 }
 
-/** The file stays readable once its name is gone, so a slow reader does not hold up the archive. */
-async function packed(store: Store, session: Session, secrets: Set<string> | undefined): Promise<Deno.FsFile> {
+async function packSession(
+  file: Deno.FsFile,
+  store: Store,
+  session: Session,
+  secrets: Set<string> | undefined,
+): Promise<void> {
   const present = await presentFiles(store, session);
-  return withScratch(async (scratch) => {
-    using copy = openCopy(copyFile(session));
-    const { manifest, parts, damage } = await gather(session, present, copy);
-    if (damage) store.warn(damageReport(copyFile(session), damage));
-    if (parts.length === 0 || (damage && !session.transcript)) {
-      throw new UserError(`cannot export ${session.hash}: its transcript is gone, and there is no sound copy`);
-    }
-    const { starred, modelSummary, detail } = session;
-    const [note, name] = [session.note, session.name].map((typed) => typed && secrets ? maskSecrets(typed) : typed);
-    const tags = secrets ? session.tags?.map(maskSecrets) : session.tags;
-    const carried = { ...whereabouts(session), starred, note, tags, modelSummary, detail };
-    const keeping = await keepingOf(session.tool);
-    const sent = secrets ? parts.map((part) => maskedPart(part, keeping, secrets)) : parts;
-    await writePack(`${scratch}/pack`, { ...manifest, name, carried }, sent);
-    return Deno.openSync(`${scratch}/pack`);
-  });
+  using copy = openCopy(copyFile(session));
+  const { manifest, parts, damage } = await gather(session, present, copy);
+  if (damage) store.warn(damageReport(copyFile(session), damage));
+  if (parts.length === 0 || (damage && !session.transcript)) {
+    throw new UserError(`cannot export ${session.hash}: its transcript is gone, and there is no sound copy`);
+  }
+  const { starred, modelSummary, detail } = session;
+  const [note, name] = [session.note, session.name].map((typed) => typed && secrets ? maskSecrets(typed) : typed);
+  const tags = secrets ? session.tags?.map(maskSecrets) : session.tags;
+  const carried = { ...whereabouts(session), starred, note, tags, modelSummary, detail };
+  const keeping = await keepingOf(session.tool);
+  const sent = secrets ? parts.map((part) => maskedPart(part, keeping, secrets)) : parts;
+  await packInto(file, { ...manifest, name, carried }, sent);
 }

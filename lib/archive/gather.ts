@@ -5,7 +5,8 @@ import { withTilde } from "../core/paths.ts";
 import type { Session } from "../core/session.ts";
 import { DAY } from "../core/time.ts";
 import { inspect } from "../marks/kept/folder.ts";
-import { Damage, damageIn, type Manifest, type Part, type Version } from "../marks/kept/pack.ts";
+import { Damage, damageIn, type Manifest, type PackedPart, type Part, type Version } from "../marks/kept/pack.ts";
+import { isStartOf } from "./continued.ts";
 import { byPath, compare, keepingOf, onlyGrows, placeOf, sizeOf } from "./parts.ts";
 import type { Present } from "./present.ts";
 
@@ -18,6 +19,8 @@ export interface Gathered extends Version {
   /** The kept copy came from another machine and continues the agent's files, which are still to be completed. */
   isAhead: boolean;
   damage?: Damage;
+  /** For those of `parts` that have only grown, the kept file that can be continued. */
+  starts?: Map<Part, PackedPart>;
 }
 
 /** The path under which `parts` have a kept file, or would have it. The agent may have moved or compressed it. */
@@ -68,9 +71,14 @@ export async function gather(session: Session, present: Present, copy: Deno.FsFi
     return { manifest: { ...earlier.manifest, overrules: undefined }, parts: placed, isAhead: true };
   }
 
+  const starts = new Map<Part, PackedPart>();
   for (const kept of earlier?.parts ?? []) {
     const path = pathAmong(keeping, parts, kept.path, session);
     const now = parts.get(path);
+    if (now && await isStartOf(kept, now)) {
+      starts.set(now, kept);
+      continue;
+    }
     if (now && !onlyGrows(keeping, path)) {
       // Such a file changes all the time, so only its size can tell of a loss.
       losesText ||= await sizeOf(now) < kept.size;
@@ -95,5 +103,6 @@ export async function gather(session: Session, present: Present, copy: Deno.FsFi
     leftOut: losesText || damage ? wasAgents && !isAccident ? "superseded" : "set aside" : undefined,
     isAhead,
     damage,
+    starts,
   };
 }

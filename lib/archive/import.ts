@@ -20,20 +20,20 @@ export async function importSessions(store: Store, packs: Pack[], revive: boolea
     ...await store.sessions({ keys, withUnlisted: true, removed: true }),
   ];
   // A session that only a hook tells of has nothing to merge with.
-  const local = keys.map((key) =>
-    known.find((each) => sessionKey(each) === key && (each.transcript || each.kept || each.prompts))
-  );
+  const byKey = Map.groupBy(known.filter(({ transcript, kept, prompts }) => transcript || kept || prompts), sessionKey);
+  const local = keys.map((key) => byKey.get(key)?.[0]);
   const rules: IntakeRules = {
     prefers: "ours",
     isSplitOff: async (name) => keys.includes(sessionKey(name)) || await store.session(name) !== undefined,
   };
   const arrivals: Arrival[] = [];
   const fill = async (intake: Intake): Promise<void> => {
-    for (const [nth, { manifest, parts }] of packs.entries()) {
+    const inOrder = [...packs.entries()].sort(([, a], [, b]) => a.manifest.id < b.manifest.id ? -1 : 1);
+    for (const [nth, { manifest, parts }] of inOrder) {
       if (!revive && (isDeleted(manifest) || local[nth]?.removedAt)) {
         throw new UserError(`${manifest.id} was deleted here; --revive brings it back`);
       }
-      arrivals.push(await intake.add({ manifest: localManifest(store.settings, manifest), parts }, local[nth], rules));
+      arrivals[nth] = await intake.add({ manifest: localManifest(store.settings, manifest), parts }, local[nth], rules);
       if (arrivals[nth].outcome === "waiting") throw new UserError(`${local[nth]!.hash} is open; end it first`);
     }
   };

@@ -1,15 +1,17 @@
 import { statOf } from "../core/files.ts";
+import type { Lock } from "../core/lock.ts";
 import { absolute, homeDir } from "../core/paths.ts";
 import { type Session, sessionKey, type SessionName } from "../core/session.ts";
 import { isDeleted } from "../marks/deletions.ts";
-import { commit, copyFile, earlierPath, openCopy, saveEarlierCopy, withScratch } from "../marks/kept/folder.ts";
+import { commit, copyFile, earlierPath, openCopy, saveEarlierCopy } from "../marks/kept/folder.ts";
 import { damageIn, readPack, type Version, writePack } from "../marks/kept/pack.ts";
+import { lockCopies, withScratch } from "../marks/kept/writers.ts";
 import { readRow, rowFor, type SessionRow, withRowsLock, writeRows } from "../marks/rows.ts";
 import type { Store } from "../store/store.ts";
 import { gather, type Gathered } from "./gather.ts";
 import { merge, type MergeRules } from "./merge.ts";
 import { presentFiles } from "./present.ts";
-import { completeSession } from "./restore.ts";
+import { completeSessions } from "./restore.ts";
 
 /**
  * `extended`: what came continues a session that is here. `known`: it adds nothing. `split`: the conversation went on
@@ -34,6 +36,8 @@ export class Intake {
   readonly #staged = new Map<string, { name: SessionName; pack: string; isKnown: boolean }>();
   readonly #superseded: { name: SessionName; pack: string }[] = [];
   readonly #branchRows = new Map<string, SessionRow>();
+  /** By id, the locks of the sessions here whose copies are to be replaced. */
+  readonly #locks = new Map<string, Lock>();
   #packs = 0;
 
   private constructor(private readonly store: Store, private readonly scratch: string) {}
@@ -45,19 +49,38 @@ export class Intake {
     rows?: () => Map<string, SessionRow>,
   ): Promise<T> {
     let intake!: Intake;
-    const result = await withScratch(async (scratch) => {
+    const result = await withScratch(`import-${crypto.randomUUID()}`, async (scratch) => {
       intake = new Intake(store, scratch);
-      const filled = await fill(intake);
-      await withRowsLock(() => intake.#commit(rows?.()));
-      return filled;
+      try {
+        const filled = await fill(intake);
+        await withRowsLock(() => intake.#commit(rows?.()));
+        return filled;
+      } finally {
+        for (const lock of intake.#locks.values()) lock.release();
+      }
     });
     store.outdate();
-    for (const { name, isKnown } of intake.#staged.values()) if (isKnown) await completeSession(store, name);
+    await completeSessions(store, [...intake.#staged.values()].flatMap(({ name, isKnown }) => isKnown ? name : []));
     return result;
   }
 
-  /** `incoming` has a manifest for this machine. `session` is the one that is here, if it has any files. */
+  /**
+   * `incoming` has a manifest for this machine. `session` is the one that is here, if it has any files.
+   * Add several in the order of their ids, so that no two processes wait for each other's locks.
+   */
   async add(incoming: Version, session: Session | undefined, rules: IntakeRules): Promise<Arrival> {
+    if (!session || this.#locks.has(session.id)) return await this.#take(incoming, session, rules);
+    const lock = await lockCopies(session.id);
+    this.#locks.set(session.id, lock);
+    const arrival = await this.#take(incoming, session, rules);
+    if (arrival.outcome === "known") {
+      this.#locks.delete(session.id);
+      lock.release();
+    }
+    return arrival;
+  }
+
+  async #take(incoming: Version, session: Session | undefined, rules: IntakeRules): Promise<Arrival> {
     const staged = this.#staged.get(sessionKey(incoming.manifest));
     if (!session && !staged) return await this.#stage(incoming, false).then(() => ({ outcome: "new" }));
     for (const part of incoming.parts) {

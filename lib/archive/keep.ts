@@ -5,7 +5,6 @@ import { withTilde } from "../core/paths.ts";
 import type { Session } from "../core/session.ts";
 import { isDeleted } from "../marks/deletions.ts";
 import {
-  asWriter,
   commit,
   copyFile,
   damageReport,
@@ -14,16 +13,19 @@ import {
   openCopy,
   saveEarlierCopy,
   setStarMark,
-  withScratch,
 } from "../marks/kept/folder.ts";
 import { Damage, writePack } from "../marks/kept/pack.ts";
+import { asWriter, withScratch } from "../marks/kept/writers.ts";
 import type { Store } from "../store/store.ts";
+import { continuing, isStartOf } from "./continued.ts";
 import { gather, pathAmong } from "./gather.ts";
 import { byPath, compare, keepingOf, onlyGrows } from "./parts.ts";
 import { type Present, presentFiles } from "./present.ts";
 
 /** A larger session would make the user wait, so the background job takes it. */
 const KEPT_AT_ONCE_BYTES = 16 * 1024 * 1024;
+/** A smaller session is compressed whole in less time than it takes to load the library that can continue gzip. */
+const CONTINUED_FROM_BYTES = 512 * 1024;
 
 export async function keepSoon(store: Store, session: Session): Promise<void> {
   if (await keepSession(store, session, KEPT_AT_ONCE_BYTES) === "too large") startBackgroundJob("keep", session);
@@ -45,11 +47,11 @@ export async function keepSession(
   const present = await presentFiles(store, session);
   if (present.parts.length === 0 || isCurrent(session, present)) return "unchanged";
   if (present.bytes > maxBytes) return "too large";
-  return withScratch(async (scratch) => {
+  return withScratch(session.id, async (scratch) => {
     if (isDeleted(session) || isCurrent(session, present)) return "unchanged";
     const path = copyFile(session);
     using copy = openCopy(path);
-    const { manifest, parts, leftOut, isAhead, damage } = await gather(session, present, copy);
+    const { manifest, parts, leftOut, isAhead, damage, starts = new Map() } = await gather(session, present, copy);
     if (isAhead) return "ahead";
     if (damage) store.warn(damageReport(path, damage));
     // Some file systems store only even seconds.
@@ -59,6 +61,7 @@ export async function keepSession(
       `${scratch}/pack`,
       { ...manifest, signature: present.signature, followsAgent: true, spare, sealed },
       parts,
+      present.bytes > CONTINUED_FROM_BYTES ? continuing(starts) : undefined,
     );
     const earlier = leftOut && saveEarlierCopy(path, leftOut === "superseded");
     if (leftOut === "set aside") {
@@ -79,7 +82,7 @@ function isCurrent(session: Session, { signature }: Present): boolean {
 
 /** Removes the session's copy if the agent still has every byte of it. */
 export function dropSpareCopy(store: Store, session: Session): Promise<void> {
-  return asWriter(async () => {
+  return asWriter(session.id, async () => {
     using file = openCopy(copyFile(session));
     const pack = file && inspect(file);
     if (!pack || pack instanceof Damage) return;
@@ -91,7 +94,7 @@ export function dropSpareCopy(store: Store, session: Session): Promise<void> {
       const path = pathAmong(keeping, parts, kept.path, session);
       const now = parts.get(path);
       if (!now) return;
-      if (!onlyGrows(keeping, path)) continue;
+      if (!onlyGrows(keeping, path) || await isStartOf(kept, now)) continue;
       if (!["same", "longer"].includes(await compare(now.content(), kept.content()))) return;
     }
     removePath(copyFile(session));

@@ -8,7 +8,7 @@ import { fingerprint } from "../core/text.ts";
 import type { Part, Version } from "../marks/kept/pack.ts";
 import { asBranch, branchName, renamedPath } from "./branch.ts";
 import { maskedPart, piecesOf } from "./masked_parts.ts";
-import { compare, keepingOf, portableName, sizeOf, slice } from "./parts.ts";
+import { compare, keepingOf, onlyGrows, portableName, sizeOf, slice } from "./parts.ts";
 import { firstBeyond, inOrder, saidIn } from "./said.ts";
 
 export interface MergeRules {
@@ -90,7 +90,7 @@ async function pairsOf(ours: Version, theirs: Version, keeping: Keeping, rules: 
     // Side files do not grow, so ours stands unless the user has edited the session elsewhere.
     if (!own || part.ancestor || !(keeping.isTranscript(part.path) || rules.prefers === "theirs")) continue;
     pair.relation = await compare(part.content(), own.content());
-    if (pair.relation !== "different" || rules.prefers === "theirs" || keeping.dump) continue;
+    if (pair.relation !== "different" || rules.prefers === "theirs" || !onlyGrows(keeping, part.path)) continue;
     if (rules.prefers || (await measure(own)).masks < (await measure(part)).masks) {
       Object.assign(pair, await despiteMasks(own, part, keeping));
     }

@@ -28,7 +28,7 @@ export function belongsTo(keeping: Keeping, path: string, sessionId: string): bo
 
 /** True for a file to which the agent only appends, so that any other change means a loss. */
 export function onlyGrows(keeping: Keeping, path: string): boolean {
-  return !keeping.dump && keeping.isTranscript(path);
+  return !keeping.dump && !keeping.rewrites && keeping.isTranscript(path);
 }
 
 /** Where a kept file is, or would go, in the session's home as that is now. */

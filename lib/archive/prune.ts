@@ -1,11 +1,11 @@
 import { AGENTS } from "../agents/registry.ts";
 import { readText, removePath, statOf, writeAtomic } from "../core/files.ts";
 import { asInteger, type JsonObject, parseObject } from "../core/json.ts";
+import type { Lock } from "../core/lock.ts";
 import { archiveDir, basename, fileNameOf, sessionsFile } from "../core/paths.ts";
 import { GRACE_DAYS, nameOfKey, type Session, sessionKey } from "../core/session.ts";
 import { DAY } from "../core/time.ts";
 import {
-  asWriter,
   copyFiles,
   earlierCopies,
   isOnlyCopy,
@@ -14,7 +14,11 @@ import {
   withEarlierCopies,
 } from "../marks/kept/folder.ts";
 import type { Manifest } from "../marks/kept/pack.ts";
+import { lockCopies, removeAbandonedWork } from "../marks/kept/writers.ts";
 import { readRows, withRowsLock } from "../marks/rows.ts";
+
+/** Each is an open file. */
+const LOCKS_AT_ONCE = 64;
 
 export interface OldCopy {
   path: string;
@@ -46,28 +50,46 @@ export function oldCopies(sessions: Session[], time: number): OldCopy[] {
 }
 
 /** Removes those that still have no star, and returns them. */
-export function removeCopies(copies: OldCopy[]): Promise<OldCopy[]> {
-  return asWriter(() =>
-    withRowsLock(() => {
-      const isStarred = starTest();
-      const earlier = earlierCopies();
-      const removed = copies.filter(({ path, manifest }) => !isStarred(path, manifest));
-      // Removing comes first, since the disk may be too full for anything else.
-      for (const { path } of removed) withEarlierCopies(path, earlier).forEach(removePath);
-      const pruned = prunedSessions();
-      for (const { session } of removed) if (session?.transcript) pruned[session.id] = session.updated;
-      writeAtomic(prunedFile(), `${JSON.stringify(pruned)}\n`);
-      return removed;
-    })
-  );
+export async function removeCopies(copies: OldCopy[]): Promise<OldCopy[]> {
+  await removeAbandonedWork();
+  const removed: OldCopy[] = [];
+  const byId = Map.groupBy(copies, ({ path, manifest }) => manifest?.id ?? idInName(path));
+  // Every process takes locks in the order of the ids, so that no two wait for each other.
+  const ids = [...byId.keys()].sort();
+  for (let at = 0; at < ids.length; at += LOCKS_AT_ONCE) {
+    const some = ids.slice(at, at + LOCKS_AT_ONCE);
+    const locks: Lock[] = [];
+    try {
+      for (const id of some) locks.push(await lockCopies(id));
+      removed.push(...await withRowsLock(() => removeUnstarred(some.flatMap((id) => byId.get(id)!))));
+    } finally {
+      for (const lock of locks) lock.release();
+    }
+  }
+  return removed;
 }
 
-/** Erases the copies that a transcript superseded long enough ago. */
-export async function eraseSupersededCopies(): Promise<void> {
-  const outdated = earlierCopies().filter(({ isSuperseded, time }) =>
-    isSuperseded && Date.now() - time >= GRACE_DAYS * DAY
-  );
-  if (outdated.length > 0) await asWriter(() => outdated.forEach(({ path }) => removePath(path)));
+function removeUnstarred(copies: OldCopy[]): OldCopy[] {
+  const isStarred = starTest();
+  const earlier = earlierCopies();
+  const removed = copies.filter(({ path, manifest }) => !isStarred(path, manifest));
+  // Removing comes first, since the disk may be too full for anything else.
+  for (const { path } of removed) withEarlierCopies(path, earlier).forEach(removePath);
+  const pruned = prunedSessions();
+  for (const { session } of removed) if (session?.transcript) pruned[session.id] = session.updated;
+  writeAtomic(prunedFile(), `${JSON.stringify(pruned)}\n`);
+  return removed;
+}
+
+function idInName(copy: string): string {
+  return basename(copy).replace(/(?:@\w+)?\.kept$/, "");
+}
+
+/** Erases the copies that a transcript superseded long enough ago. Nothing else writes to those. */
+export function eraseSupersededCopies(): void {
+  for (const { path, isSuperseded, time } of earlierCopies()) {
+    if (isSuperseded && Date.now() - time >= GRACE_DAYS * DAY) removePath(path);
+  }
 }
 
 /** A test for sessions that must not be kept again, because they were pruned and nothing was said in them since. */
@@ -95,7 +117,7 @@ function starTest(): (copy: string, manifest: Manifest | undefined) => boolean {
   const starred = [...rows].flatMap(([key, row]) => JSON.parse(row).starred === true ? [nameOfKey(key).id] : []);
   const names = new Set([...starred, ...words].map(fileNameOf));
   return (copy, manifest) => {
-    const id = basename(copy).replace(/(?:@\w+)?\.kept$/, "");
+    const id = idInName(copy);
     // 1.0 marked no copy as starred, so without any rows nothing tells.
     const isUnmarked = text === undefined && !manifest?.followsAgent;
     return names.has(id) || isUnmarked ||

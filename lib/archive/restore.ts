@@ -6,9 +6,10 @@ import { messageOf, UserError } from "../core/errors.ts";
 import { linkTarget, makeDir, openPrivate, readText, removePath, statOf, toText, writeAll } from "../core/files.ts";
 import { dirname, withTilde } from "../core/paths.ts";
 import { GRACE_DAYS, type Session, sessionKey, type SessionName } from "../core/session.ts";
-import { clip, oneLine } from "../core/text.ts";
-import { asWriter, copyFile, damageReport, earlierCopies, withScratch } from "../marks/kept/folder.ts";
+import { clip, fingerprint, oneLine } from "../core/text.ts";
+import { copyFile, damageReport, earlierCopies } from "../marks/kept/folder.ts";
 import { Damage, type Pack, type PackedPart, type Part, readPack } from "../marks/kept/pack.ts";
+import { asWriter, withScratch } from "../marks/kept/writers.ts";
 import { writeSightings } from "../marks/sightings.ts";
 import type { Store } from "../store/store.ts";
 import { isImportedSince, outlivesAgents, pathAmong } from "./gather.ts";
@@ -24,14 +25,24 @@ export interface Restored {
 }
 
 /** Gives the agent back what it lacks of the kept copy: all of that, or nothing if any of it is damaged. */
-export async function restoreSession(store: Store, session: Session): Promise<Restored> {
+export function restoreSession(store: Store, session: Session): Promise<Restored> {
+  return restore(store, session, () => keepAgain(store, session));
+}
+
+/** `afterChange` is called once the agent's files hold what an import brought, and must be kept as its own. */
+async function restore(store: Store, session: Session, afterChange: () => unknown): Promise<Restored> {
   const keeping = await keepingOf(session.tool);
   const copy = copyFile(session);
   try {
     using file = Deno.openSync(copy);
     const { manifest, parts } = await ownParts(file, session);
     const present = manifest.overrules !== undefined && session.transcript && await presentFiles(store, session);
-    if (present && present.signature === manifest.overrules) return await overrule(store, session, parts, present);
+    if (present && present.signature === manifest.overrules) {
+      if (store.open.has(session)) return { written: 0 };
+      const restored = await overrule(session, parts, present);
+      await afterChange();
+      return restored;
+    }
     await restoreAncestors(store, parts);
     const isLacking = async (part: PackedPart, path: string): Promise<boolean> => {
       const target = `${session.home}/${path}`;
@@ -55,7 +66,7 @@ export async function restoreSession(store: Store, session: Session): Promise<Re
       if (parts.some(({ ancestor, path }) => ancestor && path.includes(other.id))) await store.markDeleted(other);
     }
     // From now on the agent's files decide what the copy holds.
-    if (restored.written > 0 && manifest.signature === undefined) await keepAgain(store, session);
+    if (restored.written > 0 && manifest.signature === undefined) await afterChange();
     else await followEdits(store, session);
     return restored;
   } catch (error) {
@@ -66,17 +77,28 @@ export async function restoreSession(store: Store, session: Session): Promise<Re
   }
 }
 
-/** Gives a closed session what another machine has added. Otherwise `xg` does, or the job after the session's end. */
-export async function completeSession(store: Store, name: SessionName): Promise<void> {
-  const session = await store.session(name);
-  if (session?.transcript && session.kept && !store.open.has(session)) await restoreSession(store, session);
+/** Gives closed sessions what another machine has added. Otherwise `xg` does, or the job after a session's end. */
+export async function completeSessions(store: Store, names: SessionName[]): Promise<void> {
+  // The index is refreshed once for all of them, before and after.
+  const lookUp = async (some: SessionName[]): Promise<Session[]> =>
+    some.length > 1
+      ? await store.sessions({ keys: some.map(sessionKey), withUnlisted: true }, "everything")
+      : (await Promise.all(some.map((name) => store.session(name)))).flatMap((session) => session ?? []);
+  const changed: Session[] = [];
+  for (const session of await lookUp(names)) {
+    if (!session.transcript || !session.kept || store.open.has(session)) continue;
+    await restore(store, session, () => changed.push(session));
+  }
+  if (changed.length > 0) store.outdate();
+  for (const session of await lookUp(changed)) {
+    await keepSession(store, session).catch((error) => store.warn(`cannot keep ${session.hash}: ${messageOf(error)}`));
+  }
 }
 
 /** Makes the agent's files those of a copy that was made to take their place. */
-async function overrule(store: Store, session: Session, parts: PackedPart[], present: Present): Promise<Restored> {
+async function overrule(session: Session, parts: PackedPart[], present: Present): Promise<Restored> {
   const { tool, home, dir, hash } = session;
   const keeping = await keepingOf(tool);
-  if (store.open.has(session)) return { written: 0 };
   if (keeping.load && !statOf(dir ?? "")) throw new UserError(`the directory of ${hash} is gone`);
   const unused = byPath(present.parts);
   const lacking = [];
@@ -91,7 +113,6 @@ async function overrule(store: Store, session: Session, parts: PackedPart[], pre
   const restored = await putInPlace(session, lacking, () => true);
   // These went to the session that was split off.
   for (const { path, ancestor } of unused.values()) if (!ancestor) removePath(`${home}/${path}`);
-  await keepAgain(store, session);
   return restored;
 }
 
@@ -178,16 +199,18 @@ async function putInPlace<P extends Part>(
   const transcript = first && `${session.home}/${placeOf(keeping, first.path, session)}`;
   const lacking: Parameters<typeof writeAllOrNone>[0] = [];
   const compressed: string[] = [];
+  // This session's lock does not keep another fork from restoring the same ancestor.
+  const suffixFor = ({ ancestor }: Part): string => ancestor ? `.${fingerprint(session.id)}` : "";
   for (const part of parts) {
     const path = placeOf(keeping, part.path, session);
     const plain = keeping.unpack?.(session.home, path)?.path;
     const target = linkTarget(`${session.home}/${plain ?? path}`);
     const size = statOf(target)?.size;
     if (!await isLacking(part, path)) continue;
-    lacking.push({ part, target, size, temporary: `${target}.xmarks-new` });
+    lacking.push({ part, target, size, temporary: `${target}${suffixFor(part)}.xmarks-new` });
     if (plain) compressed.push(`${session.home}/${path}`);
   }
-  if (lacking.length > 0) await asWriter(() => writeAllOrNone(lacking));
+  if (lacking.length > 0) await asWriter(session.id, () => writeAllOrNone(lacking));
   compressed.forEach(removePath);
   return { transcript, written: lacking.length };
 }
@@ -216,7 +239,7 @@ async function writePart(path: string, part: Part): Promise<void> {
 }
 
 function load(keeping: Keeping, session: Session, dump: Part): Promise<Restored> {
-  return withScratch(async (scratch) => {
+  return withScratch(session.id, async (scratch) => {
     const file = `${scratch}/dump.json`;
     await writePart(file, dump);
     const { argv, env } = keeping.load!(session, file);

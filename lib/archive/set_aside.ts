@@ -1,8 +1,9 @@
 import { messageOf } from "../core/errors.ts";
 import { removePath } from "../core/files.ts";
 import { withTilde } from "../core/paths.ts";
-import { asWriter, copyFile, earlierCopies, openCopy, soundPack } from "../marks/kept/folder.ts";
+import { copyFile, earlierCopies, openCopy, soundPack } from "../marks/kept/folder.ts";
 import { Damage } from "../marks/kept/pack.ts";
+import { asWriter } from "../marks/kept/writers.ts";
 import type { Store } from "../store/store.ts";
 import { gather } from "./gather.ts";
 import { Intake } from "./intake.ts";
@@ -42,5 +43,5 @@ async function splitOff(store: Store, path: string): Promise<void> {
         branchFields: () => ({ local_only: wasAgents || undefined }),
       }),
   );
-  if (outcome === "split" || outcome === "extended") await asWriter(() => removePath(path));
+  if (outcome === "split" || outcome === "extended") await asWriter(session.id, () => removePath(path));
 }

@@ -7,6 +7,7 @@ import { DAY } from "../core/time.ts";
 import { eraseFromLogs } from "../handoff/erase.ts";
 import { Deletions } from "../marks/deletions.ts";
 import { copyFile } from "../marks/kept/folder.ts";
+import { removeAbandonedWork } from "../marks/kept/writers.ts";
 import { noteFinished, notePending, type Pending, pendingWork } from "../marks/pending.ts";
 import { readRow } from "../marks/rows.ts";
 import type { Store } from "../store/store.ts";
@@ -42,12 +43,13 @@ async function erase(store: Store, session: SessionName, dirs: string[]): Promis
 }
 
 /**
- * Erases the sessions and copies whose days of grace are over, the indexes that no host uses any more, and what an
- * interrupted `xd` of 1.0 left behind.
+ * Erases the sessions and copies whose days of grace are over, the indexes that no host uses any more, and what a
+ * killed writer or an interrupted `xd` of 1.0 left behind.
  */
 export async function eraseOutdated(store: Store): Promise<void> {
   store.part(Upkeep).removeUnusedIndexes();
-  await eraseSupersededCopies();
+  eraseSupersededCopies();
+  await removeAbandonedWork();
   for (const session of await store.sessions({ removed: true, withUnlisted: true })) {
     const isOver = Date.now() - session.removedAt! >= GRACE_DAYS * DAY;
     // One that was deleted on another machine may still have its transcript, and is rescued by going on.

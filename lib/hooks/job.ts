@@ -1,22 +1,24 @@
 import { CallNotMade } from "../agents/agent.ts";
-import { keepDueSessions } from "../archive/keep_due.ts";
+import { AGENTS } from "../agents/registry.ts";
+import { keepDueSessions, keepThoseDue } from "../archive/keep_due.ts";
 import { OCCASIONS } from "../core/detach.ts";
 import { attempt, logFailure, NO_SUMMARY } from "../core/failure_log.ts";
 import { writeAll } from "../core/files.ts";
 import type { JsonObject } from "../core/json.ts";
-import { programPath } from "../core/paths.ts";
+import { fileNameOf, programPath } from "../core/paths.ts";
 import { type Session, sessionKey } from "../core/session.ts";
 import { VERSION } from "../core/version.ts";
 import { eraseOutdated, finishInterruptedDeletions } from "../deletion/delete.ts";
 import { type PendingLog, pendingLog } from "../handoff/pending_log.ts";
 import { gatherLogs, hasRelayHooks, removeRelayHooks } from "../handoff/upgrade.ts";
 import { isDeleted } from "../marks/deletions.ts";
-import { noteFinished, pendingWork } from "../marks/pending.ts";
+import { environmentName, nameOfVariables, noteFinished, type Pending, pendingWork } from "../marks/pending.ts";
 import { updateRow } from "../marks/rows.ts";
 import { keepRankingCurrent, prepareRanking } from "../recall/best.ts";
 import { flushCrashedSessions, flushEndedSession } from "../shell_history/automatic.ts";
 import { Store } from "../store/store.ts";
 import { isSummaryDue, summarize, withSummarySlot } from "../summary/summarize.ts";
+import { inTurn, isJobWaiting, unlessAnotherWill } from "./job_queue.ts";
 
 const USAGE = "Usage: xmarks-summarize start|end|keep [AGENT:ID]\n\nHooks run this; see xmarks summarize.\n";
 
@@ -30,16 +32,60 @@ export async function runBackgroundJob([occasion, key = ""]: string[]): Promise<
     writeAll(occasion === "--help" ? Deno.stdout : Deno.stderr, USAGE);
     return occasion === "--help" ? 0 : 2;
   }
-  using store = new Store();
-  if (occasion === "keep" && key) await attempt("keep", () => keepDueSessions(store, [], key));
-  else await work(store, occasion, key);
-  for (const warning of store.takeWarnings()) logFailure("warning", warning);
+  await withStore((store) => occasion === "keep" && key ? keepOne(store, key) : work(store, occasion, key));
   return 0;
 }
 
+async function withStore(use: (store: Store) => Promise<void>): Promise<void> {
+  using store = new Store();
+  await attempt("job", () => use(store));
+  for (const warning of store.takeWarnings()) logFailure("warning", warning);
+}
+
+async function keepOne(store: Store, key: string): Promise<void> {
+  await keepThoseDue(store, await store.sessions({ keys: [key], withUnlisted: true }, "everything"));
+}
+
 async function work(store: Store, occasion: string, key: string): Promise<void> {
-  // A start makes up for every job that was killed. If one is only slow, locks keep its work from being done twice.
-  const ends = pendingWork("end").filter((pending) => occasion !== "end" || sessionKey(pending) === key);
+  const isSetup = occasion === "keep";
+  const takeTurn = isSetup ? inTurn : unlessAnotherWill;
+  const own = pendingWork("end").find((pending) => occasion === "end" && sessionKey(pending) === key);
+  const queue = own ? queueOf(own) : `${occasion}-${environmentName()}`;
+  const taken = await takeTurn(queue, async () => {
+    const ends = await endsFor(occasion, queue);
+    const ended = await wrapUp(store, ends);
+    if (occasion !== "end") await attempt("flush", () => flushCrashedSessions(store, key));
+    // Setup's pass moves the logs of every repository. Later ones look only where a session has just run.
+    await attempt("log", async () => gatherLogs(isSetup ? await store.dirs() : ended.flatMap(({ dir }) => dir ?? [])));
+    return { ends, ended };
+  });
+  if (!taken) return;
+
+  // What follows can take minutes, so the next job need not wait for it. Nor does a stalled model hold up keeping.
+  const { ends, ended } = taken;
+  const described = ended.map((session) => attempt("summary", () => describe(store, session, occasion !== "end")));
+  await attempt("keep", () => keepThoseDue(store, ended));
+  await Promise.all([
+    Promise.all(described).then(() => ends.forEach(noteFinished)),
+    attempt("job", () => takeTurn(`shared-${scopeName()}`, () => withStore((fresh) => doSharedWork(fresh, isSetup)))),
+  ]);
+  if (ends.length > 0 && store.settings.get("sync.auto") === "on") await attempt("sync", syncUnattended);
+}
+
+function queueOf({ environment }: Pending): string {
+  return `end-${fileNameOf(String(environment))}`;
+}
+
+/** A start makes up for every job that was killed. If one is only slow, locks keep its work from being done twice. */
+async function endsFor(occasion: string, ownQueue: string): Promise<Pending[]> {
+  const queues = Map.groupBy(pendingWork("end"), queueOf);
+  if (occasion === "end") return queues.get(ownQueue) ?? [];
+  for (const queue of [...queues.keys()]) if (await isJobWaiting(queue)) queues.delete(queue);
+  return [...queues.values()].flat();
+}
+
+/** Does the quick part of the work after these ends, and gives their sessions. */
+async function wrapUp(store: Store, ends: Pending[]): Promise<Session[]> {
   const ended: Session[] = [];
   await attempt("index", async () => {
     ended.push(...await store.sessions({ keys: ends.map(sessionKey), withUnlisted: true }, "everything"));
@@ -48,23 +94,22 @@ async function work(store: Store, occasion: string, key: string): Promise<void> 
     await attempt("end", () => completeRow(session));
     await attempt("flush", () => flushEndedSession(store, session));
   }
-  if (occasion !== "end") await attempt("flush", () => flushCrashedSessions(store, key));
+  return ended;
+}
+
+/** The same in two jobs that see the same sessions, files and settings. */
+function scopeName(): string {
+  const homes = AGENTS.flatMap(({ homes }) => homes.variables ?? []).map(({ name }) => name);
+  return nameOfVariables((name) => homes.includes(name) || /^XMARKS_|^XDG_\w+_HOME$/.test(name));
+}
+
+/** The work that concerns all sessions. */
+async function doSharedWork(store: Store, isSetup: boolean): Promise<void> {
   await attempt("git", () => hasRelayHooks() && removeRelayHooks());
-  // Setup's pass moves the logs of every repository. Later ones look only where a session has just run.
-  await attempt(
-    "log",
-    async () => gatherLogs(occasion === "keep" ? await store.dirs() : ended.flatMap(({ dir }) => dir ?? [])),
-  );
   await attempt("erase", () => finishInterruptedDeletions(store).then(() => eraseOutdated(store)));
   // Setup's pass builds the word index, so that the first search need not.
-  await attempt("words", () => occasion === "keep" ? prepareRanking(store) : keepRankingCurrent(store));
-  // A first pass of keeping can take minutes, and a stalled model must not hold it up either.
-  await Promise.all([
-    ...ended.map((session) => attempt("summary", () => describe(store, session, occasion !== "end"))),
-    attempt("keep", () => keepDueSessions(store, ended)),
-  ]);
-  ends.forEach(noteFinished);
-  if (ends.length > 0 && store.settings.get("sync.auto") === "on") await attempt("sync", syncUnattended);
+  await attempt("words", () => isSetup ? prepareRanking(store) : keepRankingCurrent(store));
+  await attempt("keep", () => keepDueSessions(store));
 }
 
 /** In a process of its own, which notes each host's failure for doctor. */

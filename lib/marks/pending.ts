@@ -4,6 +4,7 @@ import { namesIn, readText, removePath, writeAtomic } from "../core/files.ts";
 import { asText, parseObject } from "../core/json.ts";
 import { dataDir, fileNameOf } from "../core/paths.ts";
 import { sessionKey, type SessionName } from "../core/session.ts";
+import { fingerprint } from "../core/text.ts";
 
 export interface Pending extends SessionName {
   /** `end` is what the background job does after a session's end, and `erase` is the work of `xd`. */
@@ -12,8 +13,31 @@ export interface Pending extends SessionName {
   dirs?: string[];
   /** The process that is doing it. */
   pid?: number;
+  /** For an end, what `environmentName` gave in the session's hook. */
+  environment?: string;
   /** Tells this piece from a later one for the same session. */
   since: number;
+}
+
+/** Variables that only tell one terminal, process or session from the next. */
+const OF_ONE_SESSION = [
+  /(?:SESSION|THREAD|CONVERSATION|WINDOW|PANE|SURFACE)_?ID$/,
+  /(?:_PID|_PANE|TTY|_PROJECT_DIR|_ENV_FILE|_SSE_PORT|_MESSAGING_SOCKET|_MESSAGING_TOKEN)$/,
+  /^(?:_|PWD|OLDPWD|SHLVL|TMUX|COLUMNS|LINES|SSH_CLIENT|SSH_CONNECTION)$/,
+];
+
+/**
+ * The same in two processes if one can do the other's work. Any other variable may choose the account, the server or
+ * the shell's history, so all of them count.
+ */
+export function environmentName(): string {
+  return nameOfVariables((name) => !OF_ONE_SESSION.some((pattern) => pattern.test(name)));
+}
+
+/** A short name that stands for the values of the chosen variables. */
+export function nameOfVariables(isChosen: (name: string) => boolean): string {
+  const variables = Object.entries(Deno.env.toObject()).filter(([name]) => isChosen(name));
+  return fingerprint(JSON.stringify(variables.sort())).toString(36);
 }
 
 function pendingDir(): string {
@@ -25,7 +49,8 @@ function fileOf(pending: Pending): string {
 }
 
 export function notePending(pending: Pending): void {
-  writeAtomic(fileOf(pending), JSON.stringify(pending));
+  const environment = pending.work === "end" ? environmentName() : undefined;
+  writeAtomic(fileOf(pending), JSON.stringify({ ...pending, environment }));
 }
 
 export function pendingWork(work: Pending["work"]): Pending[] {

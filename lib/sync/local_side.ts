@@ -1,5 +1,5 @@
 // This machine's side of a sync. What it is given may come from the other machine, so each method checks it.
-import { completeSession } from "../archive/restore.ts";
+import { completeSessions } from "../archive/restore.ts";
 import { splitOffEarlierCopies } from "../archive/set_aside.ts";
 import { asArray, asObject } from "../core/json.ts";
 import { withLock } from "../core/lock.ts";
@@ -99,7 +99,7 @@ export class LocalSide implements Side, Disposable {
     const waiting = (): string[] => Object.keys(ledger.sessions).filter((key) => ledger.sessions[key].isChanging);
     store.outdate();
     // These were open when their new part came.
-    for (const key of isDry ? [] : waiting()) await completeSession(store, nameOfKey(key));
+    if (!isDry) await completeSessions(store, waiting().map(nameOfKey));
     const inputs = await this.#inputs();
     this.#logs = new Logs(store, ledger);
     const survey = this.current = await Survey.take(store, ledger, this.onProgress);

@@ -1,9 +1,11 @@
 import { UsageError } from "../../core/errors.ts";
 import { statOf } from "../../core/files.ts";
-import { auditFile } from "../../core/paths.ts";
+import { auditFile, deletedFile } from "../../core/paths.ts";
 import { type Session, sessionKey } from "../../core/session.ts";
+import { stampAt } from "../../core/stamps.ts";
 import { isDeleted } from "../../marks/deletions.ts";
 import { pause } from "../../shell_history/waiting.ts";
+import { Revision } from "../../store/revision.ts";
 import type { Store } from "../../store/store.ts";
 import type { Command } from "../command.ts";
 import { currentSession, resolveSession } from "../resolve.ts";
@@ -11,6 +13,8 @@ import { jsonLine } from "../view/clean.ts";
 import { print } from "../view/terminal.ts";
 
 const POLL_MILLISECONDS = 300;
+/** Subagents' files and databases show only through the index, which is asked after so many polls. */
+const POLLS_PER_CHECK = 7;
 
 export const command: Command = {
   operands: "[HASH]",
@@ -24,13 +28,12 @@ export const command: Command = {
   async run(args, store) {
     const word = args.text("session") ?? args.allWords[0];
     const session = await chosenSession(store, word);
-    const isOpen = store.open.has(session);
     const keys = [sessionKey(session)];
     const printed = new Map<unknown, number>();
-    for (let isFirst = true; !isDeleted(session); isFirst = false) {
-      // A record is printed once, so when following, a command waits for its outcome.
-      const waits = args.has("follow") && (isOpen || !isFirst);
+    let [waits, isFirst] = [args.has("follow") && store.open.has(session), true];
+    for await (const _change of args.has("follow") ? changesOf(store, session) : [undefined]) {
       const { runs } = await store.commands({ keys }, { depth: isFirst ? "everything" : "ids", about: keys });
+      // A record is printed once, so when following, a command waits for its outcome.
       const records = await store.auditRecords(
         session,
         runs.filter(({ hasEnded, background }) => !waits || hasEnded || background),
@@ -43,12 +46,28 @@ export const command: Command = {
         printed.set(record.command, nth);
         print(jsonLine(record));
       }
-      if (!args.has("follow")) return;
-      await pause(POLL_MILLISECONDS);
-      store.outdate();
+      [waits, isFirst] = [true, false];
     }
   },
 };
+
+/** Yields at once, and then whenever the session may have new commands, until it is deleted. */
+async function* changesOf(store: Store, session: Session): AsyncGenerator<void> {
+  const paths = [auditFile(session.id), deletedFile(), session.transcript ?? []].flat();
+  const stampsNow = (): string => String(paths.map(stampAt));
+  const revisionNow = (): Promise<number | undefined> => {
+    store.outdate();
+    return store.part(Revision).of(session);
+  };
+  while (!isDeleted(session)) {
+    const [stamps, revision] = [stampsNow(), await revisionNow()];
+    yield;
+    for (let polls = 1;; polls++) {
+      await pause(POLL_MILLISECONDS);
+      if (stampsNow() !== stamps || (polls % POLLS_PER_CHECK === 0 && await revisionNow() !== revision)) break;
+    }
+  }
+}
 
 async function chosenSession(store: Store, word: string | undefined): Promise<Session> {
   // agent-history's `no-session-DATE` logs have no other name.

@@ -1,16 +1,14 @@
 // The archive's folder. A session's kept copy is ID.kept. Beside it may be earlier copies: ID.kept.superseded.TIME,
 // which the agent's own file has replaced and which is erased in time, and ID.kept.TIME, which is set aside for good.
 import { messageOf, unlessMissing } from "../../core/errors.ts";
-import { appendLine, inheritOwner, makeDir, namesIn, readText, removePath, statOf } from "../../core/files.ts";
-import { withLock } from "../../core/lock.ts";
+import { appendLine, inheritOwner, namesIn, readText, removePath, statOf } from "../../core/files.ts";
 import { archiveDir, dataDir, fileNameOf, isWindows, sessionsFile, withTilde } from "../../core/paths.ts";
 import { type Session, sessionKey, type SessionName } from "../../core/session.ts";
 import { readRow } from "../rows.ts";
 import { Damage, type Manifest, type Pack, readPack } from "./pack.ts";
+import { asWriter, removeAbandonedWork } from "./writers.ts";
 
 const SUFFIX = ".kept";
-/** Long enough for another process to pack a session of gigabytes at low priority. */
-const WAIT_SECONDS = 600;
 
 /** If another agent's session of the same id has the plain name, the agent's name is added. */
 export function copyFile({ tool, id }: SessionName): string {
@@ -69,31 +67,6 @@ export function isDiskFull(error: unknown): boolean {
   return /no space left|not enough space|quota exceeded/i.test(messageOf(error));
 }
 
-function scratchDir(): string {
-  return `${archiveDir()}/.scratch`;
-}
-
-/** Runs `action` as the archive's only writer. This needs no free space. */
-export function asWriter<T>(action: () => T | Promise<T>): Promise<T> {
-  return withLock(archiveDir(), async () => {
-    // A writer that was killed has left its folder behind.
-    removePath(scratchDir());
-    try {
-      return await action();
-    } finally {
-      removePath(scratchDir());
-    }
-  }, WAIT_SECONDS);
-}
-
-/** The same, with an empty folder from which files can be renamed into the archive. */
-export function withScratch<T>(action: (scratch: string) => Promise<T>): Promise<T> {
-  return asWriter(() => {
-    makeDir(scratchDir());
-    return action(scratchDir());
-  });
-}
-
 /** Makes a finished pack the kept copy at `path`. The caller is the writer. */
 export function commit(pack: string, path: string): void {
   Deno.renameSync(pack, path);
@@ -148,7 +121,9 @@ export function withEarlierCopies(path: string, earlier: EarlierCopy[] = earlier
 
 /** Erases all that the archive has of a session, also what a writer is packing right now. */
 export async function eraseCopies(session: SessionName): Promise<void> {
-  if (namesIn(archiveDir()).length > 0) await asWriter(() => withEarlierCopies(copyFile(session)).forEach(removePath));
+  await asWriter(session.id, () => withEarlierCopies(copyFile(session)).forEach(removePath));
+  // An import that was killed may have packed it.
+  await removeAbandonedWork();
   setStarMark(session, false);
 }
 

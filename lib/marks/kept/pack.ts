@@ -53,7 +53,19 @@ export interface Version {
 
 export interface PackedPart extends Part {
   size: number;
+  /** The size of its gzip. */
+  packed: number;
+  /** The CRC-32 of its gzip. Only gzip that can be continued has one. */
+  checksum?: number;
+  /** A stretch of its gzip. */
+  gzip(start: number, length: number): Iterable<Uint8Array>;
 }
+
+/** Passes a part to `write` as gzip. */
+export type Compressor = (
+  part: Part,
+  write: (bytes: Uint8Array) => void,
+) => Promise<Pick<PackedPart, "size" | "checksum">>;
 
 export interface Pack {
   manifest: Manifest;
@@ -72,43 +84,55 @@ const HEADER_BYTES = headerOf(0, 0, 0).length;
 const MAX_MANIFEST_BYTES = 16 * 1024 * 1024;
 /** Small, because gzip data can grow a thousandfold before its size can be checked. */
 const PACKED_CHUNK_BYTES = 16 * 1024;
+const COPIED_CHUNK_BYTES = 256 * 1024;
 
 function headerOf(...numbers: [bodyBytes: number, manifestBytes: number, checksum: number]): string {
   return `${MAGIC} ${numbers.map((number) => String(number).padStart(16, "0")).join(" ")}\n`;
 }
 
 /** Writes a new pack at `path`, through to the disk. */
-export async function writePack(path: string, manifest: Manifest, parts: Part[]): Promise<void> {
+export async function writePack(path: string, manifest: Manifest, parts: Part[], compress?: Compressor): Promise<void> {
   using file = openPrivate(path, { write: true, createNew: true });
-  await packInto(file, manifest, parts);
+  await packInto(file, manifest, parts, compress);
   if (manifest.sealed) file.utimeSync(manifest.sealed, manifest.sealed);
   file.syncSync();
 }
 
 /** Fills an empty file with a pack. */
-export async function packInto(file: Deno.FsFile, manifest: Manifest, parts: Part[]): Promise<void> {
+export async function packInto(
+  file: Deno.FsFile,
+  manifest: Manifest,
+  parts: Part[],
+  compress: Compressor = compressWhole,
+): Promise<void> {
   writeAll(file, headerOf(0, 0, 0));
   const files = [];
   for (const part of parts) {
-    const listed = { path: part.path, ancestor: part.ancestor, born: part.born, size: 0, packed: 0 };
-    const counted = async function* (): AsyncGenerator<Uint8Array> {
-      for await (const chunk of part.content()) {
-        listed.size += chunk.length;
-        // The source may reuse its buffer while the compressor still holds this.
-        yield new Uint8Array(chunk);
-      }
-    };
-    for await (const chunk of through(counted(), new CompressionStream("gzip"))) {
-      writeAll(file, chunk);
-      listed.packed += chunk.length;
-    }
-    files.push(listed);
+    let packed = 0;
+    const { size, checksum } = await compress(part, (bytes) => {
+      writeAll(file, bytes);
+      packed += bytes.length;
+    });
+    files.push({ path: part.path, ancestor: part.ancestor, born: part.born, size, packed, checksum });
   }
   const text = JSON.stringify({ ...manifest, files });
   const bytes = toBytes(text);
   writeAll(file, bytes);
   file.seekSync(0, Deno.SeekMode.Start);
   writeAll(file, headerOf(files.reduce((sum, { packed }) => sum + packed, 0), bytes.length, fingerprint(text)));
+}
+
+async function compressWhole(part: Part, write: (bytes: Uint8Array) => void): Promise<{ size: number }> {
+  let size = 0;
+  async function* counted(): AsyncGenerator<Uint8Array> {
+    for await (const chunk of part.content()) {
+      size += chunk.length;
+      // The source may reuse its buffer while the compressor still holds this.
+      yield new Uint8Array(chunk);
+    }
+  }
+  for await (const bytes of through(counted(), new CompressionStream("gzip"))) write(bytes);
+  return { size };
 }
 
 /** Reads the manifest of the pack at `start`. Its parts can be read for as long as the file is open. */
@@ -129,7 +153,9 @@ export function readPack(file: Deno.FsFile, start: number = 0): Pack {
     const at = offset;
     offset += packed;
     const content = (): Chunks => unpacked(rangeOf(file, at, packed), path, size);
-    return { path, size, ancestor: listed.ancestor === true || undefined, born: asInteger(listed.born), content };
+    const gzip: PackedPart["gzip"] = (from, length) => rangeOf(file, at + from, length, COPIED_CHUNK_BYTES);
+    const [born, checksum] = [asInteger(listed.born), asInteger(listed.checksum)];
+    return { path, size, packed, checksum, ancestor: listed.ancestor === true || undefined, born, content, gzip };
   });
   required(offset === bodyEnd);
   return { manifest: manifestOf(fields), parts, end: bodyEnd + manifestBytes };
@@ -190,8 +216,13 @@ export function through(chunks: Chunks, transform: CompressionStream | Decompres
 }
 
 /** A stretch of a file, in pieces. Several can be read from one file at once. */
-export function* rangeOf(file: Deno.FsFile, start: number, length: number): Generator<Uint8Array> {
-  for (let done = 0; done < length; done += PACKED_CHUNK_BYTES) {
-    yield bytesAt(file, start + done, Math.min(PACKED_CHUNK_BYTES, length - done));
+export function* rangeOf(
+  file: Deno.FsFile,
+  start: number,
+  length: number,
+  chunkBytes: number = PACKED_CHUNK_BYTES,
+): Generator<Uint8Array> {
+  for (let done = 0; done < length; done += chunkBytes) {
+    yield bytesAt(file, start + done, Math.min(chunkBytes, length - done));
   }
 }

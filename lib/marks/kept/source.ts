@@ -1,9 +1,10 @@
 import { findAgent, loadAgent } from "../../agents/registry.ts";
 import type { Entry, Reader, Reading } from "../../agents/source.ts";
+import { concatBytes, toText } from "../../core/files.ts";
 import { absolute, dirname, homeDir } from "../../core/paths.ts";
 import { stampAt } from "../../core/stamps.ts";
 import { copyFiles, damageReport, openCopy } from "./folder.ts";
-import { Damage, readPack } from "./pack.ts";
+import { Damage, type Part, readPack } from "./pack.ts";
 
 /**
  * The archive as the index sees it: each pack is a folder of transcripts. Packs change only by being renamed into the
@@ -42,9 +43,13 @@ async function readKeptTranscript(reading: Reading): Promise<void> {
   using file = Deno.openSync(dirname(path));
   try {
     const { manifest, parts } = readPack(file);
-    const part = parts.find((part) => `${home}/${part.path}` === original);
-    const content = ReadableStream.from(part?.content() ?? []);
-    const inner: Reading = { ...reading, entry: { path: original, kind: "file", session }, home, content };
+    const partAt = (path: string): Part | undefined => parts.find((part) => `${home}/${part.path}` === path);
+    const content = ReadableStream.from(partAt(original)?.content() ?? []);
+    const keptText = async (path: string): Promise<string | undefined> => {
+      const part = partAt(path);
+      return part && toText(concatBytes(await Array.fromAsync(part.content())));
+    };
+    const inner: Reading = { ...reading, entry: { path: original, kind: "file", session }, home, content, keptText };
     await (await loadAgent(tool)).read(inner);
     reading.skipped = inner.skipped;
     reading.substance = inner.substance;
