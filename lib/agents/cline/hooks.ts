@@ -12,8 +12,9 @@ import { configFolder } from "./layout.ts";
 import { callOf, commandsIn, resultOf, SHELL_TOOL } from "./shell.ts";
 import { typedText } from "./typed_text.ts";
 
-const TURN_EVENTS = ["TaskStart", "TaskComplete", "TaskCancel", "TaskError"];
-const END_REASONS = new Map<unknown, string>([["agent_end", "exit"], ["agent_abort", "abort"], [
+/** Despite its name, `SessionShutdown` comes when a turn is cut short, and only then. */
+const TURN_EVENTS = ["TaskStart", "TaskComplete", "TaskError", "SessionShutdown"];
+const END_REASONS = new Map<unknown, string>([["agent_end", "exit"], ["session_shutdown", "abort"], [
   "agent_error",
   "error",
 ]]);

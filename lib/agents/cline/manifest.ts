@@ -24,6 +24,7 @@ const LEAST_CUT_TITLE = 100;
 
 /** A rename changes no transcript. One look at the database tells of all renames, which spares watching each manifest. */
 export async function readNames({ entry, emit }: Reading): Promise<void> {
+  if (!statOf(entry.path)) return;
   const sql = `SELECT session_id, substr(prompt, 1, 1000) prompt, json_object('title', metadata_json ->> 'title',
     'fork', metadata_json ->> '$.fork.forkedAt') metadata FROM sessions WHERE NOT is_subagent AND json_valid(metadata_json)`;
   const rows = await withDatabase(entry.path, (snapshot) => snapshot.has("sessions") ? snapshot.query(sql) : []);
