@@ -1,9 +1,6 @@
 /**
  * Pi has no hooks but extensions, so this one runs `program`, which may begin with `~/`. The calls go one at a time and
  * in order. Pi waits for them only before a session's first request, for the brief, and when the session ends.
- *
- * A transcript does not tell a scripted run from a person's, so the extension adds an entry that does. When the user
- * quits, Pi restores the terminal first; one that is still raw at the end shows that a signal came.
  */
 export function extension(program: string): string {
   return `// Tells xmarks of Pi's sessions. Written by xmarks setup, and removed by xmarks uninstall.
@@ -13,22 +10,29 @@ import { homedir } from "node:os";
 const program = ${JSON.stringify(program)}.replace(/^~/, homedir);
 
 export default function (pi) {
-  let queue = Promise.resolve(), brief;
+  let queue = Promise.resolve();
+  let brief;
   const entries = (ctx) => ctx.sessionManager.getEntries();
   const isFresh = (ctx) => !entries(ctx).some((entry) => entry.message?.role === "user");
   const isScripted = (ctx) => !ctx.hasUI || (ctx.mode === "rpc" && isFresh(ctx));
   function send(ctx, fields) {
-    const { sessionManager: session, cwd } = ctx, file = session.getSessionFile();
+    const { sessionManager: session, cwd } = ctx;
+    const file = session.getSessionFile();
     if (!file) return;
     const payload = JSON.stringify({ id: session.getSessionId(), file, cwd, scripted: isScripted(ctx), ...fields });
     const run = (done) =>
       execFile(program, ["pi"], { timeout: 10000 }, (_, out) => done(out)).stdin.on("error", () => {}).end(payload);
     return queue = queue.then(() => new Promise(run)).catch(() => {});
   }
-  pi.on("session_start", (_, ctx) => void (brief = send(ctx, { event: "start", fresh: isFresh(ctx) })));
+  pi.on("session_start", (_, ctx) => {
+    // Pi tells its session to the model's commands, but not to those that the user runs with "!".
+    if (ctx.mode === "tui") process.env.PI_SESSION_ID = ctx.sessionManager.getSessionId();
+    brief = send(ctx, { event: "start", fresh: isFresh(ctx) });
+  });
   pi.on("input", ({ text, source }, ctx) => void (source !== "extension" && send(ctx, { prompt: text })));
   pi.on("before_agent_start", async (_, ctx) => {
-    const was = entries(ctx).findLast((entry) => entry.customType === "xmarks-run")?.data.scripted ?? false;
+    // Nothing else in a transcript tells a scripted run from a person's. The model is not sent this entry.
+    const was = entries(ctx).findLast((entry) => entry.customType === "xmarks-run")?.data?.scripted ?? false;
     if (was !== isScripted(ctx) && (was || isFresh(ctx))) pi.appendEntry("xmarks-run", { scripted: !was });
     const content = (await brief)?.trim();
     brief = undefined;
@@ -40,6 +44,7 @@ export default function (pi) {
   pi.on("ui_prompt_start", ({ title }, ctx) => void send(ctx, { event: "ask", title }));
   pi.on("ui_prompt_end", (_, ctx) => void send(ctx, { event: "answered" }));
   pi.on("session_shutdown", async ({ reason }, ctx) => {
+    // When the user quits, Pi has restored the terminal by now.
     if (reason === "quit" && process.stdin.isRaw) reason = "signal";
     if (reason !== "reload") await send(ctx, { event: "end", reason });
   });

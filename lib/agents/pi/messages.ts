@@ -55,8 +55,9 @@ export class Messages {
 
   /** A request that failed is recorded with no tokens, and does not count. */
   modelCall({ usage, model, responseModel }: JsonObject, stamp: Stamp): void {
-    const [input, output, cacheRead, cacheWrite] = ["input", "output", "cacheRead", "cacheWrite"]
-      .map((name) => asInteger(asObject(usage)[name]));
+    const tokens = asObject(usage);
+    const [input, output] = [asInteger(tokens.input), asInteger(tokens.output)];
+    const [cacheRead, cacheWrite] = [asInteger(tokens.cacheRead), asInteger(tokens.cacheWrite)];
     if (!input && !output && !cacheRead && !cacheWrite) return;
     const name = asText(responseModel) ?? asText(model) ?? this.state.model ?? "";
     this.reading.emit({ kind: "call", ...stamp, model: name, input, output, cacheRead, cacheWrite });

@@ -10,7 +10,7 @@ export const profile: AgentProfile = {
   homes: PI_HOMES,
   roots,
   sessionVariables: ["PI_SESSION_ID"],
-  // A command that the user runs with `!` gets only this one.
+  // Without our extension, a command that the user runs with `!` gets only this one.
   presenceVariable: "PI_CODING_AGENT",
   open,
   load: async () => (await import("lib/agents/pi/mod.ts")).pi,
