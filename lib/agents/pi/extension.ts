@@ -4,12 +4,10 @@
  */
 export function extension(program: string): string {
   return `// Tells xmarks of Pi's sessions. Written by xmarks setup, and removed by xmarks uninstall.
-import { execFile } from "node:child_process";
-import { homedir } from "node:os";
-
-const program = ${JSON.stringify(program)}.replace(/^~/, homedir);
-
-export default function (pi) {
+export default async function (pi) {
+  const { execFile } = await import("node:child_process");
+  const { homedir } = await import("node:os");
+  const program = ${JSON.stringify(program)}.replace(/^~/, homedir);
   let queue = Promise.resolve();
   let brief;
   const entries = (ctx) => ctx.sessionManager.getEntries();
