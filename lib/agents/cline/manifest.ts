@@ -9,6 +9,9 @@ import type { Reading } from "../source.ts";
 import { COMPACTION, MANIFEST, MESSAGES, sessionFile } from "./home.ts";
 import { withoutMarkup } from "./typed_text.ts";
 
+/** Cline cuts a title at 120 characters, and may then trim it. */
+const LEAST_CUT_TITLE = 100;
+
 /** The title, if the user gave it. Cline's own is the start of the prompt, or for a fork, that of its origin. */
 export function nameIn(prompt: unknown, { title, fork }: JsonObject): string | undefined {
   const name = asText(title);
@@ -18,9 +21,6 @@ export function nameIn(prompt: unknown, { title, fork }: JsonObject): string | u
     (name.length >= LEAST_CUT_TITLE && oneLine(typed).startsWith(oneLine(name)));
   return isDerived ? undefined : name;
 }
-
-/** Cline cuts a title at 120 characters, and may then trim it. */
-const LEAST_CUT_TITLE = 100;
 
 /** A rename changes no transcript. One look at the database tells of all renames, which spares watching each manifest. */
 export async function readNames({ entry, emit }: Reading): Promise<void> {

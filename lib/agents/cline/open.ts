@@ -76,10 +76,10 @@ function activityOf(
   if (status === "running") {
     return question ? { state: "waiting", since, waitingFor: INPUT, pending: question } : { state: "busy" };
   }
-  const subjects = calls.flatMap(({ name, input }) =>
-    asObject(input).commands ?? [name, asObject(input).path].join(" ")
-  );
-  return { state: "waiting", since, waitingFor: PERMISSION, pending: subjects.filter(asText).join("\n").trim() };
+  // Only the first command is told, because `history.filter` is written to match one.
+  const { commands, path } = asObject(calls[0]?.input);
+  const pending = asText([commands].flat()[0]) ?? [calls[0]?.name, path].filter(asText).join(" ");
+  return { state: "waiting", since, waitingFor: PERMISSION, pending };
 }
 
 /** Cline indents its JSON, so the indentation shows where a message begins and ends. */

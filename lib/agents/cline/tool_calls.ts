@@ -1,6 +1,6 @@
 import { asArray, asObject, asText, type JsonObject, parseObject } from "../../core/json.ts";
 import { absolute, isAbsolute, portable } from "../../core/paths.ts";
-import { type CommandResult, commitsIn, mayCommit, type SessionEvent } from "../events.ts";
+import { type CommandResult, commitsIn, mayCommit, type Message, type SessionEvent } from "../events.ts";
 import { diffOf } from "../shared/diff.ts";
 import { changesInPatch, type FileChange } from "../shared/patch.ts";
 import { isOnWindows, questionText } from "../shared/tool_texts.ts";
@@ -15,7 +15,7 @@ export interface Stamp {
 /** What a tool gave back, and when. */
 export interface Returned {
   block: JsonObject;
-  time: number;
+  time?: number;
 }
 
 /** The events of one `tool_use` block. `returned` is absent while the tool runs. */
@@ -34,16 +34,8 @@ export function eventsOfCall(
     case "editor":
     case "apply_patch":
       return editEvents(call, stamp, asObject(parseObject(textOf(result))), reading);
-    case "ask_question": {
-      const [question, answer] = [questionText(input.question, input.options), textOf(result)];
-      const events: SessionEvent[] = question
-        ? [{ kind: "reply", ...stamp, text: question, form: "question", bySubagent }]
-        : [];
-      if (answer) {
-        events.push({ kind: "prompt", time: returned!.time, key: `${stamp.key} answer`, text: answer, form: "answer" });
-      }
-      return events;
-    }
+    case "ask_question":
+      return dialogEvents(input, stamp, textOf(result), returned?.time).map((said) => ({ ...said, bySubagent }));
     case "submit_and_exit": {
       const text = asText(input.summary)?.trim();
       return text && !returned?.block.is_error ? [{ kind: "reply", ...stamp, text, bySubagent }] : [];
@@ -57,6 +49,19 @@ export function textOf(content: unknown): string {
   if (typeof content === "string") return content.trim();
   return asArray(content).map(asObject).flatMap(({ type, text }) => type === "text" && asText(text) || []).join("\n")
     .trim();
+}
+
+function dialogEvents(
+  { question, options }: JsonObject,
+  stamp: Stamp,
+  answer: string,
+  answered: number = stamp.time,
+): Message[] {
+  const said: Message[] = [
+    { kind: "reply", ...stamp, text: questionText(question, options), form: "question" },
+    { kind: "prompt", time: answered, key: `${stamp.key} answer`, text: answer, form: "answer" },
+  ];
+  return said.filter(({ text }) => text);
 }
 
 function commandEvents(
