@@ -12,6 +12,8 @@ export interface Launch {
   env: Record<string, string | null>;
   /** Runs first, with the same variables, and must succeed. */
   before?: string[];
+  /** What the user must do in the program to reach the session. */
+  advice?: string;
 }
 
 /** Where an agent keeps its files. `~` stands for the user's home directory. */
@@ -114,10 +116,16 @@ export interface Keeping {
   pieces?(dump: string): string[];
   /** Puts one of these, now in `file`, back into the database. */
   load?(session: Session, file: string): Launch;
+  /** In place of `pieces` and `load`, for an agent that has no import: stores a dump, and gives its transcript. */
+  store?(session: Session, dump: string): Promise<string>;
   /** Makes room for an earlier copy, in a database that takes no dump of a session that it has. */
   unload?(session: Session): Promise<void>;
   /** Where a kept file must go for the session to resume in `session.dir`, if that depends on the directory. */
   place?(path: string, session: Session): string;
+  /** Mends what restored files say of their own place, which may have been another machine's. */
+  placed?(session: Session): void;
+  /** Where a kept file is on disk, for an agent that can be told to store sessions outside its home. */
+  locate?(path: string, session: Session): string;
 }
 
 export interface Retention {

@@ -71,7 +71,7 @@ export class TomlEditor {
   /** The tables that are written as `[[name]]`. Undefined if the name stands for something else. */
   list(name: string): JsonObject[] | undefined {
     const first = this.#statements().find(({ path }) => path[0] === name);
-    if (first && !this.#startsItem(first, name)) return undefined;
+    if (first && !this.#startsItem(first, name) && !this.#isEmptyList(first, name)) return undefined;
     return this.#items(name).map(([, ...keys]) =>
       Object.fromEntries(keys.map(({ path, valueStart, end }) => [
         path.slice(1).join("."),
@@ -81,6 +81,8 @@ export class TomlEditor {
   }
 
   addToList(name: string, values: JsonObject): void {
+    // TOML lets nobody add tables to `name = []`.
+    this.#remove(this.#statements().filter((each) => this.#isEmptyList(each, name)));
     this.#append([`[[${name}]]`, ...Object.entries(values).map(([key, value]) => lineOf(key, value))]);
   }
 
@@ -100,6 +102,10 @@ export class TomlEditor {
 
   #startsItem({ path, start, end }: Statement, name: string): boolean {
     return path.join(".") === name && this.text.slice(start, end).trimStart().startsWith("[[");
+  }
+
+  #isEmptyList({ path, valueStart, end }: Statement, name: string): boolean {
+    return path.join(".") === name && /^\s*\[\s*\]/.test(this.text.slice(valueStart ?? end, end));
   }
 
   /** Adds a table at the end, after a blank line. */

@@ -11,6 +11,7 @@ import { callerOfAgent, type Client } from "../recall/caller.ts";
 import type { Spelling } from "../recall/request.ts";
 import { callTool, PARAMETERS, type Tool } from "../recall/tools.ts";
 import { Store } from "../store/store.ts";
+import { keepAtStartAndEnd } from "./in_place_of_hooks.ts";
 import { CODES, RpcError } from "./json_rpc.ts";
 
 /** The newest of each kind is first. */
@@ -27,6 +28,7 @@ const asToolCall: Spelling = (tool, input) => `${tool} ${JSON.stringify(input)}`
 /** One client's connection. It keeps nothing of the sessions between calls. */
 export class Server {
   #clientName?: string;
+  #isGreeted = false;
   readonly #warned = new Set<string>();
 
   constructor(
@@ -58,12 +60,21 @@ export class Server {
       case "ping":
         return { ...complete };
       case "tools/list":
+        await this.#greet();
         return { tools: this.tools.map(definitionOf), ...uncached, ...complete };
       case "tools/call":
         return { ...await this.#call(params, meta), ...complete };
       default:
         throw new RpcError(CODES.noSuchMethod, `there is no method ${clip(method, 100)}`);
     }
+  }
+
+  /** Every client lists the tools when it starts, with or without a handshake. */
+  async #greet(): Promise<void> {
+    if (this.#isGreeted) return;
+    this.#isGreeted = true;
+    const { hooks, keeping } = await this.client.agent.load();
+    if (keeping && !hooks) keepAtStartAndEnd();
   }
 
   /** A mistake in the arguments is a result, not an error of the protocol, so that the model sees it. */

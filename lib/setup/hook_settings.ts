@@ -67,7 +67,7 @@ export function editOverridingHooks(
   dialect: JsonHooks,
 ): HookEdit | undefined {
   const before = exactText(path);
-  if (!wanted && !before.includes("xmarks-hook")) return undefined;
+  if (wanted ? !before.trim() : !before.includes("xmarks-hook")) return undefined;
   const editor = new JsonEditor(before);
   const ours = new Map(wanted ? Object.entries(dialect.settings(command).hooks) : []);
   for (

@@ -1,4 +1,5 @@
 import type { Sandbox } from "../support/sandbox.ts";
+import type { Terminal } from "../support/terminal.ts";
 import type { MockModel, Move } from "./mock_model.ts";
 
 /** What a client may be unable to give. Hooks, skills and MCP are tried if its `Agent` has them. */
@@ -18,9 +19,14 @@ export interface Client {
   resume(prompt: string): string[];
   /**
    * For a client that resumes only on a terminal, where it is ended once it has answered. If the flags cannot carry
-   * the prompt, it is typed when the screen shows `typeAt`.
+   * the prompt, it is typed when the screen shows `typeAt`. `open` is what a user must do first to reach the session.
    */
-  screen?: { typeAt?: string | RegExp };
+  screen?: { open?(terminal: Terminal): Promise<unknown>; typeAt?: string | RegExp };
+  /**
+   * For a client that resumes only with an account. `xg` must bring it to `stopsAt`, which it shows only for a session
+   * that it could load. The command from `fork` then answers the prompt in a copy, which needs no account.
+   */
+  needsAccount?: { stopsAt: string; fork(id: string, prompt: string, dir: string): string[] };
   shell(command: string): Move;
   /** The moves that change the line `two` to `three` in the file with this absolute path. */
   edit(path: string): Move[];

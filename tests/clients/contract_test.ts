@@ -124,6 +124,7 @@ async function star({ client, box }: Place, id: string) {
 async function answerOnScreen({ client, box }: Place, argv: string[], prompt: string, answer: string) {
   const terminal = await Terminal.open(box, argv);
   const pid = Number((await terminal.tmux("display", "-p", "#{pane_pid}")).stdout);
+  await client.screen?.open?.(terminal);
   if (client.screen?.typeAt) {
     await terminal.shows(client.screen.typeAt);
     await terminal.enter(prompt, 600);
@@ -135,11 +136,29 @@ async function answerOnScreen({ client, box }: Place, argv: string[], prompt: st
   await box.settled();
 }
 
+/** Takes `xg` as far as it goes without an account. A fork then shows that the client can read the history. */
+async function answerInFork({ client, box, dir, model }: Place, id: string, prompt: string) {
+  const { stopsAt, fork } = client.needsAccount!;
+  const terminal = await Terminal.open(box, ["xg", id]);
+  await terminal.shows(stopsAt);
+  await killTree(Number((await terminal.tmux("display", "-p", "#{pane_pid}")).stdout));
+  await terminal.tmux("kill-server");
+  await succeed(box, fork(id, prompt, dir), dir);
+  assert(
+    model.requests.some((request) => [prompt, PRINTED, REPLY].every((part) => request.includes(part))),
+    `the model got the history with "${prompt}"`,
+  );
+  const copy = (await box.json(["xl", "-a", "--account", "default"])).find((row) => row.session_id !== id);
+  assertEquals([copy.dir, copy.prompts], [dir, 1], "the fork counts only its own prompt");
+  await succeed(box, ["xd", "--yes", copy.session_id]);
+}
+
 /** Resumes with `xg` from another directory. The model must get the history, and the session must go on. */
 async function resume(place: Place, id: string, prompt: string, history: string[], moves: Move[] = []) {
   const { client, box, dir, model } = place;
   const answer = `Answer to ${prompt}.`;
   model.script[prompt] = [...moves, { text: answer }];
+  if (client.needsAccount) return await answerInFork(place, id, prompt).then(() => answer);
   const { prompts } = await rowOf(box, id);
   const argv = ["xg", id, "--", ...client.resume(prompt)];
   await (client.screen ? answerOnScreen(place, argv, prompt, answer) : succeed(box, argv));

@@ -2,11 +2,11 @@
 import { asArray, asObject, isObject, parseObject } from "../../core/json.ts";
 
 /** The fields that hold a signature or encrypted text. Masking must not touch them. */
-export const SIGNATURE_FIELD: RegExp = /signature$|encrypted_?content$|^reasoningOpaque$/i;
+export const SIGNATURE_FIELD: RegExp = /signature(?:_b64)?$|encrypted_?content$|^encrypted$|^reasoningOpaque$/i;
 
 /** The masked line without the reasoning that masking changed, and without the signature of any other changed part. */
 export function withoutAlteredSigned(line: string, masked: string): string {
-  if (masked === line || !/signature"|encrypted_?content"|opaque"/i.test(line)) return masked;
+  if (masked === line || !/signature(?:_b64)?"|encrypted(?:_?content)?"|opaque"/i.test(line)) return masked;
   const [before, after] = [parseObject(line), parseObject(masked)];
   return before && after ? JSON.stringify(mended(before, after)) : masked;
 }

@@ -1,6 +1,8 @@
 // Texts that the tools of several agents have in common.
 import { asArray, asObject, asText } from "../../core/json.ts";
 
+const CLOSED_STATUSES: unknown[] = ["completed", "done", "cancelled"];
+
 /** A question with its choices as a list. A choice is a text, or has a `label` and perhaps a `description`. */
 export function questionText(question: unknown, choices?: unknown): string {
   const items = asArray(choices).flatMap((choice) => {
@@ -17,10 +19,10 @@ export function dialogText(questions: unknown): string {
     .trim();
 }
 
-/** The items of a to-do list that are still to be done. Each has a `status`, and a `description` or a `content`. */
+/** The items of a to-do list that are still to be done. Each has a `status`, and a text under one of three names. */
 export function openTodos(todos: unknown): string[] {
-  return asArray(todos).map(asObject).filter(({ status }) => status !== "completed" && status !== "cancelled")
-    .flatMap(({ description, content }) => asText(description ?? content) ?? []);
+  return asArray(todos).map(asObject).filter(({ status }) => !CLOSED_STATUSES.includes(status))
+    .flatMap(({ description, content, title }) => asText(description ?? content ?? title) ?? []);
 }
 
 /** The items of a Markdown checklist that are not ticked. `[/]` is one in progress. */
