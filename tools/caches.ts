@@ -33,5 +33,7 @@ function isUsuallyNeeded(module: string, program: string, command: string): bool
   const [, agent] = /^lib\/agents\/(\w+)\//.exec(module) ?? [];
   if (agent) return AGENTS.slice(0, CACHED_AGENTS).some(({ name }) => name === agent) && !module.endsWith("/route.ts");
   if (module.startsWith("lib/cli/commands/")) return module.startsWith(`lib/cli/commands/${command}`);
+  if (module === "lib/recall/best.ts") return command === "find";
+  if (module === "lib/cli/picker/pick.ts") return command === "go";
   return module === "lib/index/refresh/refresh.ts" || (program === "xmarks-hook" && module.startsWith("lib/hooks/"));
 }

@@ -8,7 +8,7 @@ import { hasOurSchema, SCHEMA } from "./db/schema.ts";
 import { removeUnusedIndexes } from "./other_indexes.ts";
 import { warnOfUnreadableRows } from "./refresh/mirrored_marks.ts";
 import { DEPTHS, type Need, type Survey, survey } from "./refresh/survey.ts";
-import { isUsageDue } from "./usage/update.ts";
+import { isUsageDue } from "./usage/due.ts";
 
 export type OnProgress = (done: number, total: number, activity?: string) => void;
 

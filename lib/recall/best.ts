@@ -9,6 +9,8 @@ import { RankedSearch } from "../store/ranked_search.ts";
 import type { Store } from "../store/store.ts";
 import type { Depth, Logs, Ranked, RankQuery } from "../store/types.ts";
 
+export { typedQuery } from "../core/words/query.ts";
+
 /** With a `depth` of `none`, nothing is checked on disk: the picker has just done that. */
 export function bestSessions(
   store: Store,

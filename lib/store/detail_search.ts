@@ -29,7 +29,6 @@ export class DetailSearch {
    * common word, the older sessions' count is NaN.
    */
   async hits(pattern: Pattern, places: DetailPlace[], filter: Filter): Promise<Hit[]> {
-    if (places.length === 0) return [];
     const search: Search = {
       words: pattern.words,
       expressions: pattern.expressions,

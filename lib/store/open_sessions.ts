@@ -71,7 +71,7 @@ export class OpenSessions {
       const known = [...further, ...this.#liveNotes()].filter(({ tool }) => tool === agent.name).map(({ home }) =>
         home
       );
-      return distinctFolders(homesInScope(agent, this.access.context.settings, known, names)).flatMap((home) =>
+      return distinctFolders(homesInScope(agent, this.access.context.settings, known, names), names).flatMap((home) =>
         this.#inHome(agent, home).map(({ pending: _, ...open }) => ({ ...open, tool: agent.name, home }))
       );
     });

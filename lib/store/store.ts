@@ -15,7 +15,6 @@ import type { Index } from "../index/db/database.ts";
 import { type Commit, sessionsThatCommitted, sessionsThatEdited } from "../index/query/authorship.ts";
 import { type CommandQuery, findCommands } from "../index/query/commands.ts";
 import { countUnkept, readingProblems, skippedLines, unreadableSessions } from "../index/query/health.ts";
-import { fetchTexts, type Hit, mergeHits, search, type SearchedTable } from "../index/query/search.ts";
 import {
   countSessions,
   homesInUse,
@@ -35,14 +34,12 @@ import type { Depth, Need } from "../index/refresh/survey.ts";
 import { upgradeEarlierFiles } from "../legacy/earlier_xmarks.ts";
 import { Deletions, isDeleted, noteDeletedRecords, setDeleted } from "../marks/deletions.ts";
 import { rowFor, type SessionRow, updateRow, withRowsLock } from "../marks/rows.ts";
-import { type Access, masked, type Part, type ProgressView } from "./access.ts";
+import type { Access, Part, ProgressView } from "./access.ts";
 import { loggedRecords, withUnlogged } from "./audit_records.ts";
 import { lostWorktrees, sessionsOfPredecessors } from "./belonging.ts";
-import { configuredFilter, hiddenCommands, type Hides, unlessHidden } from "./command_filter.ts";
+import { configuredFilter, hiddenCommands, type Hides } from "./command_filter.ts";
 import { OpenSessions } from "./open_sessions.ts";
 import type { Run } from "./types.ts";
-
-export type Place = SearchedTable | "notes";
 
 /**
  * The one way to sessions, conversations and commands. What it gives is masked, apart from the notes and names
@@ -201,27 +198,6 @@ export class Store implements Context, Disposable {
   /** The keys of the sessions that made these commits of the repository that has these worktrees. */
   makersOf(commits: Commit[], worktrees: string[]): Promise<string[]> {
     return this.#ask({ depth: "everything" }, (index) => sessionsThatCommitted(index, commits, worktrees));
-  }
-
-  // Searching
-
-  /** One hit for each session, by the time of its earliest match. Only the last `limit` are given. */
-  async search(
-    pattern: Pattern,
-    places: Place[],
-    { limit, others = [], ...filter }: Filter & { limit?: number; others?: Hit[] },
-  ): Promise<{ hits: Hit[]; total: number }> {
-    const hides = places.includes("commands") ? await this.#filter() : undefined;
-    const depth = places.includes("replies") || places.includes("commands") ? "everything" : "sessions";
-    return this.#ask({ depth }, (index) => {
-      const found = places.flatMap((place) =>
-        search(index, place === "commands" && hides ? unlessHidden(pattern, hides) : pattern, place, filter)
-      );
-      const all = mergeHits([...found, ...others.map((hit) => ({ ...hit }))]);
-      const hits = all.slice(Math.max(0, all.length - (limit ?? Infinity)));
-      fetchTexts(index, hits);
-      return { hits: masked(hits), total: all.length };
-    });
   }
 
   // Commands

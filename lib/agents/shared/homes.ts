@@ -1,6 +1,6 @@
 // Turns an agent's `HomeRules` into folders.
 import { namesIn, statOf } from "../../core/files.ts";
-import { absolute, basename, dirname, env, envPaths, homeDir, realPath } from "../../core/paths.ts";
+import { absolute, basename, dirname, env, envPaths, homeDir, realPath, withTilde } from "../../core/paths.ts";
 import type { Settings } from "../../core/settings.ts";
 import type { AgentProfile, HomeRules } from "../agent.ts";
 
@@ -51,16 +51,25 @@ export function isReadOnly(rules: HomeRules, home: string): boolean {
   return isEarlier || (rules.sandbox !== undefined && home === absolute(rules.sandbox));
 }
 
-/** Those that exist, each once however many symlinks lead to it. */
-export function distinctFolders(paths: string[]): string[] {
+/**
+ * Those that exist, each once however many symlinks lead to it. `namesInHomeDir` spares looking for most absent agents,
+ * which is slow.
+ */
+export function distinctFolders(paths: string[], namesInHomeDir?: string[]): string[] {
   const homes = new Map<string, string>();
   for (const home of new Set(paths)) {
-    const info = statOf(home);
+    const info = namesInHomeDir && isRuledOut(home, namesInHomeDir) ? undefined : statOf(home);
     if (!info?.isDirectory) continue;
     const identity = info.ino ? `${info.dev} ${info.ino}` : realPath(home);
     if (!homes.has(identity)) homes.set(identity, home);
   }
   return [...homes.values()];
+}
+
+/** True for a path in a hidden folder that the home directory does not have. A Mac ignores the case of names. */
+function isRuledOut(path: string, namesInHomeDir: string[]): boolean {
+  const [, folder] = /^~\/(\.[a-z-]+)(?:\/|$)/.exec(withTilde(path)) ?? [];
+  return folder !== undefined && !namesInHomeDir.some((name) => name.toLowerCase() === folder);
 }
 
 /** `default` for `.claude`, `work` for `.claude-work`, else the folder's name. */

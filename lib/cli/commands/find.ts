@@ -1,12 +1,11 @@
 import { UsageError, UserError } from "../../core/errors.ts";
 import { sessionKey } from "../../core/session.ts";
-import { typedQuery } from "../../core/words/query.ts";
-import { bestSessions } from "../../recall/best.ts";
 import type { Store } from "../../store/store.ts";
 import { type Filter, type Hit, RANKED_PLACES, type RankedPlace } from "../../store/types.ts";
 import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
 import { FILTER_FLAGS, filterOf, patternOf } from "../filters.ts";
+import { bestForWords } from "../ranking.ts";
 import { jsonLine } from "../view/clean.ts";
 import { correctionRemark, matchDetails, matchJson, matchTable } from "../view/match_view.ts";
 import { capRemark, footer } from "../view/table.ts";
@@ -53,9 +52,8 @@ async function findBest(args: Args, store: Store): Promise<void> {
   const [isLong, limit] = [args.has("long"), args.count("limit") ?? SHOWN];
   if (limit === 0) throw new UsageError("--limit takes a number of sessions, 1 or more");
   const filter = await filterOf(args, store);
-  const ranked = await bestSessions(store, {
+  const ranked = await bestForWords(store, args.allWords, {
     ...filter,
-    text: typedQuery(args.allWords),
     places: args.has("all") ? undefined : namedPlaces(args),
     limit,
     passages: isLong ? PASSAGES_OF_LONG : 1,
@@ -101,7 +99,7 @@ async function findLiterally(args: Args, store: Store): Promise<number | void> {
 
 /** The best sessions that are not among the hits, under a label. Empty if there are none. */
 async function relatedTable(args: Args, store: Store, filter: Filter, hits: Hit[], limit: number): Promise<string> {
-  const ranked = await bestSessions(store, { ...filter, text: typedQuery(args.allWords), limit });
+  const ranked = await bestForWords(store, args.allWords, { ...filter, limit });
   const shown = new Set(hits.map(({ session }) => sessionKey(session)));
   const room = Math.max(FEWEST_RELATED, Math.floor((terminalSize().rows - hits.length - ROWS_AROUND_TABLES) / 2));
   const matches = ranked.matches

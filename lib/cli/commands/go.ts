@@ -18,7 +18,6 @@ import { chosenSession, narrowing } from "./go/choose.ts";
 import { interruptedSessions, reopen } from "./go/interrupted.ts";
 import { dirOnThisMachine, missingDirMessage } from "./go/missing_dir.ts";
 import { visit } from "./go/open_session.ts";
-import { takeoverBrief } from "./go/takeover.ts";
 
 export const command: Command = {
   operands: "[HASH | WORD… | -] [-- AGENT FLAGS]",
@@ -125,6 +124,7 @@ async function resume(store: Store, session: Session, args: Args): Promise<Launc
 
 async function takeOver(store: Store, agent: Agent, session: Session, flags: string[]): Promise<Launch> {
   if (!agent.start) throw new UserError(`${agent.label} cannot be started with a prompt`);
+  const { takeoverBrief } = await import("lib/cli/commands/go/takeover.ts");
   const brief = await takeoverBrief(store, session);
   if (!brief) throw new UserError(`the transcript of ${session.hash} is gone, so there is nothing to continue from`);
   const launch = agent.start(cleanBlock(brief), flags);

@@ -2,14 +2,13 @@ import { UsageError, UserError } from "../../core/errors.ts";
 import { workingDir } from "../../core/paths.ts";
 import { findRepository } from "../../core/repository.ts";
 import { type Session, sessionKey } from "../../core/session.ts";
-import { typedQuery } from "../../core/words/query.ts";
-import { bestSessions } from "../../recall/best.ts";
 import { Conversations } from "../../store/conversations.ts";
 import type { Store } from "../../store/store.ts";
 import type { DetailQuery, StepMark } from "../../store/types.ts";
 import { Usage } from "../../store/usage.ts";
 import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
+import { bestForWords } from "../ranking.ts";
 import { resolveSession, sessionsHere } from "../resolve.ts";
 import { namesSession } from "../session_words.ts";
 import { cleanLine } from "../view/clean.ts";
@@ -71,7 +70,7 @@ export const command: Command = {
 async function sessionToShow(store: Store, words: string[]): Promise<Session> {
   if (words.length === 0) return await latestHere(store);
   if (words.length === 1 && await namesSession(store, words[0])) return await resolveSession(store, words[0]);
-  const { matches } = await bestSessions(store, { text: typedQuery(words), limit: MATCHES_TRIED, passages: 0 });
+  const { matches } = await bestForWords(store, words, { limit: MATCHES_TRIED, passages: 0 });
   const best = matches.map(({ session }) => session).find(isReadable) ?? matches[0]?.session;
   if (!best) throw new UserError(`no session matches "${words.join(" ")}"; xl lists them`);
   return best;

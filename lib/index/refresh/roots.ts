@@ -21,7 +21,7 @@ export function sourceNamed(name: string | undefined): Source | undefined {
 export function rootsInScope(settings: Settings, known: Record<string, string[]>): Followed[] {
   const names = namesIn(homeDir());
   const ofAgents = AGENTS.flatMap((agent) =>
-    distinctFolders(homesInScope(agent, settings, known[agent.name] ?? [], names)).flatMap((home) => {
+    distinctFolders(homesInScope(agent, settings, known[agent.name] ?? [], names), names).flatMap((home) => {
       const [first, ...others] = agent.roots(home);
       const companions = [...first.companions ?? [], ...agent.activityFiles?.(home) ?? []];
       return [{ ...first, companions }, ...others].map((entry) => ({ source: agent, home, entry }));

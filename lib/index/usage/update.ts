@@ -5,10 +5,6 @@ import { type Stretch, stretchesBesideTranscripts, stretchesOfPart } from "./str
 /** After a larger refresh, the sums wait for the first command that needs them. */
 const SUMMED_AT_ONCE = 50;
 
-export function isUsageDue(index: Index): boolean {
-  return index.value("SELECT 1 FROM usage_due LIMIT 1") !== undefined;
-}
-
 export function sumDueUsage(index: Index, isNeeded: boolean): void {
   const due = index.all<{ session: string; has_other_sources: number }>(
     "SELECT * FROM usage_due LIMIT ?",

@@ -2,8 +2,8 @@
 import { workingDirIfAny } from "../../../core/paths.ts";
 import type { Pattern } from "../../../core/pattern.ts";
 import { sessionKey } from "../../../core/session.ts";
-import { type LogHit, searchLogs } from "../../../handoff/search.ts";
-import { DetailSearch } from "../../../store/detail_search.ts";
+import type { LogHit } from "../../../handoff/search.ts";
+import { LiteralSearch } from "../../../store/literal_search.ts";
 import type { Store } from "../../../store/store.ts";
 import type { Filter, Hit, RankedPlace } from "../../../store/types.ts";
 import { formatTime } from "../../view/age.ts";
@@ -20,14 +20,19 @@ export async function literalHits(
   places: RankedPlace[],
   { limit, ...filter }: Filter & { limit?: number },
 ): Promise<{ hits: Hit[]; total: number }> {
-  const inLogs = places.includes("logs") ? await searchLogs(store, pattern, filter, workingDirIfAny()) : [];
-  const inDetails = await store.part(DetailSearch).hits(
-    pattern,
-    places.filter((place) => place === "output" || place === "edits"),
-    filter,
-  );
+  // Logs, outputs and diffs are seldom searched, so their code is loaded only then.
+  let others: Hit[] = [];
+  if (places.includes("logs")) {
+    const { searchLogs } = await import("lib/handoff/search.ts");
+    others = await searchLogs(store, pattern, filter, workingDirIfAny());
+  }
+  const detailed = places.filter((place) => place === "output" || place === "edits");
+  if (detailed.length > 0) {
+    const { DetailSearch } = await import("lib/store/detail_search.ts");
+    others = others.concat(await store.part(DetailSearch).hits(pattern, detailed, filter));
+  }
   const indexed = places.filter((place) => place !== "logs" && place !== "output" && place !== "edits");
-  return await store.search(pattern, indexed, { ...filter, limit, others: [...inLogs, ...inDetails] });
+  return await store.part(LiteralSearch).hits(pattern, indexed, { ...filter, limit, others });
 }
 
 export async function hitsJson(store: Store, hits: (Hit | LogHit)[], pattern: Pattern): Promise<string> {

@@ -4,7 +4,6 @@ import type { Store } from "../../../store/store.ts";
 import type { Filter } from "../../../store/types.ts";
 import type { Args } from "../../args.ts";
 import { filterOf, TRACE_FLAGS } from "../../filters.ts";
-import { pickSession } from "../../picker/pick.ts";
 import { onlySession, resolveSession } from "../../resolve.ts";
 import { namesSession } from "../../session_words.ts";
 import { tracedSessions } from "../../traces.ts";
@@ -22,6 +21,7 @@ export async function chosenSession(store: Store, args: Args): Promise<Session |
     const unwritten = (await store.open.list()).find(({ hash, id }) => hash === word || id === word);
     if (unwritten || isName) return unwritten ?? await resolveSession(store, word);
   }
+  const { pickSession } = await import("lib/cli/picker/pick.ts");
   const key = await pickSession(store, args);
   return key === undefined ? undefined : await resolveSession(store, key);
 }
