@@ -1,12 +1,16 @@
 import type { AgentProfile } from "../agent.ts";
+import { KIMI_HOMES, SESSIONS } from "./home.ts";
+import { open } from "./open.ts";
 
 export const profile: AgentProfile = {
   name: "kimi",
   label: "Kimi Code",
-  hashFrom: "start",
+  // Every id begins with `session_` or `ses_`.
+  hashFrom: "end",
   version: 1,
-  homes: { usual: "~/.kimi-code" },
-  roots: () => [],
-  cannotBeKept: true,
+  homes: KIMI_HOMES,
+  roots: (home) => [{ path: `${home}/${SESSIONS}`, kind: "folder" }],
+  sessionVariables: ["KIMI_CODE_SESSION_ID"],
+  open,
   load: async () => (await import("lib/agents/kimi/mod.ts")).kimi,
 };
