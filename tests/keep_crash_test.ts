@@ -1,6 +1,7 @@
-import { assert, assertEquals, assertStringIncludes } from "@std/assert";
+import { assert, assertEquals, assertMatch, assertStringIncludes, equal } from "@std/assert";
 import { delay } from "@std/async";
-import { bytesOf, copyOf, fakeAgents, filesIn, keepPass, noise } from "./support/archive.ts";
+import { bytesOf, copyOf, DAY, fakeAgents, filesIn, keepPass, noise } from "./support/archive.ts";
+import { withFreeSpace } from "./support/faults.ts";
 import { Random } from "./support/random.ts";
 import { type Sandbox, test } from "./support/sandbox.ts";
 import { claudeSession } from "./support/sessions.ts";
@@ -72,6 +73,22 @@ test("a write that fails keeps the star and the earlier copy, and says so", asyn
   assertStringIncludes((await box.run(["bash", "-c", limited])).stderr, `cannot keep a copy of ${session.hash}`);
   assertEquals([box.rows()[0].note, bytesOf(box, copyOf(session))], ["a new note", copy]);
   assertEquals(Object.keys(filesIn(box, ".xmarks/archive")), [copyOf(session)]);
+});
+
+test("a disk that fills up while a copy is continued leaves the earlier copy, and prune can still make room", async (box) => {
+  const old = claudeSession(box, { time: Date.now() - 20 * DAY }).prompt("old work");
+  await keepPass(box);
+  const session = await starred(box, 600);
+  const copies = filesIn(box, ".xmarks/archive");
+  session.raw({ type: "file-history-snapshot", text: noise(600) });
+  // There is room for none of it, for some of the earlier part, and for some of the new part.
+  for (const kilobytes of [12, 200, 700]) {
+    const { stderr } = await withFreeSpace(box, kilobytes, ["xs", session.hash, "a note"]);
+    assertMatch(stderr, /cannot keep a copy .*No space left/);
+    assert(equal(filesIn(box, ".xmarks/archive"), copies));
+  }
+  await withFreeSpace(box, 0, ["xmarks", "prune", "--older-than=10d", "-y"]);
+  assertEquals([box.exists(copyOf(old)), box.exists(copyOf(session))], [false, true]);
 });
 
 test("keeping that races with xd leaves nothing behind", async (box) => {

@@ -2,6 +2,7 @@ import type { Session } from "../core/session.ts";
 import { copyFile, openCopy, soundPack } from "../marks/kept/folder.ts";
 import type { Store } from "../store/store.ts";
 import { gather, type Gathered } from "./gather.ts";
+import { fileOf, keepingOf } from "./parts.ts";
 import { presentFiles } from "./present.ts";
 
 /**
@@ -22,7 +23,8 @@ export async function withExactFiles<T>(
   }
   const present = await presentFiles(store, session);
   const isSpare = pack?.manifest.spare && pack.manifest.signature === present.signature;
-  const paths = present.parts.flatMap((part) => part.ancestor ? [] : `${session.home}/${part.path}`);
+  const keeping = await keepingOf(session.tool);
+  const paths = present.parts.flatMap((part) => part.ancestor ? [] : fileOf(keeping, part.path, session));
   return await use(await gather(session, present, isSpare ? undefined : copy), [
     ...new Set([session.transcript ?? [], paths, copy ? path : []].flat()),
   ]);

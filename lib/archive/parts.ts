@@ -36,6 +36,11 @@ export function placeOf(keeping: Keeping, path: string, session: Session): strin
   return keeping.place?.(path, session) ?? path;
 }
 
+/** Where on disk the agent has a file of the session, or would have it. */
+export function fileOf(keeping: Keeping, path: string, session: Session): string {
+  return keeping.locate?.(path, session) ?? `${session.home}/${path}`;
+}
+
 /** A file's name without the folders that differ from one machine to the next. */
 export function portableName(path: string, sessionId: string): string {
   const names = path.split("/");

@@ -4,7 +4,7 @@ import type { Session } from "../core/session.ts";
 import { fingerprint } from "../core/text.ts";
 import type { Part } from "../marks/kept/pack.ts";
 import type { Store } from "../store/store.ts";
-import { belongsTo, keepingOf } from "./parts.ts";
+import { belongsTo, fileOf, keepingOf } from "./parts.ts";
 
 /** What the agent has of a session right now. */
 export interface Present {
@@ -32,11 +32,13 @@ export async function presentFiles(store: Store, session: Session): Promise<Pres
   } else if (transcript) {
     const subagents = subagentFiles.map((path) => path.slice(home.length + 1));
     for (const path of new Set([...own, ...subagents, ...ancestors])) {
-      const info = belongsTo(keeping, path, id) ? statOf(`${home}/${path}`) : undefined;
+      if (!belongsTo(keeping, path, id)) continue;
+      const file = fileOf(keeping, path, session);
+      const info = statOf(file);
       if (!info?.isFile) continue;
-      const plain = keeping.unpack?.(home, path) ?? { path, content: () => fileChunks(`${home}/${path}`, 0) };
+      const plain = keeping.unpack?.(home, path) ?? { path, content: () => fileChunks(file, 0) };
       // While the agent compresses a file, it is there in both forms.
-      if (plain.path !== path && statOf(`${home}/${plain.path}`)) continue;
+      if (plain.path !== path && statOf(fileOf(keeping, plain.path, session))) continue;
       parts.push({ ...plain, ancestor: ancestors.includes(path) || undefined, born: info.birthtime?.getTime() });
       state.push(path, info.size, info.mtime?.getTime());
       bytes += info.size;

@@ -14,7 +14,7 @@ import { writeSightings } from "../marks/sightings.ts";
 import type { Store } from "../store/store.ts";
 import { isImportedSince, outlivesAgents, pathAmong } from "./gather.ts";
 import { followEdits, keepSession } from "./keep.ts";
-import { belongsTo, byPath, compare, keepingOf, onlyGrows, placeOf } from "./parts.ts";
+import { belongsTo, byPath, compare, fileOf, keepingOf, onlyGrows, placeOf } from "./parts.ts";
 import { type Present, presentFiles } from "./present.ts";
 
 export interface Restored {
@@ -45,7 +45,7 @@ async function restore(store: Store, session: Session, afterChange: () => unknow
     }
     await restoreAncestors(store, parts);
     const isLacking = async (part: PackedPart, path: string): Promise<boolean> => {
-      const target = `${session.home}/${path}`;
+      const target = fileOf(keeping, path, session);
       const size = statOf(target)?.size;
       if (size === undefined) return outlivesAgents(part, manifest, session);
       if (size >= part.size || !onlyGrows(keeping, path) || keeping.unpack?.(session.home, path)) return false;
@@ -60,7 +60,7 @@ async function restore(store: Store, session: Session, afterChange: () => unknow
       return false;
     };
     const removed = parts.some(({ ancestor }) => ancestor) ? await store.sessions({ removed: true }) : [];
-    const restored = keeping.load && session.transcript ? { written: 0 } : await putInPlace(session, parts, isLacking);
+    const restored = keeping.dump && session.transcript ? { written: 0 } : await putInPlace(session, parts, isLacking);
     // A fork cannot resume without its ancestors' files, but one that the user deleted must stay out of sight.
     for (const other of removed) {
       if (parts.some(({ ancestor, path }) => ancestor && path.includes(other.id))) await store.markDeleted(other);
@@ -97,9 +97,9 @@ export async function completeSessions(store: Store, names: SessionName[]): Prom
 
 /** Makes the agent's files those of a copy that was made to take their place. */
 async function overrule(session: Session, parts: PackedPart[], present: Present): Promise<Restored> {
-  const { tool, home, dir, hash } = session;
+  const { tool, dir, hash } = session;
   const keeping = await keepingOf(tool);
-  if (keeping.load && !statOf(dir ?? "")) throw new UserError(`the directory of ${hash} is gone`);
+  if (keeping.dump && !statOf(dir ?? "")) throw new UserError(`the directory of ${hash} is gone`);
   const unused = byPath(present.parts);
   const lacking = [];
   for (const part of parts) {
@@ -112,7 +112,7 @@ async function overrule(session: Session, parts: PackedPart[], present: Present)
   if (lacking.length > 0) await unload(session);
   const restored = await putInPlace(session, lacking, () => true);
   // These went to the session that was split off.
-  for (const { path, ancestor } of unused.values()) if (!ancestor) removePath(`${home}/${path}`);
+  for (const { path, ancestor } of unused.values()) if (!ancestor) removePath(fileOf(keeping, path, session));
   return restored;
 }
 
@@ -122,7 +122,8 @@ async function restoreAncestors(store: Store, parts: PackedPart[]): Promise<void
   for (const other of paths ? await store.sessions() : []) {
     if (!other.kept || other.transcript || !paths.includes(other.id)) continue;
     using file = Deno.openSync(copyFile(other));
-    await putInPlace(other, (await ownParts(file, other)).parts, (_, path) => !statOf(`${other.home}/${path}`));
+    const keeping = await keepingOf(other.tool);
+    await putInPlace(other, (await ownParts(file, other)).parts, (_, path) => !statOf(fileOf(keeping, path, other)));
   }
 }
 
@@ -146,7 +147,7 @@ export async function restoreEarlierCopy(store: Store, session: Session): Promis
   if (session.transcript) await unload(session);
   const restored = await putInPlace(session, parts, (part, path) => {
     return !part.ancestor && !keeping.unpack?.(session.home, path) ||
-      !statOf(`${session.home}/${path}`);
+      !statOf(fileOf(keeping, path, session));
   });
   await keepAgain(store, session);
   return restored;
@@ -158,10 +159,10 @@ export async function relocateSession(store: Store, session: Session): Promise<v
   if (!keeping) return;
   const { parts } = await presentFiles(store, session);
   // A database puts the session in the directory from which it is loaded.
-  const misplaced = parts.filter(({ path }) => keeping.load || placeOf(keeping, path, session) !== path);
+  const misplaced = parts.filter(({ path }) => keeping.dump || placeOf(keeping, path, session) !== path);
   const isLacking = async (part: Part, path: string): Promise<boolean> =>
-    !statOf(`${session.home}/${path}`) ||
-    await compare(fileChunks(`${session.home}/${path}`, 0), part.content()) === "shorter";
+    !statOf(fileOf(keeping, path, session)) ||
+    await compare(fileChunks(fileOf(keeping, path, session), 0), part.content()) === "shorter";
   // One by one, because files from several earlier directories can have one place.
   for (const part of misplaced) await putInPlace(session, [part], isLacking);
 }
@@ -194,9 +195,9 @@ async function putInPlace<P extends Part>(
 ): Promise<Restored> {
   const keeping = await keepingOf(session.tool);
   if (parts.length === 0) return { written: 0 };
-  if (keeping.load) return load(keeping, session, parts[0]);
+  if (keeping.dump) return load(keeping, session, parts[0]);
   const first = parts.find(({ path, ancestor }) => !ancestor && keeping.isTranscript(path));
-  const transcript = first && `${session.home}/${placeOf(keeping, first.path, session)}`;
+  const transcript = first && fileOf(keeping, placeOf(keeping, first.path, session), session);
   const lacking: Parameters<typeof writeAllOrNone>[0] = [];
   const compressed: string[] = [];
   // This session's lock does not keep another fork from restoring the same ancestor.
@@ -204,14 +205,15 @@ async function putInPlace<P extends Part>(
   for (const part of parts) {
     const path = placeOf(keeping, part.path, session);
     const plain = keeping.unpack?.(session.home, path)?.path;
-    const target = linkTarget(`${session.home}/${plain ?? path}`);
+    const target = linkTarget(fileOf(keeping, plain ?? path, session));
     const size = statOf(target)?.size;
     if (!await isLacking(part, path)) continue;
     lacking.push({ part, target, size, temporary: `${target}${suffixFor(part)}.xmarks-new` });
-    if (plain) compressed.push(`${session.home}/${path}`);
+    if (plain) compressed.push(fileOf(keeping, path, session));
   }
   if (lacking.length > 0) await asWriter(session.id, () => writeAllOrNone(lacking));
   compressed.forEach(removePath);
+  if (lacking.length > 0) keeping.placed?.(session);
   return { transcript, written: lacking.length };
 }
 
@@ -242,6 +244,7 @@ function load(keeping: Keeping, session: Session, dump: Part): Promise<Restored>
   return withScratch(session.id, async (scratch) => {
     const file = `${scratch}/dump.json`;
     await writePart(file, dump);
+    if (keeping.store) return { transcript: await keeping.store(session, readText(file)!), written: 1 };
     const { argv, env } = keeping.load!(session, file);
     for (const piece of keeping.pieces!(readText(file)!)) {
       Deno.writeTextFileSync(file, piece);

@@ -1,6 +1,7 @@
-import { namesIn, readText, removePath, writeAtomic } from "../core/files.ts";
+import { readText, removePath, writeAtomic } from "../core/files.ts";
 import { dataDir, deletedFile, fileNameOf } from "../core/paths.ts";
 import { nameOfKey, sessionKey, type SessionName } from "../core/session.ts";
+import { dropPending } from "./pending.ts";
 
 /** The sessions that `xd` removed. The file has `AGENT:ID` on each line; a bare id, as 1.0 wrote it, is any agent's. */
 export class Deletions {
@@ -35,17 +36,15 @@ export function setDeleted(sessions: SessionName | SessionName[], deleted: boole
     const line = `${tool ? `${tool}:` : ""}${fileNameOf(id)}`;
     for (const each of [line, fileNameOf(id)]) deletions.lines.delete(each);
     if (deleted) deletions.lines.add(line);
-    else removePath(recordsFile({ tool, id }));
+    // An `xd` that was cut short must not be finished after the session has come back.
+    else dropPending("erase", { tool, id });
   }
   if (changed.length > 0) writeAtomic(deletedFile(), Array.from(deletions.lines, (line) => `${line}\n`).join(""));
-}
-
-function recordsDir(): string {
-  return `${dataDir()}/deleted-records`;
+  if (!deleted) changed.map(recordsFile).forEach(removePath);
 }
 
 function recordsFile(session: SessionName): string {
-  return `${recordsDir()}/${fileNameOf(sessionKey(session))}.json`;
+  return `${dataDir()}/deleted-records/${fileNameOf(sessionKey(session))}.json`;
 }
 
 /** Stores the fingerprints of a deleted session's records, so that a fork does not show its copies as its own. */
@@ -53,8 +52,8 @@ export function noteDeletedRecords(session: SessionName, fingerprints: number[])
   if (fingerprints.length > 0) writeAtomic(recordsFile(session), JSON.stringify(fingerprints));
 }
 
-/** Those of one session, or of all. */
+/** Those of one session, or of all that are deleted. A rescue may have left the file of another. */
 export function deletedRecords(session?: SessionName): number[] {
-  const files = session ? [recordsFile(session)] : namesIn(recordsDir()).map((name) => `${recordsDir()}/${name}`);
+  const files = (session ? [session] : new Deletions().names()).map(recordsFile);
   return files.flatMap((file) => readText(file)?.match(/\d+/g)?.map(Number) ?? []);
 }

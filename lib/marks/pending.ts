@@ -44,7 +44,7 @@ function pendingDir(): string {
   return `${dataDir()}/pending`;
 }
 
-function fileOf(pending: Pending): string {
+function fileOf(pending: SessionName & Pick<Pending, "work">): string {
   return `${pendingDir()}/${pending.work}-${fileNameOf(sessionKey(pending))}.json`;
 }
 
@@ -62,4 +62,8 @@ export function pendingWork(work: Pending["work"]): Pending[] {
 
 export function noteFinished(pending: Pending): void {
   if (parseObject(readText(fileOf(pending)) ?? "")?.since === pending.since) removePath(fileOf(pending));
+}
+
+export function dropPending(work: Pending["work"], session: SessionName): void {
+  removePath(fileOf({ ...session, work }));
 }
