@@ -12,12 +12,14 @@ import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
 import { PICKER_FLAGS } from "../picker/scope.ts";
 import { type Handover, printableCommand, SCRIPT_WRITERS } from "../shell_script.ts";
-import { cleanBlock } from "../view/clean.ts";
+import { cleanBlock, cleanLine } from "../view/clean.ts";
 import { print, tell } from "../view/terminal.ts";
 import { chosenSession, narrowing } from "./go/choose.ts";
 import { interruptedSessions, reopen } from "./go/interrupted.ts";
 import { dirOnThisMachine, missingDirMessage } from "./go/missing_dir.ts";
 import { visit } from "./go/open_session.ts";
+
+const ADVICE_MILLISECONDS = 2500;
 
 export const command: Command = {
   operands: "[HASH | WORD… | -] [-- AGENT FLAGS]",
@@ -137,6 +139,13 @@ async function takeOver(store: Store, agent: Agent, session: Session, flags: str
 async function handOver(args: Args, handover: Handover): Promise<number> {
   const { dir, launch, exitCode = 0 } = handover;
   if (!dir && !launch) return exitCode;
+  if (launch?.advice) {
+    tell(`xg: ${cleanLine(launch.advice)}`);
+    // The agent's screen would hide the line at once.
+    if (!args.has("print") && Deno.stderr.isTerminal()) {
+      await new Promise((resolve) => setTimeout(resolve, ADVICE_MILLISECONDS));
+    }
+  }
   const writeScript = SCRIPT_WRITERS[args.text("shell") ?? ""];
   if (args.has("print")) print(printableCommand(handover, args.text("shell")));
   else if (writeScript) {
