@@ -14,8 +14,9 @@ const SHELL = /^-?(?:(?:ba|da|z|k|a|t?c)?sh|fish|nu|pwsh|env|xmarks-hook)$/;
 export function recordState(agent: Agent, { kind, session: id, home, dir, transcript }: HookEvent): void {
   const session = { tool: agent.name, id };
   if (kind === "end") return removeNote(session);
-  // An agent that records its own state needs a note only so that `xmarks status` learns of an unusual home.
-  if (kind === "command" || (!agent.open?.request && home === usualHome(agent.homes))) return;
+  // An agent that records all of its own state needs a note only so that `xmarks status` learns of an unusual home.
+  const needsNote = agent.open?.request || agent.open?.isPartial || home !== usualHome(agent.homes);
+  if (kind === "command" || !needsNote) return;
   const processes = new ProcessTable();
   if (kind === "start") removeDeadNotes(processes);
   const holder = processes.lineOf(Deno.ppid).find(({ name }) => !SHELL.test(name));
