@@ -15,6 +15,8 @@ const [LONG, FORK, UNDO, MOVED] = [
 ];
 const [TEAM, SCRIPTED] = ["1799090541213_tmb7t", "1799090537376_ech9v"];
 
+const RAN = "NOT duplicate AND status <> 'refused'";
+
 const fileOf = (id: string, ending = ".messages.json", home = HOME) => `${home}/sessions/${id}/${id}${ending}`;
 const read = (box: Sandbox, path: string) => JSON.parse(box.read(path));
 
@@ -52,7 +54,7 @@ test("Cline's sessions are listed with their own prompts, and what a fork or an 
     [LONG, "/home/dev/shop", "master", "hello there, fix @a.txt please", 20],
     [FORK, "/home/dev/shop", "master", "My own name", 2],
     [UNDO, "/home/dev/shop", "master", "after undo", 1],
-    [MOVED, "/home/dev/other", "master", "brand new", 4],
+    [MOVED, "/home/dev/other", null, "brand new", 4],
   ]);
   assertEquals(await found(box, "in the fork"), [FORK]);
   for (
@@ -68,24 +70,27 @@ test("Cline's sessions are listed with their own prompts, and what a fork or an 
   ) {
     assertEquals(await found(box, "--in", "prompts,replies", added), [], added);
   }
-  assertEquals(await usage(box), [["m", 45, 45 * 70, 450, 45 * 30]]);
+  assertEquals(await usage(box), [["m", 44, 44 * 70, 44 * 10, 44 * 30]]);
 });
 
 test("Cline's commands, edits, questions and plans are shown as they happened", async (box) => {
   box.copyFixture("cline/home", HOME);
-  assertEquals(await commands(box, "xr", "command", "exit_code", "status", "by"), [
-    ["echo hi; env | grep ^CLINE | cut -d= -f1", 0, "completed", "agent"],
-    ["ls /nope", 2, "failed", "agent"],
-    ["cat <<EOF\nheredoc line\nEOF", 0, "completed", "agent"],
-    ["echo 'a b' c", 0, "completed", "agent"],
-    ["seq 1 40000", 0, "completed", "agent"],
-    ["sleep 40 &", null, "unknown", "agent"],
-    ["kill -9 $$", null, "killed", "agent"],
-    ["echo stringy", 0, "completed", "agent"],
-    ["ls | wc -l", 0, "completed", "subagent"],
-    ["echo begun; sleep 14; echo over", 0, "completed", "agent"],
-    ["echo begun; sleep 14; echo over", null, "killed", "agent"],
-  ]);
+  assertEquals(
+    await indexed(box, `SELECT searched, exit_code, status, actor FROM commands WHERE ${RAN} ORDER BY time, id`),
+    [
+      ["echo hi; env | grep ^CLINE | cut -d= -f1", 0, "completed", "agent"],
+      ["ls /nope", 2, "failed", "agent"],
+      ["cat <<EOF\nheredoc line\nEOF", 0, "completed", "agent"],
+      ["echo 'a b' c", 0, "completed", "agent"],
+      ["seq 1 40000", 0, "completed", "agent"],
+      ["sleep 40 &", null, "unknown", "agent"],
+      ["kill -9 $$", null, "killed", "agent"],
+      ["echo stringy", 0, "completed", "agent"],
+      ["ls | wc -l", 0, "completed", "subagent"],
+      ["echo begun; sleep 14; echo over", 0, "completed", "agent"],
+      ["echo begun; sleep 14; echo over", null, "killed", "agent"],
+    ],
+  );
   assertEquals(await commands(box, "xj", "command"), [["sleep 40 &"]]);
   const steps = await shown(box, "_6slc4");
   assertEquals(steps.filter((step) => /^(edit|question|answer|plan)|ls \/nope|steering/.test(step)), [
@@ -109,7 +114,7 @@ test("a team's work belongs to its session, and a one-shot run is hidden until a
     "edit | /home/dev/shop/c.txt | @@\n-three\n+four",
     "reply | Patched.",
     "prompt | /team with mates",
-    "command | ls | wc -l | 0 | 4",
+    "command | ls | wc -l | 0 | 3",
   ]);
   assertEquals(await found(box, "System-delivered"), []);
   assertEquals(await commands(box, "xj", "command"), [["sleep 20 > /tmp/job.log 2>&1 &"]]);
@@ -134,14 +139,17 @@ test("each of Cline's results goes with the call before it, even if all calls ha
     call({ commands: "cut off" }),
     result("Tool execution was interrupted before a result was produced.", true),
   );
-  assertEquals((await commands(box, "xr", "command", "status", "background")).slice(1), [
-    ["lost", "unknown", false],
-    ["git commit -m done", "completed", false],
-    ["serve", "unknown", true],
-    ["true && true", "completed", false],
-    ["slow", "killed", false],
-    ["cut off", "unknown", false],
-  ]);
+  assertEquals(
+    (await indexed(box, `SELECT searched, status, background FROM commands WHERE ${RAN} ORDER BY id`)).slice(1),
+    [
+      ["lost", "unknown", 0],
+      ["git commit -m done", "completed", 0],
+      ["serve", "unknown", 1],
+      ["true && true", "completed", 0],
+      ["slow", "killed", 0],
+      ["cut off", "unknown", 0],
+    ],
+  );
   assertEquals(await indexed(box, "SELECT commits FROM commands WHERE commits IS NOT NULL"), [["1a2b3c4"]]);
   assert((await shown(box, SCRIPTED)).includes("command | git commit -m done | 0 | [main 1a2b3c4] done\nhint"));
 });

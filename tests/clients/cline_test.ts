@@ -64,6 +64,8 @@ test("Cline's screen: states, a refusal, a question, a fork, and a resume throug
   await reaches(box, "idle");
 
   await terminal.enter("/fork", 600);
+  await terminal.shows("Create a fork");
+  await terminal.press("Enter");
   await terminal.shows("Forked into");
   await terminal.enter("in the fork", 600);
   await terminal.shows("Forked well.");

@@ -69,10 +69,13 @@ export class Conversation {
 
   /** Some providers number their calls anew in each reply, so only the results before the next reply count. */
   #resultOf({ id }: JsonObject, at: number): Returned | undefined {
-    for (let next = at + 1; this.messages[next]?.role === "user"; next++) {
+    let next = at + 1;
+    for (; this.messages[next]?.role === "user"; next++) {
       const block = blocksOf(this.messages[next], "tool_result").find(({ tool_use_id }) => tool_use_id === id);
       if (block) return { block, time: asInteger(this.messages[next].ts) };
     }
+    // If the conversation has gone on, the result was lost in a crash.
+    return next < this.messages.length ? { block: {} } : undefined;
   }
 }
 

@@ -1,5 +1,5 @@
-import { concatBytes, toText } from "../../core/files.ts";
 import { asArray, asObject, asText, isObject, type JsonObject, parseObject } from "../../core/json.ts";
+import { documentText } from "../shared/document.ts";
 import { HAS_CONTENT, type Reading } from "../source.ts";
 
 /** How a message ends in Cline's indented JSON. Nothing else after the start of the list is indented just so. */
@@ -10,11 +10,7 @@ const MESSAGE_END = "\n    }";
  * it cut short, and a crash can leave it so. The whole messages are given then.
  */
 export async function readMessages(reading: Reading): Promise<{ messages: JsonObject[]; instructions?: string }> {
-  const { content, entry } = reading;
-  const bytes = content
-    ? concatBytes(await Array.fromAsync(content, (chunk) => chunk.slice()))
-    : Deno.readFileSync(entry.path);
-  const text = toText(bytes);
+  const text = await documentText(reading);
   // Early releases wrote the bare list.
   let document = parseObject(/^\s*\[/.test(text) ? `{"messages":${text}}` : text);
   if (!document && text.trim()) {

@@ -3,6 +3,7 @@ import { basename, dirname } from "../../core/paths.ts";
 import type { Keeping } from "../agent.ts";
 import { withoutAlteredSigned } from "../shared/signed.ts";
 import { COMPACTION, MANIFEST, MESSAGES } from "./home.ts";
+import { pointManifestHere } from "./manifest.ts";
 
 /** The database is not kept: Cline makes a session's row again from its manifest. */
 export const keeping: Keeping = {
@@ -12,6 +13,7 @@ export const keeping: Keeping = {
   },
   isTranscript: (path) => path.endsWith(MESSAGES),
   rewrites: true,
+  placed: pointManifestHere,
   lineMender: () => withoutAlteredSigned,
   accepts: (path, id) =>
     dirname(path) === `sessions/${id}` &&

@@ -2,27 +2,22 @@ import { namesIn } from "../../core/files.ts";
 import { absolute, basename, dirname, env } from "../../core/paths.ts";
 import { usualHome } from "../shared/homes.ts";
 import type { Entry } from "../source.ts";
-import { CLINE_HOMES, MESSAGES } from "./home.ts";
+import { CLINE_HOMES } from "./home.ts";
 
 /** What a sync tool or a file manager adds to the name of a copy. */
 const COPY_MARK = /(?:[ (]|\.sync-conflict|[-_]conflict).*/s;
 
-/**
- * A session's own transcript is listed without a look into its folder, so that only commands which need its subagents
- * watch that.
- */
+/** Each session has a folder, with its own transcript and one for each subagent and each task of a teammate. */
 export function listFolder({ path: folder, session }: Entry): Entry[] {
-  const names = namesIn(folder).filter((name) => !name.startsWith("."));
-  if (session) {
-    const others = names.filter((name) => /\.messages.*\.json$/s.test(name) && name !== session + MESSAGES);
-    return others.map((name) => ({ path: `${folder}/${name}`, kind: "file", session }));
-  }
-  return names.flatMap((name): Entry[] => {
-    // Earlier releases gave a subagent a folder of its own, named `SESSION__AGENT`.
-    const [session, subagent] = name.replace(COPY_MARK, "").split("__");
-    if (!session || session.includes(".")) return [];
-    const rest: Entry = { path: `${folder}/${name}`, kind: "folder", session, detail: true };
-    return subagent ? [rest] : [{ path: `${folder}/${name}/${session}${MESSAGES}`, kind: "file", session }, rest];
+  return namesIn(folder).flatMap((name): Entry[] => {
+    const path = `${folder}/${name}`;
+    if (session) {
+      const detail = isSubagentFile(path, session) || undefined;
+      return /^[^.].*\.messages.*\.json$/s.test(name) ? [{ path, kind: "file", session, detail }] : [];
+    }
+    // A subagent's own id is `SESSION__AGENT`.
+    const [id] = name.replace(COPY_MARK, "").split("__");
+    return id && !id.includes(".") ? [{ path, kind: "folder", session: id }] : [];
   });
 }
 

@@ -12,6 +12,7 @@ export const cline: Agent = {
     if (reading.entry.role === "names") return await readNames(reading);
     await (await import("lib/agents/cline/transcript.ts")).readTranscript(reading);
   },
+  // The home may have been copied or moved since Cline wrote the session.
   prepareResume(session) {
     pointManifestHere(session);
     return Promise.resolve(session.transcript!);
