@@ -1,4 +1,5 @@
 import { assert, assertEquals, assertMatch } from "@std/assert";
+import { exchange, request } from "../support/mcp.ts";
 import { type Sandbox, test } from "../support/sandbox.ts";
 import { fromIndex, HOME, insert, newSession, SAMPLE_IDS, sampleDatabase, shown } from "./opencode_support.ts";
 import { commands, found, listed } from "./support.ts";
@@ -161,4 +162,15 @@ test("a session that was deleted in opencode does not come back from the files o
   assertEquals(await ids(), ["ses_afterwards", "ses_copied", "ses_oldest_notes", "ses_skipped"]);
   database.exec("DELETE FROM session");
   assertEquals(await ids(), ["ses_afterwards", "ses_oldest_notes", "ses_skipped"]);
+});
+
+test("the MCP server stands in for hooks, so a starred session's copy has its later turns", async (box) => {
+  const add = newSession(sampleDatabase(box, [2]), 2, "ses_starred");
+  add({ type: "user", text: "first words" });
+  await box.ok(["xs", "ses_starred"]);
+  add({ type: "user", text: "later words" });
+  await exchange(box, ["--agent", "opencode"], [request(1, "tools/list")]);
+  await box.settled();
+  box.remove(HOME);
+  assertEquals(await found(box, "later words"), ["ses_starred"]);
 });
