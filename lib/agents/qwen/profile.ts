@@ -1,12 +1,16 @@
 import type { AgentProfile } from "../agent.ts";
+import { QWEN_HOMES } from "./home.ts";
+import { open } from "./open.ts";
 
 export const profile: AgentProfile = {
   name: "qwen",
   label: "Qwen Code",
   hashFrom: "start",
   version: 1,
-  homes: { usual: "~/.qwen" },
-  roots: () => [],
-  cannotBeKept: true,
+  homes: QWEN_HOMES,
+  roots: (home) => [{ path: `${home}/projects`, kind: "folder", role: "projects" }],
+  sessionVariables: ["QWEN_CODE_SESSION_ID"],
+  presenceVariable: "QWEN_CODE",
+  open,
   load: async () => (await import("lib/agents/qwen/mod.ts")).qwen,
 };
