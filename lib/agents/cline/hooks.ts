@@ -1,5 +1,6 @@
 // Cline runs the scripts in its `hooks` folder that are named after an event. It has events for the start and the end
-// of a turn but none for those of a session, so each turn counts as a sitting of its own.
+// of a turn but none for those of a session.
+// So to xmarks a session ends after each turn and is resumed at the next.
 import { statOf } from "../../core/files.ts";
 import { asArray, asObject, asText, type JsonObject } from "../../core/json.ts";
 import { portable } from "../../core/paths.ts";
@@ -14,10 +15,11 @@ import { typedText } from "./typed_text.ts";
 
 /** Despite its name, `SessionShutdown` comes when a turn is cut short, and only then. */
 const TURN_EVENTS = ["TaskStart", "TaskComplete", "TaskError", "SessionShutdown"];
-const END_REASONS = new Map<unknown, string>([["agent_end", "exit"], ["session_shutdown", "abort"], [
-  "agent_error",
-  "error",
-]]);
+const END_REASONS = new Map<unknown, string>([
+  ["agent_end", "exit"],
+  ["agent_error", "error"],
+  ["session_shutdown", "abort"],
+]);
 const HEADER = "#!/bin/sh\n# Written by xmarks setup. xmarks uninstall removes it.\n";
 
 export const hooks: ScriptHooks = {
