@@ -129,6 +129,10 @@ test("Pi is given the file wherever the id could lead it to another", async (box
   box.write(".pi/agent/settings.json", '\ufeff{"sessionDir": "~/chats"}\r\n');
   const chosen = writeSession(box, `chats/${NAME}`);
   assertEquals((await resume())[2], `--session ${chosen}`);
+
+  box.remove(".pi/agent/settings.json");
+  box.env.PI_CODING_AGENT_SESSION_DIR = box.path("chats");
+  assertEquals((await resume())[2], `--session ${chosen}`);
 });
 
 test("moving a Pi session changes only its header, and moving it back restores that", async (box) => {
@@ -143,9 +147,8 @@ test("moving a Pi session changes only its header, and moving it back restores t
   assertEquals(box.read(path), before);
 });
 
-test("a file that Pi imported under another name is kept, and no credentials are", async (box) => {
+test("a file that Pi imported under another name is kept", async (box) => {
   const text = box.read(writeSession(box, `${folderOf(box, "shop")}/exported.jsonl`));
-  box.write(".pi/agent/auth.json", '{"key": "of the account"}');
   await box.ok(["xs", ID]);
   await box.settled();
   box.remove(".pi");

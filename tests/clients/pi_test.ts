@@ -93,8 +93,9 @@ test("a scripted run of Pi gets the brief once, and is hidden until a person goe
   assertEquals(await listed(box, "account", "prompts", "headless"), [["work", 2, true]]);
 
   const terminal = await Terminal.open(box, ["xg", box.rows()[0].session_id]);
-  await reaches(box, "idle");
-  await say(terminal, "by hand", /by hand\s+Done/);
+  await terminal.shows("and once more");
+  await waitFor("the hook", () => box.rows()[0].reopened);
+  await say(terminal, "by hand", /by hand[^]*Done/);
   assertEquals(await listed(box, "account", "prompts", "headless"), [["work", 3, false]]);
 });
 
@@ -127,6 +128,20 @@ test("a Pi session runs where it was moved, on another machine, and again where 
     places,
   );
   assertStringIncludes(await box.ok(["xg", id, "--print"]), `pi --session ${id}`);
+});
+
+test("a session that Pi was told to write elsewhere is found, kept and resumed", async (box) => {
+  const model = usePi(box, { settings: { sessionDir: ".pi/chats" } });
+  await succeed(box, ["xmarks", "setup", "--yes"]);
+  await succeed(box, ["pi", "-p", "in the project"], box.mkdir("shop"));
+  const [[id, transcript]] = await listed(box, "session_id", "transcript");
+  assertStringIncludes(transcript, "/shop/.pi/chats/");
+  await succeed(box, ["xs", id]);
+  await succeed(box, ["xg", id, "--", "-p", "once more"]);
+  box.remove("shop/.pi");
+  await succeed(box, ["xg", id, "--", "-p", "after the restore"]);
+  assertMatch(model.requests.at(-1)!, /in the project.*once more.*after the restore/);
+  assertEquals(await listed(box, "session_id", "prompts"), [[id, 3]]);
 });
 
 test("a masked export of a Pi session resumes, and Pi takes over another agent's session", async (box) => {

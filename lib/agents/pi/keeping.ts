@@ -3,13 +3,21 @@ import { basename, dirname } from "../../core/paths.ts";
 import type { Keeping } from "../agent.ts";
 import { fileChunks } from "../shared/lines.ts";
 import { withoutAlteredSigned } from "../shared/signed.ts";
-import { folderOf, headerOf, sessionInName } from "./layout.ts";
+import { fixedFolders, folderOf, headerOf, isInUsualPlace, sessionInName } from "./layout.ts";
 
 export const keeping: Keeping = {
-  files: ({ home, transcript = "" }, transcripts) => ({
-    own: [transcript, ...transcripts].filter((path) => path.startsWith(`${home}/`))
-      .map((path) => path.slice(home.length + 1)),
-  }),
+  /** A transcript that lies elsewhere is kept as if it were in its usual place. */
+  files({ home, dir = "", transcript }, transcripts) {
+    if (!transcript) return { own: [] };
+    if (!isInUsualPlace(transcript, home)) return { own: [`${folderOf(dir)}/${basename(transcript)}`] };
+    const own = [transcript, ...transcripts].filter((path) => isInUsualPlace(path, home));
+    return { own: own.map((path) => path.slice(home.length + 1)) };
+  },
+  locate(path, { home, transcript }) {
+    if (transcript && isInUsualPlace(transcript, home)) return `${home}/${path}`;
+    const folder = transcript ? dirname(transcript) : fixedFolders(home)[0];
+    return folder ? `${folder}/${basename(path)}` : `${home}/${path}`;
+  },
   isTranscript: () => true,
   accepts: (path, id) => /^sessions\/(?:[^/]+\/)?[^/]+\.jsonl$/.test(path) && (sessionInName(path) ?? id) === id,
   /** An imported file may have any name. It is kept under one that tells its session. */
@@ -24,9 +32,9 @@ export const keeping: Keeping = {
     };
   },
   place(path, { id, home, dir, moved, transcript }) {
-    const present = transcript?.startsWith(`${home}/sessions/`) ? transcript.slice(home.length + 1) : undefined;
-    const folder = moved && dir && !present ? folderOf(dir) : dirname(present ?? path);
-    return `${folder}/${nameOf(path, id)}`;
+    const name = nameOf(path, id);
+    if (transcript && isInUsualPlace(transcript, home)) return `${dirname(transcript).slice(home.length + 1)}/${name}`;
+    return `${dir && (moved || transcript) ? folderOf(dir) : dirname(path)}/${name}`;
   },
   lineMender: () => withoutAlteredSigned,
 };

@@ -3,8 +3,8 @@ import { dirname } from "../../core/paths.ts";
 import type { Session } from "../../core/session.ts";
 import type { Launch } from "../agent.ts";
 import { usualHome } from "../shared/homes.ts";
-import { chosenFolders, HOME_VARIABLE, PI_HOMES } from "./home.ts";
-import { folderOf } from "./layout.ts";
+import { HOME_VARIABLE, PI_HOMES } from "./home.ts";
+import { chosenFolders, folderOf } from "./layout.ts";
 
 export function resume(session: Session, flags: string[]): Launch {
   const { id, home, transcript } = session;
