@@ -1,6 +1,7 @@
 import { namesIn } from "../../core/files.ts";
 import { asInteger, asObject, asText } from "../../core/json.ts";
-import { INPUT, type Lookout, type OpenSession, type OpenSigns, PERMISSION } from "../open_signs.ts";
+import type { ProcessTable } from "../../core/process_table.ts";
+import { INPUT, type OpenSession, type OpenSigns, PERMISSION } from "../open_signs.ts";
 import { recordsFromEnd } from "../shared/file_end.ts";
 import { questionIn } from "../shared/questions.ts";
 import { sideObject } from "../shared/side_files.ts";
@@ -8,33 +9,43 @@ import { findSession, MAIN_WIRE, WIRE } from "./home.ts";
 
 type State = Omit<OpenSession, "id">;
 
-const LOCKS = "locks/sessions";
 const WANTED = /^\{"type":"(?:turn\.(?:prompt|ended)|interaction\.)/;
+const MOST_TURN_BYTES = 8 * 1024 * 1024;
 
-/** An open session has a lock that names its process, and its transcript records each turn and each dialog. */
+/**
+ * An open session has a marker in its folder, and its transcript records each turn and each dialog. Only the hooks tell
+ * which folders to look in, and the lock that a session has while it works or waits.
+ */
 export const open: OpenSigns = {
-  sessions: (lookout) =>
-    namesIn(`${lookout.home}/${LOCKS}`).filter((name) => name.endsWith(".lock"))
-      .flatMap((name) => openSession(name.slice(0, -".lock".length), lookout) ?? []),
-  session: openSession,
+  isPartial: true,
+  sessions({ home, notes, processes }) {
+    const locked = namesIn(`${home}/locks/sessions`).map((name) => name.replace(/\.lock$/, ""));
+    return [...new Set([...locked, ...notes.map(({ id }) => id)])].flatMap((id) => {
+      const folder = findSession(home, id);
+      const holder = folder && holderOf(folder, processes);
+      return holder ? { id, pid: holder.pid, ...activityIn(folder, holder.started) } : [];
+    });
+  },
 };
 
-function openSession(id: string, { home, processes }: Lookout): OpenSession | undefined {
-  const lock = sideObject(`${home}/${LOCKS}/${id}.lock`);
-  const [pid, opened = 0] = [asInteger(lock.pid), asInteger(lock.startedAt)];
-  if (!pid || lock.hostname !== Deno.hostname() || !processes.stillRuns(pid, { time: opened })) return undefined;
-  // Kimi also keeps locks here that are no session's.
-  const folder = findSession(home, id);
-  if (!folder) return undefined;
+/** The process on this machine that has the session in this folder open. */
+export function holderOf(folder: string, processes: ProcessTable): { pid: number; started: number } | undefined {
+  return namesIn(`${folder}/presence`).map((name) => sideObject(`${folder}/presence/${name}`))
+    .filter(({ hostname }) => hostname === Deno.hostname())
+    .map(({ pid, startedAt }) => ({ pid: asInteger(pid) ?? 0, started: asInteger(startedAt) ?? 0 }))
+    .find(({ pid, started }) => processes.stillRuns(pid, { time: started }));
+}
+
+function activityIn(folder: string, opened: number): State {
   // A subagent's dialogs are in its own transcript.
   const waiting = namesIn(`${folder}/agents`).map((agent) => stateOf(`${folder}/agents/${agent}/${WIRE}`, opened))
     .find(({ state }) => state === "waiting");
-  return { id, pid, ...waiting ?? stateOf(`${folder}/${MAIN_WIRE}`, opened) };
+  return waiting ?? stateOf(`${folder}/${MAIN_WIRE}`, opened);
 }
 
 function stateOf(wire: string, opened: number): State {
   const resolved = new Set<unknown>();
-  for (const { type, id, kind, request, time } of recordsFromEnd(wire, WANTED)) {
+  for (const { type, id, kind, request, time } of recordsFromEnd(wire, WANTED, MOST_TURN_BYTES)) {
     const since = asInteger(time) ?? 0;
     // What an earlier process left unfinished is over.
     if (since < opened) return { state: "idle", since: opened };

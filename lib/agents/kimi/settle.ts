@@ -10,7 +10,7 @@ import { recordsFromEnd } from "../shared/file_end.ts";
 import { sideObject } from "../shared/side_files.ts";
 import { MAIN_WIRE, SESSIONS } from "./home.ts";
 import { sessionFolder, STATE } from "./layout.ts";
-import { open } from "./open.ts";
+import { holderOf } from "./open.ts";
 import { dirIn, isLocal } from "./session_state.ts";
 
 const SESSION_INDEX = "session_index.jsonl";
@@ -29,7 +29,7 @@ interface Place {
 export function settle({ id, home, dir: wanted, transcript }: Session): string {
   const present = `${dirname(sessionFolder(transcript!))}/${id}`;
   const state = sideObject(`${present}/${STATE}`);
-  const isOpen = open.session!(id, { home, notes: [], processes: new ProcessTable() });
+  const isOpen = holderOf(present, new ProcessTable());
   if (!wanted || isOpen || !isLocal(state) || !statOf(`${present}/${MAIN_WIRE}`)) return transcript!;
 
   const recorded = dirIn(state);
