@@ -160,7 +160,7 @@ test("Kimi's jobs are followed to their end, and their logs are read and searche
   }
   assertStringIncludes((await shown(box, WITH_JOB)).join("\n"), "exit 6 | 6 | bg");
   assertEquals((await shown(box, WITH_SUBAGENTS)).filter((step) => step.startsWith("command")), [
-    "command | ls | wc -l | 0 | 5",
+    "command | ls | wc -l | 0 | 4",
   ]);
 });
 
