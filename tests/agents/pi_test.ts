@@ -1,5 +1,6 @@
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { otherMachine } from "../support/archive.ts";
+import { TOKEN } from "../support/details.ts";
 import { FIXTURES, parseLines, type Sandbox, test, toLines } from "../support/sandbox.ts";
 import { commands, found, listed, progress, resumed, sendPayload, shown, usage } from "./support.ts";
 
@@ -169,6 +170,18 @@ test("a Pi session that went on in two places becomes two", async (box) => {
   const [{ transcript }] = await box.json(["xl", "--session", branch]);
   assertEquals(parseLines(box.read(transcript))[0].id, branch);
   assertEquals((await listed(box, "prompts")).flat().sort(), [1, 12]);
+});
+
+test("a masked export leaves out Pi's reasoning whose signature repeats a secret", async (box) => {
+  const thinking = { type: "thinking", thinking: TOKEN, thinkingSignature: JSON.stringify({ summary: TOKEN }) };
+  const reply = { type: "text", text: "Seen." };
+  const leaf = parseLines(RECORDED).at(-1).id;
+  box.append(writeSession(box), entry("a", leaf, { role: "assistant", content: [thinking, reply] }));
+  const other = otherMachine(box);
+  other.fake("pi", "");
+  await other.run(["xmarks", "import"], { stdin: (await box.run(["xmarks", "export", ID])).bytes });
+  await other.run(["xg", ID, "--dir", other.mkdir("store")]);
+  assertEquals(parseLines(other.read(`${folderOf(other, "store")}/${NAME}`)).at(-1).message.content, [reply]);
 });
 
 test("Pi's hooks record a session and its commands", async (box) => {

@@ -13,7 +13,10 @@ export const PI_HOMES: HomeRules = {
 /** In this file of a home, our extension notes each transcript that Pi was told to write elsewhere than usual. */
 export const NOTED: string = "xmarks-transcripts.txt";
 
-/** The second stands for all other places. Its role has the variable, so that it is listed again when that changes. */
+/**
+ * The second root stands for the other places in which sessions may be. It is listed again when the settings, the noted
+ * transcripts or the variable in its role change.
+ */
 export function roots(home: string): Entry[] {
   const role = `elsewhere ${env(FOLDER_VARIABLE) ?? ""}`;
   return [

@@ -6,7 +6,7 @@ const PART_OF_A_TURN = /"message":\{"role":"(?:user|assistant|toolResult)"/;
 /** A message may hold images. */
 const MOST_BYTES = 16 * 1024 * 1024;
 
-/** Pi leaves no sign of an open session, so only the hooks' notes tell of one. Its dialogs are extensions'. */
+/** Pi leaves no sign of an open session, so only the hooks' notes tell of one. All its dialogs come from extensions. */
 export const open: OpenSigns = {
   isPartial: true,
   signalReason: "signal",
