@@ -74,7 +74,7 @@ export class Server {
     if (this.#isGreeted) return;
     this.#isGreeted = true;
     const { hooks, keeping } = await this.client.agent.load();
-    if (keeping && !hooks) keepAtStartAndEnd();
+    if (keeping && !hooks) await keepAtStartAndEnd();
   }
 
   /** A mistake in the arguments is a result, not an error of the protocol, so that the model sees it. */
