@@ -65,7 +65,9 @@ export class CurrentIndex {
         return answer;
       } catch (error) {
         const isDamaged = (isSqliteError(error) || error instanceof SyntaxError) && index.damage() !== undefined;
-        this.close();
+        // A sound index stays open. If it is in memory, the file knows less than it does.
+        if (isDamaged) this.close();
+        else index.rollBack();
         if (!isDamaged || isRebuilt) throw error;
       }
     }

@@ -50,10 +50,14 @@ export class Index {
       this.exec("COMMIT");
       return result;
     } catch (error) {
-      // SQLite rolls back by itself after some errors.
-      if (this.#database.isTransaction) this.exec("ROLLBACK");
+      this.rollBack();
       throw error;
     }
+  }
+
+  rollBack(): void {
+    // SQLite rolls back by itself after some errors.
+    if (this.#database.isTransaction) this.exec("ROLLBACK");
   }
 
   #prepared(sql: string): StatementSync {

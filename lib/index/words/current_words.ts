@@ -42,9 +42,10 @@ export class CurrentWords {
       const isDamaged = isCorruption(error) || error instanceof SyntaxError;
       if (!isDamaged && !isOutOfReach(error)) throw error;
       this.close();
-      if (isDamaged) await removeWords();
-      else await this.#update(this.#words = withSchema(await Index.open(":memory:"), sources), sources);
-      return await this.#answer(sources, question);
+      if (isDamaged) return await removeWords().then(() => this.#answer(sources, question));
+      const words = this.#words = withSchema(await Index.open(":memory:"), sources);
+      await this.#update(words, sources);
+      return await sources.read((index) => words.transaction(() => question(words, index)));
     }
   }
 
