@@ -8,13 +8,13 @@ export const OWN_SOURCES: Source[] = [
     name: "jobs",
     version: 1,
     roots: () => [{ path: jobsFile(), kind: "file", detail: true }],
-    load: async () => (await import("lib/marks/jobs.ts")).jobReader,
+    load: async () => (await import("lib/marks/job_reader.ts")).jobReader,
   },
   {
     name: "audit",
     version: 1,
     roots: () => [{ path: auditDir(), kind: "folder", detail: true }],
-    load: async () => (await import("lib/marks/audit_log.ts")).auditReader,
+    load: async () => (await import("lib/marks/audit_reader.ts")).auditReader,
   },
   {
     name: "kept",

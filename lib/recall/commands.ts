@@ -3,6 +3,7 @@ import { runsXmarks } from "../core/own_commands.ts";
 import { withTilde } from "../core/paths.ts";
 import { literalPattern } from "../core/pattern.ts";
 import { formatLocal } from "../core/time.ts";
+import { Commands } from "../store/commands.ts";
 import type { Filter, Run } from "../store/types.ts";
 import { afterError } from "./after_error.ts";
 import { Answer, barred, hashOf, outcomeOf, quoted, UNDONE } from "./answer.ts";
@@ -62,7 +63,7 @@ async function runsOf(
 ): Promise<{ runs: Run[]; isCut: boolean }> {
   const pattern = input.query ? literalPattern(input.query.trim().split(/\s+/)) : undefined;
   const outcome = input.failed ? "failed" : undefined;
-  const { runs, total } = await store.commands({ ...filter, pattern, outcome, unique, limit: MOST_RUNS });
+  const { runs, total } = await store.part(Commands).find({ ...filter, pattern, outcome, unique, limit: MOST_RUNS });
   // The index has the exact text, and a match inside a secret must not show.
   const isVisible = pattern?.test(runs.map(({ command }) => command));
   const shown = runs.filter(({ command }, at) => (isVisible?.[at] ?? true) && !runsXmarks(command));

@@ -3,6 +3,7 @@ import { messageOf } from "../core/errors.ts";
 import { linkTarget, readBytes, statOf } from "../core/files.ts";
 import { absolute, configFile, dirname, homeDir, realPath, withTilde } from "../core/paths.ts";
 import type { Problem } from "../core/problem.ts";
+import { Commands } from "../store/commands.ts";
 import type { Store } from "../store/store.ts";
 import { Entries } from "./entries.ts";
 import { findOwn, readLedger, stateFiles } from "./ledger.ts";
@@ -53,7 +54,7 @@ export async function historyProblems(store: Store): Promise<Problem[]> {
   const { settings } = store;
   const problems: Problem[] = [];
   try {
-    await store.countFiltered([]);
+    await store.part(Commands).countFiltered([]);
     if (flushesByItself(settings)) problems.push(...targetProblems(findTarget(settings)));
   } catch (error) {
     const [, what, fix = "correct the setting"] = /^(.*?)(?:; ([^;]*))?$/s.exec(messageOf(error))!;

@@ -3,6 +3,7 @@ import { linkTarget, makeDir, openPrivate, statOf, writeAtomic } from "../core/f
 import { withLock } from "../core/lock.ts";
 import { dirname } from "../core/paths.ts";
 import { sessionKey, type SessionName } from "../core/session.ts";
+import { Commands } from "../store/commands.ts";
 import type { Store } from "../store/store.ts";
 import { type Candidate, candidatesOf, type Skipped } from "./candidates.ts";
 import { HistoryFile } from "./history_file.ts";
@@ -38,8 +39,8 @@ export async function flushSessions(
 ): Promise<FlushResult> {
   const keys = sessions.map(sessionKey);
   // This throws if the filter is broken, so that the flush is made up for once it is corrected.
-  const filtered = await store.countFiltered(keys);
-  const { candidates, skipped } = candidatesOf((await store.commands({ keys })).runs);
+  const filtered = await store.part(Commands).countFiltered(keys);
+  const { candidates, skipped } = candidatesOf((await store.part(Commands).find({ keys })).runs);
   skipped.filtered = filtered;
   const files = stateFiles(linkTarget(target.path));
   // Even with nothing to write, the entries that 1.0 left at the newest end are moved.

@@ -25,7 +25,8 @@ export class LiteralSearch {
       const all = mergeHits([...found, ...others.map((hit) => ({ ...hit }))]);
       const hits = all.slice(Math.max(0, all.length - (limit ?? Infinity)));
       fetchTexts(index, hits);
-      return { hits: masked(hits), total: all.length };
+      masked(hits.filter(({ isClean }) => !isClean));
+      return { hits, total: all.length };
     });
   }
 }

@@ -2,18 +2,15 @@ import { AGENTS } from "../agents/registry.ts";
 import type { Context } from "../core/context.ts";
 import { messageOf } from "../core/errors.ts";
 import { statOf } from "../core/files.ts";
-import type { JsonObject } from "../core/json.ts";
 import { isWithin, realPath } from "../core/paths.ts";
 import type { Pattern } from "../core/pattern.ts";
 import { namesOfRepository, type Repository, worktreesOf } from "../core/repository.ts";
-import { maskSecrets } from "../core/secrets/mask.ts";
 import { type Session, sessionKey, type SessionName, textsAbout, titleOf } from "../core/session.ts";
 import { Settings } from "../core/settings.ts";
 import { formatLocal } from "../core/time.ts";
 import { CurrentIndex } from "../index/current_index.ts";
 import type { Index } from "../index/db/database.ts";
 import { type Commit, sessionsThatCommitted, sessionsThatEdited } from "../index/query/authorship.ts";
-import { type CommandQuery, findCommands } from "../index/query/commands.ts";
 import { countUnkept, readingProblems, skippedLines, unreadableSessions } from "../index/query/health.ts";
 import {
   countSessions,
@@ -35,11 +32,9 @@ import { upgradeEarlierFiles } from "../legacy/earlier_xmarks.ts";
 import { Deletions, isDeleted, noteDeletedRecords, setDeleted } from "../marks/deletions.ts";
 import { rowFor, type SessionRow, updateRow, withRowsLock } from "../marks/rows.ts";
 import type { Access, Part, ProgressView } from "./access.ts";
-import { loggedRecords, withUnlogged } from "./audit_records.ts";
 import { lostWorktrees, sessionsOfPredecessors } from "./belonging.ts";
-import { configuredFilter, hiddenCommands, type Hides } from "./command_filter.ts";
+import { hiddenCommands, type Hides } from "./command_filter.ts";
 import { OpenSessions } from "./open_sessions.ts";
-import type { Run } from "./types.ts";
 
 /**
  * The one way to sessions, conversations and commands. What it gives is masked, apart from the notes and names
@@ -198,45 +193,6 @@ export class Store implements Context, Disposable {
   /** The keys of the sessions that made these commits of the repository that has these worktrees. */
   makersOf(commits: Commit[], worktrees: string[]): Promise<string[]> {
     return this.#ask({ depth: "everything" }, (index) => sessionsThatCommitted(index, commits, worktrees));
-  }
-
-  // Commands
-
-  /** The commands within the limit, oldest first, and how many there are without it. */
-  async commands(
-    query: Omit<CommandQuery, "hides">,
-    need: Need = { depth: "everything" },
-  ): Promise<{ runs: Run[]; total: number }> {
-    const hides = await this.#filter();
-    const { records, total } = await this.#ask(need, (index) => findCommands(index, { ...query, hides }));
-    const owners = await this.sessions(
-      { keys: [...new Set(records.map(({ key }) => key))], withUnlisted: true },
-      "none",
-    );
-    const sessions = new Map(owners.map((session) => [sessionKey(session), session]));
-    const runs = records.flatMap((record) => {
-      const session = sessions.get(record.key);
-      if (!session) return [];
-      return Object.assign(record, {
-        session,
-        hasEnded: record.status !== "running",
-        command: maskSecrets(record.command),
-        status: this.open.statusNow(record.status, session),
-      });
-    });
-    return { runs, total };
-  }
-
-  /** How many commands of these sessions the filter hides. Throws if a mistake keeps the filter from being read. */
-  async countFiltered(keys: string[]): Promise<number> {
-    if (!configuredFilter(this.settings)) return 0;
-    const all = await this.#ask({ depth: "everything" }, (index) => findCommands(index, { keys, limit: 0 }).total);
-    return all - (await this.commands({ keys, limit: 0 })).total;
-  }
-
-  /** The session's audit log, and in the same form those of `runs` that no hook saw. */
-  async auditRecords(session: SessionName, runs: Run[]): Promise<JsonObject[]> {
-    return withUnlogged(await loggedRecords(session, await this.#filter()), runs);
   }
 
   // The state of the data

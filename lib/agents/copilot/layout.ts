@@ -1,19 +1,9 @@
 import { namesIn } from "../../core/files.ts";
-import { absolute, basename, dirname, env } from "../../core/paths.ts";
+import { basename, dirname } from "../../core/paths.ts";
 import { sessionNamed } from "../shared/conflict_copies.ts";
-import { usualHome } from "../shared/homes.ts";
 import type { Entry } from "../source.ts";
 import { idOfHistoryFile } from "./history_file.ts";
-import { COPILOT_HOMES, EVENTS, HISTORY, SESSIONS, WORKSPACE } from "./home.ts";
-
-/** Older releases put their sessions below `XDG_STATE_HOME` if that was set. Newer ones move them from there. */
-export function roots(home: string): Entry[] {
-  const stateHome = home === usualHome(COPILOT_HOMES) && env("XDG_STATE_HOME");
-  return [...new Set([home, stateHome ? absolute(`${stateHome}/.copilot`) : home])].flatMap((base): Entry[] => [
-    { path: `${base}/${SESSIONS}`, kind: "folder" },
-    { path: `${base}/${HISTORY}`, kind: "folder", role: "history", companions: [`${base}/${SESSIONS}`] },
-  ]);
-}
+import { EVENTS, HISTORY, SESSIONS, WORKSPACE } from "./home.ts";
 
 export function listFolder({ path: folder, role, session }: Entry): Entry[] {
   const names = namesIn(folder);

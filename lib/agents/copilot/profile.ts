@@ -1,6 +1,8 @@
+import { absolute, env } from "../../core/paths.ts";
 import type { AgentProfile } from "../agent.ts";
-import { COPILOT_HOMES } from "./home.ts";
-import { roots } from "./layout.ts";
+import { usualHome } from "../shared/homes.ts";
+import type { Entry } from "../source.ts";
+import { COPILOT_HOMES, HISTORY, SESSIONS } from "./home.ts";
 import { open } from "./open.ts";
 
 export const profile: AgentProfile = {
@@ -14,3 +16,12 @@ export const profile: AgentProfile = {
   open,
   load: async () => (await import("lib/agents/copilot/mod.ts")).copilot,
 };
+
+/** Older releases put their sessions below `XDG_STATE_HOME` if that was set. Newer ones move them from there. */
+function roots(home: string): Entry[] {
+  const stateHome = home === usualHome(COPILOT_HOMES) && env("XDG_STATE_HOME");
+  return [...new Set([home, stateHome ? absolute(`${stateHome}/.copilot`) : home])].flatMap((base): Entry[] => [
+    { path: `${base}/${SESSIONS}`, kind: "folder" },
+    { path: `${base}/${HISTORY}`, kind: "folder", role: "history", companions: [`${base}/${SESSIONS}`] },
+  ]);
+}

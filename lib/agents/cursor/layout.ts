@@ -4,19 +4,12 @@ import { namesIn, statOf } from "../../core/files.ts";
 import { asText, type JsonObject } from "../../core/json.ts";
 import { basename, dirname, portable, realPath } from "../../core/paths.ts";
 import type { Session } from "../../core/session.ts";
-import type { HomeRules } from "../agent.ts";
 import { sessionNamed } from "../shared/conflict_copies.ts";
 import { digestOf } from "../shared/digest.ts";
 import { activeHome, usualHome } from "../shared/homes.ts";
 import { sideObject } from "../shared/side_files.ts";
 import type { Entry } from "../source.ts";
-
-export const HOME_VARIABLE: string = "CURSOR_CONFIG_DIR";
-
-export const CURSOR_HOMES: HomeRules = {
-  usual: "~/.cursor",
-  variables: [{ name: HOME_VARIABLE }, { name: "XDG_CONFIG_HOME", below: "cursor" }],
-};
+import { CURSOR_HOMES } from "./profile.ts";
 
 export function listFolder({ path: folder, role, session }: Entry): Entry[] {
   const names = namesIn(folder);

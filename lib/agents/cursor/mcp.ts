@@ -1,6 +1,6 @@
 import type { McpClient } from "../mcp_client.ts";
 import { usualHome } from "../shared/homes.ts";
-import { CURSOR_HOMES } from "./layout.ts";
+import { CURSOR_HOMES } from "./profile.ts";
 
 /** The editor and the CLI read the same file, wherever the CLI keeps its chats. */
 export const mcp: McpClient = {

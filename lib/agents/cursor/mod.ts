@@ -2,9 +2,9 @@ import { UserError } from "../../core/errors.ts";
 import { withTilde } from "../../core/paths.ts";
 import type { Agent } from "../agent.ts";
 import { activeHome, usualHome } from "../shared/homes.ts";
-import { CURSOR_HOMES, HOME_VARIABLE, homeWithChat, listFolder } from "./layout.ts";
+import { homeWithChat, listFolder } from "./layout.ts";
 import { mcp } from "./mcp.ts";
-import { profile } from "./profile.ts";
+import { CURSOR_HOMES, HOME_VARIABLE, profile } from "./profile.ts";
 
 export const cursor: Agent = {
   ...profile,

@@ -1,5 +1,11 @@
-import type { AgentProfile } from "../agent.ts";
-import { CURSOR_HOMES } from "./layout.ts";
+import type { AgentProfile, HomeRules } from "../agent.ts";
+
+export const HOME_VARIABLE: string = "CURSOR_CONFIG_DIR";
+
+export const CURSOR_HOMES: HomeRules = {
+  usual: "~/.cursor",
+  variables: [{ name: HOME_VARIABLE }, { name: "XDG_CONFIG_HOME", below: "cursor" }],
+};
 
 export const profile: AgentProfile = {
   name: "cursor",

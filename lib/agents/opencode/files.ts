@@ -7,11 +7,7 @@ import { asArray, asObject, type JsonObject } from "../../core/json.ts";
 import { basename, dirname } from "../../core/paths.ts";
 import { sideObject } from "../shared/side_files.ts";
 import type { Entry } from "../source.ts";
-
-/** The folders that gain a name when a project gets its first session, in the newer layout and in the older. */
-export function projectLists(home: string): [string, string] {
-  return [`${home}/storage/session`, `${home}/project`];
-}
+import { projectLists } from "./layout.ts";
 
 /** The folders that hold the sessions' own files, those of the newer layout first. */
 export function sessionFolders(home: string): string[] {

@@ -52,3 +52,8 @@ export function storeEnv(home: string, database: string): Launch["env"] {
 export function databaseEntry(path: string): Entry {
   return { path, kind: "folder", companions: [`${path}-wal`] };
 }
+
+/** The folders that gain a name when a project gets its first session, in the newer layout and in the older. */
+export function projectLists(home: string): [string, string] {
+  return [`${home}/storage/session`, `${home}/project`];
+}

@@ -1,8 +1,7 @@
 import { absolute, env } from "../../core/paths.ts";
 import type { AgentProfile } from "../agent.ts";
 import { activeHome } from "../shared/homes.ts";
-import { projectLists } from "./files.ts";
-import { databaseEntry, HOMES, isDatabaseName } from "./layout.ts";
+import { databaseEntry, HOMES, isDatabaseName, projectLists } from "./layout.ts";
 import { open } from "./open.ts";
 
 export const profile: AgentProfile = {

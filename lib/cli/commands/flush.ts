@@ -7,6 +7,7 @@ import { plural } from "../../core/text.ts";
 import { MAX_COMMAND_BYTES, type Skipped } from "../../shell_history/candidates.ts";
 import { type FlushResult, flushSessions } from "../../shell_history/flush.ts";
 import { findTarget, type Target } from "../../shell_history/target.ts";
+import { Commands } from "../../store/commands.ts";
 import type { Store } from "../../store/store.ts";
 import type { Command } from "../command.ts";
 import { currentSession, resolveSession } from "../resolve.ts";
@@ -42,7 +43,7 @@ export const command: Command = {
     const named = word === undefined ? await currentSession(store) : await resolveSession(store, word);
     const sessions = named ? [named] : await sessionsOnStdin(store);
     // A hook is also called for sessions in which nothing happened.
-    if (!named && (await store.commands({ keys: sessions.map(sessionKey), limit: 0 })).total === 0) return;
+    if (!named && (await store.part(Commands).find({ keys: sessions.map(sessionKey), limit: 0 })).total === 0) return;
     const target = findTarget(store.settings);
     say(report(target, await flushSessions(store, target, sessions, args.has("all") ? "all" : "requested")).trimEnd());
   },

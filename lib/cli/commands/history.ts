@@ -1,5 +1,6 @@
 import { UsageError, UserError } from "../../core/errors.ts";
 import { asEval, expandsHistory, hasComment, hasControls } from "../../shell_history/replay.ts";
+import { Commands } from "../../store/commands.ts";
 import type { Store } from "../../store/store.ts";
 import type { Run } from "../../store/types.ts";
 import type { Args } from "../args.ts";
@@ -47,7 +48,7 @@ export const command: Command = {
       unique: args.has("unique"),
       limit: args.count("limit") ?? (isUncapped ? undefined : DEFAULT_LIMIT),
     };
-    const { runs, total } = await store.commands({ ...await filterOf(args, store), ...wanted });
+    const { runs, total } = await store.part(Commands).find({ ...await filterOf(args, store), ...wanted });
     if (total === 0) throw new UserError(pattern ? "no command matches" : "no commands found");
 
     if (args.has("reverse")) runs.reverse();
@@ -94,7 +95,7 @@ function pickerLines(runs: Run[]): string {
 
 /** For the shell's key: prints the chosen command as a prompt of the kind that `--pick` names must have it. */
 async function pick(args: Args, store: Store): Promise<number> {
-  const runs = (await store.commands({ unique: true })).runs.reverse();
+  const runs = (await store.part(Commands).find({ unique: true })).runs.reverse();
   const [header, ...lines] = forFzf(() => pickerLines(runs)).split("\n");
   const at = await pickLine(header, lines, cleanLine(args.allWords.join(" ")));
   const chosen = runs[at ?? -1]?.command;

@@ -1,4 +1,5 @@
 import { UserError } from "../../core/errors.ts";
+import { Commands } from "../../store/commands.ts";
 import type { Store } from "../../store/store.ts";
 import type { Run } from "../../store/types.ts";
 import type { Command } from "../command.ts";
@@ -22,7 +23,7 @@ export const command: Command = {
     const pattern = await patternOf(args);
     const isUncapped = pattern !== undefined || args.has("all") || args.has("starred") || args.has("session");
     const limit = args.count("limit") ?? (isUncapped ? undefined : store.settings.get("jobs.limit") ?? 20);
-    const all = await store.commands({
+    const all = await store.part(Commands).find({
       ...await filterOf(args, store),
       jobs: true,
       limit: pattern ? undefined : limit,

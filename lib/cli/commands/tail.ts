@@ -5,6 +5,7 @@ import { type Session, sessionKey } from "../../core/session.ts";
 import { stampAt } from "../../core/stamps.ts";
 import { isDeleted } from "../../marks/deletions.ts";
 import { pause } from "../../shell_history/waiting.ts";
+import { Commands } from "../../store/commands.ts";
 import { Revision } from "../../store/revision.ts";
 import type { Store } from "../../store/store.ts";
 import type { Command } from "../command.ts";
@@ -32,9 +33,12 @@ export const command: Command = {
     const printed = new Map<unknown, number>();
     let [waits, isFirst] = [args.has("follow") && store.open.has(session), true];
     for await (const _change of args.has("follow") ? changesOf(store, session) : [undefined]) {
-      const { runs } = await store.commands({ keys }, { depth: isFirst ? "everything" : "ids", about: keys });
+      const { runs } = await store.part(Commands).find({ keys }, {
+        depth: isFirst ? "everything" : "ids",
+        about: keys,
+      });
       // A record is printed once, so when following, a command waits for its outcome.
-      const records = await store.auditRecords(
+      const records = await store.part(Commands).auditRecords(
         session,
         runs.filter(({ hasEnded, background }) => !waits || hasEnded || background),
       );

@@ -1,7 +1,10 @@
 import type { Index } from "./database.ts";
 
-/** Raise this when the schema changes, or how sessions are described. A reader's own changes go in its `version`. */
-const SCHEMA_VERSION: number = 13;
+/**
+ * Raise this when the schema changes, how sessions are described, or what is masked. A reader's own changes go in its
+ * `version`.
+ */
+const SCHEMA_VERSION: number = 14;
 
 /** The length of a hash that collides with no other, and of a session's `stem`. */
 export const HASH_LENGTH: number = 6;
@@ -96,7 +99,7 @@ export const SCHEMA: string = `
   CREATE INDEX sessions_unkept ON sessions (tool, home, unkept_since, hidden) WHERE unkept_since IS NOT NULL;
   CREATE INDEX sessions_unreadable ON sessions (hidden) WHERE unreadable;
 
-  ${eventTable("prompts", "form TEXT, gist TEXT,")}
+  ${eventTable("prompts", "form TEXT, gist TEXT, has_secret INTEGER,")}
   ${eventTable("replies", "subagent INTEGER, form TEXT,")}
   ${eventTable("edits", "")}
   ${eventTable("calls", "input INTEGER, output INTEGER, cache_read INTEGER, cache_write INTEGER,")}

@@ -17,6 +17,8 @@ export interface Hit {
   time: number;
   /** The whole text of the earliest match. Empty until `fetchTexts` if the hit has a `row`. */
   text: string;
+  /** Set if the index knows that the text has nothing to mask. */
+  isClean?: boolean;
   row?: { table: SearchedTable; id: number };
 }
 
@@ -42,11 +44,11 @@ function matchesByFile(table: SearchedTable, where: Where): string {
   const earliest = "SELECT e.id, min(e.time) time, count(*) count";
   // Going file by file spares a sort and a second look at the text. In the larger tables, its jumps cost more.
   if (table === "prompts") {
-    return `${earliest}, e.text, f.session owner
+    return `${earliest}, e.text, e.has_secret = 0 clean, f.session owner
       FROM files f INDEXED BY files_sessions ${eventsOfFile(table)} WHERE ${where} GROUP BY f.id`;
   }
   const reportedFor = table === "commands" ? "e.reported_for" : "NULL";
-  return `${earliest}, '' text, coalesce(${reportedFor},
+  return `${earliest}, '' text, 0 clean, coalesce(${reportedFor},
       (SELECT session FROM files INDEXED BY files_sessions WHERE id = e.id / ${IDS_PER_FILE})) owner
     FROM ${table} e WHERE ${where} GROUP BY e.id / ${IDS_PER_FILE}, ${reportedFor}`;
 }
@@ -54,19 +56,23 @@ function matchesByFile(table: SearchedTable, where: Where): string {
 function searchTable(index: Index, pattern: Pattern, table: SearchedTable, filter: Filter): Hit[] {
   const where = whereTime(whereText(new Where(), index, table, pattern).and(isOwn(table)), filter, "e.time");
   const wanted = whereSession(new Where(), filter);
-  const rows = index.all<{ facts: string; text: string }>(
-    `SELECT json_array(hit.id, time, count, s.key, s.hash, s.starred, s.dir) facts, text
+  const fields = ["hit.id", "time", "count", "clean", "s.key", "s.hash", "s.starred", "s.dir", "text"];
+  // A list for each field is quicker to get than a row for each hit.
+  const lists = index.get<Record<string, string>>(
+    `SELECT ${fields.map((field) => `json_group_array(${field})`)}
      FROM (${matchesByFile(table, where)}) hit CROSS JOIN sessions s INDEXED BY sessions_in_brief ON s.key = owner
      WHERE ${wanted}`,
     ...where.values,
     ...wanted.values,
+  )!;
+  const [ids, times, counts, clean, keys, hashes, starred, dirs, texts] = Object.values(lists).map((list) =>
+    JSON.parse(list)
   );
-  // Unpacking by index is several times faster than by pattern.
-  return rows.map(({ facts, text }) => {
-    const row = JSON.parse(facts);
-    const { tool, id } = nameOfKey(row[3]);
-    const session = { tool, id, hash: row[4], starred: row[5] === 1, dir: row[6] ?? undefined };
-    return { session, count: row[2], time: row[1], text, row: text ? undefined : { table, id: row[0] } };
+  return (keys as string[]).map((key, at): Hit => {
+    const { tool, id } = nameOfKey(key);
+    const session = { tool, id, hash: hashes[at], starred: starred[at] === 1, dir: dirs[at] ?? undefined };
+    const row = texts[at] ? undefined : { table, id: ids[at] };
+    return { session, count: counts[at], time: times[at], text: texts[at], isClean: clean[at] === 1, row };
   });
 }
 

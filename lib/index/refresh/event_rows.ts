@@ -11,6 +11,7 @@ import type {
   Undo,
 } from "../../agents/events.ts";
 import { withErrorsOnly } from "../../agents/shared/printed_errors.ts";
+import { findSecrets } from "../../core/secrets/mask.ts";
 import { maskPrinted } from "../../core/secrets/printed.ts";
 import { sessionKey, type SessionName } from "../../core/session.ts";
 import { fingerprint, fold, isAscii } from "../../core/text.ts";
@@ -51,7 +52,7 @@ const ROWS_PER_INSERT = 16;
 
 export const COMMON: string[] = ["id", "fingerprint", "position", "time", "held_until", "undone", "searched", "exact"];
 export const COLUMNS: Record<EventTable, string[]> = {
-  prompts: [...COMMON, "form", "gist"],
+  prompts: [...COMMON, "form", "gist", "has_secret"],
   calls: [...COMMON, "input", "output", "cache_read", "cache_write"],
   replies: [...COMMON, "subagent", "form"],
   edits: COMMON,
@@ -101,9 +102,11 @@ export class EventRows {
 
   add(event: SessionEvent): void {
     switch (event.kind) {
-      case "prompt":
+      case "prompt": {
         this.tally.prompts++;
-        return this.#addRow("prompts", this.#placed(event), event.text, [event.form ?? null, event.gist ?? null]);
+        const { text, form = null, gist = null } = event;
+        return this.#addRow("prompts", this.#placed(event), text, [form, gist, findSecrets(storable(text)).length]);
+      }
       case "reply":
         return this.#addRow("replies", this.#placed(event), event.text, [event.bySubagent ? 1 : 0, event.form ?? null]);
       case "edit":
