@@ -215,3 +215,10 @@ test("a host's first index takes the place of unused ones, also without hooks", 
   await box.run(["xl"]);
   assertEquals(otherHosts(box), ["box1"]);
 });
+
+test("xs does not refresh the index after its own change", async (box) => {
+  const session = claudeSession(box).prompt("work");
+  const { stderr } = await box.run(["xs", session.hash], DEBUG);
+  const afterLookUp = stderr.slice(stderr.indexOf("asking the index"));
+  assertEquals([timesIn(afterLookUp, "refreshing the index"), box.exists(copyOf(session))], [0, true]);
+});

@@ -20,15 +20,16 @@ import type { Store } from "../store/store.ts";
 import { continuing, isStartOf } from "./continued.ts";
 import { gather, pathAmong } from "./gather.ts";
 import { byPath, compare, keepingOf, onlyGrows } from "./parts.ts";
-import { type Present, presentFiles } from "./present.ts";
+import { type Present, presentFiles, type Transcripts } from "./present.ts";
 
 /** A larger session would make the user wait, so the background job takes it. */
 const KEPT_AT_ONCE_BYTES = 16 * 1024 * 1024;
 /** A smaller session is compressed whole in less time than it takes to load the library that can continue gzip. */
 const CONTINUED_FROM_BYTES = 512 * 1024;
 
-export async function keepSoon(store: Store, session: Session): Promise<void> {
-  if (await keepSession(store, session, KEPT_AT_ONCE_BYTES) === "too large") startBackgroundJob("keep", session);
+export async function keepSoon(store: Store, session: Session, transcripts?: Transcripts): Promise<void> {
+  const outcome = await keepSession(store, session, KEPT_AT_ONCE_BYTES, transcripts);
+  if (outcome === "too large") startBackgroundJob("keep", session);
 }
 
 /** Has an existing copy follow the agent's files, or what the user cut out would return once those expire. */
@@ -42,9 +43,10 @@ export async function keepSession(
   store: Store,
   session: Session,
   maxBytes: number = Infinity,
+  transcripts?: Transcripts,
 ): Promise<"unchanged" | "kept" | "too large" | "ahead"> {
   if (session.starred) setStarMark(session, true);
-  const present = await presentFiles(store, session);
+  const present = await presentFiles(store, session, transcripts);
   if (present.parts.length === 0 || isCurrent(session, present)) return "unchanged";
   if (present.bytes > maxBytes) return "too large";
   return withScratch(session.id, async (scratch) => {
@@ -81,12 +83,12 @@ function isCurrent(session: Session, { signature }: Present): boolean {
 }
 
 /** Removes the session's copy if the agent still has every byte of it. */
-export function dropSpareCopy(store: Store, session: Session): Promise<void> {
+export function dropSpareCopy(store: Store, session: Session, transcripts?: Transcripts): Promise<void> {
   return asWriter(session.id, async () => {
     using file = openCopy(copyFile(session));
     const pack = file && inspect(file);
     if (!pack || pack instanceof Damage) return;
-    const present = await presentFiles(store, session);
+    const present = await presentFiles(store, session, transcripts);
     const keeping = await keepingOf(session.tool);
     const parts = byPath(present.parts);
     const isUnchanged = pack.manifest.spare && isCurrent(session, present);

@@ -15,10 +15,13 @@ export interface Present {
   signature: number;
 }
 
-export async function presentFiles(store: Store, session: Session): Promise<Present> {
+export type Transcripts = Awaited<ReturnType<Store["exactTranscripts"]>>;
+
+/** With `transcripts`, the index is not asked, and so need not take in what has been written since. */
+export async function presentFiles(store: Store, session: Session, transcripts?: Transcripts): Promise<Present> {
   const { id, tool, home, transcript } = session;
   // Only their content tells whose subagents some files hold, and the index has read it.
-  const { main, subagents: subagentFiles } = await store.exactTranscripts(session);
+  const { main, subagents: subagentFiles } = transcripts ?? await store.exactTranscripts(session);
   const keeping = await keepingOf(tool);
   const { own, ancestors = [] } = transcript ? await keeping.files(session, main) : { own: [] };
   const parts: Part[] = [];

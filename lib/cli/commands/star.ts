@@ -1,6 +1,6 @@
 import { findAgent, requireAgent, surroundingAgents, surroundingIds } from "../../agents/registry.ts";
 import { homeVariableText } from "../../agents/shared/homes.ts";
-import { followStar } from "../../archive/star.ts";
+import { changeStar } from "../../archive/star.ts";
 import { UserError } from "../../core/errors.ts";
 import { asText } from "../../core/json.ts";
 import { withTilde, workingDir } from "../../core/paths.ts";
@@ -44,7 +44,7 @@ export const command: Command = {
     const isInside = surroundingIds().includes(session.id);
     const homeVariable = isInside ? homeVariableText(requireAgent(session.tool).homes) : undefined;
     let noteBefore: string | undefined;
-    const row = await store.changeRow(session, (stored) => {
+    const row = await changeStar(store, session, (stored) => {
       noteBefore = asText(stored.note);
       const starred = note !== "" || added.length > 0 || stored.starred !== true || session.removedAt !== undefined;
       const changed = { ...stored, ...homeVariableFields(homeVariable, session.home), starred, deleted_at: undefined };
@@ -57,7 +57,6 @@ export const command: Command = {
     const lost = noteBefore && noteBefore !== row.note
       ? `  (${row.note ? "replaced" : "cleared"} note: ${noteBefore})`
       : "";
-    await followStar(store, session, row.starred === true);
     const tags = row.starred && row.tags ? `  ${tagList({ tags: tagsOf(row) })}` : "";
     say(cleanLine(line + tags + lost));
   },
