@@ -1,4 +1,5 @@
 import { sessionKey, type SessionName } from "../core/session.ts";
+import { revisionOf } from "../index/query/sessions.ts";
 import type { Access } from "./access.ts";
 
 /** The part of the Store that tells whether one session has changed. */
@@ -10,7 +11,7 @@ export class Revision {
     const key = sessionKey(session);
     return this.access.ask(
       { depth: "ids", about: [key] },
-      (index) => index.value<number>("SELECT revision FROM sessions WHERE key = ?", key),
+      (index) => revisionOf(index, key),
     );
   }
 }

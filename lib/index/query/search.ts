@@ -94,7 +94,7 @@ function searchNotes(index: Index, pattern: Pattern, filter: Filter): Hit[] {
   const where = whereTime(whereSession(new Where().and("+s.listed = 1"), filter), filter, "s.updated");
   // Spares parsing most sessions. SQLite can fold only ASCII, so those with other characters all pass.
   const words = (pattern.words ?? []).map((word) => JSON.stringify(word).slice(1, -1));
-  const holdsAll = whereHolds(new Where(), "lower(s.session)", words);
+  const holdsAll = whereHolds(new Where(), "s.session", words);
   where.and(`(${holdsAll}) OR octet_length(s.session) > length(s.session)`, ...holdsAll.values);
   const candidates = sessionsWhere(index, where).flatMap((session) => {
     // Without a transcript, the row's first prompt is all that is left of what was said.

@@ -159,3 +159,8 @@ export function recordFingerprints(index: Index, session: SessionName): number[]
     )
   );
 }
+
+/** A number that changes whenever the session is described anew. */
+export function revisionOf(index: Index, key: string): number | undefined {
+  return index.value("SELECT revision FROM sessions WHERE key = ?", key);
+}

@@ -108,19 +108,23 @@ export function whereText(where: Where, index: Index, table: EventTable, pattern
   if (!pattern.words) {
     return where.and(`e.id IN ${LIST}`, JSON.stringify(matchingIds(index, table, pattern)));
   }
-  const quick = pattern.words.filter((word) => word.length <= LIKE_LENGTH).slice(0, LIKE_WORDS);
+  return whereHolds(where, "e.searched", pattern.words);
+}
+
+/** Adds the condition that a column holds all of the folded words, however many they are. */
+export function whereHolds(where: Where, column: string, words: string[]): Where {
+  const quick = words.filter((word) => word.length <= LIKE_LENGTH).slice(0, LIKE_WORDS);
   for (const part of new Set(quick.flatMap((word) => [fromRarestLetter(word), word]))) {
     const escaped = part.replace(/[\\%_]/g, "\\$&");
     // SQLite checks an escape character anew for every row.
-    where.and(`e.searched LIKE ?${escaped === part ? "" : " ESCAPE '\\'"}`, `%${escaped}%`);
+    where.and(`${column} LIKE ?${escaped === part ? "" : " ESCAPE '\\'"}`, `%${escaped}%`);
   }
-  return whereHolds(where, "lower(e.searched)", pattern.words.filter((word) => !quick.includes(word)));
-}
-
-/** Adds the condition that a column holds all of the words, however many they are. */
-export function whereHolds(where: Where, column: string, words: string[]): Where {
-  if (words.length < 2) return words.length === 0 ? where : where.and(`instr(${column}, ?)`, words[0]);
-  return where.and(`NOT EXISTS (SELECT 1 FROM json_each(?) WHERE NOT instr(${column}, value))`, JSON.stringify(words));
+  const others = words.filter((word) => !quick.includes(word));
+  if (others.length === 0) return where;
+  return where.and(
+    `NOT EXISTS (SELECT 1 FROM json_each(?) WHERE NOT instr(lower(${column}), value))`,
+    JSON.stringify(others),
+  );
 }
 
 /** LIKE is quick to find its first character and slow to compare from there, so a rare one is tried first. */

@@ -32,6 +32,11 @@ export function encodePositions(
 /** The positions that a row of `postings` holds, counted from `base`. */
 export function decodePositions(bytes: Uint8Array, base: number): Int32Array {
   const positions = new Int32Array(bytes.length);
+  return positions.subarray(0, decodeInto(positions, bytes, base));
+}
+
+/** Returns their number. A call after the loop would undo its optimisation each time. */
+function decodeInto(positions: Int32Array, bytes: Uint8Array, base: number): number {
   let count = 0;
   for (let at = 0, position = base, shift = 0; at < bytes.length; at++) {
     position += (bytes[at] & 127) << shift;
@@ -41,5 +46,5 @@ export function decodePositions(bytes: Uint8Array, base: number): Int32Array {
       shift = 0;
     }
   }
-  return positions.subarray(0, count);
+  return count;
 }

@@ -23,6 +23,8 @@ export async function literalHits(
   // Logs, outputs and diffs are seldom searched, so their code is loaded only then.
   let others: Hit[] = [];
   if (places.includes("logs")) {
+    // One deep look at the disk, in place of a shallow one for the logs and another for the rest.
+    if (places.includes("replies") || places.includes("commands")) await store.check("everything");
     const { searchLogs } = await import("lib/handoff/search.ts");
     others = await searchLogs(store, pattern, filter, workingDirIfAny());
   }
