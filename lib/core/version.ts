@@ -1,1 +1,1 @@
-export const VERSION: string = "1.0.0";
+export const VERSION: string = "2.0.0";
