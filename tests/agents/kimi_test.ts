@@ -1,5 +1,6 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { expandGlobSync } from "@std/fs/expand-glob";
+import { otherMachine } from "../support/archive.ts";
 import { parseLines, type Sandbox, test, toLines } from "../support/sandbox.ts";
 import { commands, found, listed, progress, resumed, sendPayload, shown, usage } from "./support.ts";
 
@@ -246,6 +247,11 @@ test("only a run of kimi -p is hidden as scripted, and a rename is noticed", asy
 test("sessions of Kimi's older releases, and those that it migrated or imported, are read", async (box) => {
   box.copyFixture("kimi/home-older", ".kimi-code");
   box.copyFixture("kimi/home-migrated", ".kimi-code-work");
+  const folder = folderOf(box, MIGRATED);
+  Deno.renameSync(`${folder}/state.json`, `${box.mkdir(`${folder}/session-meta`)}/state.json`);
+  for (const stray of ["README", "wd_shop/notes", "wd_shop/session_1/state.json"]) {
+    box.write(`.kimi-code/sessions/${stray}`, "{");
+  }
   assertEquals(await listed(box, "account", "dir", "title"), [
     ["default", SHOP, "do it the old way"],
     ["work", SHOP, "list the invoices"],
@@ -325,4 +331,20 @@ test("setup adds to the user's own hooks in Kimi's settings, and uninstall gives
   assertEquals(box.read(path).match(/xmarks-hook kimi"\r\n/g)?.length, 5);
   await box.ok(["xmarks", "uninstall", "--yes"]);
   assertEquals(box.read(path), own);
+});
+
+test("an export of a Kimi session masks secrets, and keeps only the signatures that still hold", async (box) => {
+  const wire = only(box, "home-forked", PARENT);
+  const [secret, signature] = ["Zq7Lm2Xv9Rt4Kw8Np3Hs6Bd1", "EqQBCkgIARABGAIiQLx7Kd93hVn2Rw8Tz5Yb1Mc6Jf4Gs0Pu"];
+  const thought = (think: string) =>
+    event({ type: "content.part", part: { type: "think", think, encrypted: signature } });
+  box.append(wire, toLines([thought("harmless"), thought(`use DB_PASSWORD=${secret}`)]));
+  const other = otherMachine(box);
+  other.fake("kimi", "true");
+  await other.run(["xmarks", "import"], { stdin: (await box.run(["xmarks", "export", PARENT])).bytes });
+  await other.run(["xg", PARENT, "--dir", other.home]);
+  assertEquals(parseLines(other.read(wireOf(other, PARENT))).slice(-2).map(({ event }) => event.part), [
+    { type: "think", think: "harmless", encrypted: signature },
+    { type: "think", think: "use DB_PASSWORD=[redacted]" },
+  ]);
 });

@@ -18,6 +18,9 @@ export interface Run {
 
 /** Follows commands to their end. `jobs` has those that went on, by their task's id, and is kept between passes. */
 export class Commands {
+  /** False if the end of the turn would change nothing. */
+  awaitsJob: boolean = true;
+
   constructor(private readonly reading: Reading, private readonly jobs: Record<string, Run>) {}
 
   /** The call that started a command has returned. Kimi times only the calls that it carried out. */
@@ -31,6 +34,7 @@ export class Commands {
 
   wentOn(run: Run, task: string, printed?: string): void {
     this.jobs[jobName(task)] = run;
+    this.awaitsJob = true;
     const output = taskLog(this.reading.entry.path, task);
     this.#report(run, { status: "running", background: true, output, printed }, task);
   }
@@ -53,6 +57,7 @@ export class Commands {
   /** The agent has turned to the user, so what still runs was left running. */
   turnEnded(): void {
     for (const job of Object.values(this.jobs)) job.isAwaited &&= job.ending !== undefined;
+    this.awaitsJob = false;
   }
 
   #report({ call, commits, isAwaited }: Run, result: CommandResult, task: string | undefined): void {

@@ -3,13 +3,13 @@ import { dirname } from "../../core/paths.ts";
 import type { Keeping } from "../agent.ts";
 import { withoutAlteredSigned } from "../shared/signed.ts";
 import { MAIN_WIRE, SESSIONS, WIRE } from "./home.ts";
-import { sessionFolder, STATE } from "./layout.ts";
+import { EARLIER_STATE, sessionFolder, STATE } from "./layout.ts";
 
 /**
  * The conversation, with its images and plans. The rest of a session's folder is logs, locks, snapshots of files, and
  * the output of commands, which may have any size.
  */
-const KEPT = /^(?:state\.json|media\/.+|agents\/[^/]+\/(?:wire\.jsonl|(?:blobs|plans?)\/.+))$/;
+const KEPT = /^(?:(?:session-meta\/)?state\.json|media\/.+|agents\/[^/]+\/(?:wire\.jsonl|(?:blobs|plans?)\/.+))$/;
 
 export const keeping: Keeping = {
   files({ id, home, transcript }) {
@@ -38,5 +38,7 @@ function keptIn(folder: string): string[] {
       : [name];
   const ofAgents = namesIn(`${folder}/agents`)
     .flatMap((agent) => [WIRE, "blobs", "plan", "plans"].map((name) => `agents/${agent}/${name}`));
-  return [...new Set([MAIN_WIRE, STATE, "media", ...ofAgents])].flatMap(below).filter((name) => KEPT.test(name));
+  return [...new Set([MAIN_WIRE, STATE, EARLIER_STATE, "media", ...ofAgents])].flatMap(below).filter((name) =>
+    KEPT.test(name)
+  );
 }

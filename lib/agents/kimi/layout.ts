@@ -6,8 +6,8 @@ import type { Entry } from "../source.ts";
 import { MAIN_WIRE, WIRE } from "./home.ts";
 
 export const STATE: string = "state.json";
+export const EARLIER_STATE: string = "session-meta/state.json";
 
-/** What may be in a project's folder besides sessions: hidden files, and sessions that Kimi is still writing. */
 const SESSION_NAME = /^[\w-]+$/;
 
 export function listFolder({ path, role, session }: Entry): Entry[] {

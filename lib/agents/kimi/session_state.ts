@@ -2,6 +2,14 @@
 import { asInteger, asObject, asText, asTime, type JsonObject } from "../../core/json.ts";
 import { portable } from "../../core/paths.ts";
 import type { Facts } from "../events.ts";
+import { sideObject } from "../shared/side_files.ts";
+import { EARLIER_STATE, STATE } from "./layout.ts";
+
+/** Some releases kept the file in a folder of its own. */
+export function stateIn(folder: string): JsonObject {
+  const state = sideObject(`${folder}/${STATE}`);
+  return Object.keys(state).length > 0 ? state : sideObject(`${folder}/${EARLIER_STATE}`);
+}
 
 /** False for a session whose tools run on another machine. */
 export function isLocal({ environmentId }: JsonObject): boolean {

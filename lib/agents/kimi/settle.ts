@@ -11,7 +11,7 @@ import { sideObject } from "../shared/side_files.ts";
 import { MAIN_WIRE, SESSIONS } from "./home.ts";
 import { sessionFolder, STATE } from "./layout.ts";
 import { holderOf } from "./open.ts";
-import { dirIn, isLocal } from "./session_state.ts";
+import { dirIn, isLocal, stateIn } from "./session_state.ts";
 
 const SESSION_INDEX = "session_index.jsonl";
 
@@ -28,7 +28,7 @@ interface Place {
  */
 export function settle({ id, home, dir: wanted, transcript }: Session): string {
   const present = `${dirname(sessionFolder(transcript!))}/${id}`;
-  const state = sideObject(`${present}/${STATE}`);
+  const state = stateIn(present);
   const isOpen = holderOf(present, new ProcessTable());
   if (!wanted || isOpen || !isLocal(state) || !statOf(`${present}/${MAIN_WIRE}`)) return transcript!;
 

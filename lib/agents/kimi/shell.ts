@@ -28,11 +28,12 @@ export function shellReport(text: string, isError: boolean): ShellReport {
   const job = isError ? undefined : BACKGROUND.exec(text)?.[1];
   if (job) return { status: "running", background: true, task: job, printed: text.split(SO_FAR)[1] };
 
-  // Part of a line could be part of a secret, which masking would not recognise.
-  const shown = PREVIEW_HEAD.test(text) ? text.replace(PREVIEW_HEAD, "").replace(PREVIEW_GAP, "[…]") : text;
+  const isPreview = PREVIEW_HEAD.test(text);
+  // The gap takes the cut lines with it. Part of a line could be part of a secret, which masking would not recognise.
+  const shown = isPreview ? text.replace(PREVIEW_HEAD, "").replace(PREVIEW_GAP, "[…]") : text;
   const [start, end] = [shown.slice(0, -ENDING_LENGTH), shown.slice(-ENDING_LENGTH)];
-  const task = LOG_NOTE.exec(end)?.[1];
-  const ending = end.replace(LOG_NOTE, "").replace(CUT_NOTE, "");
+  const logNote = isPreview || end.includes("[Full output saved]") ? LOG_NOTE.exec(end) : undefined;
+  const [task, ending] = [logNote?.[1], end.slice(0, logNote?.index).replace(CUT_NOTE, "")];
   const without = (note: RegExp): string => (start + ending.replace(note, "")).trimEnd();
   if (!isError) return { ...exited(0), task, printed: without(SILENT_SUCCESS) };
   const code = FAILED.exec(ending)?.[1];

@@ -4,20 +4,29 @@ import { type ToolCalls, TOOLS } from "./tool_calls.ts";
 
 const IGNORED_RECORD = new RegExp(
   String.raw`^\{"type":"(?:tools\.settled|tool_select\.|llm\.tools_snapshot|mcp\.|changeNotifier\.|file_history\.|` +
-    String.raw`prompt\.|token_counting\.|context\.apply_compaction|usage\.record".*"inputOther.*"usageScope":"turn")`,
+    String
+      .raw`prompt\.|token_counting\.|context\.apply_compaction|goal\.update|usage\.record"[^}]*\},"usageScope":"turn")`,
 );
 const LOOP_EVENT = /^\{"type":"context\.append_loop_event",(?:"agentId":"[^"]*",)?"event":\{"type":"([\w.]+)"/;
 const RECORD_STARTS = ['{"type":"context.', '{"type":"turn.', '{"type":"task.'];
 
-/** True if the line says nothing that the reader needs. */
-export function isIgnorable(line: Line, tools: ToolCalls): boolean {
-  return hasIgnorableHead(line.head(), tools) && line.isOneRecord(RECORD_STARTS, true);
+/** What the reader waits for. Without that, the records that would tell of it need no attention. */
+export interface Awaited {
+  tools: ToolCalls;
+  /** A subagent has yet to begin its first turn. */
+  awaitsTurn: boolean;
 }
 
-function hasIgnorableHead(head: string, { pending }: ToolCalls): boolean {
+/** True if the line says nothing that the reader needs. */
+export function isIgnorable(line: Line, awaited: Awaited): boolean {
+  return hasIgnorableHead(line.head(), awaited) && line.isOneRecord(RECORD_STARTS, true);
+}
+
+function hasIgnorableHead(head: string, { tools: { pending, commands }, awaitsTurn }: Awaited): boolean {
   switch (LOOP_EVENT.exec(head)?.[1]) {
     case undefined:
-      return IGNORED_RECORD.test(head);
+      if (head.startsWith('{"type":"turn.prompt"')) return !awaitsTurn;
+      return head.startsWith('{"type":"turn.ended"') ? !commands.awaitsJob : IGNORED_RECORD.test(head);
     case "step.begin":
       return true;
     case "content.part":

@@ -4,12 +4,11 @@ import { portable } from "../../core/paths.ts";
 import { fingerprint } from "../../core/text.ts";
 import type { Line } from "../shared/line.ts";
 import { readRecords, type RecordHandler } from "../shared/records.ts";
-import { sideObject } from "../shared/side_files.ts";
 import { openTodos } from "../shared/tool_texts.ts";
 import type { Reading } from "../source.ts";
-import { agentOf, isStray, sessionFolder, STATE } from "./layout.ts";
+import { agentOf, isStray, sessionFolder } from "./layout.ts";
 import { asLoopEvents } from "./migrated.ts";
-import { factsIn } from "./session_state.ts";
+import { factsIn, stateIn } from "./session_state.ts";
 import { isIgnorable } from "./shortcuts.ts";
 import { type Stamp, ToolCalls, TOOLS, type ToolState } from "./tool_calls.ts";
 import { Turns, type TurnState } from "./turns.ts";
@@ -33,7 +32,7 @@ const WORKING_DIR = /The current working directory is `([^`\n]+)`/;
 export async function readWire(reading: Reading): Promise<void> {
   const { entry, facts } = reading;
   facts.subagent = agentOf(entry.path) !== "main";
-  const sessionState = reading.content ? {} : sideObject(`${sessionFolder(entry.path)}/${STATE}`);
+  const sessionState = reading.content ? {} : stateIn(sessionFolder(entry.path));
   const { dir, began, forkedFrom, ...titles } = factsIn(sessionState);
   const reader = new WireReader(reading);
   reader.state.cwd ??= dir;
@@ -67,7 +66,11 @@ class WireReader implements RecordHandler {
   }
 
   shortcut(line: Line): boolean {
-    return isIgnorable(line, this.tools);
+    return isIgnorable(line, this);
+  }
+
+  get awaitsTurn(): boolean {
+    return this.reading.facts.subagent === true && !this.state.hasBegun;
   }
 
   record(record: JsonObject): void {
@@ -99,7 +102,7 @@ class WireReader implements RecordHandler {
       case "turn.ended":
         return record.continuation === "turn" ? undefined : tools.commands.turnEnded();
       case "context.append_message":
-        return facts.subagent && !state.hasBegun ? undefined : this.#message(asObject(record.message), record);
+        return this.awaitsTurn ? undefined : this.#message(asObject(record.message), record);
       case "context.append_loop_event":
         return this.#loopEvent(asObject(record.event), record);
       case "context.undo":
@@ -169,13 +172,14 @@ class WireReader implements RecordHandler {
   }
 
   #modelCall(alias: unknown, usage: unknown, record: JsonObject): void {
-    const { inputOther, output: produced, inputCacheRead, inputCacheCreation } = asObject(usage);
-    const [input, output, cacheRead, cacheWrite] = [inputOther, produced, inputCacheRead, inputCacheCreation]
-      .map(asInteger);
+    const tokens = asObject(usage);
+    const [input, output] = [asInteger(tokens.inputOther), asInteger(tokens.output)];
     if (input === undefined && output === undefined) return;
     const name = asText(alias) ?? "";
     const model = this.models.get(name) ?? name;
-    this.reading.emit({ kind: "call", ...this.#stamp(record), model, input, output, cacheRead, cacheWrite });
+    const [cacheRead, cacheWrite] = [asInteger(tokens.inputCacheRead), asInteger(tokens.inputCacheCreation)];
+    const { time, key, position } = this.#stamp(record);
+    this.reading.emit({ kind: "call", time, key, position, model, input, output, cacheRead, cacheWrite });
   }
 
   /**
