@@ -1,9 +1,29 @@
+import { dirname } from "../../core/paths.ts";
 import type { Agent } from "../agent.ts";
-import { profile } from "./profile.ts";
+import { usualHome } from "../shared/homes.ts";
+import { hooks } from "./hooks.ts";
+import { keeping } from "./keeping.ts";
+import { listFolder } from "./layout.ts";
+import { HOME_VARIABLE, profile } from "./profile.ts";
 
 export const droid: Agent = {
   ...profile,
-  list: () => [],
-  read() {},
-  resume: ({ id }, flags) => ({ argv: ["droid", "--resume", id, ...flags], env: {} }),
+  list: listFolder,
+  read: async (reading) => (await import("lib/agents/droid/transcript.ts")).readTranscript(reading),
+  resume: ({ id, home, dir, moved }, flags) => ({
+    // Droid goes back to the directory that it recorded, unless it is given another.
+    argv: ["droid", "--resume", id, ...moved && dir ? ["--cwd", dir] : [], ...flags],
+    env: { [HOME_VARIABLE]: home === usualHome(profile.homes) ? null : dirname(home) },
+  }),
+  start: (prompt, flags) => ({ argv: ["droid", ...flags, "--", prompt], env: {} }),
+  mcp: {
+    format: "jsonc",
+    lists: (home) => [{ path: `${home}/mcp.json`, at: ["mcpServers"] }],
+    entry: (command, args) => ({ type: "stdio", command, args }),
+    hidesHome: true,
+    clientName: /^factory-cli/,
+  },
+  skillsDir: (home) => `${home}/skills`,
+  hooks,
+  keeping,
 };
