@@ -143,3 +143,14 @@ test("a masked export hides a secret in an attached file and in signed reasoning
   assertEquals(parts.at(-1), text("Seen."));
   assert(!/signed|sk-ant/.test(JSON.stringify(parts)));
 });
+
+test("a session of Crush's first releases is read and restored", async (box) => {
+  sampleProject(box);
+  const dropped = ["messages DROP is_summary_message", "messages DROP provider", "sessions DROP todos"];
+  runSql(box, DATABASE, dropped.map((change) => `ALTER TABLE ${change}`).join(";"));
+  assertEquals(await found(box, "--in", "replies", "Summary of the talk"), []);
+  const before = messagesIn(box, DATABASE);
+  await box.ok(["xs", MAIN]);
+  box.remove("shop/.crush");
+  assertEquals(messagesIn(box, await resumedIn(box, MAIN)), before);
+});

@@ -86,12 +86,14 @@ test("what newer releases of Crush record is read", async (box) => {
   assertEquals(await progress(box), [[], true]);
 });
 
-test("a growing reply, a new title and a person who takes over a scripted run all show at once", async (box) => {
+test("a growing reply, an edit, a new title and a person who takes over a scripted run all show at once", async (box) => {
   sampleProject(box);
   const scripted = "7e1280e8-82cc-4c1d-889d-7370b3f578a4";
   await box.ok(["xl"]);
   runSql(box, DATABASE, "UPDATE messages SET parts = replace(parts, 'Two failed.', 'Two failed badly.')");
   assertEquals(await found(box, "--in", "replies", "badly"), [MAIN]);
+  runSql(box, DATABASE, "UPDATE messages SET parts = replace(parts, 'start the servers', 'cut')");
+  assertEquals(await found(box, "start the servers"), []);
   runSql(box, DATABASE, `UPDATE sessions SET title = 'Touching' WHERE id = '${scripted}'`);
   addMessages(box, DATABASE, scripted, [["user", text("and now by hand")]]);
   assertEquals((await listed(box, "title", "headless"))[0], ["Touching", false]);

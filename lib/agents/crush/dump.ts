@@ -5,27 +5,30 @@ import { asArray, asObject, asText, type JsonObject, parseObject } from "../../c
 import { type Snapshot, withDatabase } from "../shared/database.ts";
 import { databaseOf } from "./listing.ts";
 
+type Abridge = (parts: string) => string;
+
 const UUID_LENGTH = 36;
 /** A copy's ids differ from the original's in this many characters at their start. */
 const RENAMED_LENGTH = 8;
 
-export function sessionRows(transcript: string, id: string): Promise<JsonObject> {
+/** `abridge` may shorten the text of a message's parts before that is parsed. */
+export function sessionRows(transcript: string, id: string, abridge: Abridge = (parts) => parts): Promise<JsonObject> {
   return withDatabase(databaseOf(transcript), (snapshot) => {
     const [row] = snapshot.rows("sessions", "id = ?", id);
     if (!row) throw new Error("the session is no longer in the database");
-    return withMessages(snapshot, row);
+    return withMessages(snapshot, row, abridge);
   });
 }
 
-function withMessages(snapshot: Snapshot, row: JsonObject): JsonObject {
+function withMessages(snapshot: Snapshot, row: JsonObject, abridge: Abridge): JsonObject {
   // Times are in seconds, so the order of writing decides among equal ones.
   const messages = snapshot.rows("messages", "session_id = ? ORDER BY rowid", row.id);
   const subagents = snapshot.rows("sessions", "parent_session_id = ? AND id <> ?1 ORDER BY rowid", row.id);
-  for (const message of messages) message.parts = listIn(message.parts);
+  for (const message of messages) message.parts = listIn(abridge(String(message.parts)));
   return {
     info: { ...row, todos: listIn(row.todos) },
     messages,
-    subagents: subagents.map((child) => withMessages(snapshot, child)),
+    subagents: subagents.map((child) => withMessages(snapshot, child, abridge)),
   };
 }
 

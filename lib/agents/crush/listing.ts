@@ -73,13 +73,12 @@ async function sessionEntries(
   { dirs, replaced }: { dirs: string[]; replaced: Replaced[] },
 ): Promise<Entry[]> {
   if (!statOf(database)?.size) return [];
-  // A reply grows without a change to its session's row. Looking at more than the last ones would read the whole file.
+  // A reply grows, and a user may cut a secret out, without a change to the session's row. Sizes are in the rows' headers.
   const rows = await withDatabase(database, (snapshot) =>
     snapshot.has("sessions")
       ? snapshot.query(
         `SELECT id, parent_session_id parent, json_array(title, updated_at, message_count, prompt_tokens, (
-           SELECT total(octet_length(parts)) FROM messages
-           WHERE rowid IN (SELECT rowid FROM messages WHERE session_id = s.id ORDER BY rowid DESC LIMIT 16)
+           SELECT total(octet_length(parts)) FROM messages WHERE session_id = s.id
          )) version,
          (SELECT id FROM messages WHERE session_id = s.id ORDER BY rowid DESC LIMIT 1) last
          FROM sessions s ORDER BY id`,

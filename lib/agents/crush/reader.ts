@@ -12,11 +12,14 @@ import { databaseOf, type Surroundings } from "./listing.ts";
 /** Early releases marked a scripted run in its title. */
 const SCRIPTED_TITLE = /^Non-interactive: /;
 const PLACEHOLDER_TITLE = /^(?:New|Untitled) Session$/;
+const FILE_RESULT =
+  /^\[\{"type":"tool_result","data":\{"tool_call_id":"[^"]*","name":"(?:view|edit|multiedit|write|grep)"/;
 
 /** Reads a session from its project's database, or from a kept copy of its dump. */
 export async function readSession(reading: Reading): Promise<void> {
   const { entry, facts, content } = reading;
-  const session = await (content ? readDocument(reading) : sessionRows(entry.path, entry.session!));
+  const abridge = reading.wantsDetails ? undefined : withoutFileTexts;
+  const session = await (content ? readDocument(reading) : sessionRows(entry.path, entry.session!, abridge));
   const { dirs = [], runs }: Partial<Surroundings> = entry.role ? JSON.parse(entry.role) : {};
   const info = asObject(session.info);
   const title = asText(info.title) ?? "";
@@ -30,6 +33,13 @@ export async function readSession(reading: Reading): Promise<void> {
   const scripted = runs ?? asInteger(session.runs) ?? Number(SCRIPTED_TITLE.test(title));
   facts.headless = scripted > 0 && scripted >= prompts;
   for (const event of events) reading.emit(event);
+}
+
+/** Most of a database is the files that tools gave back, and of such a result the index needs only its end. */
+function withoutFileTexts(parts: string): string {
+  const start = FILE_RESULT.exec(parts)?.[0];
+  const end = start ? parts.indexOf(',"is_error":') : -1;
+  return end < 0 ? parts : start + parts.slice(end);
 }
 
 /** The session with what only its surroundings tell, since a kept copy must outlast those. */
