@@ -22,7 +22,7 @@ export interface Pending extends SessionName {
 /** Variables that only tell one terminal, process or session from the next. */
 const OF_ONE_SESSION = [
   /(?:SESSION|THREAD|CONVERSATION|WINDOW|PANE|SURFACE)_?ID$/,
-  /(?:_PID|_PANE|TTY|_PROJECT_DIR|_ENV_FILE|_SSE_PORT|_MESSAGING_SOCKET|_MESSAGING_TOKEN)$/,
+  /(?:_PID|_PANE|TTY|_PROJECT_DIR|_NOTES_DIR|_ENV_FILE|_SSE_PORT|_MESSAGING_SOCKET|_MESSAGING_TOKEN)$/,
   /^(?:_|PWD|OLDPWD|SHLVL|TMUX|COLUMNS|LINES|SSH_CLIENT|SSH_CONNECTION)$/,
 ];
 
