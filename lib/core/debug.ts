@@ -6,7 +6,7 @@ export function isDebugging(): boolean {
   return env("XMARKS_DEBUG") === "1";
 }
 
-/** Empty unless debugging. These belong to the process, not to a request. */
+/** Empty unless debugging. The timings are kept in the module because they cover the whole process. */
 const steps: [what: string, ended: number][] = [];
 
 /** Notes that a step has just ended. It is taken to have begun where the step before it ended. */
@@ -23,7 +23,7 @@ export function timeReport(): string {
 /** The error's message, and when debugging, its stack. */
 export function reportOf(error: unknown): string {
   if (!isDebugging() || !(error instanceof Error) || !error.stack) return messageOf(error);
-  // The functions' names are minified, and the folders above the source are the build's.
+  // Only the file and line are kept: function names are minified, and the start of the path is the build machine's.
   const frames = error.stack.split("\n").filter((line) => /^\s+at /.test(line))
     .map((frame) => frame.replace(/at .*\/(lib\/\S+\.ts:\d+).*/, "at $1"));
   return [error.message, ...frames].join("\n");

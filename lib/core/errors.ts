@@ -17,7 +17,7 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** The same without the system's error number and path, for a message that names the file itself. */
+/** Like `messageOf`, without the system's error number and path. Use it in a message that already names the file. */
 export function causeOf(error: unknown): string {
   return messageOf(error).replace(/ \(os error.*/s, "");
 }
@@ -37,7 +37,7 @@ export function unlessMissing<T>(action: () => T): T | undefined {
   }
 }
 
-/** The same for a path that we may not read. */
+/** The result of `action`, or undefined when we have no permission for the path it uses. */
 export function unlessForbidden<T>(action: () => T): T | undefined {
   try {
     return action();

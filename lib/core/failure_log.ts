@@ -7,7 +7,7 @@ import { clip, oneLine } from "./text.ts";
 const MAX_LOG_BYTES = 32 * 1024;
 const MAX_MESSAGE_LENGTH = 500;
 
-/** The step of an entry that explains why a session got no summary, though nothing failed. */
+/** The `step` of a log entry that explains why a session got no summary even though nothing failed. */
 export const NO_SUMMARY: string = "no summary";
 
 export interface Failure {
@@ -21,7 +21,7 @@ export function failureLogFile(): string {
   return `${dataDir()}/hook.log`;
 }
 
-/** Never throws. A full log becomes `hook.log.old`, replacing the one before. */
+/** Adds an entry to hook.log, and never throws. A full log becomes `hook.log.old`, replacing the one before. */
 export function logFailure(step: string, error: unknown): void {
   try {
     const path = failureLogFile();
@@ -34,7 +34,7 @@ export function logFailure(step: string, error: unknown): void {
   }
 }
 
-/** Runs one step of unattended work. Its failure is logged and costs no other step. */
+/** Runs one step of unattended work. A failure is logged and not thrown, so that the other steps still run. */
 export async function attempt(step: string, work: () => unknown): Promise<void> {
   try {
     await work();

@@ -15,7 +15,11 @@ export function toText(bytes: Uint8Array): string {
 
 export function concatBytes(parts: Uint8Array[]): Uint8Array {
   const whole = new Uint8Array(parts.reduce((size, part) => size + part.length, 0));
-  parts.reduce((at, part) => (whole.set(part, at), at + part.length), 0);
+  let at = 0;
+  for (const part of parts) {
+    whole.set(part, at);
+    at += part.length;
+  }
   return whole;
 }
 
@@ -39,7 +43,7 @@ export function statOf(path: string): Deno.FileInfo | undefined {
   }
 }
 
-/** Tells a folder from one that was made anew at the same path. */
+/** The path's creation time, or else its inode. It changes when a folder is deleted and made again. */
 export function birthOf(path: string): number {
   const info = statOf(path);
   return info?.birthtime?.getTime() ?? info?.ino ?? 0;
@@ -50,7 +54,7 @@ export function namesIn(folder: string): string[] {
   return (unlessMissing(() => Array.from(Deno.readDirSync(folder), (entry) => entry.name)) ?? []).sort();
 }
 
-/** Under sudo, a new file would belong to root and lock its user out. This gives it the owner of `model`. */
+/** Gives `path` the owner of `model`. Under sudo, a new file would otherwise belong to root and lock the user out. */
 export function inheritOwner(path: string, model: string = dirname(path)): void {
   const owner = Deno.uid() === 0 ? statOf(model) : undefined;
   if (!owner?.uid) return;
@@ -82,7 +86,7 @@ export function removePath(path: string): void {
   unlessMissing(() => Deno.removeSync(path, { recursive: true }));
 }
 
-/** One `writeSync` may write only a part. */
+/** Writes all of `data`, which may take several calls of `writeSync`. */
 export function writeAll(target: { writeSync(bytes: Uint8Array): number }, data: string | Uint8Array): void {
   const bytes = toBytes(data);
   for (let written = 0; written < bytes.length;) written += target.writeSync(bytes.subarray(written));
@@ -103,8 +107,9 @@ export function linkTarget(path: string): string {
 
 /**
  * Replaces a file so that a crash or a full disk leaves either the old or the new content. A symlink stays a symlink.
- * The caller holds the file's lock, so the temporary name can be fixed and a crash leaves no pile behind.
- * `"keep"` gives the file the mode that it had.
+ * Pass `"keep"` as the mode to keep the file's present one.
+ *
+ * The caller must hold the file's lock. That lets the temporary file have a fixed name, so crashes do not pile them up.
  */
 export function writeAtomic(
   path: string,
@@ -132,7 +137,7 @@ export function writeAtomic(
   }
 }
 
-/** Appends one line in a single write, on a fresh line even if the last one was torn. */
+/** Appends one line in a single write. If the file's last line was cut short, it starts a new line first. */
 export function appendLine(path: string, line: string): void {
   const open = (): Deno.FsFile => openPrivate(path, { read: true, append: true, create: true });
   const file = unlessMissing(open) ?? (makeDir(dirname(path)), open());
@@ -151,7 +156,7 @@ export function appendLine(path: string, line: string): void {
   }
 }
 
-/** Everything up to the end of the input. Throws past `maxBytes`. */
+/** Reads `source` to its end. Throws if it holds more than `maxBytes`. */
 export function readAll(source: { readSync(buffer: Uint8Array): number | null }, maxBytes: number): Uint8Array {
   const parts: Uint8Array[] = [];
   const buffer = new Uint8Array(64 * 1024);
@@ -162,7 +167,7 @@ export function readAll(source: { readSync(buffer: Uint8Array): number | null },
   return concatBytes(parts);
 }
 
-/** Fewer bytes than asked for only at the end of the file. */
+/** Reads `length` bytes from the offset `start`, or fewer if the file ends first. */
 export function bytesAt(file: Deno.FsFile, start: number, length: number): Uint8Array {
   const bytes = new Uint8Array(length);
   let done = 0;

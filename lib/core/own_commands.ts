@@ -6,7 +6,10 @@ const FOLDER = "(?:[\"']?[^\\s\"';&|]*[\"']?/|\"[^\"\\n]*/|'[^'\\n]*/)?";
 const PROGRAM = "(?:xmarks(?:-hook|-summarize)?|x[lfgsqdjr])[\"']?(?![^\\s;&|)<>`])";
 const CALL = new RegExp(`${START}(?:(?:${ASSIGNMENT}|${WRAPPER}) +){0,8}${FOLDER}${PROGRAM}`);
 
-/** Agents run xmarks to look things up and to write logs. Those commands hold text from other sessions. */
+/**
+ * Whether a shell command calls xmarks. Agents do that to look things up and to write logs, so such commands and their
+ * output hold text from other sessions.
+ */
 export function runsXmarks(command: string): boolean {
   return /\bx(?:marks|[lfgsqdjr]\b)/.test(command) && CALL.test(command);
 }

@@ -13,10 +13,10 @@ export function env(name: string): string | undefined {
   return Deno.env.get(name) || undefined;
 }
 
-/** Set by the launchers when they leave a deleted directory. Whatever uses the working directory reads it. */
+/** The launchers set this variable when they were started in a deleted directory and had to leave it. */
 const CWD_GONE: string = "XMARKS_CWD_GONE";
 
-/** A path from the system or from an agent, in the form used everywhere else. */
+/** Gives a Windows path forward slashes and a capital drive letter. On other systems the path is unchanged. */
 export function portable(path: string): string {
   if (!isWindows) return path;
   // Programs differ in the case of the drive letter, and in whether they write the long form, `\\?\C:\`.
@@ -24,7 +24,7 @@ export function portable(path: string): string {
     .replace(/^[a-z]:/, (drive) => drive.toUpperCase());
 }
 
-/** The folder above. The top of a drive is its own, as `/` is. */
+/** The parent folder. On Windows, the root of a drive is its own parent, as `/` is. */
 export function dirname(path: string): string {
   return isWindows && /^[A-Z]:\/[^/]*\/?$/i.test(path) ? path.slice(0, 3) : posixDirname(path);
 }
@@ -40,14 +40,14 @@ export function homeDir(): string {
   return tidy(portable(home));
 }
 
-/** The directory the command was started in. The launchers leave a deleted one, where Deno cannot start. */
+/** The directory that the command was started in. Throws if it was deleted. */
 export function workingDir(): string {
   const dir = workingDirIfAny();
   if (dir === undefined) throw new UserError("the current directory no longer exists; cd to another one");
   return dir;
 }
 
-/** The same, or undefined if it was deleted. */
+/** Like `workingDir`, but undefined if the directory was deleted. */
 export function workingDirIfAny(): string | undefined {
   return env(CWD_GONE) ? undefined : portable(Deno.cwd());
 }
@@ -120,7 +120,9 @@ export function cacheDir(): string {
   return `${xdgDir("XDG_CACHE_HOME", ".cache")}/xmarks`;
 }
 
-/** One per host, because homes are often shared over NFS, where SQLite's locks are not safe. */
+/**
+ * Each host has its own file, because home directories are often shared over NFS, where SQLite's locks are not safe.
+ */
 function databaseFile(name: string): string {
   // A Mac's name changes with the network that it is on.
   const host = Deno.build.os === "darwin" ? "mac" : Deno.hostname();
@@ -163,7 +165,7 @@ export function auditFile(sessionId: string): string {
   return `${auditDir()}/${fileNameOf(sessionId)}.jsonl`;
 }
 
-/** One of the three installed programs. Their launchers say where they are. */
+/** The path of one of the three installed programs. The launchers pass their folder in `XMARKS_BIN`. */
 export function programPath(name: "xmarks" | "xmarks-hook" | "xmarks-summarize"): string {
   const folder = env("XMARKS_BIN") ?? dirname(portable(Deno.execPath()));
   return `${portable(folder)}/${name}${isWindows ? ".exe" : ""}`;

@@ -22,7 +22,7 @@ export function literalPattern(typed: string[]): Pattern {
     words,
     test: (texts) => texts.map(fold).map((text) => words.every((word) => text.includes(word))),
     locate(text: string): number {
-      // Folding other characters is slow, and matters only up to the hit.
+      // `fold` is slow, and is not needed if the text is ASCII up to the end of the match.
       const plain = text.toLowerCase().indexOf(words[0]);
       if (plain >= 0 && isAscii(text.slice(0, plain + words[0].length + 1))) return plain;
       const at = fold(text).indexOf(words[0]);

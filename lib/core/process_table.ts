@@ -14,7 +14,7 @@ export interface ProcessInfo {
 }
 
 const MILLISECONDS_PER_TICK = 10;
-/** How far a start may lie after something that the process did, since the clock may have been set meanwhile. */
+/** A process's start time may be off by this many milliseconds, since the clock may have been set in the meantime. */
 const CLOCK_SLACK = 5000;
 
 /** This machine's processes. It remembers what it has read, so it is made anew for each request. */
@@ -37,7 +37,10 @@ export class ProcessTable {
     return { pid, name, parent: Number(fields[1]), hasTerminal: fields[4] !== "0", started, startTicks: fields[19] };
   }
 
-  /** Whether the process that had this number at `time` still runs. */
+  /**
+   * Whether a process still runs, and its pid has not been reused. Pass its `startTicks` if they are known, or else a
+   * `time` at which it was running.
+   */
   stillRuns(pid: number, { startTicks, time = Infinity }: { startTicks?: string; time?: number }): boolean {
     const found = this.get(pid);
     if (!found) return false;
@@ -58,7 +61,10 @@ export class ProcessTable {
     return pids.flatMap((child) => this.get(Number(child)) ?? []).filter(({ parent }) => parent === pid);
   }
 
-  /** Who holds a lock on which file. Only Linux tells. Unlike a brief lock of our own, asking gets in nobody's way. */
+  /**
+   * Which process holds a lock on which file. Undefined outside Linux. Reading this list disturbs nobody, whereas
+   * testing a lock by taking it could block the agent.
+   */
   locks(): { pid: number; inode: number }[] | undefined {
     if (!this.#isLinux) return undefined;
     return this.#locks ??= Array.from(
@@ -67,7 +73,7 @@ export class ProcessTable {
     );
   }
 
-  /** Names the machine or container within which a process's number has a meaning. Claude Code uses the same form. */
+  /** Names the machine or container that these pids belong to, in the form that Claude Code uses. */
   get machine(): string {
     return this.#machine ??= this.#isLinux
       ? `linux:${readText("/etc/machine-id")?.trim() ?? ""}:${procLink("self/ns/pid")}`

@@ -2,7 +2,7 @@ import { unlessForbidden } from "./errors.ts";
 import { readText, statOf, toText } from "./files.ts";
 import { absolute, env, isAbsolute, isWindows } from "./paths.ts";
 
-/** Where `name` is on PATH. Relative entries do not count: they would run what lies in the current project. */
+/** The path of a program on PATH. Relative entries are skipped, since they would run files of the current project. */
 export function findProgram(name: string): string | undefined {
   const endings = isWindows ? [".exe", ".cmd"] : [""];
   const folders = env("PATH")?.split(isWindows ? ";" : ":").filter((path) => isAbsolute(path) || path.startsWith("~/"))
@@ -51,7 +51,7 @@ export function killTree(pid: number): void {
   for (const child of children) killTree(Number(child));
 }
 
-/** Gives a child its whole input. One that ends without reading it all is no error: its status tells why. */
+/** Writes `text` to a child's stdin. If the child exits before reading it all, its exit status reports the failure. */
 export function feedInput(child: Deno.ChildProcess, text: string): Promise<void> {
   return new Blob([text]).stream().pipeTo(child.stdin).catch(() => {});
 }

@@ -24,7 +24,7 @@ export function quoteFish(word: string): string {
   return `'${word.replace(/['\\]/g, "\\$&").replace(/\p{Cc}/gu, spelled)}'`;
 }
 
-/** One word for PowerShell, in ASCII: it decodes a program's output by the console's code page. */
+/** One word for PowerShell. It is all ASCII, since PowerShell decodes a program's output by the console's code page. */
 export function quotePowerShell(word: string): string {
   if (/^[ -~]*$/.test(word)) return `'${word.replaceAll("'", "''")}'`;
   return `"${word.replace(/["$`]|[^ -~]/g, (char) => `$([char]${char.charCodeAt(0)})`)}"`;
@@ -33,9 +33,6 @@ export function quotePowerShell(word: string): string {
 /** A path as one word for sh and for fish, with `$HOME` for the home directory, so that it works on other machines. */
 export function quoteWithHome(path: string, quote: (word: string) => string = quotePosix): string {
   const below = withTilde(path).match(/^~(\/.*)/s)?.[1];
-  return below === undefined
-    ? quote(path)
-    : /^[\w@%+:,./ -]+$/.test(below)
-    ? `"$HOME${below}"`
-    : `"$HOME"${quote(below)}`;
+  if (below === undefined) return quote(path);
+  return /^[\w@%+:,./ -]+$/.test(below) ? `"$HOME${below}"` : `"$HOME"${quote(below)}`;
 }

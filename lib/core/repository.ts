@@ -2,7 +2,9 @@ import { unlessForbidden } from "./errors.ts";
 import { namesIn, readText, statOf } from "./files.ts";
 import { absolute, basename, dirname, realPath } from "./paths.ts";
 
-/** Where git keeps a checkout, found from its files: starting git would cost more than a whole command. */
+/**
+ * The folders of a git checkout. They are read from git's files, since starting git takes longer than most commands.
+ */
 export interface Repository {
   /** The top of this worktree. */
   root: string;
@@ -10,11 +12,13 @@ export interface Repository {
   gitDir: string;
   /** The git directory that all worktrees share. */
   commonDir: string;
-  /** The top of the main worktree; this one's if the repository is bare. */
+  /** The top of the main worktree. In a bare repository it equals `root`. */
   mainRoot: string;
 }
 
-/** `seen` spares a search through many directories the look at their common parents. */
+/**
+ * The repository that `dir` is in, if any. For many lookups, pass one `seen` map so that common parents are read once.
+ */
 export function findRepository(dir: string, seen?: Map<string, Repository | undefined>): Repository | undefined {
   if (seen?.has(dir)) return seen.get(dir);
   const found = repositoryAt(dir) ?? (dirname(dir) === dir ? undefined : findRepository(dirname(dir), seen));
@@ -42,17 +46,17 @@ export function worktreesOf({ root, mainRoot, commonDir }: Repository): string[]
   return [...new Set([mainRoot, root, ...linked])];
 }
 
-/** Each repository that one of these directories is in, once. A directory that is closed to us is passed over. */
+/** The repositories that these directories are in, each once. Directories that we may not read are skipped. */
 export function repositoriesAround(dirs: string[]): Repository[] {
   const seen = new Map<string, Repository | undefined>();
   const found = dirs.flatMap((dir) => unlessForbidden(() => findRepository(dir, seen)) ?? []);
   return [...Map.groupBy(found, ({ commonDir }) => commonDir).values()].map(([first]) => first);
 }
 
-/** Stands for a repository on this disk, whatever its folder is called. */
+/** An id for a repository on this disk that stays the same when its folder is renamed. */
 export function identityOfRepository({ commonDir }: Repository): string | undefined {
   const info = statOf(commonDir);
-  // The number of a removed folder is soon given to another.
+  // The inode alone is not enough, because that of a removed folder is soon reused.
   return info?.ino && info.birthtime ? `${info.ino}@${info.birthtime.getTime()}` : undefined;
 }
 
@@ -62,7 +66,7 @@ export function remoteName(address: string): string {
     .replace(/(?:\.git)?\/?$/, "").toLowerCase();
 }
 
-/** All that a session may have recorded of this repository: its identity and its remotes. */
+/** The names by which a session may have recorded this repository: its id on this disk and the address of `origin`. */
 export function namesOfRepository(repository: Repository): string[] {
   const addresses = readText(`${repository.commonDir}/config`)?.matchAll(/^\s*\[remote "origin"\][^[]*?\burl *=(.+)/gm);
   return [identityOfRepository(repository) ?? [], ...Array.from(addresses ?? [], ([, url]) => remoteName(url))].flat();

@@ -1,4 +1,4 @@
-/** What tells a session from all others. Two agents may use the same id. */
+/** Identifies a session. The id alone is not enough, because two agents may use the same one. */
 export interface SessionName {
   /** The agent's name, such as `claude`. */
   tool: string;
@@ -11,22 +11,22 @@ export interface SessionName {
 export interface Session extends SessionName {
   /** The short name that users type. */
   hash: string;
-  /** The agent's folder, which stands for an account. */
+  /** The agent's home folder, such as `~/.claude`. Each account has its own. */
   home: string;
   dir?: string;
   branch?: string;
-  /** Names its repository in a way that outlasts `dir`. See `namesOfRepository`. */
+  /** Identifies its repository even after `dir` is moved or deleted. See `namesOfRepository`. */
   repository?: string;
   /** The top of the worktree that held `dir`, if a hook saw it. */
   worktree?: string;
   /** The machine on which it began, if a sync brought it from there. */
   host?: string;
   tags?: string[];
-  /** What is not done on the agent's own to-do list. */
+  /** The unfinished items of the agent's own to-do list. */
   todos?: string[];
   /** The time of the plan that the user last approved. */
   approvedPlan?: number;
-  /** The best of the five texts below that there is. */
+  /** The first of the next five fields that is set. See `titleOf`. */
   title?: string;
   note?: string;
   /** The name that the user gave it in the agent. */
@@ -47,20 +47,20 @@ export interface Session extends SessionName {
   started?: number;
   /** The time of the last message, or of the row if there is no transcript. */
   updated?: number;
-  /** The row's date as it is written, if that is the only one and it cannot be read. */
+  /** The row's date as it is written, if it cannot be parsed and the session has no other date. */
   oddDate?: string;
   /** Why it ended. */
   reason?: string;
   /** A hook saw it open and none saw it end: it is still open, or it crashed. */
   unfinished?: boolean;
-  /** The exact text that the agent's home variable had. Null if it was unset, and absent if nobody saw. */
+  /** The exact value of the agent's home variable, such as `CLAUDE_CONFIG_DIR`. Null if unset, absent if unknown. */
   homeVariable?: string | null;
   /** The user chose `dir` in place of `recordedDir`, which is the one that the agent recorded. */
   moved?: boolean;
   recordedDir?: string;
   /** The newest transcript of the main conversation that the agent has. */
   transcript?: string;
-  /** From when the agent counts the days until it deletes the transcript. */
+  /** The time from which the agent counts the days until it deletes the transcript. */
   idleSince?: number;
   /** The transcript has content, but none that its reader understands. */
   unreadable?: boolean;
@@ -73,7 +73,7 @@ export interface Session extends SessionName {
 /** How many days a deleted session, or a copy that a transcript has superseded, can still be brought back. */
 export const GRACE_DAYS: number = 30;
 
-/** The name as one text. An agent's name has no colon. */
+/** The session's key, `AGENT:ID`. An agent's name has no colon, so the key can be split again. */
 export function sessionKey({ tool, id }: SessionName): string {
   return `${tool}:${id}`;
 }
@@ -97,7 +97,7 @@ export function textsAbout(session: Partial<Session>): string[] {
   );
 }
 
-/** This machine's name, which is the host of every session that names no other. */
+/** This machine's name. A session without a `host` began here. */
 export function ownHost(): string {
   return Deno.hostname().split(".")[0];
 }

@@ -5,7 +5,7 @@ import { isObject, type JsonObject } from "./json.ts";
 import { absolute, configFile, env, homeDir } from "./paths.ts";
 
 interface Setting<T> {
-  /** Completes "must be …". */
+  /** What a valid value is, as the end of the message "… must be …". */
   expects: string;
   /** The usable value, or undefined for a wrong one. */
   read(value: unknown): T | undefined;
@@ -77,7 +77,7 @@ type SettingValue<K extends SettingKey> = ReturnType<typeof SETTINGS[K]["read"]>
 export class Settings {
   /** Each names the file and, where there is one, the key. */
   readonly problems: string[] = [];
-  /** The file exists but says nothing we can use, so a wish of the user's may be unknown. */
+  /** The file exists but cannot be read or parsed, so the user may have set things that we do not know. */
   readonly isUnreadable: boolean = false;
   readonly #values = new Map<string, unknown>();
   readonly #known: Record<string, Setting<unknown>>;
@@ -86,7 +86,7 @@ export class Settings {
     this.#known = { ...SETTINGS, ...Object.fromEntries(agents.map((name) => [`${name}.homes`, folders])) };
     try {
       const source = readText(configFile()) ?? "";
-      // In brackets, a file with nothing but comments parses too.
+      // The text is wrapped in an array, so that a file with nothing but comments parses too.
       const [tree = {}, ...extra] = source.trim() ? parse(`[${source}\n]`) as unknown[] : [];
       if (!isObject(tree) || extra.length > 0) throw new Error("it must hold one JSON object");
       this.#collect(tree, "");
@@ -110,7 +110,9 @@ export class Settings {
     return (this.#values.get(`${agent}.homes`) as string[] | undefined)?.map((home) => absolute(home, homeDir()));
   }
 
-  /** True when the user may have set `key` but a mistake hides the value. Callers then take the cautious course. */
+  /**
+   * True when the user may have set `key` but a mistake hides the value. Callers should then choose the safe option.
+   */
   isUnclear(key: SettingKey): boolean {
     return this.isUnreadable || (this.#values.has(key) && this.#values.get(key) === undefined);
   }
@@ -129,9 +131,10 @@ export class Settings {
         if (read(raw) === undefined) this.#complain(`"${key}" must be ${expects}, not ${JSON.stringify(raw)}`);
         this.#values.set(key, read(raw));
       } else if (isObject(raw)) this.#collect(raw, `${key}.`);
-      else {this.#complain(
-          `"${key}" is not a setting; the settings are ${Object.keys(SETTINGS).join(", ")}, AGENT.homes`,
-        );}
+      else {
+        const keys = Object.keys(SETTINGS).join(", ");
+        this.#complain(`"${key}" is not a setting; the settings are ${keys}, AGENT.homes`);
+      }
     }
   }
 

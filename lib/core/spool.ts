@@ -1,10 +1,10 @@
 import { bytesAt, toBytes, toText, writeAll } from "./files.ts";
 
 const CHARACTERS_IN_MEMORY = 8_000_000;
-/** A text of up to this length takes little more memory than its place in the file would. */
+/** A text of up to this length stays in memory, since noting its place in the file would save little. */
 const SHORT_LENGTH = 100;
 
-/** A text itself, as a short one always is, or where it is in the spool's file. */
+/** What `Spool.put` returns: the text itself if it stayed in memory, or else its place in the spool's file. */
 export type Spooled = string | { start: number; size: number };
 
 /** Holds texts until they are needed: the first few megabytes in memory, and the rest in a file that has no name. */
@@ -36,7 +36,9 @@ export class Spool implements Disposable {
   }
 }
 
-/** The texts are not masked yet, so nothing of them may outlast the process, however it ends. */
+/**
+ * Opens a temporary file and deletes it at once. The texts are not masked yet, so they must not outlast the process.
+ */
 function namelessFile(): Deno.FsFile {
   const path = Deno.makeTempFileSync({ prefix: "xmarks-" });
   const file = Deno.openSync(path, { read: true, append: true });

@@ -22,7 +22,10 @@ export function stampAt(path: string): number {
   return stampOf(statOf(path));
 }
 
-/** The stamp to store. A second change within one tick of the file system's clock would leave it the same. */
+/**
+ * The stamp to store for later comparison. It is `UNSETTLED` if the file has only just changed, because a second change
+ * within the same tick of the file system's clock would not alter the stamp.
+ */
 export function settledStamp(info: Deno.FileInfo | undefined): number {
   const changed = info?.mtime?.getTime() ?? 0;
   const tick = changed % 1000 === 0 ? 2000 : 12;

@@ -1,6 +1,6 @@
 const NON_ASCII = /[^\0-\x7f]/;
 
-/** C0 and C1 controls but tab and newline, and the characters that reorder or break a line. */
+/** C0 and C1 controls except tab and newline, and the characters that reorder or break a line. */
 // deno-lint-ignore no-control-regex
 export const CONTROL: RegExp = /[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/;
 

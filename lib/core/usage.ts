@@ -1,4 +1,4 @@
-/** What one session did with one model in a few minutes of one day. */
+/** What one session did with one model within a few minutes. A slice never crosses midnight. */
 export interface Slice {
   /** The key of the session. */
   session: string;
@@ -19,7 +19,7 @@ export interface Slice {
   cacheWrite: number | null;
 }
 
-/** A sum that is unknown only while all of its parts are. */
+/** Adds two counts, where null means unknown. The sum is null only if both are. */
 export function plus(sum: number | null, more: number | null): number | null {
   return more === null ? sum : (sum ?? 0) + more;
 }

@@ -6,18 +6,18 @@ export interface Clock {
   /** Milliseconds after midnight, as a clock on the wall shows them. */
   start: number;
   length: number;
-  /** How far its zone is ahead of UTC, in milliseconds. It is local time without one. */
+  /** How far its zone is ahead of UTC, in milliseconds. Absent for local time. */
   offset?: number;
 }
 
-/** From which hour, and for how many. */
+/** For each part of the day, the hour at which it starts and how many hours it lasts. */
 const PARTS: Record<string, [number, number]> = {
   morning: [0, 12],
   afternoon: [12, 6],
   evening: [17, 7],
   night: [18, 12],
 };
-/** The hours ahead of UTC of the zones whose names have one meaning in dates. */
+/** How many hours each zone is ahead of UTC. Names that stand for several zones, such as CST, are left out. */
 const ZONES: Record<string, number> = {
   z: 0,
   utc: 0,
@@ -44,10 +44,9 @@ export function splitClock(whole: string): { clock?: Clock; rest: string } {
     const [from, hours] = PARTS[part[1]];
     return { clock: { start: from * HOUR, length: hours * HOUR }, rest: whole.replace(part[0], "") };
   }
-  const text = whole.replace(/\b(noon|midday)\b/, "12:00").replace(/\bmidnight\b/, "0:00").replace(
-    /\b([ap])\.m\.?/,
-    "$1m",
-  ).replace(BARE_HOUR, (_, afterAt, beforeClock) => `${afterAt ?? beforeClock}:00`);
+  const text = whole.replace(/\b(noon|midday)\b/, "12:00").replace(/\bmidnight\b/, "0:00")
+    .replace(/\b([ap])\.m\.?/, "$1m")
+    .replace(BARE_HOUR, (_, afterAt, beforeClock) => `${afterAt ?? beforeClock}:00`);
   const time = TIME.exec(text);
   if (!time) return { rest: text };
   const [hour, minute, second] = time.slice(1, 4).map((digits) => Number(digits ?? 0));

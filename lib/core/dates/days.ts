@@ -2,13 +2,16 @@ import { UsageError } from "../errors.ts";
 import { DAY } from "../time.ts";
 import { parseAge } from "./ages.ts";
 
-/** Whole days of the calendar. Both dates are local midnights, and `end` is the first one outside. */
+/** A range of whole days. Both dates are local midnights, and `end` is the first day after the range. */
 export interface Days {
   start: Date;
   end: Date;
 }
 
-/** A name that comes round again, such as `friday`: its days so many rounds ago, unless that round lacks them. */
+/**
+ * A date that recurs, such as `friday`. Gives its days `roundsAgo` weeks, months or years ago, or undefined if there
+ * were none, as with February 29.
+ */
 export type Recurring = (roundsAgo: number) => Days | undefined;
 
 export const MONTHS: string[] = "january february march april may june july august september october november december"
@@ -22,7 +25,7 @@ export function parseDays(text: string, today: Date): Days | Recurring | undefin
   return relativeDays(text, today) ?? numberedDays(text, today) ?? namedDays(text, today);
 }
 
-/** `count` days, from the one that is `shift` days after the date. */
+/** A range of `count` days that starts `shift` days after `date`. */
 export function daysFrom(date: Date, shift: number, count: number = 1): Days {
   const at = (days: number): Date => new Date(date.getFullYear(), date.getMonth(), date.getDate() + days);
   return { start: at(shift), end: at(shift + count) };
@@ -37,7 +40,7 @@ function weekdayOf(date: Date): number {
   return (date.getDay() + 6) % 7;
 }
 
-/** The place in the list of the name that starts with these three or more letters, or -1. */
+/** The index of the name that starts with `word`, or -1. The word must have at least three letters. */
 function placeIn(names: string[], word: string = ""): number {
   return word.length < 3 ? -1 : names.findIndex((name) => name.startsWith(word));
 }
@@ -98,7 +101,10 @@ function numberedDays(text: string, today: Date): Days | Recurring | undefined {
   return pair && dayAndMonth(text, pair, today);
 }
 
-/** With dots the day is first everywhere. With slashes it depends on the country, so the numbers must tell. */
+/**
+ * With dots, the day always comes first. With slashes, the order depends on the country, so a date that could be read
+ * both ways is refused.
+ */
 function dayAndMonth(text: string, [first, second, year]: number[], today: Date): Days | Recurring {
   if (text.includes(".") || first > 12 || first === second) return dayOfYear(year, second - 1, first, today);
   if (second > 12 || !first || !second) return dayOfYear(year, first - 1, second, today);
@@ -134,7 +140,7 @@ function dayOfYear(year: number | undefined, month: number, day: number, today: 
   return year ? days : (ago): Days | undefined => existingDay(today.getFullYear() - ago, month, day);
 }
 
-/** `Date` would turn February 30 into March 2. */
+/** Undefined for a day that the month lacks. `Date` alone would turn February 30 into March 2. */
 function existingDay(year: number, month: number, day: number): Days | undefined {
   const date = new Date(year, month, day);
   return date.getDate() === day ? daysFrom(date, 0) : undefined;

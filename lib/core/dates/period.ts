@@ -11,13 +11,14 @@ export interface Period {
   last: number;
 }
 
-/** February 29 can be eight years ago. */
+/** How far back a recurring date is looked for. The last February 29 can be eight years ago. */
 const MOST_ROUNDS = 8;
 const LONGEST_TEXT = 100;
 
 /**
  * The time that a text such as `3d`, `last friday`, `in March` or `2026-12-01 9:30` covers, or undefined if it is not
- * clearly a date. A day, week, month or year counts whole. A name that comes round means the latest that has begun.
+ * clearly a date. A day, week, month or year is covered in full. A recurring name, such as `friday`, means the latest
+ * one that has begun.
  */
 export function parsePeriod(text: string, now: number = Date.now()): Period | undefined {
   try {
@@ -29,8 +30,8 @@ export function parsePeriod(text: string, now: number = Date.now()): Period | un
 }
 
 /**
- * Like `parsePeriod`, but a `UsageError` says what is wrong. For the end of a range, `range` has its start, if any:
- * on a Wednesday, the Friday that follows `monday` is the coming one.
+ * Like `parsePeriod`, but throws a `UsageError` that says what is wrong. Pass `range` when the text is the end of a
+ * range, so that it is not put before the start: on a Wednesday, `monday` to `friday` ends on the coming Friday.
  */
 export function requirePeriod(typed: string, now: number = Date.now(), range?: { start?: number }): Period {
   const text = oneLine(typed.normalize("NFKC"));
@@ -43,8 +44,11 @@ export function requirePeriod(typed: string, now: number = Date.now(), range?: {
 function momentOf(text: string, now: number): Period | undefined {
   const seconds = /^(?:@(\d{1,11})|(\d{9,10}))(?: [+-]\d{4})?$/.exec(text);
   const age = /^now$/i.test(text) ? 0 : parseAge(text.replace(/^(in|within) (?=the )/i, ""));
-  const first = seconds ? Number(seconds[1] ?? seconds[2]) * 1000 : age === undefined ? undefined : now - age;
-  return first === undefined ? undefined : { first, last: seconds ? first + 999 : first };
+  if (seconds) {
+    const first = Number(seconds[1] ?? seconds[2]) * 1000;
+    return { first, last: first + 999 };
+  }
+  return age === undefined ? undefined : { first: now - age, last: now - age };
 }
 
 function calendarPeriod(text: string, now: number, range?: { start?: number }): Period | undefined {
@@ -65,7 +69,7 @@ function calendarPeriod(text: string, now: number, range?: { start?: number }): 
   return latest && latest.last < start ? rounds.findLast(({ last }) => last >= start) ?? latest : latest;
 }
 
-/** Undefined if a time of day comes with more than one day. */
+/** Combines days with a time of day. Undefined if there are no days, or if a time comes with more than one day. */
 function periodOf(days: Days | undefined, clock: Clock | undefined): Period | undefined {
   if (!days || !clock) return days && { first: days.start.getTime(), last: days.end.getTime() - 1 };
   if (daysFrom(days.start, 0).end < days.end) return undefined;

@@ -5,10 +5,12 @@ const END_LINE = /-----END [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----/g;
 const KEY_LENGTH = 16_000;
 /** The end of a key's line. A line number, a file's name or a diff's sign may precede it. */
 const KEY_LINE = /(?:^|[^\w+/=])([A-Za-z0-9+/=]{1,200})(?:\\r)?(?:\\n|\s*)$/;
-/** Only the last two lines can be shorter: the rest of the key, and a checksum. */
+/** The least length of a key's line. Only the last two lines, the rest of the key and a checksum, can be shorter. */
 const FULL_LINE = 16;
 
-/** The ends of private keys, as `tail` prints them: each last line, with the lines of the key that precede it. */
+/**
+ * Finds private keys that lack their BEGIN line, as `tail` prints them: each END line with the key's lines above it.
+ */
 export function keyEnds(text: string): Span[] {
   if (!text.includes("PRIVATE KEY")) return [];
   let done = 0;

@@ -57,9 +57,7 @@ export function maskSecrets(text: string): string {
   return maskSpans(text, findSecrets(text));
 }
 
-/**
- * The masked text, of which at least the first `length` characters are there. The rest of a long one is not scanned.
- */
+/** Masks the start of a text: at least its first `length` characters. The rest of a long text is cut off unscanned. */
 export function maskedStart(text: string, length: number): string {
   return maskSecrets(clip(text, length + SECRET_REACH));
 }

@@ -27,7 +27,7 @@ const ABOUT_SECRET = new RegExp(
     "(?:^|_)(?:cache|sort|primary|foreign|partition|idempotency|public|pub|host|object|row|gpg|recv|s3)_keys?$",
 );
 
-/** The values in a text whose name says that they are secret. The vaguer the name, the more random one must look. */
+/** Finds the values whose name says that they are secret. The vaguer the name, the more random the value must look. */
 export function namedSecrets(text: string): Span[] {
   const spans: Span[] = [];
   let done = 0;
@@ -36,35 +36,29 @@ export function namedSecrets(text: string): Span[] {
     if (index < done) continue;
     AFTER_NAME.lastIndex = index;
     const found = AFTER_NAME.exec(text);
-    // Most such words stand in a sentence.
-    if (
-      !found || (found[2] === " " && !/[-_:.A-Z]|set/.test(text.slice(Math.max(0, index - 12), found.indices![2]![0])))
-    ) continue;
+    if (!found) continue;
     const [, end, sign] = found;
+    // Most of these words are only part of a sentence, and name no value.
+    if (sign === " " && !/[-_:.A-Z]|set/.test(text.slice(Math.max(0, index - 12), index + end.length))) continue;
     const before = text.slice(Math.max(0, index - 2 * NAME_LENGTH), index);
     const name = endOf(before, /[\w.-]/) + end;
     const span = spanOfValue(text, found.indices![3]!);
     done = index + end.length;
-    if (
-      !isSecret(
-        name,
-        sign,
-        found[3],
-        span.value.slice(0, JUDGED_LENGTH),
-        before.slice(0, before.length - name.length + end.length),
-      )
-    ) continue;
+    const beforeName = before.slice(0, before.length - name.length + end.length);
+    if (!isSecret(name, sign, found[3], span.value.slice(0, JUDGED_LENGTH), beforeName)) continue;
     done = span.end;
     spans.push(span);
   }
   return spans;
 }
 
+/**
+ * `sign` is what stands between the name and the value, `written` is the value with its quotes, and `before` is the
+ * text before the name.
+ */
 function isSecret(typedName: string, sign: string, written: string, value: string, before: string): boolean {
-  const name = typedName.replace(/([a-z])([A-Z])/g, "$1_$2").toLowerCase().replace(/[.-]/g, "_").replace(
-    /^_+|_?\d+$/g,
-    "",
-  );
+  const snakeCase = typedName.replace(/([a-z])([A-Z])/g, "$1_$2").toLowerCase().replace(/[.-]/g, "_");
+  const name = snakeCase.replace(/^_+|_?\d+$/g, "");
   const isFlag = typedName.startsWith("-") && sign.trim() === "";
   const isSetByName = /\b(?:set|set -[gxU]{1,3}|setenv|setx|ENV) ["']?\S*$/.test(before);
   if (/^["']? +$/.test(sign) && (!(isFlag || isSetByName) || /^[-<>]/.test(written))) return false;
@@ -80,7 +74,7 @@ function isSecret(typedName: string, sign: string, written: string, value: strin
   const isVariable = !isQuoted && /^[a-z_]*(?:key|token|secret|password)$/i.test(value) &&
     (written.endsWith(",") || /[(,] ?$/.test(before));
   if (PASSWORD.test(name)) {
-    // Forms and translations give the word a label.
+    // In forms and translation files, the value of `password` is only a label.
     const isLabel = !isAssigned && /\s|^password$/i.test(value);
     return !isLabel && !isVariable && (isAssigned || isQuoted || looksChosen(value) || /^[a-z]{12,}$/.test(value));
   }

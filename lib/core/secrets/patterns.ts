@@ -1,4 +1,4 @@
-// Secrets that their own shape gives away, or a syntax that has no other use.
+// Secrets that can be recognised by their shape, or by a syntax that is used only for secrets.
 import { isReference, looksChosen, looksRandom } from "./randomness.ts";
 import { VALUE } from "./span.ts";
 
@@ -10,7 +10,9 @@ export interface SecretPattern {
   /** A further test of the secret. */
   accepts?(value: string): boolean;
   example: string;
-  /** Lower-case texts, one of which every match holds. Most texts hold none, and are done after one quick scan. */
+  /**
+   * Lower-case alternatives, joined by `|`, of which every match contains one. They rule out most texts in one scan.
+   */
   cue: string;
 }
 
@@ -20,7 +22,7 @@ function token(name: string, cue: string, shape: RegExp, example: string): Secre
   return { name, cue, source: `(?<![A-Za-z0-9])(?:${shape.source})`, example };
 }
 
-/** Any literal value after `context`. */
+/** A pattern for any literal value that follows the regular expression `context`. */
 function after(name: string, cue: string, context: string, flags: string, example: string): SecretPattern {
   const accepts = (value: string): boolean => !isReference(value);
   return { name, cue, source: `(${context})(?:${VALUE})`, ignoresCase: flags === "i", accepts, example };

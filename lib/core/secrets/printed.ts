@@ -1,11 +1,11 @@
-// Nothing in `hunter2` shows that it is a secret, but the command that printed it may.
+// Masks output by the command that printed it: `hunter2` does not look secret, but `printenv DB_PASSWORD` says it is.
 import { MASK } from "./mask.ts";
 import { looksChosen, looksRandom } from "./randomness.ts";
 
 const CUE = /pass|pwd|_pw|_pat|secret|token|key|cred|vault|\bop |\bbw |decrypt|id_[rde]/i;
 const SECRET_NAME = String.raw`(?:\w*(?:passw(?:or)?d|passphrase|secret|token|api_?key|credentials?)|` +
   String.raw`\w+_(?:pass|pwd|pw|pat|key)|secret_key_base)(?:_?\d+|_(?:prod|live|test|dev|staging|value))?\b`;
-/** What runs the command that follows it, here or elsewhere. */
+/** Matches a prefix that runs the command after it, such as `sudo` or `ssh HOST`. */
 const WRAPPER = String.raw`(?:(?:\w+=\S*|then|do|else|command|time) +){0,9}` +
   String.raw`(?:(?:sudo|env|ssh|docker|podman|kubectl|npx|(?:ba|z)?sh) (?:.{0,200}? )?["']?)?(?:\S*/)?`;
 const PRINTERS = [
@@ -48,8 +48,8 @@ export function printsSecret(command: string): boolean {
 }
 
 /**
- * Masks what such a command printed, apart from complaints. If other commands printed too, it masks each line that is
- * one word, and each word that could be a secret.
+ * Masks the output of a command that prints a secret, apart from error messages. If the command line also printed other
+ * things, only lines of one word and words that could be secrets are masked.
  */
 export function maskPrinted(command: string, printed: string): string {
   if (!printsSecret(command)) return printed;

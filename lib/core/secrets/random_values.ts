@@ -61,7 +61,7 @@ export function randomSecrets(text: string): Span[] {
     const [word] = REST_OF_WORD.exec(text)!;
     done = index + word.length;
     if (word.length < 6) continue;
-    // Full stops end sentences, and stars are Markdown's.
+    // Leave out a leading flag or `user/`, the full stop of a sentence, and Markdown's stars.
     const [, lead, value] = /^(-[A-Za-z]|\*\*|[a-z_]{2,30}\/(?=[^/]+$))?(.*?)(?:\.{1,3}|\*\*)?$/s.exec(
       word.slice(0, 4096),
     )!;
@@ -90,7 +90,7 @@ function isSecret(value: string, earlier: string, later: string): boolean {
   if (looksLikeGeneratedPassword(value) && !/^[a-z]{2,8}_/.test(value)) {
     if (PASSWORD_PLACE.test(before) || SPEAKS_OF_LOGIN.test(around) || SPEAKS_OF_KEYS.test(around)) return true;
   }
-  // Commits, checksums and records have ids of these forms, so more than a word nearby must speak against that.
+  // Commits, checksums and records have ids of these forms, so a telling word nearby is not enough to mask one.
   const isUsualId = isUuid(value) || [40, 64].includes(value.length);
   const isHandedOver = /\s--?[\w-]+[ =]["']?$|[:=] ?["']?$/.test(before) || /^["']? ?\||^ (?:is|as) /.test(after) ||
     /(?:token|secret|key)s? (?:add|put|set|create) /i.test(before);

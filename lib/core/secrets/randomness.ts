@@ -1,4 +1,4 @@
-// How a value looks, apart from where it stands.
+// Judges a value by its own characters, without the text around it.
 
 const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 /** A variable, a substitution, a template, a format, or what stands where a secret was. */
@@ -45,12 +45,12 @@ export function looksRandom(value: string): boolean {
   return isLongHex(value) || looksGenerated(value);
 }
 
-/** Generated from letters of both cases, as passwords are and as ids and checksums rarely are. */
+/** Whether a value looks generated and mixes both cases. Passwords do, while ids and checksums rarely do. */
 export function looksLikeGeneratedPassword(value: string): boolean {
   return /[a-z]/.test(value) && /[A-Z]/.test(value) && looksGenerated(value);
 }
 
-/** What a person may have chosen as a password, and no ordinary word: it has letters, and a digit or a sign. */
+/** Whether a value could be a password that a person chose: it has letters, and a digit or a symbol. */
 export function looksChosen(value: string): boolean {
   const isTerm = /^(?:sha|md|aes|rsa|argon|pbkdf|base|utf|oauth|line|v)-?\d|^[a-z]+(?:-[a-z\d]+){2,}$|^\d+[a-z]+$/i;
   const isPlace = /\.[a-z]{1,4}(?::\d+)*$|::|^[\w.-]+(?:\/[\w.-]+)+$/;

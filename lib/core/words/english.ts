@@ -1,6 +1,6 @@
-// What ranked search knows of English. Other languages get by with shared beginnings and near spellings.
+// English word lists and stemming for ranked search. Other languages rely on shared prefixes and similar spellings.
 
-/** These are in no index. The last few are what apostrophes leave behind. */
+/** These words are not indexed. The last few are what remains after an apostrophe, as in "don't" or "we'll". */
 const STOP_WORDS = " a an the and or but if then than so as of to in on at by for from with into about is are was " +
   "were be been being am do does did has have had having i me my we us our you your he him his she her it its they " +
   "them their this that these those there here what which who whom whose when where why how would could should " +
@@ -13,7 +13,7 @@ const WEAK_WORDS = " session sessions conversation chat remember discuss discuss
   "can not no don didn doesn isn wasn up out all both many much more most other such during while after before " +
   "please find time way back decide decided work worked working ";
 
-/** Each group is one word in forms that its ending does not tell. */
+/** Each group lists the forms of an irregular word, which stemming cannot connect. */
 const IRREGULAR = "begin began begun,break broke broken,bring brought,build built,buy bought,catch caught," +
   "child children,choose chose chosen,come came,draw drew drawn,drive drove driven,eat ate eaten,fall fell fallen," +
   "feel felt,find found,fly flew flown,forget forgot forgotten,freeze froze frozen,get got gotten,give gave given," +

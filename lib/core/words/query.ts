@@ -8,25 +8,27 @@ export interface Term {
   word: string;
   /** How much it counts. An ordinary word has 1. */
   weight: number;
-  /** A name's whole, beside its parts. It adds to a score, but nothing need have it. */
+  /**
+   * It is a whole name, such as `ratelimiter`, whose parts are terms too. It adds to a score, but is never required.
+   */
   isExtra?: boolean;
-  /** For a part of a name, the whole. */
+  /** If the word is part of a name such as `rateLimiter`, that whole name. */
   partOf?: string;
-  /** It and the word before or after it, written as one. */
+  /** The word joined to each of its neighbours, so that "log in" also finds "login". */
   joined?: string[];
-  /** Any word that begins so will do. */
+  /** It also matches any word that starts with it. */
   isUnfinished?: boolean;
 }
 
 export interface Query {
-  /** Those that are not extra are in the order in which they were typed. */
+  /** The words in the order in which they were typed, followed by the extra terms. */
   terms: Term[];
-  /** Folded. Each must occur as it is. */
+  /** The quoted phrases, folded. Each must occur word for word. */
   phrases: string[];
   when?: TimeHint;
-  /** It asks for nothing but that time, as in "what did I do yesterday". */
+  /** The query asks only for the time in `when`, as "what did I do yesterday" does. */
   isOnlyTime: boolean;
-  /** It has none of the small words of a sentence, so each word was chosen with care. */
+  /** The query has no stop words, so it is a list of keywords and not a sentence. */
   isKeywords: boolean;
 }
 
@@ -60,7 +62,7 @@ export function parseQuery(text: string, isTyping: boolean): Query {
   const extras = runs.flatMap(({ whole }) => whole ?? []).slice(0, MOST_WORDS)
     .map((word): Term => ({ word, weight: 1, isExtra: true }));
   const terms = [...words, ...extras].filter(({ word }, at, all) => all.findIndex((term) => term.word === word) === at);
-  // Punctuation and stop words are in no index, so a query of nothing else is looked for as it is.
+  // Punctuation and stop words are not indexed, so a query that has nothing else is searched for as a phrase.
   const isBare = terms.length === 0 && phrases.length === 0 && text.trim() !== "";
   const isKeywords = runs.every(({ parts }) => parts.length > 0);
   const isOnlyTime = !!when && phrases.length === 0 && words.every(({ weight }) => weight === WEAK) &&
@@ -72,7 +74,7 @@ function isLoneCharacter(word: string): boolean {
   return isUnspaced(word) && [...word].length === 1;
 }
 
-/** The last character of a Chinese word is in its last pair already. */
+/** Whether `word` is the last character of a Chinese word, which the pair `before` it already covers. */
 function isEndOfPairs(word: string, before: string | undefined): boolean {
   return isLoneCharacter(word) && before !== undefined && before.endsWith(word);
 }

@@ -1,4 +1,7 @@
-/** How many characters must be added, dropped, replaced or swapped to turn one word into the other, up to `most + 1`. */
+/**
+ * How many characters must be added, dropped, replaced or swapped to turn one word into the other. Any distance above
+ * `most` is given as `most + 1`.
+ */
 export function editDistance(one: string, other: string, most: number): number {
   if (Math.abs(one.length - other.length) > most) return most + 1;
   let same = 0;

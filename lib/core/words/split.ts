@@ -57,7 +57,7 @@ function scriptFinder(): RegExp {
   return new RegExp(String.raw`[${UNSPACED}]+|(?:(?![${UNSPACED}])[\p{L}\p{M}\p{N}_])+`, "gu");
 }
 
-/** Each character with the next. The last stands alone, so that every character begins a word. */
+/** Splits a text into overlapping pairs of characters. The last stands alone, so that every character begins a word. */
 function pairsOf(piece: string): string[] {
   const characters = [...piece];
   return characters.map((character, at) => character + (characters[at + 1] ?? ""));

@@ -1,6 +1,6 @@
 import { stemOfWord } from "./english.ts";
 
-/** Words that programmers use for one another. Whoever half remembers a session often picks the wrong one. */
+/** Groups of words that programmers use interchangeably. People rarely remember which one a session used. */
 const GROUPS = "fix repair resolve solve mend,bug defect fault issue problem,error failure exception fail," +
   "crash panic segfault abort,hang freeze stuck deadlock stall,flaky intermittent sporadic unstable," +
   "slow performance latency perf,fast speed faster optimize speedup,delete remove drop erase purge," +

@@ -6,7 +6,9 @@ import { DAY } from "../time.ts";
 export interface TimeHint {
   /** The words that say it, in lower case. */
   words: string[];
-  /** It is counted from now, as "last week" is. Unlike a date or a month's name, it can hardly be meant as text. */
+  /**
+   * It is counted from now, as "last week" is. Unlike a date or a month's name, it is rarely meant as a search word.
+   */
   isRelative: boolean;
   /** 1 for a moment within that time, and less the further it is from it. */
   nearness(time: number): number;
@@ -24,7 +26,7 @@ const RELATIVE = String.raw`\b(?:today|yesterday|(?:last|this) ${UNIT}|(?:last )
 /** The first time that the text mentions, such as "in March", "3 June 2026", "last week" or "two days ago". */
 export function findTimeHint(typed: string, now: number = Date.now()): TimeHint | undefined {
   const text = typed.toLowerCase();
-  // Spares most queries the building of the patterns.
+  // This quick test saves most queries from compiling the larger patterns.
   if (!/day|ago|last|this|20\d\d|jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec/.test(text)) return undefined;
   return dateHint(text) ?? relativeHint(text, now);
 }
@@ -50,13 +52,12 @@ function relativeHint(text: string, now: number): TimeHint | undefined {
     return range && hint(said, () => range);
   }
   const length = { day: 1, week: 7, month: 30, year: 365 }[unit]! * DAY;
-  const [least, most] = /^[fc][eo][wu]/.test(count)
-    ? [2, 4]
-    : Array(2).fill(Number(count) || COUNTS.indexOf(count) + 1);
+  const exact = Number(count) || COUNTS.indexOf(count) + 1;
+  const [least, most] = /^(?:few|couple)/.test(count) ? [2, 4] : [exact, exact];
   return hint(said, () => ({ first: now - (most + 0.5) * length, last: now - (least - 0.5) * length }));
 }
 
-/** People misremember by about the length of the time that they name, and by a few days at least. */
+/** People misremember dates, so nearness fades slowly: it halves every quarter of the range, or three days if more. */
 function hint(said: string, rangeFor: (time: number) => { first: number; last: number }): TimeHint {
   return {
     words: said.split(/[ ,-]+/),
