@@ -1,4 +1,4 @@
-// Which of the other lines' entries lie in a branch's history: it grew from them, or they were merged into it.
+// Finds which entries of other branches a branch inherits, because it grew from them or they were merged into it.
 import { listOf } from "../core/front_matter.ts";
 import type { Repository } from "../core/repository.ts";
 import { askGit, type Commit, commitsOf, isSameCommit } from "./git.ts";
@@ -6,11 +6,14 @@ import type { Line } from "./lines.ts";
 import { rewrittenInto } from "./rewritten.ts";
 import type { Entry, Work } from "./work.ts";
 
-/** Names logs that were merged in a way that git will forget, such as a squash. They go wherever this log goes. */
+/**
+ * A log's field that lists logs merged in a way that git will forget, such as a squash. A branch that inherits the log
+ * inherits those too.
+ */
 export const MERGED_FIELD: string = "merged_logs";
 
 const COMMITS_READ = 2000;
-/** Git abbreviates no commit further unless it is told to. */
+/** The shortest abbreviation of a commit id that git uses by default. */
 const SHORT_ID = 7;
 const LINES_COMPARED = 20;
 const MERGE_SUBJECT =
@@ -22,6 +25,7 @@ export interface Ancestry {
   mergedLogs: string[];
 }
 
+/** The entries that the line `own` can see: those of `ownWork`, and those of `others` that are in its history. */
 export function ancestryOf(own: Line, others: Work[], ownWork: Work): Ancestry {
   const entries = new Set(ownWork.entries);
   if (others.length === 0) return { entries, mergedLogs: [] };
@@ -64,7 +68,7 @@ function commitsMadeOn(work: Work): string[] {
   return [...new Set([...work.line?.made.map(({ sha }) => sha) ?? [], ...anchorsOf(work).reverse()])];
 }
 
-/** A commit brings along what its line had written up to then. */
+/** The entries of a work that a branch inherits. If it `has` a commit, it inherits all that was written up to then. */
 function reached({ entries, line }: Work, has: (commit?: string) => boolean): Entry[] {
   const made = line?.made ?? [];
   const newest = made.findIndex(({ sha }) => has(sha));
@@ -88,7 +92,7 @@ function olderAncestors({ repository: { root }, branch }: Line, commits: string[
   return list("--no-walk", ...ids).filter((sha) => !lacking.has(sha));
 }
 
-/** The branch that this one was created from. `git switch -c` says only "HEAD", but HEAD's reflog knows. */
+/** The branch that this one was created from. After `git switch -c`, its reflog says only "HEAD", so HEAD's is read. */
 function parentOf({ repository, start, names }: Line): string | undefined {
   if (start?.from !== "HEAD") return start?.from;
   const name = names.at(-1)!.branch.exact;
@@ -104,7 +108,7 @@ function checkouts(repository: Repository): { from: string; to: string; moved: n
   );
 }
 
-/** Of a deleted branch whose commits nobody recorded, only the subject of its merge is left. */
+/** Finds the entries of deleted branches that recorded no commits, by the branch's name in the subject of a merge. */
 function mergedByName(lacking: Work[], all: Work[], history: Commit[]): Entry[] {
   const untraced = lacking.filter((work) => !work.line && anchorsOf(work).length === 0);
   if (untraced.length === 0) return [];
@@ -120,7 +124,7 @@ function mergedByName(lacking: Work[], all: Work[], history: Commit[]): Entry[] 
 
 function followMergedLogs(works: Work[], entries: Set<Entry>): void {
   const workOfLog = new Map(works.flatMap((work) => work.logs.map(({ name }) => [name, work])));
-  // A set's loop also visits what is added meanwhile.
+  // A loop over a set also visits the entries that are added during it.
   for (const { log } of entries) {
     for (const name of listOf(log?.fields.get(MERGED_FIELD))) {
       const written = workOfLog.get(name)?.entries ?? [];

@@ -1,5 +1,5 @@
-// Whose words a log holds. It mixes its own session's with notes of the user's and with open items of earlier
-// sessions, and when a session is deleted, only that session's words may go.
+// Records which session wrote each text of a log. A log also holds the user's notes and the open items of earlier
+// sessions, and deleting a session must remove only that session's words.
 import { type FrontMatter, listOf, textOf, yamlValue } from "../core/front_matter.ts";
 import type { Stub } from "./draft_format.ts";
 import type { LogFolders } from "./folders.ts";
@@ -8,18 +8,19 @@ import { FRONT_LISTS } from "./log_input.ts";
 import { type Log, logFiles, logOf, readLog } from "./logs.ts";
 import { PENDING_SECTIONS } from "./plain_text.ts";
 
-/** For each text of a log, in comparable form, the ids of the sessions that wrote it. The user's have none. */
+/**
+ * Maps each text of a log, in `comparable` form, to the ids of the sessions that wrote it. It is empty for the user's.
+ */
 export type Authors = Map<string, string[]>;
 
-/** Lists `FINGERPRINT ID…` for each text that is not by the log's only session. */
+/** A log's field with an item `FINGERPRINT ID…` for each text whose authors differ from the log's `agent_sessions`. */
 const AUTHORS_FIELD = "item_authors";
 const TEXT_LISTS = [...FRONT_LISTS, "earlier_tldr"];
 
 function textsOf(fields: FrontMatter, sections: Sections): string[] {
   const items = Object.values(sections).flat().map(({ text }) => text);
-  return [textOf(fields.get("tldr")), ...TEXT_LISTS.flatMap((name) => listOf(fields.get(name))), ...items].filter(
-    Boolean,
-  );
+  return [textOf(fields.get("tldr")), ...TEXT_LISTS.flatMap((name) => listOf(fields.get(name))), ...items]
+    .filter(Boolean);
 }
 
 export function recordAuthors(fields: FrontMatter, body: string, authorsOf: (text: string) => string[]): void {
@@ -30,7 +31,10 @@ export function recordAuthors(fields: FrontMatter, body: string, authorsOf: (tex
   else fields.delete(AUTHORS_FIELD);
 }
 
-/** `inherited` are the authors of the log before. A log of 1.0 does not say which open items it took over. */
+/**
+ * The authors of a log's texts. Pass those of the previous log as `inherited`, because a log written by 1.0 does not
+ * say which open items it carried over.
+ */
 export function authorsIn({ fields, sections, sessions }: Log, inherited: Authors = new Map()): Authors {
   const recorded = new Map(
     listOf(fields.get(AUTHORS_FIELD)).map((line) => line.split(" ")).map(([mark, ...ids]) => [mark, ids]),
@@ -45,8 +49,8 @@ export function authorsIn({ fields, sections, sessions }: Log, inherited: Author
 }
 
 /**
- * The logs, given in the order of their numbers, as they are without the words of the sessions in `gone`.
- * A log that keeps nothing of its own is left out, and one that loses nothing is returned as it is.
+ * Removes the words of the sessions in `gone` from the logs, which must be in the order of their numbers. A log that
+ * has nothing of its own left is dropped, and an unaffected one is returned as the same object.
  */
 export function withoutSessions(logs: Log[], gone: Set<string>): Log[] {
   if (gone.size === 0) return logs;
@@ -82,7 +86,7 @@ export function withoutSessions(logs: Log[], gone: Set<string>): Log[] {
   });
 }
 
-/** Every branch's logs as people may see them, oldest first. */
+/** The logs of all branches, oldest first, without the words of the sessions in `gone`. */
 export function shownLogs(folders: LogFolders, gone: Set<string>): Log[] {
   return withoutSessions(logFiles(folders.files()).map(readLog), gone)
     .sort((a, b) => a.date === b.date ? a.time - b.time : a.date < b.date ? -1 : 1);

@@ -18,7 +18,7 @@ import { Outlook, remarkOn } from "./outlook.ts";
 import { type LastingSection, type Section, shortText } from "./plain_text.ts";
 import { type Substance, substanceOf } from "./substance.ts";
 
-/** Bytes, not characters: agents limit what a hook may add in tokens, which follow bytes more closely. */
+/** The limit is in bytes because agents limit a hook's output in tokens, which follow bytes better than characters. */
 const BRIEF_BYTES = 5900;
 const QUOTE_LENGTH = 160;
 const SESSIONS_SHOWN = 3;
@@ -26,11 +26,11 @@ const BRANCHES_SHOWN = 3;
 const MESSAGES_READ = 200;
 
 export interface BriefOptions {
-  /** The ids of the sessions that are asking, and need not hear of themselves. */
+  /** The ids of the sessions that the brief is for. It does not describe them. */
   askers: string[];
   /** Also read the logs that git tracks. */
   withTracked?: boolean;
-  /** Wait for the index however long that takes. Otherwise the brief does without it if need be. */
+  /** Wait for the index however long that takes. Otherwise, an index that is not ready is skipped. */
   waits?: boolean;
 }
 
@@ -39,7 +39,7 @@ interface Unlogged extends Substance {
   session: Session;
 }
 
-/** Where the work on a branch stands. Undefined if nothing is known. It writes nothing. */
+/** The text that tells a new session where the work on a branch stands, or undefined if nothing is known. */
 export async function brief(
   store: Store,
   draft: Draft,
@@ -102,7 +102,7 @@ function dateAndStage({ date, stage }: Log): string {
   return [date, stage].filter(Boolean).join(", ");
 }
 
-/** What was pulled or merged in since the log, and so has no stub. */
+/** The commits that were pulled or merged in since the last log, and so have no stub. */
 function commitsFromElsewhere({ folders, branch }: Draft, stubs: Stub[], last: Log | undefined): string[] {
   if (!last?.head) return [];
   return commitsOf(folders.repository, "-50", "--first-parent", `${last.head}..${branch.ref}`)

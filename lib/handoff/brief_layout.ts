@@ -4,7 +4,7 @@ import { shortText } from "./plain_text.ts";
 
 export const ITEM_LENGTH: number = 400;
 
-/** A heading and its items, the most needed first. Inherited ones come last. */
+/** A section of the brief. Its most important items come first, and inherited ones last. */
 export interface Part {
   heading: string;
   /** A text may be cut, but not the remark after it. */
@@ -12,8 +12,8 @@ export interface Part {
 }
 
 /**
- * The parts take turns to add an item while there is room, so a long one cannot crowd out the rest. Inherited items
- * get the room that the branch's own leave.
+ * Lays the parts out in at most `room` bytes. They take turns to add an item, so that a long part cannot crowd out the
+ * rest. Inherited items get only the room that is left after the branch's own.
  */
 export function fitted(parts: Part[], room: number): string {
   const more = (count: number): string => count > 0 ? `- (and ${plural(count, "more item")})\n` : "";

@@ -10,9 +10,9 @@ import { ownLogs } from "./logs.ts";
 import { branchOfDraft, draftName, isDraftName } from "./names.ts";
 import { type FreshCommit, type Mark, reconcile } from "./reconcile.ts";
 
-/** The earlier tool's last release kept all branches in this one. */
+/** The earlier tool's last release kept the stubs of all branches in this one draft. */
 const SHARED_DRAFT = draftName("session");
-/** How many logs are asked which stubs they hold, in case a crash or a sandbox kept those from being cleared. */
+/** How many logs are checked for stubs that they already hold. A crash or a sandbox can leave those in the draft. */
 const LOGS_ASKED = 5;
 
 /** What transcripts add to stubs, by their keys. */
@@ -44,7 +44,7 @@ export class Draft {
     this.#name = draftName(line.branch.name);
   }
 
-  /** The stored stubs, brought up to date with git. It writes nothing. */
+  /** The branch's stubs, brought up to date with git. No file is changed. */
   stubs(enrichments?: Enrichments, fresh?: FreshCommit): Stub[] {
     const logs = ownLogs(this.folders, this.line, LOGS_ASKED);
     const folded = new Set(logs.flatMap(({ fields }) => listOf(fields.get("stubs"))));
@@ -64,7 +64,7 @@ export class Draft {
       });
   }
 
-  /** Makes these the branch's stubs. The caller holds the lock of `folder`. */
+  /** Replaces the branch's stored stubs with `stubs`. The caller must hold the lock of `folder`. */
   save(folder: string, stubs: Stub[]): void {
     const files = this.#files();
     const target = files.find((file) => file.folder === folder && file.name === this.#name);
@@ -79,7 +79,7 @@ export class Draft {
     const before = readText(path) ?? "";
     const after = formatDraft([...file ? readDraft(file).filter((stub) => !this.#owns(stub)) : [], ...stubs]);
     if (after === before) return;
-    // Appending spares a commit the wait for the disk.
+    // Appending needs no sync to disk, so the user's commit does not have to wait for one.
     if (after.startsWith(before) && /(?:^|\n)$/.test(before)) appendLine(path, after.slice(before.length, -1));
     else writeAtomic(path, after);
   }
@@ -92,7 +92,7 @@ export class Draft {
     );
   }
 
-  /** A stub in the shared draft that names no branch goes to the first that asks. */
+  /** A stub in the shared draft that names no branch belongs to whichever branch reads it first. */
   #owns(stub: Stub): boolean {
     return stub.branch === "" || this.line.owns(stub);
   }

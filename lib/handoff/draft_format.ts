@@ -12,7 +12,7 @@ export interface Stub extends Place {
   time?: number;
   /** The id of the agent session that made it. */
   session?: string;
-  /** Without the bullet that only repeats the subject. */
+  /** The bullet that only repeats the subject is left out. */
   bullets: string[];
 }
 
@@ -26,7 +26,10 @@ export function newStub(place: Place, time: number, subject: string, rest: Parti
   return { clock: formatLocal(time).slice(-5), subject, ...place, time, bullets: [], ...rest };
 }
 
-/** Reads both of the earlier layouts too. `branch` is for stubs that name none. Loose text counts as notes. */
+/**
+ * Parses a draft, also in the earlier tool's two layouts. Stubs that name no branch get `branch`, and text outside any
+ * stub becomes a note.
+ */
 export function parseDraft(text: string, branch: string): Stub[] {
   const stubs: Stub[] = [];
   let open: Stub | undefined;
@@ -44,7 +47,7 @@ export function parseDraft(text: string, branch: string): Stub[] {
 }
 
 function parseHeader(clock: string, rest: string, branch: string): Stub {
-  // The earlier tool wrote subjects as they were, so only the last comment is its own.
+  // The earlier tool did not escape subjects, so only the last HTML comment holds the fields.
   const [, subject = rest, comment = "", after = ""] = /^(.*)<!--(.*?)-->(.*)$/s.exec(rest) ?? [];
   const field = (name: string, shape: string): string | undefined =>
     new RegExp(`(?:^| )${name}:(${shape})(?: |$)`).exec(comment)?.[1];
@@ -65,7 +68,7 @@ function parseHeader(clock: string, rest: string, branch: string): Stub {
 
 export function formatDraft(stubs: Stub[]): string {
   return stubs.map(({ clock, subject, sha, branch, gitBranch, branchId, anchor, time, session, bullets }) => {
-    // An id comes from the environment, and could otherwise end the comment.
+    // The id comes from the environment, so it is checked: a `-->` in it would end the HTML comment.
     const plainId = /^[\w.-]+$/.test(session ?? "") ? session : undefined;
     const fields = Object.entries({
       sha,
@@ -81,7 +84,7 @@ export function formatDraft(stubs: Stub[]): string {
   }).join("");
 }
 
-/** Tells a stub from all others, in whichever file it lies. */
+/** A key that identifies a stub, whichever file it is in. */
 export function keyOf({ sha, clock, time, subject, bullets }: Stub): string {
   return sha ?? `note-${fingerprint(JSON.stringify([clock, time, subject, bullets])).toString(36)}`;
 }

@@ -39,7 +39,7 @@ export async function enrich(store: Store, repository: Repository, stubs: Stub[]
     const work = steps.slice(steps.slice(0, -1).findLastIndex(isCommit) + 1);
     const promptBefore = (time: number): string[] =>
       steps.filter((step) => step.kind === "prompt" && step.time <= time).slice(-1).map(({ text }) => text);
-    // The last prompt is often just "commit that"; the one before the first edit says what for.
+    // The last prompt is often just "commit that". The one before the first edit says what the work was for.
     const firstEdit = work.find(({ kind }) => kind === "edit");
     const prompts = new Set([...promptBefore(firstEdit?.time ?? until), ...promptBefore(until)]);
     const files = [...new Set([...editedFiles(repository, work), ...filesOfCommit(repository, stub.sha!)])];
@@ -60,7 +60,7 @@ function isCommit({ kind, text, status }: Step): boolean {
   return kind === "command" && status !== "failed" && mayCommit(text);
 }
 
-/** A quiet commit prints no id, so its subject must tell. */
+/** Whether a command made the stub's commit. A quiet commit prints no id, so then its subject and time are compared. */
 function made({ commits, text, time }: Step, { sha, subject, time: committed }: Stub): boolean {
   if (commits?.split(" ").some((id) => id.startsWith(sha!) || sha!.startsWith(id))) return true;
   return !commits && Math.abs(time - committed!) < COMMIT_TIME && text.includes(subject);

@@ -27,7 +27,8 @@ function eraseIn(files: StoredFile[], id: string): void {
   }
   const logs = logFiles(files).map(readLog);
   const remaining = new Map(withoutSessions(logs, new Set([id])).map((log) => [log.path, log]));
-  // From the newest, so that after an interruption the earlier logs still tell whose items the later ones took over.
+  // Start with the newest. If this is interrupted, the older logs still show who wrote the items that were carried
+  // over.
   for (const log of logs.reverse()) {
     const rest = remaining.get(log.path);
     if (!rest) removePath(log.path);

@@ -20,7 +20,9 @@ import { folderNameOf, isDraftName, logName, logsDir, parseLogName, rememberRepo
 
 /** Where logs go after `log init --in-repo`, and where 1.0 and the earlier tool kept them. */
 export const IN_REPO_FOLDER: string = "docs/session-log";
-/** Where a sandbox writes that can reach only its worktree. Site generators skip hidden folders. */
+/**
+ * Where the files go when a sandbox allows writing only in the worktree. It is hidden so that site generators skip it.
+ */
 const SANDBOX_FOLDER = ".xmarks-log";
 const LOCK = ".xmarks";
 
@@ -30,11 +32,14 @@ export interface StoredFile {
   path: string;
 }
 
-/** The folders with a repository's drafts and logs. A clone can ship any path in a worktree, so each is checked. */
+/**
+ * The folders that hold a repository's drafts and logs. A cloned repository can contain symlinks or tracked files at
+ * these paths, so each is checked before use.
+ */
 export class LogFolders {
-  /** Where the files belong. */
+  /** The folder in which the files belong. */
   readonly home: string;
-  /** Where they may also be, until they are moved home. */
+  /** Other folders in which files may be, until they are moved to `home`. */
   readonly #others: string[];
   readonly #private: string;
   readonly #fallback: string;
@@ -48,7 +53,7 @@ export class LogFolders {
     this.#others = [this.#private, ...foldersInWorktrees(repository)].filter((folder) => folder !== this.home);
   }
 
-  /** The regular files, with their names in composed form. */
+  /** The regular files of all the folders. Their names are normalised to NFC. */
   files(): StoredFile[] {
     return [this.home, ...this.#others].filter((folder) => !this.#linksTo(folder).some(isSymlink)).flatMap(filesIn);
   }
@@ -59,14 +64,14 @@ export class LogFolders {
     return this.#tracked.get(folder)!(name);
   }
 
-  /** The path of a file that may be written. */
+  /** The path of `name` in `folder`. Throws if it is a symlink or git tracks it. */
   pathForWriting(folder: string, name: string): string {
     const path = refuseSymlink(`${folder}/${name}`);
     if (!this.isTracked({ folder, name })) return path;
     throw new UserError(`git tracks ${path}, so private text cannot go there; untrack it with git rm --cached`);
   }
 
-  /** Runs `action` on the home, or on the worktree's folder if the home cannot be written. That folder is locked. */
+  /** Locks `home`, or a folder in the worktree if `home` cannot be written, and runs `action` on that folder. */
   change<T>(action: (folder: string) => T, waitSeconds?: number): Promise<T> {
     let failure: unknown;
     for (const folder of [this.home, this.#fallback]) {
@@ -97,7 +102,7 @@ export class LogFolders {
     await this.change(() => {});
   }
 
-  /** The untracked drafts and logs that lie elsewhere than at home. */
+  /** The untracked drafts and logs that are not in `home`. */
   strays(): StoredFile[] {
     return this.files().filter((file) =>
       file.folder !== this.home && (isDraftName(file.name) || parseLogName(file.name)) && !this.isTracked(file)
@@ -124,13 +129,13 @@ export class LogFolders {
     const text = toText(bytes);
     const textAt = (other: string): string | undefined => readText(`${this.home}/${other}`);
     const log = parseLogName(name);
-    // Two worktrees may each have written a log of one number.
+    // Two worktrees may each have written a log with the same number.
     while (log && (textAt(name) ?? text) !== text) name = logName(log.branch, ++log.number, log.date);
     const target = this.pathForWriting(this.home, name);
     const present = textAt(name);
     if (present === undefined) {
       writeAtomic(target, bytes);
-      // The earlier tool's logs have no other time.
+      // The modification time is kept, because the earlier tool's logs record no other time.
       if (info.mtime) Deno.utimeSync(target, info.mtime, info.mtime);
     } else if (!present.includes(text)) writeAtomic(target, `${present.trimEnd()}\n---\n${text}`);
     removePath(path);

@@ -6,11 +6,11 @@ import { findRepository, type Repository } from "../core/repository.ts";
 import { clip, fingerprint } from "../core/text.ts";
 
 export interface Branch {
-  /** As file names have it: with dashes for slashes, and `detached` for no branch. */
+  /** The name as used in file names: with dashes for slashes, and `detached` for no branch. */
   name: string;
-  /** As people type it. */
+  /** The name as people type it. */
   exact: string;
-  /** What git calls it. */
+  /** The full ref, such as `refs/heads/main`. */
   ref: string;
 }
 
@@ -20,7 +20,7 @@ export interface Commit {
   subject: string;
   /** The author's time, which amends and rebases keep. */
   authored: number;
-  /** In a reflog: which ref was moved here, when, and by what. */
+  /** For a reflog entry, these three say which ref was moved to this commit, when, and by which action. */
   reflog: string;
   moved: number;
   action: string;
@@ -38,7 +38,7 @@ export function runGit(dir: string, ...args: string[]): string {
   return toText(stdout);
 }
 
-/** Git's answer without the final newline, or undefined if it has none. */
+/** What git prints, without the final newline, or undefined if it fails. */
 export function askGit(dir: string, ...args: string[]): string | undefined {
   return outputOf("git", args, dir)?.replace(/\n$/, "");
 }
@@ -90,11 +90,11 @@ export function worktreeAround(folder: string): Repository | undefined {
   return owner && !isWithin(folder, owner.commonDir) ? owner : undefined;
 }
 
-/** Tells whether git tracks a name in `folder`, whatever its case, and also if the folder is in a submodule. */
+/** Returns a function that says whether git tracks a name in `folder`. It ignores case, and works in submodules too. */
 export function trackedIn(folder: string): (name: string) => boolean {
   const owner = statOf(folder) && worktreeAround(folder);
   if (!owner) return () => false;
-  // Git must not start in the folder itself: a clone could have dressed that up as a repository with its own config.
+  // Git is not run in the folder itself: a clone could have made that look like a repository with a harmful config.
   const listed = runGit(owner.root, "ls-files", "-z", "--", `:(icase,literal)${folder.slice(owner.root.length + 1)}`);
   const comparable = (name: string): string => name.normalize().toLowerCase();
   const names = new Set(listed.split("\0").map((path) => comparable(path.slice(path.lastIndexOf("/") + 1))));

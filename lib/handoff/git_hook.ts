@@ -4,12 +4,12 @@ import { workingDir } from "../core/paths.ts";
 import { currentDraft } from "./draft.ts";
 import { turnedOnAt } from "./git_settings.ts";
 
-/** A commit that cannot get the lock in this time is filled in later. */
+/** If the lock is not free in this time, the hook gives up. The commit's stub is then added from the reflog later. */
 const WAIT_SECONDS = 1;
 
 /** `xmarks-hook git HOOK`: brings the branch's draft up to date. */
 export async function onGitHook([hook]: string[]): Promise<void> {
-  // Git sets these for its hooks, and they would misdirect our questions about the main worktree.
+  // Git sets these for its hooks. They would point our git commands in other worktrees at this one.
   for (const name of ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"]) Deno.env.delete(name);
   const turnedOn = turnedOnAt(workingDir());
   if (!turnedOn) return;

@@ -17,7 +17,9 @@ export interface LogSettings {
   since?: Mark;
 }
 
-/** What git's config says in `dir`. A clone cannot bring any of it along. */
+/**
+ * Reads the settings from git's config in `dir`. That is never cloned, so a repository cannot turn logs on by itself.
+ */
 export function logSettingsIn(dir: string): LogSettings {
   const lines = askGit(dir, "config", "--get-regexp", "^xmarks\\.log")?.split("\n") ?? [];
   const valueOf = (key: string): string[] | undefined =>

@@ -1,4 +1,4 @@
-// Puts xmarks into a folder of git hooks, and takes it out again, leaving the hooks that are there at work.
+// Adds xmarks to a folder of git hooks and removes it again, while the hooks that are already there keep working.
 import { unlessMissing } from "../core/errors.ts";
 import {
   isSymlink,
@@ -16,7 +16,7 @@ import { basename, isWindows, programPath } from "../core/paths.ts";
 import { quoteWithHome } from "../core/quote.ts";
 import { trackedIn } from "./git.ts";
 
-/** Git runs post-commit for neither a merge nor the end of a rebase. */
+/** The last two are needed because git does not run post-commit after a merge or at the end of a rebase. */
 export const HOOKS: string[] = ["post-commit", "post-merge", "post-rewrite"];
 
 const MARKER = "# xmarks log";
@@ -39,12 +39,18 @@ function hookLine(hook: string, isShared: boolean): string {
   return `${[...reasonsToSkip, call, ":"].filter(Boolean).join(" || ")} ${MARKER}\n`;
 }
 
-/** Where hooks that are not shell scripts are moved. Beside `folder`, their names and relative paths still hold. */
+/**
+ * Where existing hooks that are not shell scripts are moved. It is next to `folder`, so their relative paths still
+ * work.
+ */
 export function asideOf(folder: string): string {
   return `${folder}.before-xmarks`;
 }
 
-/** `tracked` are the hooks that git tracks, which were left alone. */
+/**
+ * Adds xmarks to the hooks in `folder`. `isShared` says that other repositories use the folder too. The result lists
+ * the hooks that were left alone because git tracks them.
+ */
 export function addHooks(folder: string, isShared: boolean): { tracked: string[]; replacedEarlier: boolean } {
   removeHooks(folder);
   makeDir(folder, 0o777);
@@ -100,7 +106,9 @@ function siblingLink(folder: string, name: string): string {
   return `../${basename(folder)}/${name}`;
 }
 
-/** Links to its neighbours go with it, because hooks load helpers from their own folder. */
+/**
+ * Moves a hook to `asideOf(folder)`, with symlinks to its old neighbours, since hooks load helpers from their folder.
+ */
 function moveAside(folder: string, hook: string): void {
   const aside = asideOf(folder);
   makeDir(aside, 0o777);

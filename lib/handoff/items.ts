@@ -1,4 +1,4 @@
-// Decisions and open items outlive their logs. Each line of work opens and closes them, and knows them by their text.
+// Decisions and open items last from log to log. Each line of work opens and closes them, and they are matched by text.
 import { listOf, textOf } from "../core/front_matter.ts";
 import { authorsIn } from "./authors.ts";
 import { bulletsOf } from "./draft_format.ts";
@@ -8,10 +8,10 @@ import { type LastingSection, PENDING_SECTIONS } from "./plain_text.ts";
 import type { Entry, Work } from "./work.ts";
 import { writesOf, type WrittenItem, writtenItems } from "./writes.ts";
 
-/** Lists the marks of the items that a log only repeats from another branch. */
+/** A log's field that lists the items which it only repeats from another branch, each by its `markOf`. */
 export const REPEATED_FIELD: string = "inherited_items";
 
-/** When a sync brought the log from another machine. */
+/** A log's field that says when a sync brought it from another machine. */
 export const SYNCED_FIELD: string = "synced";
 
 /** An item was opened or closed. */
@@ -21,7 +21,7 @@ export interface Change extends Item {
   key: string;
   work: Work;
   entry: Entry;
-  /** The item began on another line. */
+  /** The item was first opened on another line of work. */
   isBorrowed: boolean;
   /** It was closed only by being left out of a list. */
   isDropped: boolean;
@@ -84,7 +84,10 @@ export function changesOf(work: Work): Change[] {
   return changes;
 }
 
-/** A log drops an item by leaving it out only if its writer had the log before. One on another machine may not have. */
+/**
+ * Whether the writer of `log` had seen `previous`, which one on another machine may not have. Only then does leaving an
+ * item out close it.
+ */
 function knewOf(log: Log, previous: Log): boolean {
   const [arrived, previousArrived] = [log, previous].map(({ fields }) => Date.parse(textOf(fields.get(SYNCED_FIELD))));
   const [number, previousNumber] = [log, previous].map(({ fields }) => Number(fields.get("session")));
@@ -92,7 +95,9 @@ function knewOf(log: Log, previous: Log): boolean {
   return !previousArrived || previousArrived <= writesOf(log)[0].time;
 }
 
-/** The earlier tool's older logs give only the short forms of their decisions, where they have them. */
+/**
+ * A log's items. Of the earlier tool's logs, all but the last give only their summaries of decisions, if they have any.
+ */
 function itemsOf(log: Log, isLast: boolean): WrittenItem[] {
   const summaries = log.head ? [] : listOf(log.fields.get("decisions_summary")).map(itemOf);
   const isWhole = summaries.length === 0 || isLast;
@@ -102,7 +107,7 @@ function itemsOf(log: Log, isLast: boolean): WrittenItem[] {
   ];
 }
 
-/** Whether a line may have closed another's item. It is far quicker to ask this than to read its changes. */
+/** Whether a line of work may have closed an item of another. This is much quicker than `changesOf`. */
 export function mayCloseOthers({ logs, stubs }: Work): boolean {
   return logs.some(({ body, fields }) => /\[x\]|~~/i.test(body) || fields.has(REPEATED_FIELD)) ||
     stubs.some((stub) => bulletsOf(stub, "done").length > 0);
@@ -110,7 +115,7 @@ export function mayCloseOthers({ logs, stubs }: Work): boolean {
 
 /** What one line can see. */
 export interface Viewpoint {
-  /** Where two lines have the same item, this one's is given. */
+  /** If several lines of work have the same item, the copy in this one is preferred. */
   own?: Work;
   isSeen(change: Change): boolean;
   /** Whether the work that closed an item still exists somewhere. */
@@ -132,7 +137,7 @@ export function standingItems(changes: Change[], { own, isSeen, hasSurvived }: V
     const left = openings.filter((opening) => !closingsOf(opening).some(isSeen));
     const item = left.find(({ work }) => work === own) ?? left.sort((a, b) => b.entry.time - a.entry.time)[0];
     if (!item) return [];
-    // One branch cannot withdraw another's decision for a third.
+    // A decision that one branch withdraws from another still stands for all other branches.
     const elsewhere = closingsOf(item).find((closing) =>
       closing.work === item.work || (item.section !== "decisions" && hasSurvived(closing, item))
     );

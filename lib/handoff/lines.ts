@@ -1,4 +1,5 @@
-// Git knows a branch only by its present name. Its reflog, which follows a rename and goes with a deletion, tells more.
+// Follows branches through time. Git knows a branch only by its present name, but the reflog survives a rename and is
+// removed with the branch, so it tells a renamed branch from a new one.
 import { statOf } from "../core/files.ts";
 import { basename } from "../core/paths.ts";
 import type { Repository } from "../core/repository.ts";
@@ -16,9 +17,9 @@ import {
   tipOf,
 } from "./git.ts";
 
-/** Where a log or a stub was written. Those of 1.0 and of the earlier tool have only `branch`. */
+/** Where a log or a stub was written. Those of 1.0 and of the earlier tool have no `gitBranch` or `branchId`. */
 export interface Place {
-  /** As file names have it. */
+  /** The branch's name as used in file names. */
   branch: string;
   gitBranch?: string;
   branchId?: string;
@@ -43,17 +44,17 @@ const BEGUN =
 
 /** A line of work: one branch from its creation to its deletion, under each name that it has had. */
 export class Line {
-  /** Stays through renames, and differs from that of an earlier branch of the same name. */
+  /** Stays the same through renames, and differs from the id of an earlier branch with the same name. */
   readonly id: string;
   /** The reflog since the branch was created, newest first. */
   readonly moves: Commit[];
   /** The names, newest first, each with the time until which it held. */
   readonly names: { branch: Branch; until: number }[];
-  /** Others grow from it, so each commit that it has had counts as its own. */
+  /** It is a main branch that others grow from, so every commit that it has pointed to counts as its own. */
   readonly isTrunk: boolean;
   /** When it was created and from what, if the reflog still tells. */
   readonly start?: { time: number; from: string };
-  /** It may go on with the work of an earlier branch of its name, as when it was checked out from a remote again. */
+  /** It may continue an earlier branch of the same name, as when it was checked out from a remote again. */
   readonly #mayContinue: boolean;
   #commits?: string[];
 
@@ -91,7 +92,8 @@ export class Line {
     if (!branchId) return held.some(({ name }) => name === branch) && this.#mayHaveBeenAt(head, time);
     if (branchId === this.id && this.branch.ref === DETACHED.ref) return true;
     if (branchId === this.id && this.start) {
-      // A commit's time is a whole second, and so can seem to precede the branch. A rebase takes it out of the reflog.
+      // A commit's time is in whole seconds, so it can seem older than its branch. The reflog settles that, unless a
+      // rebase has replaced the commit.
       const isRebased = anchor !== undefined && this.moves.some(({ action }) => action.includes("(finish)"));
       return time >= this.start.time || this.#hasHad(anchor) || isRebased;
     }
@@ -99,7 +101,7 @@ export class Line {
     if (branchId !== this.id && !held.some(({ exact }) => exact === (gitBranch ?? branch))) return false;
     if (this.isTrunk) return true;
     if (this.start) return this.#hasHad(anchor) || this.#contains(anchor);
-    // Nothing tells when this branch began, so only work that it lacks shows that the name had an earlier use.
+    // The branch's start is unknown, so assume that this is its work unless it lacks the commit.
     return !anchor || time < Date.now() - REFLOG_MEMORY || this.#hasHad(anchor) || this.#contains(anchor) ||
       this.#commits?.length === 0;
   }
@@ -108,7 +110,7 @@ export class Line {
     return currentBranch(this.repository).ref === this.branch.ref;
   }
 
-  /** The commits that stand for this line's work, newest first. Those that it only started from or pulled do not. */
+  /** The commits that were made on this line, newest first. Those that it started from or pulled are left out. */
   get made(): Commit[] {
     const isRebased = ({ action, sha }: Commit): boolean => action.includes("(finish)") && !action.endsWith(sha);
     return this.moves.filter((move) => this.isTrunk || MAKES_COMMIT.test(move.action) || isRebased(move));
@@ -128,7 +130,10 @@ export class Line {
     return holders?.every((ref) => ref.replace(/^refs\/remotes\/[^/]+/, "refs/heads") === this.branch.ref) ? tip : made;
   }
 
-  /** File names do not tell `feature/chat` from `feature-chat`, but an older log's commit may. */
+  /**
+   * Whether the branch may have pointed to `head`. This tells `feature/chat` from `feature-chat` in older logs, whose
+   * file names are the same for both.
+   */
   #mayHaveBeenAt(head: string | undefined, time: number): boolean {
     if (!head || /^0+$/.test(head) || !this.start || this.#mayContinue) return true;
     const mayBeForgotten = time >= this.start.time && time < Date.now() - REFLOG_MEMORY;
@@ -146,10 +151,13 @@ export class Line {
     return this.#commits.some((sha) => isSameCommit(sha, commit));
   }
 
-  /** The reflog counts whole seconds, and a script can delete a branch and make it anew within one. */
+  /**
+   * Refines the reflog's creation time, which is in whole seconds. A script can delete and recreate a branch within
+   * one.
+   */
   #exactly(created: number): number {
     const born = statOf(`${this.repository.commonDir}/logs/${this.branch.ref}`)?.birthtime?.getTime() ?? 0;
-    // A made-up committer's date can lie in the future.
+    // A committer date that was set by hand can be in the future.
     return Math.abs(born - created) < 2000 ? born : Math.min(created, born || created);
   }
 }
@@ -174,7 +182,7 @@ export function allLines(repository: Repository): Line[] {
   );
 }
 
-/** The line that had this name at that time, or else the last that had it, also if it is renamed or deleted now. */
+/** The line that had this name at `time`, or else the last one that had it. It may be renamed or deleted by now. */
 export function lineNamed(repository: Repository, name: string, time: number = Infinity): Line {
   const named = name === DETACHED.ref ? DETACHED : branchNamed(name.replace(/^refs\/heads\//, ""));
   const lines = allLines(repository);

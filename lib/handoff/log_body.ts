@@ -45,7 +45,7 @@ export function comparable(text: string): string {
   return fold(text).replace(/\.$/, "");
 }
 
-/** Stands for a text in the front matter, and reveals nothing of it. */
+/** A short hash by which the front matter refers to a text without revealing it. */
 export function markOf(text: string): string {
   return fingerprint(comparable(text)).toString(36);
 }
@@ -87,9 +87,8 @@ function formatItem(section: Section, { text, isClosed }: Item): string {
 
 export function formatBody(sections: Sections): string {
   return SECTIONS.filter((name) => sections[name].length > 0 || name === "done" || name === "todos")
-    .map((name) => `\n<${name}>\n${sections[name].map((item) => formatItem(name, item)).join("")}</${name}>\n`).join(
-      "",
-    );
+    .map((name) => `\n<${name}>\n${sections[name].map((item) => formatItem(name, item)).join("")}</${name}>\n`)
+    .join("");
 }
 
 /** The body with what is new under `### Update CLOCK`, and with finished items struck through. Nothing is removed. */
@@ -125,14 +124,13 @@ function strike(body: string, section: Section, text: string): string {
   return body.slice(0, start) + lines.join("\n") + body.slice(end);
 }
 
-/** The body without the items that `goes` picks. */
+/** The body without the items for which `goes` returns true. */
 export function withoutItems(body: string, goes: (text: string) => boolean): string {
-  return body.split("\n").filter((line) => !BULLET.test(line) || !goes(itemOf(line.replace(BULLET, "")).text)).join(
-    "\n",
-  );
+  return body.split("\n").filter((line) => !BULLET.test(line) || !goes(itemOf(line.replace(BULLET, "")).text))
+    .join("\n");
 }
 
-/** The texts that still stand. A later item closes or reopens an earlier one with the same text. */
+/** The texts of the items that are still open. A later item closes or reopens an earlier one with the same text. */
 export function standing(items: Item[]): string[] {
   const latest = new Map(items.map((item) => [comparable(item.text), item]));
   return [...latest.values()].filter(({ isClosed }) => !isClosed).map(({ text }) => text);

@@ -11,10 +11,12 @@ export type ListName = typeof LISTS[number];
 /** Models wrap JSON in a code fence, and may say a word before and after it. */
 const FENCED = /^(?!\s*[{[])[^]*?(`{3,}|~{3,})[A-Za-z5]*([^]*)\1/;
 
-/** What a log is to say. A list that is left out differs from an empty one: its open items are carried over. */
+/** The content of a new log. If a list is left out, its open items are carried over; if it is empty, they are not. */
 export type LogInput = { stage?: string; tldr?: string } & Partial<Record<ListName, string[]>>;
 
-/** Names every mistake at once, so that a model needs one more try at most. */
+/**
+ * Parses the JSON given to `xmarks log write`. The error names every mistake, so that a model needs only one more try.
+ */
 export function parseLogInput(json: string): LogInput {
   let value: unknown;
   try {

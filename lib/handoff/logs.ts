@@ -11,7 +11,7 @@ export interface LogFile extends StoredFile {
   date: string;
 }
 
-/** A log's text is as the file has it: not masked. */
+/** A parsed handoff log. Its text is not masked. */
 export interface Log extends LogFile, Place {
   fields: FrontMatter;
   body: string;
@@ -38,12 +38,12 @@ export function logFiles(files: StoredFile[], onlyBranch?: string): LogFile[] {
   return [...byName.values()].sort((a, b) => a.number - b.number || (a.name < b.name ? -1 : 1));
 }
 
-/** A branch's numbers can start anew when it is renamed, so the day comes first. */
+/** Compares logs by date and then by number, because the numbers can start again when a branch is renamed. */
 export function inOrder(a: LogFile, b: LogFile): number {
   return a.date === b.date ? a.number - b.number : a.date < b.date ? -1 : 1;
 }
 
-/** A line's last logs that were written here rather than brought by git, oldest first. */
+/** The last `count` logs of a line of work, oldest first. Logs that git tracks are left out. */
 export function ownLogs(folders: LogFolders, line: Line, count: number): Log[] {
   const logs: Log[] = [];
   const files = logFilesNamedAfter(folders, line).filter((file) => !folders.isTracked(file));
@@ -54,7 +54,7 @@ export function ownLogs(folders: LogFolders, line: Line, count: number): Log[] {
   return logs;
 }
 
-/** Oldest first. Some may be those of another line, whose name gives the same file names. */
+/** The logs filed under any of a line's names, oldest first. Some may belong to another line with a similar name. */
 export function logFilesNamedAfter(folders: LogFolders, { names }: Line): LogFile[] {
   return logFiles(folders.files()).filter((file) => names.some(({ branch }) => branch.name === file.branch))
     .sort(inOrder);
@@ -80,7 +80,7 @@ export function logOf({ folder, name, path, branch, number, date }: LogFile, fie
     gitBranch: textOf(fields.get("git_branch")) || undefined,
     anchor: branchId ? commitIn("own_commit") : anchorOfOlderLog(branch, fields, head),
     sessions: listOf(fields.get("agent_sessions")),
-    // The commit hook has no time for bodies.
+    // The body is parsed only on demand, to keep the commit hook fast.
     get sections(): Sections {
       return sections ??= parseBody(body);
     },
@@ -90,7 +90,7 @@ export function logOf({ folder, name, path, branch, number, date }: LogFile, fie
   };
 }
 
-/** A log of 1.0 does not say whether its commit was made on its branch, but its stubs were. */
+/** The anchor of a log from 1.0. Its `head` may have been made on another branch, so its last stub's commit is used. */
 function anchorOfOlderLog(branch: string, fields: FrontMatter, head: string | undefined): string | undefined {
   if (isTrunkName(branch)) return head === "0" ? undefined : head;
   return listOf(fields.get("stubs")).findLast((key) => /^[0-9a-f]+$/.test(key));

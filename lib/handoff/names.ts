@@ -13,20 +13,23 @@ export function logsDir(): string {
   return `${dataDir()}/logs`;
 }
 
-/** This note moves with the repository, and so keeps its logs with it when its folder is renamed. */
+/**
+ * The file that names a repository's log folder. It is in `.git`, so the logs are still found after a move or rename.
+ */
 function noteFile(commonDir: string): string {
   return `${commonDir}/xmarks-logs`;
 }
 
-/** The folder's name, and where the repository was when that was noted. */
+/** The log folder's name, and the path that the repository had when the note was written. */
 function noteIn(commonDir: string): { name?: string; place?: string } {
   const [, name, place] = /^(\w[\w.-]*)\n(.*)\n$/s.exec(readText(noteFile(commonDir)) ?? "") ?? [];
   return { name, place };
 }
 
 /**
- * Without a note, the name follows from the place and the remote, so that a fresh clone there finds the logs again.
- * A copy of a repository, and a new one without a remote, start without logs.
+ * The name of a repository's folder under ~/.xmarks/logs. If none is noted, it is derived from the path and the remote,
+ * so that a fresh clone at the same path finds the logs again. A copy of a repository starts without logs, and so does
+ * a new one without a remote.
  */
 export function folderNameOf({ commonDir }: Repository): string {
   const { name, place } = noteIn(commonDir);
@@ -43,7 +46,7 @@ function repositoriesFile(): string {
   return `${logsDir()}/repositories.jsonl`;
 }
 
-/** Every directory that has had logs. A session's own may have been a worktree that is gone. */
+/** Every repository that has had logs. Sessions alone may not lead to them, since their worktrees can be deleted. */
 export function dirsWithLogs(): string[] {
   const lines = unlessForbidden(() => readText(repositoriesFile()))?.split("\n") ?? [];
   return lines.flatMap((line) => asText(parseObject(line)?.dir) ?? []);
@@ -54,7 +57,7 @@ export function rememberRepository({ commonDir, mainRoot }: Repository, name: st
     if (!dirsWithLogs().includes(mainRoot)) appendLine(repositoriesFile(), JSON.stringify({ dir: mainRoot }));
     if (noteIn(commonDir).place !== commonDir) writeAtomic(noteFile(commonDir), `${name}\n${commonDir}\n`);
   } catch {
-    // Sandboxes keep these read-only. The name still follows from the place.
+    // Sandboxes make these files read-only. The folder's name can still be derived from the repository's path.
   }
 }
 

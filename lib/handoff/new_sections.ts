@@ -15,7 +15,7 @@ export function sectionsOf(input: LogInput, stubs: Stub[]): Sections {
   const sections = emptySections();
   for (const name of SECTIONS) {
     const given = (input[name] ?? (name === "decisions" && input.decisions_summary || [])).map(givenItem);
-    // In the list of what was done, a tick only repeats that.
+    // Elsewhere a tick closes an item, but under `done` it adds nothing.
     const items = [
       ...given.map((item) => name === "done" ? { ...item, isClosed: false } : item),
       ...(fromDraft[name] ?? []).map((text) => ({ text: plainText(text), isClosed: false }))
@@ -36,15 +36,15 @@ export function isIn(items: Item[], text: string): boolean {
   return items.some((item) => isSameText(item.text, text));
 }
 
-/** A model that repeats an item of the brief may repeat the remark on its origin too. */
+/** Removes remarks such as "(from main)", which a model may copy from the brief along with a known item. */
 export function withoutRemarks(input: LogInput, known: OpenItem[]): LogInput {
   const plain = (text: string): string => isIn(known, givenItem(withoutRemark(text)).text) ? withoutRemark(text) : text;
   return { ...input, ...Object.fromEntries(SECTIONS.map((name) => [name, input[name]?.map(plain)])) };
 }
 
 /**
- * Closes the open items that are now listed as done, also inherited ones. A new log carries the branch's own over.
- * `closed` are those that the draft has closed already.
+ * Updates the open items in `sections`. Those now listed as done are closed, even inherited ones, and a new log carries
+ * the branch's other items over. `closed` lists the items that the draft has already closed.
  */
 export function settlePending(
   sections: Sections,
@@ -67,7 +67,7 @@ export function settlePending(
     }
   }
   for (const text of closed) {
-    // The user's word counts for more than what a session still had on its list.
+    // An item that the user closed stays closed, even if the session still had it on its own list.
     const relisted = request.isAutomatic ? PENDING_SECTIONS.flatMap((name) => sections[name]) : [];
     for (const item of relisted) item.isClosed ||= isSameText(item.text, text);
     // The draft does not say in which list an inherited item stood.

@@ -8,18 +8,18 @@ import { type Entry, readWork, type Work, type WorkOptions } from "./work.ts";
 
 /** An item as people are shown it. Its text is not masked yet. */
 export interface OpenItem extends Standing {
-  /** The branch that it comes from, unless that is the one in view. */
+  /** The branch that it was inherited from. Absent for the branch's own items. */
   origin?: string;
 }
 
-/** What one branch has written and inherited. It only reads. */
+/** What one branch has written and inherited. It changes no file. */
 export class Outlook {
   readonly own: Work;
   /** The last log of each other line in the branch's history, newest first. */
   readonly inheritedLogs: { origin: string; log: Log }[];
   /** See `MERGED_FIELD`. */
   readonly mergedLogs: string[];
-  /** Also the inherited items that were closed elsewhere since. */
+  /** The open items, including inherited ones that have since been closed on another branch. */
   readonly items: OpenItem[];
   readonly #opened: Change[];
 
@@ -55,11 +55,11 @@ export class Outlook {
     return this.#opened.some((item) => item.section === section && isSameText(plainText(item.text), text));
   }
 
-  /** What stands in a section: the branch's own items first, then the inherited ones, newest first. */
+  /** The open items of a section: the branch's own first, then the inherited ones, newest first. */
   standing(section: LastingSection): OpenItem[] {
     const items = this.items.filter((item) => item.section === section && !(item.origin && item.closedOn));
     if (section === "decisions") return items.reverse().sort((a, b) => Number(!b.origin) - Number(!a.origin));
-    // The last log's order may be one of urgency.
+    // Keep the order of the last log, which may list the most urgent items first.
     const listed = this.own.logs.at(-1)?.sections[section].map(({ text }) => keyedItem(section, text).key) ?? [];
     const placeOf = (item: OpenItem): number => listed.indexOf(item.key);
     return [

@@ -21,7 +21,7 @@ import { PENDING_SECTIONS, shortText } from "./plain_text.ts";
 import { requestsIn, substanceOf } from "./substance.ts";
 import { writeLog } from "./write_log.ts";
 
-/** A handoff log that an ended session still owes. */
+/** A handoff log that is still to be written for a session that has ended. */
 export interface PendingLog {
   /** Added to the instructions of the summary's model call. */
   instructions: string;
@@ -31,7 +31,7 @@ export interface PendingLog {
   write(answer: JsonObject | undefined): Promise<void>;
 }
 
-/** Lists the marks of the to-dos that came from an agent's own list. */
+/** A log's field that lists the to-dos which came from the agent's own list, each by its `markOf`. */
 const LISTED_FIELD = "listed_todos";
 const ITEMS_KEPT = 40;
 const ITEM_LENGTH = 500;
@@ -46,7 +46,10 @@ const ASKED_LISTS: Partial<Record<ListName, string>> = {
   tags: "Up to five keywords.",
 };
 
-/** `isLate` says that the session ended a while ago, so that another branch may be checked out by now. */
+/**
+ * Prepares a session's log. Undefined if logs are off or the session left nothing new to record. `isLate` says that the
+ * session ended a while ago, so another branch may be checked out by now.
+ */
 export async function pendingLog(store: Store, session: Session, isLate: boolean): Promise<PendingLog | undefined> {
   const turnedOn = session.dir ? turnedOnAt(realPath(session.dir)) : undefined;
   if (!turnedOn) return undefined;
@@ -61,7 +64,7 @@ export async function pendingLog(store: Store, session: Session, isLate: boolean
 
   const logged = logs.findLast(({ sessions }) => sessions.includes(session.id))?.time ?? 0;
   const all = await store.part(Conversations).steps(session, { since: logged });
-  // Not every agent tells its commands which session they belong to.
+  // A log that the session wrote may lack its id, since not every agent passes that on. So look for the command too.
   const written = all.findLastIndex(({ text, status, time }) =>
     last && last.time > time - MINUTE && status === "completed" && /xmarks\S* log write/.test(text)
   );
@@ -82,7 +85,7 @@ export async function pendingLog(store: Store, session: Session, isLate: boolean
     wasListed.includes(markOf(text)) && !todos.some((it) => isSameText(it, text))
   );
   const fromTranscript = (): LogInput => ({
-    // A title says less than what the session itself wrote before.
+    // Prefer the summary that the session wrote itself, since it says more than a title.
     tldr: last?.sessions.includes(session.id) && last.tldr || shortText(session.title || "Changed files", ITEM_LENGTH),
     done: [
       ...stubs.length > 0 ? [] : requestsIn(steps).map((text) => `Asked: ${text}`),
@@ -139,7 +142,7 @@ function lineOfSession({ id, dir, branch, updated }: Session, folders: LogFolder
   return allLines(repository).find((line) => unmerged.includes(line.branch.ref) && line.owns(stubs.at(-1)!)) ?? last;
 }
 
-/** A note that closes an item names the item's author, not its own. */
+/** Whether the session made this stub. A note that closes an item does not count: it names the item's author. */
 function isBy(stub: Stub, session: string): boolean {
   return stub.session === session && bulletsOf(stub, "done").length === 0;
 }

@@ -3,9 +3,9 @@ import { clip, oneLine } from "../core/text.ts";
 
 export const SECTIONS = ["done", "plan", "decisions", "pivots", "open", "blockers", "todos", "files"] as const;
 export type Section = typeof SECTIONS[number];
-/** The sections whose items wait for someone, and so outlive their log. */
+/** The sections whose items are unfinished work, and so are carried over to the next log. */
 export const PENDING_SECTIONS = ["open", "blockers", "todos"] as const;
-/** These also reach the branches that grow from theirs, or merge it. */
+/** The sections whose items are also inherited by branches that grow from this one or merge it. */
 export const LASTING_SECTIONS = ["decisions", ...PENDING_SECTIONS] as const;
 export type LastingSection = typeof LASTING_SECTIONS[number];
 
@@ -18,7 +18,7 @@ export function plainText(text: string): string {
   return oneLine(maskSecrets(text.toWellFormed().replace(INVISIBLE, ""))).replace(MARKUP, "&lt;");
 }
 
-/** The same, cut after masking so that no part of a secret is left. */
+/** Like `plainText`, but at most `length` long. It is cut after masking, so that no part of a secret is left. */
 export function shortText(text: string, length: number): string {
   const plain = plainText(maskedStart(text, length));
   return plain.length > length ? `${clip(plain, length - 1)}…` : plain;

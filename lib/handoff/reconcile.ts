@@ -5,7 +5,7 @@ import { type Branch, type Commit, commitsOf } from "./git.ts";
 import { type Line, MAKES_COMMIT } from "./lines.ts";
 import { plainText } from "./plain_text.ts";
 
-/** A point in a branch's life. Git's clock counts whole seconds, so `head` settles the order within one. */
+/** A point in a branch's history. Git's times are whole seconds, so `head` settles the order within one second. */
 export interface Mark {
   time: number;
   head?: string;
@@ -20,7 +20,10 @@ const HISTORY_COMMITS = 2000;
 const ONLY_ADDS =
   /^(?:commit(?! \(amend\))|cherry-pick|revert|am|merge|branch: Created|Branch: renamed|clone|checkout)\b/;
 
-/** The stubs with one for each change made after `mark`, under the commit's present id and subject. */
+/**
+ * Brings stubs up to date with git. Each commit made after `mark` gets a stub, and those of amended or rebased commits
+ * get the present id and subject.
+ */
 export function reconcile(
   line: Line,
   stubs: Stub[],
@@ -41,7 +44,7 @@ export function reconcile(
     const commit = sha ? presentForm(sha) : "unknown";
     if (commit === "unknown") result.set(stub, stub);
     else if (commit === "gone") {
-      // What someone wrote under a dropped commit is still theirs.
+      // The commit was dropped, but notes that someone wrote under it are kept.
       if (bulletsOf(stub).length + bulletsOf(stub, "decision").length > 0) result.set(stub, stub);
     } else {
       const bullets = [...new Set([...result.get(commit.sha)?.bullets ?? [], ...stub.bullets])];

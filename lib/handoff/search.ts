@@ -17,7 +17,7 @@ import { FRONT_LISTS } from "./log_input.ts";
 import type { Log } from "./logs.ts";
 import { dirsWithLogs } from "./names.ts";
 
-/** The `tool` of a log whose session is unknown. */
+/** The `tool` of the placeholder session that is shown for a log whose real session is unknown. */
 const STAND_IN = "log";
 
 /** A log, or one stub of a draft, that matches. Its title and text are masked. */
@@ -76,8 +76,8 @@ async function repositoriesInUse(store: Store, dirs: string[]): Promise<Reposito
 }
 
 /**
- * Searches the repositories in which sessions ran, and the one around `here`. A log counts for the session that
- * wrote it; where none is known, it stands for itself. Without a pattern, this gives every log and stub.
+ * Searches the logs of the repositories in which sessions ran, and of the one around `here`. Each hit names the session
+ * that wrote the log, or a placeholder if that is unknown. Without a pattern, every log and stub is a hit.
  */
 export async function searchLogs(
   store: Store,
@@ -114,7 +114,7 @@ function standIn({ path, dir, branch, time, title }: LogMatch & { dir: string })
   return { ...unknown, id: path, dir, branch, updated: time, title };
 }
 
-/** Whether a log that stands for itself passes a filter, apart from the filter's times. */
+/** Whether a log's placeholder session passes a filter. The filter's times are not checked. */
 export function standInPasses({ dir = "", branch }: Session, filter: Filter): boolean {
   return !filter.tool && !filter.homes && !filter.keys && !filter.starred && !filter.tag &&
     (filter.dirs?.some((wanted) => isWithin(dir, wanted)) ?? true) &&

@@ -56,7 +56,10 @@ function isThanks({ text }: Step): boolean {
   return text.length < 40 && THANKS.test(text);
 }
 
-/** Of the replies that end a turn, the last that tells something, or else the last. A courtesy is neither. */
+/**
+ * The last reply that ends a turn, as a list of at most one. A reply that says more than "done" is preferred, and
+ * courtesies such as "you're welcome" are skipped.
+ */
 export function substantialReply(steps: Step[]): string[] {
   const turns: Step[][] = [];
   for (const step of steps) {
@@ -87,7 +90,10 @@ function outline(plan: string): string[] {
   return plain.length > PLAN_LINES ? [...plain.slice(0, PLAN_LINES), "(The plan goes on in the session.)"] : plain;
 }
 
-/** A dialog has a paragraph for each question, with its choices below, and its answer has a line for each. */
+/**
+ * Pairs each question with the user's answer. The question step has a paragraph for each question, with its choices
+ * below, and the answer step has a line for each.
+ */
 function answered({ text }: Step, before: Step[]): string[] {
   const dialog = before.findLast(({ form }) => form === "question" || form === "answer");
   const questions = dialog?.form === "question" ? dialog.text.split("\n\n").map((part) => part.split("\n- ")[0]) : [];

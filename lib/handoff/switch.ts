@@ -50,7 +50,10 @@ export function turnOff(repository: Repository): string[] {
   return ["Handoff logs are off in this repository. The logs stay."];
 }
 
-/** A global hooks path would hide every repository's own hooks, so only one that the user has set is used. */
+/**
+ * Turns logs on globally. Hooks are added only if the user has set a global hooks path, because setting one would hide
+ * every repository's own hooks.
+ */
 export function turnOnEverywhere(inRepo: boolean): string[] {
   removeRelayHooks();
   const path = askGit(NO_REPOSITORY, "config", "--global", "--includes", "--path", HOOKS_PATH_KEY);
@@ -85,7 +88,9 @@ function isOwn(repository: Repository, folder: string): boolean {
   return [repository.commonDir, ...worktreesOf(repository)].some((root) => isWithin(folder, root));
 }
 
-/** A folder that serves several repositories lists its `user`s, so that only the last to leave removes the hooks. */
+/**
+ * Adds the hooks. For a shared folder, `user` names the repository, so that the hooks stay until the last one leaves.
+ */
 function install(folder: string, user: string | undefined): string[] {
   const { tracked, replacedEarlier } = addHooks(folder, user !== undefined);
   if (user) setLines(usersFile(folder), [user], true);

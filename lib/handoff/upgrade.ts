@@ -15,7 +15,7 @@ function relayFolder(): string {
   return `${dataDir()}/git-hooks`;
 }
 
-/** Other tools install their hooks wherever the hooks path points, and those stay. */
+/** The hooks that 1.0 wrote. Other tools may have installed theirs in the same folder, and those must stay. */
 function relays(): string[] {
   return filesIn(relayFolder()).map(({ path }) => path).filter((path) => readText(path)?.startsWith(RELAY_HEADER));
 }

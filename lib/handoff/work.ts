@@ -68,7 +68,7 @@ export function readWork(folders: LogFolders, { gone, withTracked, own }: WorkOp
 }
 
 function entriesOf({ logs, stubs }: Work): Entry[] {
-  // The earlier tool's logs have no time but their file's, which a copy changes.
+  // The earlier tool's logs record no time, and copying changes a file's, so the date in the name is used.
   const ofLogs = logs.flatMap((log) =>
     writesOf(log).map((write) => ({ ...write, log, time: log.head ? write.time : parseDate(log.date) ?? write.time }))
   );
@@ -78,7 +78,9 @@ function entriesOf({ logs, stubs }: Work): Entry[] {
   return [...ofLogs, ...ofStubs];
 }
 
-/** Git counts whole seconds. A commit that a log of the same second left in the draft came after that log. */
+/**
+ * A stub's time. Git counts whole seconds, so a commit is put at the end of its second, after any log written in it.
+ */
 function timeOf({ sha, time }: Stub): number | undefined {
   return sha && time ? time + 999 : time;
 }
