@@ -2,19 +2,18 @@
 import { bold, dim, print, tell } from "../lib/cli/view/terminal.ts";
 import { ROOT, Sandbox } from "../tests/support/sandbox.ts";
 import { writeEarlierMonths, writeHandoffLog } from "./demo/months.ts";
-import { writePicture } from "./demo/picture.ts";
-import { writeSamples } from "./demo/samples.ts";
+import { HIGHLIGHTS, writePicture } from "./demo/picture.ts";
+import { expireOldestSession, writeSamples } from "./demo/samples.ts";
 
 const TOUR = [
-  ["Star a session, with a note", "xs 3fa9c2 double refunds: cause and fix"],
   ["List the sessions of every agent and account", "xl"],
-  ["Search what you typed", "xf retry"],
-  ["In any script", "xf 결제"],
+  ...HIGHLIGHTS,
+  ["Star a session, with a note", "xs 3fa9c2 double refunds: cause and fix"],
+  ["Search for exactly what you typed, in any language", "xf 결제"],
   ["Which session edited this file?", "xl --file src/shop/src/webhooks/refund.ts"],
-  ["Background jobs", "xj"],
-  ["Commands that agents ran", "xr npm test"],
+  ["List the commands that agents left running", "xj"],
+  ["Search the commands that agents ran", "xr npm test"],
   ["Read the end of a conversation", "xmarks show 3fa9c2 --last 1"],
-  ["Resume a session in its directory and account; --print only shows how", "xg --print 7be04c"],
 ];
 
 const LOOK_BACK = [
@@ -44,11 +43,18 @@ const box = new Sandbox();
 addEventListener("unload", () => box.exists(box.root) && box.remove(box.root));
 Deno.addSignalListener("SIGINT", () => Deno.exit(130));
 try {
-  // Keeping copies would start background work that outlives the demo.
-  box.write(".config/xmarks/config.jsonc", '{ "keep": "none" }');
+  // Keeping every session would start background work that outlives the demo.
+  box.write(".config/xmarks/config.jsonc", '{ "keep": "starred" }');
+  // The demo must not start a real agent.
+  box.fake("claude", 'echo "(Claude Code opens here, with the whole conversation)"');
   writeSamples(box);
+  await expireOldestSession(box);
+  if (Deno.args.includes("--svg")) {
+    await writePicture(box, `${ROOT}/docs/demo.svg`);
+    // The picture's last command restored the session, which leaves the tour nothing to restore.
+    await expireOldestSession(box);
+  }
   await tour(box, TOUR);
-  if (Deno.args.includes("--svg")) await writePicture(box, `${ROOT}/docs/demo.svg`);
   writeEarlierMonths(box);
   await writeHandoffLog(box);
   await tour(box, LOOK_BACK);

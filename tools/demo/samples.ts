@@ -9,7 +9,9 @@ import {
 } from "../../tests/support/sessions.ts";
 import { spend } from "../../tests/support/usage.ts";
 
-/** Writes a week of sample sessions into the home. Their ids are fixed, so that the demo can name them. */
+const OLDEST_ID = "7be04c19-52d8-4f0a-9c31-6e8a1d2b7f45";
+
+/** Writes sample sessions into the home. Their ids are fixed, so that the demo can name them. */
 export function writeSamples(box: Sandbox): void {
   const session = (id: string, project: string, age: number, more: SessionOptions = {}): SessionOptions => {
     return { id, dir: `src/${project}`, time: Date.now() - age, ...more };
@@ -18,7 +20,7 @@ export function writeSamples(box: Sandbox): void {
   const codex = (options: SessionOptions): CodexSession => lifelike(codexSession(box, options), "gpt-5.5");
   const title = (aiTitle: string): object => ({ type: "ai-title", aiTitle });
 
-  claude(session("7be04c19-52d8-4f0a-9c31-6e8a1d2b7f45", "infra", 6.2 * DAY, { home: ".claude-work" }))
+  claude(session(OLDEST_ID, "infra", 75 * DAY, { home: ".claude-work" }))
     .prompt("Plan the Postgres 17 upgrade with under a minute of downtime")
     .bash("psql -c 'select version()'")
     .reply("Logical replication fits: copy while live, then switch over. Sequences must be synced by hand.")
@@ -68,7 +70,7 @@ export function writeSamples(box: Sandbox): void {
     .prompt("Review the staged diff for mistakes")
     .reply("No mistakes found.");
 
-  claude(
+  const cart = claude(
     session("e46b17d8-2c05-49f3-91ad-8f52c7e03b64", "shop", 19.5 * MINUTE, { branch: "fix/cart-test" }),
   )
     .prompt("The cart test fails about one run in ten")
@@ -79,8 +81,31 @@ export function writeSamples(box: Sandbox): void {
     .edit("tests/cart.test.ts")
     .bash("npm test -- cart --repeat 50")
     .reply("All 50 runs pass.")
-    .raw(title("Fix the flaky cart test"))
-    .open();
+    .raw(title("Fix the flaky cart test"));
+  cart.prompt("Push it").assistant({
+    type: "tool_use",
+    id: "toolu_push",
+    name: "Bash",
+    input: { command: "git push origin HEAD" },
+  });
+  markOpen(cart, Deno.pid, { status: "waiting", waitingFor: "permission prompt" }, 7 * MINUTE);
+
+  const logs = claude(session("90b3f6a4-7d12-4e85-8c0b-2a6e4f1d9c57", "infra", 3 * MINUTE))
+    .prompt("Move the access logs to cheaper storage after 30 days")
+    .raw(title("Archive old access logs"));
+  markOpen(logs, Deno.ppid, { status: "busy" }, 2 * MINUTE);
+}
+
+/** Has xmarks keep the oldest session, and then deletes its transcript, as Claude Code does after 30 days. */
+export async function expireOldestSession(box: Sandbox): Promise<void> {
+  await box.ok(["xs", OLDEST_ID, "Plan the Postgres 17 upgrade"]);
+  box.remove(".claude-work/projects");
+}
+
+/** Writes the file that a running Claude Code keeps. `pid` must be a process that lasts as long as the demo. */
+function markOpen(session: ClaudeSession, pid: number, state: object, age: number): void {
+  const record = { pid, sessionId: session.id, cwd: session.dir, statusUpdatedAt: Date.now() - age, ...state };
+  session.box.write(`.claude/sessions/${pid}.json`, JSON.stringify(record));
 }
 
 /** Has each of the session's replies take a few minutes and some tokens. */
