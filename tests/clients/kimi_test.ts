@@ -106,11 +106,12 @@ test("Kimi's dialogs, jobs, undo, fork and states are followed on its screen", a
   assertEquals((await commands(box, "xr", "by")).flat(), ["agent", "agent", "user"]);
 });
 
-test("Kimi resumes a masked export below the top of another clone, and then in a directory of choice", async (box) => {
+test("Kimi resumes a masked export in another clone, then elsewhere, and both sides of a split", async (box) => {
   const [secret, remote] = ["Zq7Lm2Xv9Rt4Kw8Np3Hs6Bd1", "https://example.com/shop.git"];
   await cloneAt(box, "shop", remote);
   box.write("shop/src/settings", `REGION=north\nDB_PASSWORD=${secret}\n`);
-  useKimi(box).script["read the settings"] = [shell("cat settings"), { text: "Read." }];
+  const first = useKimi(box);
+  first.script["read the settings"] = [shell("cat settings"), { text: "Read." }];
   await succeed(box, client.ask("read the settings"), box.path("shop/src"));
   const [{ hash, headless }] = await box.json(["xl", "-a"]);
   assert(headless, "a scripted run is known as one");
@@ -128,4 +129,16 @@ test("Kimi resumes a masked export below the top of another clone, and then in a
   assertStringIncludes(model.requests.at(-1)!, "REGION=north\\nDB_PASSWORD=[redacted]");
   assert(!model.requests.join().includes(secret));
   assertEquals((await other.json(["xl", "-a"])).map((row) => [row.dir, row.prompts]), [[store, 3]]);
+
+  // Both machines have gone on, so the session comes back as two, and Kimi must take each for what it is.
+  await succeed(box, ["xg", hash, "--", "-p", "meanwhile at home"]);
+  await succeed(box, ["xmarks", "import", other.write("bundle", (await other.run(["xmarks", "export", hash])).bytes)]);
+  const branches = await box.json(["xl", "-a"]);
+  assertEquals(branches.length, 2);
+  const histories = [];
+  for (const { hash } of branches) {
+    await succeed(box, ["xg", hash, "--dir", box.path("shop/src"), "--", "-p", "go on"]);
+    histories.push(["meanwhile at home", "where are you"].filter((text) => first.requests.at(-1)!.includes(text)));
+  }
+  assertEquals(histories.sort(), [["meanwhile at home"], ["where are you"]]);
 });
