@@ -29,7 +29,7 @@ export const open: OpenSigns = {
       const stem = `${home}/projects/${dir.replace(/[^A-Za-z0-9]/g, "-")}/chats/${id}`;
       return { id, pid, dir, ...activityOf(stem, time ?? 0, note, processes) };
     }),
-  request({ hook_event_name, session_id, tool_name, tool_input }) {
+  request({ hook_event_name, session_id, agent_id, tool_name, tool_input }) {
     const session = asText(session_id);
     if (hook_event_name !== "PermissionRequest" || !session) return undefined;
     const { command, file_path } = asObject(tool_input);
@@ -38,6 +38,7 @@ export const open: OpenSigns = {
       session,
       waitingFor: question ? INPUT : PERMISSION,
       pending: question ?? asText(command) ?? [tool_name, file_path].join(" ").trim(),
+      asker: asText(agent_id),
       isOpaque: !VISIBLY_ANSWERED.test(String(tool_name)),
     };
   },
@@ -53,7 +54,9 @@ function activityOf(
   const [last = {}] = recordsFromEnd(`${stem}.jsonl`, /"type":"(?:user|assistant|tool_result)"|"subtype":"rewind"/);
   const logged = (wanted: RegExp): JsonObject => recordsFromEnd(`${stem}.telemetry.json`, wanted).next().value ?? {};
   const since = asTime(last.timestamp) ?? 0;
-  if (note?.request && (asTime(logged(/\.tool_call"/).timestamp) ?? 0) < note.time) {
+  // Only the main conversation's prompts have `########` in their ids.
+  const finishedCall = note?.request?.asker ? /\.tool_call"/ : /\.tool_call".*########/;
+  if (note?.request && (asTime(logged(finishedCall).timestamp) ?? 0) < note.time) {
     const { request, time, pid } = note;
     // Outside Linux, a start is known only to the second.
     if (processes.childrenOf(pid).some(({ started, startTicks }) => started > time - (startTicks ? 0 : 1100))) {

@@ -66,7 +66,8 @@ class Transcript {
 
   shortcut(line: Line): boolean {
     const head = line.text(line.start, line.objects[0]);
-    const isUnused = head.includes('"type":"tool_result"') ? !this.#tools.awaitsResult : UNUSED.test(head);
+    const isUnused = head.includes('"type":"tool_result"') ? !this.#tools.awaitsResult : UNUSED.test(head) ||
+      (this.#state.isAttended && head.includes('"subtype":"file_history_snapshot"'));
     const uuid = isUnused && /^\{"uuid":"([^"]+)"/.exec(head)?.[1];
     if (!uuid || !line.isOneRecord(['{"uuid"'], true)) return false;
     this.#rewinds.place(uuid);

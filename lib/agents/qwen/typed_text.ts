@@ -2,7 +2,10 @@ import { asArray, asObject, asText } from "../../core/json.ts";
 
 const ADDED = /^\s*<(system-reminder|qwen:[\w-]+)>[^]*?<\/\1>/;
 const REFERENCED = /\n--- Content from referenced (?:files|context) ---/;
-const PASTE_PLACEHOLDER = /\[Pasted (?:Content|text)/i;
+const PASTE_PLACEHOLDER = /\[Pasted Content \d+ chars\]/;
+const PASTE = /<clipboard-paste>\n([^]*?)\n<\/clipboard-paste>/g;
+const ESCAPE = /\\(.)/g;
+const PASTE_ADVICE = /\nEach block delimited by <clipboard-paste> markers[^]*?as a single backslash\./;
 
 /** The texts of a message, without the model's reasoning. */
 export function textsOf(message: unknown): string[] {
@@ -16,7 +19,8 @@ export function textsOf(message: unknown): string[] {
 export function typedText(shown: unknown, sent: string[]): string | undefined {
   const typed = asText(shown)?.trim();
   if (typed && !PASTE_PLACEHOLDER.test(typed)) return typed;
-  return asText(sent.map(withoutAdded).join("").split(REFERENCED, 1)[0].trim());
+  const whole = sent.map(withoutAdded).join("").split(REFERENCED, 1)[0].replace(PASTE_ADVICE, "");
+  return asText(whole.replace(PASTE, (_, pasted) => pasted.replace(ESCAPE, "$1")).trim());
 }
 
 function withoutAdded(text: string): string {
