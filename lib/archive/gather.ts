@@ -81,7 +81,9 @@ export async function gather(session: Session, present: Present, copy: Deno.FsFi
     }
     if (now && !onlyGrows(keeping, path)) {
       // Such a file changes all the time, so only its size can tell of a loss.
-      losesText ||= await sizeOf(now) < kept.size;
+      // An agent's JSON notes on a session also shrink in ordinary use.
+      const isNotes = path.endsWith(".json") && !keeping.dump && !keeping.isTranscript(path);
+      losesText ||= await sizeOf(now) < kept.size && (!isNotes || await isTorn(now));
       continue;
     }
     const flaw = await damageIn(kept);

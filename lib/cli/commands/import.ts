@@ -41,6 +41,8 @@ export const command: Command = {
       const cause = `${error instanceof Damage ? "the bundle is damaged: " : ""}${messageOf(error)}`;
       throw new UserError(`nothing was imported: ${cleanLine(cause)}`);
     }
+    // One look at the disk serves all of the questions below.
+    await store.check("everything");
     for (const [nth, { manifest }] of packs.entries()) {
       const session = await store.session(manifest);
       const { outcome, branch } = arrivals[nth];
