@@ -153,22 +153,39 @@ async function answerInFork({ client, box, dir, model }: Place, id: string, prom
   await succeed(box, ["xd", "--yes", copy.session_id]);
 }
 
+/** Prompts are counted over all sessions, because the turns that two branches share count for either of them. */
+async function tally(box: Sandbox) {
+  const rows = await box.json(["xl", "-a", "--account", "default"]);
+  return { ids: rows.map((row) => row.session_id).sort(), prompts: rows.reduce((sum, row) => sum + row.prompts, 0) };
+}
+
 /** Resumes with `xg` from another directory. The model must get the history, and the session must go on. */
 async function resume(place: Place, id: string, prompt: string, history: string[], moves: Move[] = []) {
   const { client, box, dir, model } = place;
   const answer = `Answer to ${prompt}.`;
   model.script[prompt] = [...moves, { text: answer }];
   if (client.needsAccount) return await answerInFork(place, id, prompt).then(() => answer);
-  const { prompts } = await rowOf(box, id);
+  const before = await tally(box);
   const argv = ["xg", id, "--", ...client.resume(prompt)];
   await (client.screen ? answerOnScreen(place, argv, prompt, answer) : succeed(box, argv));
   assert(
     model.requests.some((request) => [prompt, PRINTED, REPLY, ...history].every((part) => request.includes(part))),
     `the model got the history with "${prompt}"`,
   );
-  const rows = await box.json(["xl", "-a", "--account", "default"]);
-  assertEquals(rows.map((row) => [row.session_id, row.dir, row.prompts]), [[id, dir, prompts + 1]], prompt);
+  assertEquals(await tally(box), { ...before, prompts: before.prompts + 1 }, prompt);
+  assertEquals((await rowOf(box, id)).dir, dir);
   return answer;
+}
+
+/** The session has gone on in two places. The branch that gets a new id must be a session to the client too. */
+async function split(here: Place, id: string, answers: string[]) {
+  assertStringIncludes(await sync(here.box), "went on in both places");
+  const ids = (await Promise.all(answers.map((answer) => found(here.box, "--in", "replies", answer)))).flat();
+  assertEquals(ids.map((each) => each === id).sort(), [false, true], "each answer is in one of the two sessions");
+  const branch = ids.findIndex((each) => each !== id);
+  await resume(here, ids[branch], "along the branch", [answers[branch]]);
+  const sent = here.model.requests.filter((request) => request.includes("along the branch")).join();
+  assert(!sent.includes(answers[1 - branch]), "the other branch is not in its history");
 }
 
 async function journey(client: Client, box: Sandbox) {
@@ -187,15 +204,16 @@ async function journey(client: Client, box: Sandbox) {
 
   const second = await secondTurn(here, id);
   await star(here, id);
+  const there = await install(client, otherMachine(box));
+  assertStringIncludes(await sync(box, "there", "--via", wayInto(there.box)), "sent 1 session");
+
   for (const path of client.sessionFiles) await box.ok(["rm", "-rf", path]);
   assertEquals((await rowOf(box, id)).transcript, null, "the client's own files are gone");
   await assertRead(here, id);
   const third = await resume(here, id, "after the restore", [second]);
-
-  const there = await install(client, otherMachine(box));
-  assertStringIncludes(await sync(box, "there", "--via", wayInto(there.box)), "sent 1 session");
-  await resume(there, id, "on the other machine", [second, third]);
+  const elsewhere = await resume(there, id, "on the other machine", [second]);
   await assertRead(there, id);
+  if (!client.needsAccount) await split(here, id, [third, elsewhere]);
 
   await succeed(box, ["xmarks", "uninstall", "--yes"]);
   const isStillSetUp = (path: string) => box.exists(path) && /xmarks(-hook|"|\])/.test(box.read(path));

@@ -7,7 +7,7 @@ import { foundIn, listed, machines, sync, wayInto } from "../support/sync.ts";
 import { Terminal } from "../support/terminal.ts";
 import { useClaude, useClients, useCodex } from "./harness.ts";
 import type { MockModel } from "./mock_model.ts";
-import { useCopilot, useGemini, useOpencode } from "./other_agents.ts";
+import { useOpencode } from "./other_agents.ts";
 
 const OPENSSH = Deno.realPathSync(`${ROOT}/.toolchain/openssh/bin`);
 
@@ -111,34 +111,6 @@ for (const [name, { use, ask, flags }] of Object.entries(CLIENTS)) {
         "turn two",
         way,
       ]);
-    }
-  });
-}
-
-const OTHERS = {
-  gemini: { use: useGemini, ask: ["gemini", "-p"] },
-  copilot: { use: useCopilot, ask: ["copilot", "-p"] },
-};
-
-for (const [name, { use, ask }] of Object.entries(OTHERS)) {
-  test(`a ${name} session that went on in two places resumes as two`, async (box) => {
-    const { a, b } = machines(box);
-    const models = new Map([a, b].map((each) => [each, use(each)]));
-    for (const each of [a, b]) each.mkdir("shop");
-    const say = async (each: Sandbox, text: string, id?: string) => {
-      const model = models.get(each)!;
-      model.script[text] = [{ text: `Answer to: ${text}` }];
-      await each.run(id ? ["xg", id, "--", "-p", text] : [...ask, text], { cwd: "shop" });
-      return turnsIn(model.requests.findLast((request) => request.includes(text)) ?? "");
-    };
-    await say(a, "turn one");
-    await sync(a, "b");
-    const [id] = await foundIn(b, "turn one");
-    await say(a, "turn here", id);
-    await say(b, "turn there", id);
-    assertStringIncludes(await sync(a), "went on in both places");
-    for (const way of ["turn here", "turn there"]) {
-      assertEquals(await say(b, `after ${way.slice(5)}`, (await foundIn(b, way))[0]), ["turn one", way]);
     }
   });
 }
