@@ -1,6 +1,7 @@
-import { assert, assertEquals, assertMatch, assertThrows } from "@std/assert";
+import { assert, assertEquals, assertMatch, assertStringIncludes, assertThrows } from "@std/assert";
 import { delay } from "@std/async";
 import { bundle, compileRelease, NoRuntime } from "../tools/release.ts";
+import { IS_COMPILED } from "./support/checkout.ts";
 import { test } from "./support/sandbox.ts";
 import { claudeSession } from "./support/sessions.ts";
 
@@ -27,17 +28,16 @@ test("XMARKS_DEBUG gives the source's names in a stack trace, and where the time
   assertMatch(stderr, /\d ms {2}refreshing the index$/m);
 });
 
-test("a command loads only the parts that it needs, and finds them compiled", async (box) => {
+test("a command loads only the parts that it needs, and the installer has compiled them", async (box) => {
   const session = claudeSession(box).prompt("hello");
-  const partsOf = async (...argv: string[]) => {
-    const { stderr } = await box.run(argv, { env: { DENO_LOG: "debug" } });
-    return new Set(stderr.match(/(?<=V8 code cache hit for ES module: \S*\/)\d+\.mjs/g)).size;
-  };
+  const log = async () => (await box.run(["xl"], { env: { DENO_LOG: "debug" } })).stderr;
   await box.ok(["xl"]);
   await delay(50);
   await box.ok(["xl"]);
-  assertEquals(await partsOf("xl"), 1);
+  // The main script and xl, then also the refresh, Claude Code and its reader. A compiled program has Codex too.
+  if (IS_COMPILED) return assertStringIncludes(await log(), "Loaded 7 code cache entries");
+  const hits = async () => new Set((await log()).match(/V8 code cache hit for ES module: \S+/g)).size;
+  assertEquals(await hits(), 2);
   session.prompt("more");
-  // Also the refresh, Claude Code and its reader.
-  assertEquals(await partsOf("xl"), 4);
+  assertEquals(await hits(), 5);
 });

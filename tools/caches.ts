@@ -11,7 +11,7 @@ const CACHED_AGENTS = 2;
 
 /**
  * Writes a line for each cache: the program, the name and short name of the command that it serves (`any` for all
- * others), and the numbers of its parts.
+ * others), and the numbers of the parts to load for it.
  */
 export function writeCacheList(folder: string, programs: Programs, form: "compiled" | "scripts"): void {
   const lines = [...programs].flatMap(([program, parts]) => {
@@ -22,7 +22,7 @@ export function writeCacheList(folder: string, programs: Programs, form: "compil
     const everyday = program === "xmarks"
       ? COMMANDS.filter(({ name, short }) => short || WAITED_FOR.includes(name))
       : [];
-    return [{ name: "any", short: "any" }, ...everyday].map(({ name, short = name }) =>
+    return [...everyday, { name: "any", short: "any" }].map(({ name, short = name }) =>
       line(name, short, parts.filter(({ module }) => isUsuallyNeeded(module, program, name)))
     );
   });
@@ -32,7 +32,8 @@ export function writeCacheList(folder: string, programs: Programs, form: "compil
 function isUsuallyNeeded(module: string, program: string, command: string): boolean {
   const [, agent] = /^lib\/agents\/(\w+)\//.exec(module) ?? [];
   if (agent) return AGENTS.slice(0, CACHED_AGENTS).some(({ name }) => name === agent) && !module.endsWith("/route.ts");
-  if (module.startsWith("lib/cli/commands/")) return module.startsWith(`lib/cli/commands/${command}`);
+  // The installer runs the command, which loads its own part. If that is loaded twice at once, Deno saves no cache.
+  if (module.startsWith("lib/cli/commands/")) return command === "complete" && module.endsWith("/go.ts");
   if (module === "lib/recall/best.ts") return command === "find";
   if (module === "lib/cli/picker/pick.ts") return command === "go";
   return module === "lib/index/refresh/refresh.ts" || (program === "xmarks-hook" && module.startsWith("lib/hooks/"));

@@ -80,8 +80,13 @@ export class Scripts {
 
   #write(script: string, code: string, map: string): void {
     Deno.writeTextFileSync(`${this.folder}/${script}.mjs`, code.replace(/\.js\.map\s*$/, ".mjs.map\n"));
-    Deno.writeTextFileSync(`${this.folder}/${script}.mjs.map`, map);
+    Deno.writeTextFileSync(`${this.folder}/${script}.mjs.map`, withoutSources(map));
   }
+}
+
+/** A compiled program reads all of its files at each start, and a stack trace needs only the sources' names. */
+function withoutSources(map: string): string {
+  return JSON.stringify({ ...JSON.parse(map), sourcesContent: undefined });
 }
 
 /** All that these modules export, each with a name that no other has. */
