@@ -94,6 +94,8 @@ export interface Keeping {
   isTranscript(path: string): boolean;
   /** The agent writes a transcript anew each time, so a later state does not begin with an earlier one. */
   rewrites?: boolean;
+  /** The agent changes a transcript's first line, as for a new title. Only a change below that line is the user's. */
+  rewritesFirstLine?: boolean;
   /** For a file that the agent has compressed: the path and bytes of its plain form, which is what is kept. */
   unpack?(home: string, path: string): { path: string; content(): AsyncIterable<Uint8Array> } | undefined;
   /** False for any relative path that cannot be part of this session, such as a settings file in a bundle. */
