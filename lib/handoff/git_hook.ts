@@ -21,6 +21,6 @@ export async function onGitHook([hook]: string[]): Promise<void> {
   if (!fresh && draft.folders.files().length === 0 && draft.stubs().length === 0) return;
   await draft.folders.change((folder) => draft.save(folder, draft.stubs(undefined, fresh)), WAIT_SECONDS);
   if (!fresh?.session) return;
-  // Reading the transcript takes longer than a commit may wait.
+  // Reading the transcript is too slow for a commit hook, so it is done in the background.
   startDetached("xmarks", ["log", "draft"]);
 }

@@ -27,13 +27,13 @@ export interface LogRequest {
   enrichments?: Enrichments;
   /** The id of the agent session that the log is from. */
   session?: string;
-  /** The input has only what is new, so no open item is dropped by omission. */
+  /** The input lists only what is new, so an open item that it leaves out stays open. */
   isAddition: boolean;
-  /** Written without being asked: it leaves other sessions' stubs alone. */
+  /** The log is written without being asked for, so other sessions' recent stubs stay in the draft. */
   isAutomatic?: boolean;
-  /** The sessions whose words must not be taken over. */
+  /** The ids of deleted sessions, whose words must not be carried over. */
   gone: Set<string>;
-  /** Further lists for the front matter, which the log adds to. */
+  /** Further items to add to lists in the front matter, by the field's name. */
   records?: Record<string, string[]>;
 }
 
@@ -56,7 +56,7 @@ export function writeLog(
     if (missing.length > 0) throw new UserError(`nothing was written: a new log needs "${missing.join('" and "')}"`);
 
     const stubs = draft.stubs(request.enrichments);
-    // Another session may still write its own log, but after a day it has more likely crashed.
+    // A recent stub is left for its own session's log. After a day, that session has probably crashed.
     const isOthers = (stub: Stub): boolean => (stub.session ?? session) !== session && (stub.time ?? 0) > now - DAY;
     const used = stubs.filter((stub) => !isAutomatic || !isOthers(stub) || bulletsOf(stub, "done").length > 0);
     const sections = sectionsOf(input, used);
@@ -106,7 +106,7 @@ export function writeLog(
 
 /** The authors of the texts that a log takes over: from the last log, and from stubs that others made. */
 function authorsAfter(last: Log | undefined, isExtended: boolean, stubs: Stub[]): Authors {
-  // A bare commit says nothing that git does not, so it may go when the log's own session is deleted.
+  // A commit without a session or notes is in git anyway, so it may be erased with the log's own session.
   const ofStubs = stubs.filter(({ session, bullets }) => session || bullets.length > 0).flatMap((stub) =>
     [...describeStub(stub), ...bulletsOf(stub, "decision")]
       .map((text): [string, string[]] => [comparable(plainText(text)), stub.session ? [stub.session] : []])
@@ -117,7 +117,10 @@ function authorsAfter(last: Log | undefined, isExtended: boolean, stubs: Stub[])
   return new Map([...ofStubs, ...[...last ? authorsIn(last) : []].filter(([text]) => isExtended || pending.has(text))]);
 }
 
-/** `earlier` is what the branch last had on record. It must speak for a branch that was deleted as its session ended. */
+/**
+ * Records where the log was written. If the branch was deleted as the session ended, `earlier`, the place of its last
+ * log or stub, is used.
+ */
 function recordPlace(fields: FrontMatter, line: Line, earlier: Place | undefined): void {
   const head = tipOf(line.repository, line.branch.ref);
   const { branchId = line.id, anchor } = head || !earlier ? line.place() : earlier;
@@ -128,7 +131,7 @@ function recordPlace(fields: FrontMatter, line: Line, earlier: Place | undefined
   else fields.delete("own_commit");
 }
 
-/** Sets stage and summary, and adds to the lists. Known fields are written anew, which repairs loose ones. */
+/** Sets the stage and summary, and adds to the lists. Known fields are rewritten, which repairs any sloppy YAML. */
 function fillFields(fields: FrontMatter, input: LogInput, records: Record<string, string[]>): void {
   const earlier = textOf(fields.get("tldr"));
   const tldr = plainText(input.tldr ?? earlier);

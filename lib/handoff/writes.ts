@@ -1,5 +1,5 @@
-// An update moves a log's time and commit. What it said before still belongs to the earlier time and commit, or an
-// item would seem newer than the log that closed it, and would leave the branches that had inherited it.
+// Updating a log changes its time and commit, so those of earlier writes are recorded too. Otherwise an old item would
+// seem newer than the log that closed it, and would vanish from the branches that had inherited it.
 import { type FrontMatter, listOf, yamlValue } from "../core/front_matter.ts";
 import { comparable, type Item, markOf } from "./log_body.ts";
 import type { Log } from "./logs.ts";
@@ -9,18 +9,18 @@ import { LASTING_SECTIONS, type LastingSection } from "./plain_text.ts";
 export interface Write {
   time: number;
   anchor?: string;
-  /** For an earlier write: the marks of the items as it left them, where that was new. */
+  /** For an earlier write, a short hash of each item that it added or changed. */
   marks?: string[];
 }
 
 /** An item as one of the log's writes left it. */
 export interface WrittenItem extends Item {
   section: LastingSection;
-  /** Which of `writesOf` it was. */
+  /** The index of that write in `writesOf`. */
   write: number;
 }
 
-/** Lists `TIME COMMIT MARK…` for each write but the last. */
+/** A log's field with an item `TIME COMMIT MARK…` for each write but the last. */
 const FIELD = "earlier_writes";
 const NO_ANCHOR = "-";
 
@@ -34,7 +34,7 @@ export function writesOf({ fields, time, anchor }: Log): Write[] {
   return [...earlier, { time, anchor }];
 }
 
-/** Each item with the marks of its open and its closed form. A text that is listed again gets other marks. */
+/** The log's items, each with a function that hashes its open or closed form. A repeated text gets different hashes. */
 function markedItems(log: Log): (Item & { section: LastingSection; markAs(isClosed: boolean): string })[] {
   return LASTING_SECTIONS.flatMap((section) =>
     log.sections[section].map((item, at, all) => ({
@@ -68,7 +68,7 @@ export function writtenItems(log: Log): WrittenItem[] {
   });
 }
 
-/** Records in `fields` how the log stands, before it is extended. */
+/** Adds the log's present state to the list of earlier writes in `fields`. Call it before the log is extended. */
 export function noteWrite(log: Log, fields: FrontMatter): void {
   const known = new Set(writesOf(log).flatMap(({ marks = [] }) => marks));
   const marks = markedItems(log).map(({ markAs, isClosed }) => markAs(isClosed)).filter((mark) => !known.has(mark));
