@@ -10,7 +10,7 @@ import { findTarget, flushesByItself, NoHistory, type Target } from "./target.ts
 function automaticTarget({ settings }: Store): Target | undefined {
   try {
     const target = flushesByItself(settings) ? findTarget(settings) : undefined;
-    // After `history -n; history -w`, the flushed lines are gone, and as many of the user's are there twice.
+    // A shell that runs `history -n; history -w` would lose the flushed lines and duplicate as many of the user's.
     return target?.options.includes("rereads") ? undefined : target;
   } catch (error) {
     if (error instanceof NoHistory) return undefined;
@@ -29,10 +29,10 @@ export async function flushCrashedSessions(store: Store, startingKey: string): P
   if (!target) return;
   const crashed = (await store.sessions({ unfinished: true }))
     .filter((session) => !session.headless && sessionKey(session) !== startingKey && store.open.isInterrupted(session));
-  // With no session, a flush still moves the entries that 1.0 wrote.
+  // Even without a session, a flush moves the entries that 1.0 wrote to the start of the file.
   if (crashed.length === 0) return void await flushSessions(store, target, [], "automatic");
 
-  // A crashed session stays unfinished for good, so this notes how far each was flushed.
+  // A crashed session stays unfinished forever, so this file notes how far each has been flushed.
   const path = `${historyStateDir()}/recovered.json`;
   await withLock(path, async () => {
     const recovered = parseObject(readText(path) ?? "") ?? {};

@@ -16,16 +16,16 @@ export type Skipped = Record<
 /** A command that may enter history, however often it ran. */
 export interface Candidate {
   command: string;
-  /** As the agent gave it, which is how agent-history wrote it. */
+  /** The command before trimming, which is the form that agent-history wrote. */
   original: string;
   /** When it last ran. */
   used: number;
   lookAround: boolean;
-  /** Stands for that run. */
+  /** A fingerprint of that last run. */
   run: number;
 }
 
-/** Without the blank edges that shells drop, and that do not change what it does. */
+/** Removes the leading blanks and final newlines that shells drop, unless that would change what the command does. */
 function trimmed(command: string): string {
   const text = command.replace(/^[ \t\n]+/, "");
   const short = text.replace(/\n+$/, "");
@@ -42,7 +42,9 @@ function objection({ command, by, notPosix }: Run): keyof Skipped | undefined {
   if (command.trim() === "" || command.includes("\u2400")) return "empty";
 }
 
-/** Oldest first, as `records` are. */
+/**
+ * Picks the distinct commands that may enter history, and counts the rest. `records` and the result are oldest first.
+ */
 export function candidatesOf(records: Run[]): { candidates: Candidate[]; skipped: Skipped } {
   const skipped: Skipped = {
     present: 0,

@@ -16,9 +16,9 @@ import { findTarget, flushesByItself, NoHistory, type Target } from "./target.ts
 /** A way in which a shell writes its own list over the file. */
 interface Hazard {
   shell: Shell;
-  /** Its name in what the sourced script saw. */
+  /** The option's name in a `ShellNote`. */
   option?: string;
-  /** How it looks in an rc file, and what makes it harmless there. */
+  /** `inRc` finds it in an rc file, and `unless` finds a setting there that makes it harmless. */
   inRc: RegExp;
   unless?: RegExp;
   what: string;

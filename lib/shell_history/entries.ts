@@ -2,7 +2,7 @@ import type { HistoryFormat } from "./shells/format.ts";
 
 const CUE_LENGTH = 8;
 
-/** A number for the first line of the body at `from`, quick to make and rarely shared. */
+/** A cheap hash of the line that starts at `from`. It rules out most entries before their commands are compared. */
 export function cueOf(text: string, from: number = 0): number {
   const newline = text.indexOf("\n", from);
   const end = newline < 0 ? text.length : newline;
@@ -11,7 +11,7 @@ export function cueOf(text: string, from: number = 0): number {
   return cue;
 }
 
-/** A history file's entries by their place. They are held as numbers, because there can be a million. */
+/** The entries of a history file, by their index, or "place". Only offsets are stored, since there can be a million. */
 export class Entries {
   readonly #bounds: number[] = [];
   readonly #cues: number[] = [];
@@ -40,7 +40,7 @@ export class Entries {
     return [this.#bounds[place * 4], this.#bounds[place * 4 + 3]];
   }
 
-  /** Where the command itself starts and ends. Empty outside the file. */
+  /** Where the command itself starts and ends. The range is empty if there is no entry at `place`. */
   bodyRange(place: number): [number, number] {
     return [this.#bounds[place * 4 + 1] ?? 0, this.#bounds[place * 4 + 2] ?? 0];
   }
@@ -50,7 +50,7 @@ export class Entries {
     return this.text.slice(...this.bodyRange(place));
   }
 
-  /** True also for a raw script of which bash reads only the first line as this entry. */
+  /** Whether the entry starts with these lines. They may run past it, since bash reads each line as an entry. */
   startsWithLines(place: number, lines: string): boolean {
     return this.text.startsWith(`${lines}\n`, this.#bounds[place * 4 + 1]);
   }

@@ -13,21 +13,21 @@ import type { Swap } from "./shells/format.ts";
 import type { Target } from "./target.ts";
 
 /**
- * `automatic` leaves out what was flushed before, even if it is gone from the file.
- * `all` lifts the share, and writes at the newest end.
+ * `automatic` leaves out what was flushed before, even if it is gone from the file. `all` ignores the limit on agents'
+ * entries, and writes at the end of the file.
  */
 export type FlushMode = "automatic" | "requested" | "all";
 
 export interface FlushResult {
   written: number;
-  /** Older entries of ours that made room. */
+  /** How many older entries of ours were removed to make room. */
   removed: number;
   skipped: Skipped;
-  /** The copy of the file, if this flush made it. */
+  /** The path of the history file's backup, if this flush made one. */
   backup?: string;
 }
 
-/** How often a shell may rewrite the file under our hands before we give up. */
+/** How many times to try if a shell keeps rewriting the file while we change it. */
 const ATTEMPTS = 20;
 
 /** Puts the commands of these sessions into the history. */
@@ -38,7 +38,7 @@ export async function flushSessions(
   mode: FlushMode,
 ): Promise<FlushResult> {
   const keys = sessions.map(sessionKey);
-  // This throws if the filter is broken, so that the flush is made up for once it is corrected.
+  // This throws if the filter is broken, so that nothing counts as flushed until the filter is corrected.
   const filtered = await store.part(Commands).countFiltered(keys);
   const { candidates, skipped } = candidatesOf((await store.part(Commands).find({ keys })).runs);
   skipped.filtered = filtered;
@@ -55,7 +55,7 @@ export async function flushSessions(
       if (error instanceof UserError) throw error;
       throw new UserError(`cannot write ${target.path}: ${causeOf(error)}`);
     });
-    // Were this first, a crash could leave the ledger claiming what is not ours.
+    // The ledger is written last. Otherwise, after a crash, it could list the user's entries as ours.
     writeLedger(files.ledger, plan.ledger);
     skipped.present += plan.present + candidates.length - due.length;
     skipped.crowded += plan.crowded;
@@ -83,7 +83,7 @@ async function change(
   };
   if (path === format.defaultPath()) makeDir(dirname(path));
   if (statOf(path)?.isFile === false) throw new Error("it is not a file");
-  // Also refuses a file that the user made read-only, which a rename would not.
+  // Opening the file also fails if the user made it read-only, which a rename would not notice.
   openPrivate(path, { append: true, create: true }).close();
   for (let nth = 0; nth < ATTEMPTS; nth++) {
     const plan = await format.guard(path, attempt);

@@ -7,7 +7,7 @@ export class HistoryFile {
   readonly bytes: Uint8Array;
   readonly #path: string;
   readonly #reader: Deno.FsFile;
-  /** They stay open to the end, because closing one would end zsh's `fcntl` lock. */
+  /** These stay open until `close`, because closing any handle of the file would release the `fcntl` lock. */
   readonly #handles: Deno.FsFile[] = [];
 
   constructor(path: string) {
@@ -28,12 +28,12 @@ export class HistoryFile {
     const file = this.#open(this.#path, { append: true });
     const written = file.writeSync(bytes);
     if (written === bytes.length) return;
-    // Half a command can be a dangerous one.
+    // Take a partial write back, since half a command can be dangerous to run.
     file.truncateSync(file.statSync().size - written);
     throw new Error("the disk is full");
   }
 
-  /** What was appended since the last look. */
+  /** The bytes that were appended since the last read. */
   #readNew(): Uint8Array {
     return readAll(this.#reader, Infinity);
   }

@@ -5,7 +5,7 @@ import { clip, fingerprint } from "../core/text.ts";
 import { cueOf, type Entries } from "./entries.ts";
 import { historyStateDir } from "./shell_note.ts";
 
-/** An entry that xmarks wrote. Bodies are stored as fingerprints, so no text outlives `xd`. */
+/** An entry that xmarks wrote. Commands are stored only as fingerprints, so `xd` leaves no text behind here. */
 export interface OwnEntry {
   body: number;
   cue: number;
@@ -13,7 +13,7 @@ export interface OwnEntry {
   time: number;
   used: number;
   lookAround: boolean;
-  /** Written by `--all`: outside the share, and never removed. */
+  /** It was written by `--all`, so it does not count towards the limit and is never removed. */
   pinned: boolean;
   /** Its place and its neighbours' bodies, which identify it where the shell keeps no times. */
   place: number;
@@ -24,7 +24,7 @@ export interface OwnEntry {
 /** What xmarks has done to one history file. Without it, every entry counts as the user's. */
 export interface Ledger {
   own: OwnEntry[];
-  /** The latest runs that were dealt with, so that what the user deletes does not come back by itself. */
+  /** Fingerprints of the latest runs that were flushed, so that an entry which the user deletes is not added again. */
   flushed: number[];
   /** False in a ledger of 1.0, which put entries at the newest end. */
   atOldestEnd: boolean;
@@ -32,7 +32,7 @@ export interface Ledger {
 
 const REMEMBERED_RUNS = 20_000;
 
-/** The ledger and the copy from before the first flush. */
+/** The paths of a history file's ledger, and of its backup from before the first flush. */
 export function stateFiles(historyPath: string): { ledger: string; backup: string } {
   const name = `${clip(basename(historyPath).replace(/^\.+/, ""), 40)}-${fingerprint(historyPath).toString(36)}`;
   return { ledger: `${historyStateDir()}/${name}.json`, backup: `${historyStateDir()}/${name}.backup` };
@@ -52,7 +52,7 @@ export function writeLedger(path: string, { own, flushed, atOldestEnd }: Ledger)
   writeAtomic(path, JSON.stringify({ own, flushed: [...new Set(flushed)].slice(-REMEMBERED_RUNS), atOldestEnd }));
 }
 
-/** The entries that are still surely ours, by place. The same text that the user typed has another time or place. */
+/** The entries that xmarks certainly wrote, by place. If the user typed the same text, its time or place differs. */
 export function findOwn(entries: Entries, { own }: Ledger): Map<number, OwnEntry> {
   const sought = new Map(own.map((record) => [record.body, record]));
   const bodyAt = (place: number): number => fingerprint(entries.body(place));

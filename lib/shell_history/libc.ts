@@ -1,4 +1,4 @@
-// The two things that sharing a file with a shell needs and Deno lacks.
+// Two things that Deno lacks and that sharing a file with a shell needs: `fcntl` locks, and waiting for writers.
 import { toBytes } from "../core/files.ts";
 import { awaitLock, pause, poll } from "./waiting.ts";
 
@@ -15,13 +15,15 @@ const [F_LOCK, F_TLOCK] = [1, 2];
 // Linux only.
 const [F_SETSIG, F_SETLEASE, F_RDLCK, F_UNLCK, SIGURG] = [10, 1024, 0, 2, 23];
 
-/** For a writer that has looked the file up but not opened it yet. */
+/** Time for a writer that has found the file but not opened it yet. */
 const GRACE_MILLISECONDS = 10;
 const WRITER_SECONDS = Deno.build.os === "linux" ? 2 : 0.25;
 
 type Libc = Deno.DynamicLibrary<typeof SYMBOLS>["symbols"];
 
-/** `libc` is undefined where the library or the file cannot be opened. */
+/**
+ * Opens a file with libc and runs `action` on it. Its `libc` is undefined if the library or the file cannot be opened.
+ */
 async function withDescriptor<T>(
   path: string,
   flags: number,
@@ -31,7 +33,7 @@ async function withDescriptor<T>(
   try {
     libc = Deno.dlopen(Deno.build.os === "darwin" ? "libSystem.B.dylib" : "libc.so.6", SYMBOLS).symbols;
   } catch {
-    // The callers do without.
+    // The callers carry on without locks or leases.
   }
   let descriptor = libc?.open(new Uint8Array(toBytes(`${path}\0`)), flags) ?? -1;
   const close = (): void => {
@@ -56,10 +58,10 @@ export function withRecordLock<T>(path: string, action: (unlock: () => void) => 
 /** Gives `action` a way to wait until nobody has the file open for writing, even after it was replaced. */
 export function watchingWriters<T>(path: string, action: (writersDone: () => Promise<void>) => Promise<T>): Promise<T> {
   return withDescriptor(path, O_RDONLY, (libc, file) => {
-    // Linux grants a read lease only on a file without writers. Elsewhere, all that helps is time.
+    // Linux grants a read lease only on a file without writers. Other systems cannot tell, so there we just wait.
     const hasNoWriter = (): boolean => {
       if (!libc || Deno.build.os !== "linux") return false;
-      // The signal that breaks a lease by default would end this process.
+      // By default, a broken lease sends a signal that would end this process. SIGURG is ignored.
       libc.fcntl(file, F_SETSIG, SIGURG);
       return libc.fcntl(file, F_SETLEASE, F_RDLCK) === 0 && libc.fcntl(file, F_SETLEASE, F_UNLCK) === 0;
     };

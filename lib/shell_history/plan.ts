@@ -36,8 +36,8 @@ function findPresent(entries: Entries, forms: { body: string; candidate: Candida
 }
 
 /**
- * Decides what to add and remove. Agents' entries go to the oldest end, which Up reaches last and the shell trims
- * first. With `pins`, all commands go to the newest end instead, and nothing is removed.
+ * Decides what to add and remove. Agents' entries go to the start of the file, which the Up key reaches last and the
+ * shell trims first. With `pins`, new commands go to the end instead, and nothing is removed.
  */
 export function planFlush(
   target: Target,
@@ -83,7 +83,8 @@ export function planFlush(
   const newcomers = claims.slice(movable.length).filter((claim) => granted.has(claim));
   // Entries are removed only to make room for new ones.
   const staying = claims.slice(0, movable.length).filter((claim) => newcomers.length === 0 || granted.has(claim));
-  // An open zsh that shares its history takes any entry for new that is not older than the last one it has read.
+  // An open zsh with SHARE_HISTORY imports every entry that is not older than the last one it read. So ours are dated
+  // before all others.
   const latestTime = earliestTime(rest, format) - 1;
   const oldest = [...staying, ...newcomers].map((entry) => ({
     ...entry,
@@ -121,7 +122,7 @@ export function planFlush(
   };
 }
 
-/** Every body under which a file may have the command already. */
+/** Every form in which the file may already have the command. */
 function formsOf(candidate: Candidate, { format, options }: Target): { body: string; candidate: Candidate }[] {
   const bodies = [...new Set([candidate.command, candidate.original])]
     .flatMap((command) => [format.body(command, options), ...format.otherBodies(command)]);

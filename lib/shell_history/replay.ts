@@ -1,4 +1,5 @@
-// Agents run commands as scripts. A prompt reads some text differently, and `eval` puts that right.
+// Agents run commands as scripts, but an interactive shell reads some text differently. Wrapping it in `eval` avoids
+// that.
 import { quoteSpelledOut } from "../core/quote.ts";
 import { CONTROL } from "../core/text.ts";
 
@@ -12,7 +13,7 @@ export function asEval(command: string): string {
   return `eval ${quoteSpelledOut(command.replace(/^-/, " -"))}`;
 }
 
-/** What stands outside single quotes, with escaped characters and quoted text as `_`. */
+/** The command with single-quoted text and escaped characters replaced by `_`. So is a `#` within double quotes. */
 function unquoted(command: string): string {
   return command.replace(/\\[^]|"(?:[^"\\]|\\[^])*"|'[^']*'/g, (part) => {
     return part[0] === '"' ? part.replace(/\\[^]|#/g, "_") : "_";
@@ -21,7 +22,7 @@ function unquoted(command: string): string {
 
 /** True when a prompt might put an earlier command in the place of a `!` or `^`. */
 export function expandsHistory(command: string): boolean {
-  // A quote in a comment, a here-document or `$'…'` is not what it seems.
+  // In a comment, a here-document or `$'…'`, a quote may not start a string, so then the whole text is checked.
   const text = /#|<<|\$'/.test(command) ? command : unquoted(command);
   return /^\^/m.test(command) || /![^ \t\n=]/.test(text);
 }

@@ -4,7 +4,7 @@ import { dataDir, env } from "../core/paths.ts";
 export const SHELLS = ["zsh", "bash", "fish"] as const;
 export type Shell = typeof SHELLS[number];
 
-/** What the sourced script saw in an interactive shell. */
+/** An interactive shell's history settings, as recorded by the script that it sources. */
 export interface ShellNote {
   /** Empty when the shell saves no history. */
   path: string;
@@ -17,7 +17,7 @@ export function historyStateDir(): string {
   return `${dataDir()}/history`;
 }
 
-/** From the shell that this process descends from, else from the last one that showed a prompt. */
+/** The settings of the shell that started this process, or else of the last one that showed a prompt. */
 export function shellNote(shell: Shell): ShellNote | undefined {
   const note = env(`XMARKS_${shell.toUpperCase()}_HISTORY`) ?? readText(`${historyStateDir()}/${shell}`);
   const parts = /^([^:]*):(.*?)\n?$/s.exec(note ?? "");

@@ -8,7 +8,7 @@ export const SIZE_VARIABLES: Record<Shell, string[]> = {
   fish: [],
 };
 
-/** What bash itself, macOS, Debian, Fedora and zsh's first-run menu set. */
+/** The default sizes of bash itself, macOS, Debian, Fedora and zsh's first-run menu. */
 export const STOCK_SIZES: number[] = [500, 1000, 2000];
 
 const BASH_DEFAULT = 500;
@@ -30,7 +30,7 @@ export function sizesIn(shell: Shell, rc: string): number[] {
   );
 }
 
-/** The smallest size that an rc file sets, or bash's own. Undefined if that cannot be told. */
+/** The smallest size that an rc file sets, or else bash's default. Undefined if it cannot be determined. */
 export function sizeSetIn(shell: Shell, rc: string): number | undefined {
   const sizes = sizesIn(shell, rc);
   return (sizes.length > 0 ? Math.min(...sizes) : shell === "bash" && BASH_DEFAULT) || undefined;

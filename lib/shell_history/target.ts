@@ -16,9 +16,9 @@ export interface Target {
   shell: Shell;
   format: HistoryFormat;
   path: string;
-  /** The shell's options, as far as the sourced script told them. */
+  /** The shell's options from its `ShellNote`. Empty if there is none. */
   options: string[];
-  /** How many entries a new shell loads, if the sourced script told that and there is a limit. */
+  /** How many entries a new shell loads. Absent if that is unknown or unlimited. */
   size?: number;
 }
 
@@ -33,7 +33,7 @@ function shellNamedIn(path: string | undefined): Shell | undefined {
   return path ? SHELLS.find((shell) => basename(portable(path)).includes(shell)) : undefined;
 }
 
-/** For a SHELL such as /bin/sh, which says nothing of the shell that is really used. */
+/** The shell whose history changed last. It is used when SHELL is something like /bin/sh, which says nothing. */
 function lastUsedShell(): Shell | undefined {
   const used = (shell: Shell): number =>
     statOf(shellNote(shell)?.path ?? HISTORY_FORMATS[shell].defaultPath())?.mtime?.getTime() ?? 0;

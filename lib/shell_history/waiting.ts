@@ -12,7 +12,7 @@ function stillLocked(path: string): UserError {
   return new UserError(`a shell has held the lock on ${path} for ${LOCK_SECONDS} s; try again later`);
 }
 
-/** Whether `isDone` came true in time. */
+/** Calls `isDone` until it returns true or `seconds` have passed. Returns whether it did. */
 export async function poll(seconds: number, isDone: () => boolean): Promise<boolean> {
   for (const deadline = Date.now() + seconds * 1000; !isDone(); await pause(POLL_MILLISECONDS)) {
     if (Date.now() > deadline) return false;
@@ -32,8 +32,8 @@ export function awaitLock(path: string, taking: Promise<unknown>): Promise<unkno
 }
 
 /**
- * Shells replace their file, and a lock on the old one guards nothing. This repeats `lock` until it has the current
- * one.
+ * Calls `lock` until it has locked the file that is at `path` now. Shells replace their history file, and a lock on the
+ * old one protects nothing. `lock` must return false if `isCurrent` does.
  */
 export async function untilCurrent<T>(
   path: string,

@@ -6,7 +6,7 @@ import type { HistoryFormat } from "./format.ts";
 
 const TIME_LINE = /^#(\d+)/;
 
-/** Only a single line is one entry under every setting, and survives trimming. */
+/** Each command is written as one line, since only that stays one entry under every setting and after trimming. */
 export const bash: HistoryFormat = {
   defaultPath: () => `${homeDir()}/.bash_history`,
   scan(text, found) {
@@ -23,7 +23,8 @@ export const bash: HistoryFormat = {
   },
   otherBodies: (command) => [toBytes(command)],
   framing(text, end, options) {
-    // If the first line is a time, bash takes all lines up to the next time for one entry. So that must not change.
+    // If the file starts with a timestamp, bash reads all lines up to the next timestamp as one entry. So a timestamp
+    // is put first only if one was there before.
     const hasTimes = text === "" ? !options.includes("no-times") : (end === "oldest" ? TIME_LINE : /^#\d/m).test(text);
     return (time) => [hasTimes ? `#${time}\n` : "", "\n"];
   },

@@ -22,14 +22,14 @@ export const fish: HistoryFormat = {
   otherBodies: () => [],
   framing: () => (time) => [HEAD, `\n  when: ${time}\n`],
   guard(path, action) {
-    // fish checks that the file it has locked is still the current one, so nobody is left on the old one.
+    // fish checks that the file it has locked is still the current one, so there is no need to wait for writers.
     const swap: Swap = (_, step) => step(() => Promise.resolve());
     // Recent versions lock the folder, earlier ones the file.
-    return withFlock(
-      dirname(path),
-      () =>
-        untilCurrent(path, (isCurrent) => withFlock(path, async () => isCurrent() && { result: await action(swap) })),
-    );
+    return withFlock(dirname(path), () => {
+      return untilCurrent(path, (isCurrent) => {
+        return withFlock(path, async () => isCurrent() && { result: await action(swap) });
+      });
+    });
   },
 };
 

@@ -1,6 +1,6 @@
 /**
- * Runs `step`, which puts the file `replacement` in the history file's place.
- * The function that `step` gets waits for the shells that are still at work on the old file.
+ * Runs `step`, which renames the file `replacement` over the history file. `step` is passed a function, `settle`, that
+ * waits for any shells which are still using the old file.
  */
 export type Swap = (replacement: string, step: (settle: () => Promise<void>) => Promise<boolean>) => Promise<boolean>;
 
@@ -10,13 +10,13 @@ export type Framing = (time: number) => [string, string];
 /** How one shell stores history. `text` is the file as `byteText` gives it, and ends with a newline. */
 export interface HistoryFormat {
   defaultPath(): string;
-  /** Tells where each entry lies, and within it the body: the command as the file has it, without the final newline. */
+  /** Calls `found` with the offsets of each entry and of its body, which is the command without the final newline. */
   scan(text: string, found: (start: number, bodyStart: number, bodyEnd: number, end: number) => void): void;
   /** Finds the seconds in an entry, and with the flags `gm`, in every entry. */
   timePattern: RegExp;
-  /** The body to write. `options` are those that the sourced script saw. */
+  /** Encodes a command for the file. `options` are those of the shell's `ShellNote`. */
   body(command: string, options: string[]): Uint8Array;
-  /** Other bodies that stand for the command, such as the one that agent-history wrote. */
+  /** Other encodings in which the file may have the command, such as the one that agent-history wrote. */
   otherBodies(command: string): Uint8Array[];
   /** How entries must look at one end of this file. */
   framing(text: string, end: "oldest" | "newest", options: string[]): Framing;
@@ -28,7 +28,7 @@ export interface HistoryFormat {
 
 const singleBytes = new TextDecoder("latin1");
 
-/** One character for each byte, so that places in the text are places in the file, whatever its encoding. */
+/** Decodes each byte as one character, so that offsets in the text are offsets in the file, whatever its encoding. */
 export function byteText(bytes: Uint8Array): string {
   return singleBytes.decode(bytes);
 }

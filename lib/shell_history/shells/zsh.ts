@@ -10,7 +10,7 @@ import type { HistoryFormat, Swap } from "./format.ts";
 
 const META = 0x83;
 const LAST_SPECIAL = 0xa2;
-/** zsh breaks a lock of this age too. */
+/** A lock of this age is stale. zsh uses the same limit. */
 const STALE_MILLISECONDS = 10_000;
 
 export const zsh: HistoryFormat = {
@@ -37,31 +37,35 @@ export const zsh: HistoryFormat = {
   ],
   framing: () => (time) => [`: ${time}:0;`, "\n"],
   closing: (text) => text.endsWith("\\\n") ? "\n" : "",
-  // Which of the two locks a shell heeds depends on HIST_FCNTL_LOCK.
-  guard: (path, action) =>
-    untilCurrent(
-      path,
-      (isCurrent) =>
-        withRecordLock(path, (unlock) =>
-          withLinkLock(`${path}.LOCK`, async () =>
-            isCurrent() && { result: await withSwap(path, unlock, action) })),
-    ),
+  guard(path, action) {
+    // Both locks are taken, since HIST_FCNTL_LOCK decides which one a shell uses.
+    return untilCurrent(path, (isCurrent) => {
+      return withRecordLock(path, (unlock) => {
+        return withLinkLock(
+          `${path}.LOCK`,
+          async () => isCurrent() && { result: await withSwap(path, unlock, action) },
+        );
+      });
+    });
+  },
 };
 
 /**
- * zsh goes ahead once it has the `fcntl` lock, even on a replaced file. So the new one stays locked until those are
- * done.
+ * A zsh that waits for the `fcntl` lock writes as soon as it gets it, even if the file has been replaced. So the new
+ * file stays locked until those shells have finished with the old one.
  */
 function withSwap<T>(path: string, unlockOld: () => void, action: (swap: Swap) => Promise<T>): Promise<T> {
-  return watchingWriters(
-    path,
-    (writersDone) =>
-      action((replacement, step) => withRecordLock(replacement, () => step(() => (unlockOld(), writersDone())))),
-  );
+  return watchingWriters(path, (writersDone) => {
+    const settle = (): Promise<void> => {
+      unlockOld();
+      return writersDone();
+    };
+    return action((replacement, step) => withRecordLock(replacement, () => step(settle)));
+  });
 }
 
 function encode(command: string): Uint8Array {
-  // The reader drops one space after a final backslash, which would otherwise continue the entry.
+  // zsh drops one space after a final backslash. Without that space, the backslash would continue the entry.
   const bytes = toBytes(command.replaceAll("\n", "\\\n") + (/\\ *$/.test(command) ? " " : ""));
   const isSpecial = (byte: number): boolean => byte >= META && byte <= LAST_SPECIAL;
   if (!bytes.some(isSpecial)) return bytes;
@@ -84,7 +88,7 @@ async function withLinkLock<T>(lock: string, action: () => Promise<T>): Promise<
   try {
     return await action();
   } finally {
-    // After a long stall the lock may be another's, and not even a link.
+    // After a long stall, the lock may belong to another process, and may not even be a symlink.
     const isLink = unlessMissing(() => Deno.lstatSync(lock))?.isSymlink;
     unlessMissing(() => isLink && Deno.readLinkSync(lock) === holder && Deno.removeSync(lock));
   }
