@@ -4,7 +4,7 @@ import { withLock } from "../core/lock.ts";
 import { dataDir, homeDir, isWindows } from "../core/paths.ts";
 
 const SPLIT_FILES = ["journal.tsv", "journal.jsonl", "marks.tsv", "marks.jsonl"];
-/** The oldest marks file has the data folder's name, and waits under this one while the folder is made. */
+/** The oldest marks file was itself called ~/.xmarks. It is moved to this name while the folder is created. */
 export const PARKED_MARKS: string = ".xmarks-marks";
 
 /**
@@ -17,7 +17,7 @@ export async function upgradeEarlierFiles(context: Context): Promise<void> {
   const data = statOf(dataDir());
   if (data?.isDirectory && data.mode! & 0o077) closeToOthers(dataDir());
   if (data?.isDirectory ? earlierFiles().length === 0 : !hasEarlierRoot()) return;
-  // No side file can be locked while ~/.xmarks may still be a file.
+  // The home directory is locked, because no lock file can go in ~/.xmarks while that may still be a file.
   const home = Deno.openSync(homeDir());
   try {
     await home.lock(true);
@@ -39,7 +39,7 @@ function closeToOthers(folder: string): void {
   try {
     Deno.chmodSync(folder, 0o700);
   } catch {
-    // The home is read-only for now; a later run does it.
+    // The folder cannot be changed now. A later run will try again.
   }
 }
 

@@ -17,7 +17,7 @@ const POSIX_CLASSES: Record<string, string> = {
   xdigit: "0-9A-Fa-f",
 };
 
-/** Unicode mode refuses needless escapes, but takes any character by its code. */
+/** Escapes punctuation as `\xNN`, because Unicode mode rejects needless escapes such as `\-`. */
 function literal(text: string): string {
   return text.replace(/[ -/:-@[-`{-~]/g, (char) => `\\x${char.charCodeAt(0).toString(16)}`);
 }
@@ -32,7 +32,7 @@ function translate(token: string): string {
   return { "\\A": "(?<![^])", "\\z": "(?![^])", "(?P<": "(?<" }[token] ?? token;
 }
 
-/** Compiles a filter. agent-history's were written for Go, so Go's spellings work too. */
+/** Compiles `history.filter`. Go's syntax is accepted too, since agent-history's filters were written in it. */
 export function filterRegex(source: string): RegExp {
   const [, flags = "", body] = /^(?:\(\?([ims]+)\))?([^]*)$/.exec(source)!;
   const translated = body.replace(/\\Q[^]*?(?:\\E|$)|\\[pPx]\{\w+\}|\\[pP]\w|\\[^]|\[:\w+:\]|\(\?P</g, translate);

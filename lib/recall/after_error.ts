@@ -11,7 +11,7 @@ import { numberedStep } from "./steps.ts";
 
 const USUAL_LIMIT = 4;
 const MOST_SESSIONS = 50;
-/** An error that scores less than this share of the closest is another one. */
+/** An error whose score is less than this fraction of the best is taken to be a different error. */
 const LEAST_SHARE = 0.5;
 /** How many steps after a failure are searched for a success, and how many of them are shown. */
 const [STEPS_SEARCHED, STEPS_SHOWN] = [200, 6];
@@ -55,7 +55,7 @@ export async function afterError(request: Request, error: string, filter: Filter
   ]);
 }
 
-/** The step that printed the error, and those after it that stand. None if only a hook saw the command. */
+/** The step that printed the error, and the later steps that were not undone. Empty if only a hook saw the command. */
 async function stepsFromHit({ store }: Request, { session, passages: [hit] }: Match): Promise<Numbered[]> {
   const marks = await store.part(Conversations).outline(session, { withUndone: true });
   const start = marks.findIndex(({ id }) => id === hit.id);
@@ -68,7 +68,7 @@ async function stepsFromHit({ store }: Request, { session, passages: [hit] }: Ma
     .map((step) => ({ ...step, number: numbers.get(step.id)! }));
 }
 
-/** What led up to the command's next success, or else what came right after the failure. */
+/** Describes the steps up to the command's next success, or else those right after the failure. */
 function sequel(failure: Numbered, later: Numbered[]): string[] {
   const isRerun = ({ kind, text }: Step): boolean => kind === "command" && oneLine(text) === oneLine(failure.text);
   // A pipe can hide a failure, so a rerun that prints errors again is no success.

@@ -1,4 +1,5 @@
-// The form of an answer. Recorded text is behind a bar or in quotes, so it cannot pass for a line of the answer's own.
+// Formats an answer. Recorded text follows a bar or is quoted, so that it cannot be mistaken for the answer's own
+// words.
 import { hasFailed } from "../agents/events.ts";
 import { withTilde } from "../core/paths.ts";
 import type { Session } from "../core/session.ts";
@@ -11,7 +12,7 @@ const CLOSING = "End of the record.";
 /** Together with the opening and the closing, these stay under 6,000 characters. */
 const [BODY_LENGTH, NOTES_LENGTH] = [4700, 1000];
 
-/** Controls, and the invisible tag characters that can spell out words. */
+/** Control characters, and the invisible Unicode tag characters that can hide a message. */
 const UNSAFE = new RegExp(`${CONTROL.source}|[\\u{e0000}-\\u{e007f}]`, "gu");
 /** The start of the markup with which agents frame a tool's answer or their own messages. */
 const AGENT_MARKUP =
@@ -26,7 +27,7 @@ export class Answer {
     return BODY_LENGTH - this.#body.length;
   }
 
-  /** False if the entry does not fit. The first one always does, if need be without its end. */
+  /** Adds an entry, or returns false if it does not fit. The first entry is always added, and is cut if necessary. */
   add(entry: string): boolean {
     if (this.#body && entry.length >= this.room) return false;
     this.#body += `${clip(entry, BODY_LENGTH)}\n`;
@@ -44,30 +45,33 @@ function harmless(text: string): string {
   return text.toWellFormed().replaceAll("\r\n", "\n").replace(UNSAFE, "\ufffd").replace(AGENT_MARKUP, "‹");
 }
 
-/** As much of a recorded text as fits in `room` characters with the bars, and how many of its own characters that is. */
+/**
+ * Puts a bar before each line of a recorded text, and cuts it to `room` characters. `length` says how much of the
+ * original text was used.
+ */
 export function barredPart(text: string, room: number): { lines: string; length: number } {
   const withBars = (part: string): string =>
     harmless(part).trimEnd().split("\n").map((line) => line ? `| ${line}` : "|").join("\n");
   let part = clip(text, Math.max(0, room));
   while (part && withBars(part).length > room) part = clip(part, Math.floor(part.length * 0.95));
-  // A word that is cut in two can be found on neither page.
+  // Do not cut within a word, since neither page would then have it.
   if (part.length < text.length) part = part.replace(/(?<=\s)\S{1,40}$/, "");
   return { lines: withBars(part), length: part.length };
 }
 
-/** A recorded text on lines of its own. */
+/** Like `barredPart`, but returns only the lines, with `...` if they were cut. */
 export function barred(text: string, room: number): string {
   const { lines, length } = barredPart(text, room);
   return length < text.length ? `${lines}...` : lines;
 }
 
-/** A recorded text within a line. */
+/** A recorded text in quotes, on one line, cut to `length` characters. */
 export function quoted(text: string, length: number = 100): string {
   const line = oneLine(clip(text, 10 * length));
   return JSON.stringify(harmless(line.length > length ? `${clip(line, length)}...` : line));
 }
 
-/** A hash comes from a file's name, which may hold anything. */
+/** The session's hash, quoted if it has unusual characters. It comes from a file's name, which may hold anything. */
 export function hashOf({ hash }: Session): string {
   return /^[\w-]{1,40}$/.test(hash) ? hash : quoted(hash);
 }

@@ -1,4 +1,4 @@
-// Ranked search over all that the Store has, and the handoff logs. `xf`, the picker, `show` and agents all come here.
+// Ranked search over sessions and handoff logs. `xf`, the picker, `show` and the agents' tools all use it.
 import { unlessForbidden } from "../core/errors.ts";
 import { statOf } from "../core/files.ts";
 import { wordsFile, workingDirIfAny } from "../core/paths.ts";
@@ -11,7 +11,7 @@ import type { Depth, Logs, Ranked, RankQuery } from "../store/types.ts";
 
 export { typedQuery } from "../core/words/query.ts";
 
-/** With a `depth` of `none`, nothing is checked on disk: the picker has just done that. */
+/** Runs a ranked search. A `depth` of `none` skips the check for changed files, which the picker has already made. */
 export function bestSessions(
   store: Store,
   { depth = "everything", ...query }: RankQuery & { depth?: Depth },
@@ -30,7 +30,7 @@ export function prepareRanking(store: Store): Promise<void> {
   return store.part(RankedSearch).prepare(logsOf(store, whereUserIs()));
 }
 
-/** The same if there is a word index already, which then keeps no word that a session has lost. */
+/** Updates the word index if one exists, so that it does not keep words that were removed from a session. */
 export async function keepRankingCurrent(store: Store): Promise<void> {
   if (statOf(wordsFile())) await prepareRanking(store);
 }

@@ -18,7 +18,7 @@ export interface Caller {
 /** What is known of the agent that asks. */
 export interface Client {
   agent: AgentProfile;
-  /** The home that its registration names. */
+  /** The home that was named when the MCP server was registered with the agent. */
   home?: string;
   /** The session that the request names. */
   sessionId?: string;
@@ -26,8 +26,8 @@ export interface Client {
 }
 
 /**
- * A server outlives `/clear` and `/resume`, so the session in its variables is the last resort. The request itself, or
- * the sign that the client's process leaves of its open session, is current.
+ * Identifies an agent that calls. The session comes from the request, or else from the open sessions of the parent
+ * processes. Environment variables are the last resort, since an MCP server keeps running after `/clear` and `/resume`.
  */
 export async function callerOfAgent(store: Store, client: Client): Promise<Caller> {
   const { agent, agent: { name: tool, homes } } = client;
@@ -40,17 +40,20 @@ export async function callerOfAgent(store: Store, client: Client): Promise<Calle
     );
   const sessionId = client.sessionId ?? open?.id ?? agent.sessionVariables?.map(env).find(Boolean);
   const session = sessionId ? await store.session({ tool, id: sessionId }) : undefined;
-  // The variable may have been kept from us, and a settings file that was copied still names its first account.
+  // The agent may not pass its home variable on, and a copied settings file still names the original account.
   const home = selected ?? open?.home ?? session?.home ?? likely;
   return { account: { tool, home }, sessionId, dir: (client.sessionId && session?.dir) || client.dir };
 }
 
-/** Where one agent started another, the variables of both are set, and only the processes tell which is the inner. */
+/**
+ * Identifies who runs this command. If one agent started another, the variables of both are set, and only the process
+ * tree shows which is the inner one.
+ */
 export async function callerOfCommand(store: Store): Promise<Caller> {
   const [dir, around, open] = [workingDirIfAny(), surroundingAgents(), openAround(store)];
   if (around.length === 0 && open.length === 0) return { isPerson: true, dir };
   const unseen = around.filter(({ agent }) => !open.some(({ tool }) => tool === agent.name));
-  // An agent that leaves no sign may be inside those that do, or outside.
+  // An agent whose process we cannot see could be the inner or the outer one, so the account is unknown.
   if (unseen.length > 0 && (around.length > 1 || open.length > 0)) return { dir };
   const agent = open.length > 0 ? requireAgent(open[0].tool) : around[0].agent;
   const sessionId = around.find((each) => each.agent === agent)?.id;

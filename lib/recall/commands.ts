@@ -11,7 +11,7 @@ import { filterOf, type Input, type Request, stepNumbers } from "./request.ts";
 import { withheldNote } from "./scope.ts";
 
 const USUAL_LIMIT = 12;
-/** So many of the newest runs are grouped and counted. */
+/** Only this many of the newest runs are grouped and counted. */
 const MOST_RUNS = 200;
 const [COMMAND_LENGTH, ERROR_LENGTH] = [400, 300];
 
@@ -23,7 +23,7 @@ export async function commands(request: Request): Promise<string> {
 
   const { runs, isCut } = await runsOf(request, { ...filter, ...scope.inside });
   const withheld = scope.withholds && !filter.keys ? await runsOf(request, { ...filter, ...scope.outside }) : undefined;
-  // Words that no command has may be those of an error.
+  // If no command has these words, they may come from an error message.
   if (input.query && runs.length === 0 && !withheld?.runs.length) {
     return await afterError(request, input.query, filter, "No command has all of these words.");
   }
@@ -55,7 +55,7 @@ export async function commands(request: Request): Promise<string> {
   ]);
 }
 
-/** The newest first, without lookups. */
+/** The matching runs, newest first, without calls of xmarks itself. */
 async function runsOf(
   { store, input }: Request,
   filter: Filter,
@@ -64,7 +64,7 @@ async function runsOf(
   const pattern = input.query ? literalPattern(input.query.trim().split(/\s+/)) : undefined;
   const outcome = input.failed ? "failed" : undefined;
   const { runs, total } = await store.part(Commands).find({ ...filter, pattern, outcome, unique, limit: MOST_RUNS });
-  // The index has the exact text, and a match inside a secret must not show.
+  // The index searches unmasked text. Test again after masking, so that a match inside a secret is not revealed.
   const isVisible = pattern?.test(runs.map(({ command }) => command));
   const shown = runs.filter(({ command }, at) => (isVisible?.[at] ?? true) && !runsXmarks(command));
   return { runs: shown.reverse(), isCut: total > MOST_RUNS };

@@ -1,4 +1,4 @@
-// Ranked search as an agent may have it.
+// Ranked search, limited to the sessions that the calling agent may see.
 import { standInPasses } from "../handoff/search.ts";
 import type { Match, Ranked, RankQuery } from "../store/types.ts";
 import { bestSessions } from "./best.ts";

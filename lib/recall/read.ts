@@ -10,12 +10,12 @@ import { type NumberedStep, numberedStep, stepEntry } from "./steps.ts";
 
 /** More steps than this never fit in one answer. */
 const MOST_STEPS = 100;
-/** How much room the text of a step gets: one that leads up to a hit, the hit, and any that follows. */
+/** How many characters a step may take: one before the hit, the hit itself, and one after it. */
 const ROOM = { before: 400, hit: 2400, after: 1200 };
 const STEPS_BEFORE = 2;
-/** A step's label, and the note that it was cut. */
+/** Room for a step's label and for the note that it was cut. */
 const FRAME_LENGTH = 200;
-/** So much of a long step is shown before the hit in it. */
+/** How many characters of a long step are shown before the hit in it. */
 const LEAD = 300;
 
 export async function read(request: Request): Promise<string> {
@@ -28,7 +28,7 @@ export async function read(request: Request): Promise<string> {
   if (focus > Math.max(1, marks.length)) {
     throw new UserError(`session ${hashOf(session)} has only ${plural(marks.length, "step")}`);
   }
-  // An undone step is given only to a caller who names it.
+  // An undone step is shown only if the caller asks for it by its number.
   const first = at ? Math.max(1, at - STEPS_BEFORE) : focus;
   const isNamed = (number: number): boolean => number === (input.skip ? focus : at);
   const wanted = marks.filter(({ undone }, index) => index + 1 >= first && (!undone || isNamed(index + 1)));

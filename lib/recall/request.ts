@@ -32,7 +32,7 @@ export interface Input {
   diffs?: boolean;
 }
 
-/** Writes a call as the caller would make it. */
+/** Formats a tool call in the caller's syntax, for hints such as "More: …". */
 export type Spelling = (tool: ToolName, input: Input) => string;
 
 /** One call of a tool. */
@@ -60,14 +60,14 @@ export async function filterOf({ store, caller, scope, input }: Request): Promis
   };
 }
 
-/** The worktrees of the repository that `dir` is in, else itself. */
+/** The worktrees of the repository that `dir` is in, or else just `dir`. */
 async function dirsAround(store: Store, dir: string | undefined): Promise<string[]> {
   if (!dir) throw new UsageError("the current directory no longer exists; name one with dir");
   const repository = findRepository(dir);
   return repository ? await store.worktreesOf(repository) : [dir];
 }
 
-/** For the id of each step of a session, its number. Undone steps count, so that a rewind changes no number. */
+/** Maps the id of each step to its number. Undone steps are counted, so that a rewind changes no number. */
 export async function stepNumbers(store: Store, session: Session): Promise<Map<number | undefined, number>> {
   const marks = await store.part(Conversations).outline(session, { withUndone: true });
   return new Map(marks.map(({ id }, at) => [id, at + 1]));

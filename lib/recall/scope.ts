@@ -55,7 +55,7 @@ export class Scope {
     return !this.limits || this.limits.homes.includes(session.home) || this.limits.keys.includes(sessionKey(session));
   }
 
-  /** A log may hold the words of several agents, so it is given only in its own repository. */
+  /** Whether the caller may see a session's logs. They can quote several agents, so only their own repository may. */
   hasLogsOf(session: Session): boolean {
     if (!this.limits) return true;
     const { keys, repository } = this.limits;
@@ -81,7 +81,7 @@ export class Scope {
   }
 }
 
-/** False if nothing was withheld. */
+/** The note that says how many matches were withheld, or false if none were. */
 export function withheldNote(count: number, noun: string, isLeast: boolean = false): string | false {
   return count > 0 &&
     `Withheld: ${isLeast ? "at least " : ""}${plural(count, `matching ${noun}`)} of other agents or accounts. ` +
@@ -96,7 +96,7 @@ async function askerOf(store: Store, { account, sessionId }: Caller): Promise<Sc
   return { key: sessionKey(session), since: prompts.findLast(({ form }) => !form)?.time ?? 0 };
 }
 
-/** A repository that lies inside this one, or did, is another. */
+/** The sessions of a repository, without those of other repositories that are or were nested inside it. */
 async function sessionsOf(store: Store, repository: Repository): Promise<Session[]> {
   const worktrees = await store.worktreesOf(repository);
   const [seen, names] = [new Map<string, Repository | undefined>(), namesOfRepository(repository)];

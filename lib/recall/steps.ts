@@ -1,4 +1,4 @@
-// One step of a conversation as an agent is given it.
+// Formats one step of a conversation for an agent.
 import { hasFailed } from "../agents/events.ts";
 import { withTilde } from "../core/paths.ts";
 import type { DetailedStep, Step } from "../store/types.ts";
@@ -11,7 +11,7 @@ export interface NumberedStep {
   text: string;
 }
 
-/** Of a diff or an output, so many characters can be paged through. */
+/** How many characters of a diff or an output can be paged through. */
 const LONGEST_DETAIL = 200_000;
 
 export function numberedStep(step: DetailedStep, number: number): NumberedStep {
@@ -36,7 +36,7 @@ function labelOf(step: Step): string {
   return [name, form, actor, kind === "command" && outcomeOf(step), undone && UNDONE].filter(Boolean).join(", ");
 }
 
-/** The step's entry with about `room` characters of its text after the first `skip`. `rest` is where it was cut. */
+/** Formats a step with about `room` characters of its text, starting at `skip`. If it was cut, `rest` says where. */
 export function stepEntry(
   { number, label, text }: NumberedStep,
   room: number,

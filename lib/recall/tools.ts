@@ -14,7 +14,7 @@ import { search } from "./search.ts";
 export interface Parameter {
   type: "string" | "integer" | "boolean";
   help: string;
-  /** Its name says enough, so a model is spared the help. */
+  /** The name is clear enough, so the help is left out of the schema to save tokens. */
   isPlain?: boolean;
 }
 
@@ -39,9 +39,9 @@ export const PARAMETERS: Record<keyof Input, Parameter> = {
 
 export interface Tool {
   name: ToolName;
-  /** Every session pays for these words. */
+  /** Keep this short: it takes up context in every session. */
   description: string;
-  /** In a shell, the first is given without a flag. */
+  /** On the command line, the first one is given without a flag. */
   parameters: (keyof Input)[];
   required?: keyof Input;
   answer(request: Request): Promise<string>;
@@ -73,7 +73,7 @@ export const TOOLS: Tool[] = [
   },
 ];
 
-/** A pasted stack trace says all that a search can use within this many characters. */
+/** Longer arguments are cut. Even of a pasted stack trace, a search needs no more than this. */
 const LONGEST_TEXT = 2000;
 
 /** Throws a `UserError` that says what to change if the call cannot be answered. */

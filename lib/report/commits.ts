@@ -1,4 +1,5 @@
-// A session's commands name commits as they were then. Amends and rebases have changed many of them since.
+// Lists the commits that sessions made. Their commands show the original ids, which amends and rebases may have
+// changed.
 import type { Repository } from "../core/repository.ts";
 import type { SessionCommit } from "../store/usage.ts";
 import { type GitCommit, GitHistory, hasSameOrigin } from "./git_history.ts";
@@ -7,7 +8,7 @@ import { type GitCommit, GitHistory, hasSameOrigin } from "./git_history.ts";
 export interface ReportedCommit {
   /** The key of the session that made it. */
   session: string;
-  /** Abbreviated. Absent if neither the command nor git tells it. */
+  /** The abbreviated id. Absent if neither the command's output nor git has it. */
   id?: string;
   /** Masked. */
   subject?: string;
@@ -40,12 +41,12 @@ function earlierForm(listed: Listed[], { id, amends, session }: SessionCommit, i
     return other.inGit.sha === inGit.sha || isCopyOf(other.inGit, inGit) || (amends && isAmendOf(other.inGit, inGit));
   });
   if (same || !amends) return same;
-  // Where git cannot say what an amend replaced, it is the session's commit before it.
+  // If git cannot say what an amend replaced, assume that it was the session's previous commit.
   const last = listed.findLast((other) => other.session === session);
   return inGit && last?.inGit ? undefined : last;
 }
 
-/** As after a rebase or a cherry-pick. */
+/** Whether one commit is a copy of the other, as after a rebase or a cherry-pick. */
 function isCopyOf(a: GitCommit, b: GitCommit): boolean {
   return hasSameOrigin(a, b) && a.subject === b.subject && a.parents !== b.sha && b.parents !== a.sha;
 }

@@ -26,13 +26,13 @@ export function hasSameOrigin(a: GitCommit, b: GitCommit): boolean {
   return a.authored === b.authored && a.author === b.author;
 }
 
-/** What git has of the time in which some commits were made. */
+/** Git's history from the time of some sessions' commits. It matches each of those commits to one in git. */
 export class GitHistory {
   /** The commit that each command made, as it was then. */
   readonly found = new Map<SessionCommit, GitCommit>();
-  /** What branches, tags and worktrees still lead to, newest first. */
+  /** The commits that a branch, tag or worktree still leads to, newest first. */
   readonly #current: GitCommit[];
-  /** Also what only a reflog or an id leads to. */
+  /** Those, and the commits that can be reached only through a reflog or by their id. */
   readonly #all: GitCommit[];
   readonly #claimed = new Set<string>();
 
@@ -46,7 +46,7 @@ export class GitHistory {
     for (let at = 0; at < missing.length; at += IDS_AT_ONCE) {
       this.#all.push(...this.#log("--no-walk", "--ignore-missing", ...missing.slice(at, at + IDS_AT_ONCE)));
     }
-    // The surest signs come first, so that a weaker one cannot claim another command's commit.
+    // The most reliable search runs first, so that a weaker one cannot claim another command's commit.
     for (const search of [this.#byId, this.#bySubject, this.#byTime]) {
       for (const commit of made.filter((commit) => !this.found.has(commit))) {
         const found = search.call(this, commit);
@@ -68,7 +68,7 @@ export class GitHistory {
       .sort((a, b) => distance(a) - distance(b)).find((commit) => distance(commit) < DAY);
   }
 
-  /** The only commit that was made at once, or else the only one while the command ran. */
+  /** The only commit made just after the command started, or else the only one made while it ran. */
   #byTime({ id, subject, amends, started, ended }: SessionCommit): GitCommit | undefined {
     if (id || subject) return undefined;
     const later = this.#all.filter(({ sha, committed }) =>
@@ -78,7 +78,7 @@ export class GitHistory {
       .find(({ length }) => length === 1)?.[0];
   }
 
-  /** The commit that has taken this one's place. A squash merge or a deleted branch leaves none. */
+  /** The commit that has replaced this one. If there is none, as after a squash merge, the commit itself. */
   latestForm(commit: GitCommit): GitCommit {
     if (this.#current.some(({ sha }) => sha === commit.sha)) return commit;
     const kin = this.#current.filter((other) => hasSameOrigin(commit, other));

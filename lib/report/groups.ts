@@ -28,7 +28,7 @@ export function groupOf(key: string, slices: Slice[], prices?: PriceList): Group
   return { key, totals: totalsOf(slices), cost: prices?.costOf(slices) };
 }
 
-/** Periods come oldest first, and all else with the most active first. */
+/** Periods are sorted oldest first. Other groups are sorted with the most active first. */
 export async function groupsOf(store: Store, slices: Slice[], by: Grouping, prices?: PriceList): Promise<Group[]> {
   const groups: Group[] = [];
   Map.groupBy(slices, await keyMaker(store, by)).forEach((own, key) => groups.push(groupOf(key, own, prices)));
@@ -55,10 +55,10 @@ function mondayOf(date: Date): Date {
   return daysFrom(date, -((date.getDay() + 6) % 7)).start;
 }
 
-/** A week goes by the date of its Monday. */
+/** Returns a function that gives the key of a slice's period. A week's key is the date of its Monday. */
 function periodKeyMaker(by: Period): (slice: Slice) => string {
   const keys = new Map<number, string>();
-  // One object for all slices, and one text for each day, take a fraction of the time.
+  // Reusing one `Date`, and formatting each day only once, is several times faster.
   const date = new Date();
   return ({ first }) => {
     if (first <= 0) return "";

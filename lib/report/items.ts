@@ -33,7 +33,7 @@ export interface Telling {
   time: number;
 }
 
-/** Whether any log or draft was written since then. That is far quicker to tell than what they hold. */
+/** Whether any log or draft was written since then. This is much quicker than reading them. */
 export function hasLogsSince(repository: Repository, since: number): boolean {
   return new LogFolders(repository).files().some(({ path }) => (statOf(path)?.mtime?.getTime() ?? 0) >= since);
 }
@@ -44,8 +44,8 @@ export function loggedWork(repository: Repository | undefined, gone: Set<string>
 }
 
 /**
- * What was first recorded within the range, on any branch, and has not been closed or withdrawn since. Then what only
- * the sessions themselves tell.
+ * The items that logs first recorded within the range, on any branch, and that have not been closed since. They are
+ * followed by the items that are found only in the sessions themselves.
  */
 export function itemsOf(
   works: Work[],
@@ -56,7 +56,7 @@ export function itemsOf(
   const recorded = standingItems(changes, { isSeen: () => true, hasSurvived: () => true })
     .filter(({ entry: { time } }) => time >= since && time <= until).map(itemRecorded);
 
-  // A log has the last word on the session that wrote it: it may have reworded an item, or closed it since.
+  // A session's log overrides its transcript, since the log may have reworded an item or closed it.
   const logs = works.flatMap(({ logs }) => logs);
   const isLogged = ({ session, time }: Telling): boolean =>
     logs.some((log) => log.sessions.includes(session.id) && log.time >= time);
@@ -76,7 +76,7 @@ function itemsTold({ session, steps, todos, time }: Telling): ReportedItem[] {
   const substance = substanceOf({ ...session, todos }, steps);
   const origin = { time, branch: session.branch ?? "", sessions: [session.id] };
   return [
-    ...substance.answers.map((text): ReportedItem => ({ section: "decisions", text: text, ...origin })),
+    ...substance.answers.map((text): ReportedItem => ({ section: "decisions", text, ...origin })),
     ...substance.todos.map((text): ReportedItem => ({ section: "todos", text, ...origin })),
   ];
 }

@@ -4,7 +4,7 @@ import type { Slice } from "../core/usage.ts";
 export interface Cost {
   /** What the tokens that have a price cost. Null if none has one. */
   amount: number | null;
-  /** The models that lack a price for some of their tokens. One whose name is unknown is the empty text. */
+  /** The models that lack a price for some of their tokens. An unknown model is listed as "". */
   unpriced: string[];
 }
 
@@ -35,7 +35,7 @@ export class PriceList {
     return cost;
   }
 
-  /** By the exact name, else by that without its date, else by the longest name that ends in `*` and fits. */
+  /** Looks up the exact name, then the name without its date, then the longest matching pattern that ends in `*`. */
   #priceOf(model: string): Price {
     if (!this.#found.has(model)) {
       const names = Object.keys(this.prices);

@@ -23,7 +23,7 @@ export async function projectsOfSessions(store: Store): Promise<Map<string, Proj
   const { there = [], gone = [] } = Object.groupBy(places, (place) => isThere(place) ? "there" : "gone");
   const bySession = new Map<string, Project>();
   const assign = (keys: string[], project: Project): void => keys.forEach((key) => bySession.set(key, project));
-  // The directories that still exist come first, because their repositories may know those that do not.
+  // Directories that still exist come first, because their repositories help to place the deleted ones.
   for (const { dir, keys } of there) assign(keys, projects.around(dir!));
   for (const place of gone) assign(place.keys, projects.ofRemoved(place));
   return bySession;
@@ -32,7 +32,7 @@ export async function projectsOfSessions(store: Store): Promise<Map<string, Proj
 class Projects {
   readonly #byPath = new Map<string, Project>();
   readonly #seen = new Map<string, Repository | undefined>();
-  /** By the names that sessions record of their repository, and by the tops of worktrees. */
+  /** The projects by the names that sessions record for their repository, and by the paths of their worktrees. */
   #known?: { names: Map<string, Project>; worktrees: [string, Project][] };
 
   around(dir: string): Project {
@@ -62,7 +62,7 @@ class Projects {
   }
 }
 
-/** A bare repository has no main worktree. One that hides in a folder, as `shop/.bare` does, goes by that folder. */
+/** A project's path. A bare repository has no main worktree, so one like `shop/.bare` takes its parent folder. */
 function pathOf({ root, gitDir, commonDir, mainRoot }: Repository): string {
   if (basename(commonDir) === ".git") return mainRoot;
   return gitDir === commonDir ? root : commonDir.replace(/\/\.[^/]+$/, "");

@@ -32,18 +32,18 @@ export interface ProjectReport {
 }
 
 const [SUNDAY, SATURDAY] = [0, 6];
-/** A session's end tells where it stands, and a huge one must not hold the report up. */
+/** Only this many of a session's last messages are read, so that a huge one does not slow the report down. */
 const MESSAGES_READ = 400;
-/** After a reply no longer than this, such as "Done.", the session's log says more. */
+/** If the last reply is no longer than this, such as "Done.", the summary in the session's log is preferred. */
 const SHORT_REPLY = 40;
 
-/** The start of the last day from Monday to Friday before that of `time`. */
+/** The start of the last weekday, Monday to Friday, before the day of `time`. */
 export function lastWorkingDay(time: number): number {
   const { start } = daysFrom(new Date(time), -1);
   return [SUNDAY, SATURDAY].includes(start.getDay()) ? lastWorkingDay(start.getTime()) : start.getTime();
 }
 
-/** What happened within the filter's range, in no order. With a `limit`, only in the sessions that were active last. */
+/** What happened within the filter's range, by project and unsorted. A `limit` keeps only the latest sessions. */
 export async function gatherReport(store: Store, filter: Filter, limit?: number): Promise<ProjectReport[]> {
   const slices = Map.groupBy(await store.part(Usage).slices(filter), ({ session }) => session);
   const slicesOf = (session: Session): Slice[] => slices.get(sessionKey(session))!;
@@ -86,12 +86,12 @@ function summaryOf(session: Session, steps: Step[], works: Work[], filter: Filte
   const { since = 0, until = Infinity } = filter;
   const log = works.flatMap(({ logs }) => logs)
     .findLast(({ sessions, time }) => sessions.includes(session.id) && time >= since && time <= until);
-  // A log that nobody wrote for the session only repeats its title.
+  // A log that was written automatically may only repeat the session's title.
   const isNews = log?.tldr && !textsAbout(session).some((text) => text.startsWith(log.tldr.replace(/…$/, "")));
   return isNews ? maskSecrets(log.tldr) : reply;
 }
 
-/** Its summary and its to-do list are then of a later time than the range. */
+/** Whether the session continued after the range. Its summary and to-do list then describe a later time. */
 function hasGoneOn({ updated = 0 }: Session, { until = Infinity }: Filter): boolean {
   return updated > until;
 }
@@ -108,7 +108,7 @@ async function tellingOf(store: Store, session: Session, slices: Slice[], filter
   return { session, steps, todos, time: Math.min(slices.at(-1)!.last, session.updated ?? Infinity) };
 }
 
-/** Whether the filter asks for certain sessions, so that what the user noted outside any has no place. */
+/** Whether the filter selects particular sessions. If so, notes that belong to no session are left out. */
 function picksSessions({ since: _since, until: _until, dirs: _dirs, branch: _branch, ...others }: Filter): boolean {
   return Object.values(others).some(Boolean);
 }

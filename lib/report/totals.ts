@@ -12,7 +12,7 @@ export interface Totals extends Tokens {
   active: number;
 }
 
-/** Each session's slices must come together, as the Store gives them. */
+/** Adds slices up. Those of one session must be adjacent, as they are when they come from the Store. */
 export function totalsOf(slices: Slice[]): Totals {
   const totals: Totals = {
     sessions: 0,
@@ -49,7 +49,7 @@ export function activeTime(slices: Slice[]): number {
     starts[at] = slices[at].from;
     ends[at] = slices[at].to;
   }
-  // Which end belongs to which start makes no difference to the time covered, and numbers alone sort far quicker.
+  // The time covered does not depend on which end belongs to which start, and plain numbers sort much faster.
   starts.sort();
   ends.sort();
   let active = 0;
@@ -63,7 +63,7 @@ export function allTokens({ input, output, cacheRead, cacheWrite }: Tokens): num
   return plus(plus(input, output), plus(cacheRead, cacheWrite));
 }
 
-/** The names of the models, the one that wrote most first. */
+/** The names of the models, sorted by their output tokens, highest first. */
 export function modelsOf(slices: Slice[]): string[] {
   const written = new Map<string, number>();
   for (const { model, output } of slices) if (model) written.set(model, (written.get(model) ?? 0) + (output ?? 0));
