@@ -1,4 +1,4 @@
-// Orders the sessions whose text matches, by all else that is known of them.
+// Adjusts the text scores of matching sessions by their age, directory, star and the time that the query mentions.
 import { isWithin } from "../../core/paths.ts";
 import { nameOfKey, type Session } from "../../core/session.ts";
 import { DAY } from "../../core/time.ts";
@@ -8,14 +8,14 @@ import { LIST } from "../db/schema.ts";
 import { type Filter, Where, whereActive, whereSession } from "../query/where.ts";
 
 export interface Contender {
-  /** Its number in the word index. */
+  /** The session's number in the word index. */
   owner: number;
   key: string;
   score: number;
   updated: number;
   /** It was active at the time that the query mentions. */
   isTimely?: boolean;
-  /** For a handoff log whose session is not known. */
+  /** The placeholder session of a handoff log whose real session is unknown. */
   standIn?: Session;
 }
 
@@ -29,13 +29,13 @@ export interface Circumstances {
   standInPasses(standIn: Session): boolean;
 }
 
-/** These are small, so that they decide only among sessions that match about equally well. */
+/** These factors are close to 1, so that they decide only among sessions that match about equally well. */
 const FACTORS = { near: 1.1, starred: 1.08, scripted: 0.85, newest: 1.04 };
 const RECENCY_HALF_LIFE = 30 * DAY;
 /** A session of the time that the query mentions has its score multiplied by this. */
 const TIMELY = 2.5;
 
-/** The best sessions that pass the filter, best first: at least `count` of them, if there are so many. */
+/** The sessions that pass the filter, best first. It returns at least `count` of them if that many exist. */
 export function bestContenders(
   words: Index,
   index: Index,
@@ -59,7 +59,7 @@ export function bestContenders(
 
 /** The owners that have a score, the highest first. */
 function byScore(scores: Float32Array): number[] {
-  // Sorting plain numbers is many times faster than sorting with a function. Each holds a score above an owner.
+  // Each score is packed with its owner into one number, since plain numbers sort many times faster.
   const packed = [];
   for (let owner = 1; owner < scores.length; owner++) {
     if (scores[owner] > 0) packed.push(Math.ceil(scores[owner] * 2 ** 16) * scores.length + owner);

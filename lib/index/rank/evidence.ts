@@ -1,4 +1,5 @@
-// What is shown of a match. The word index knows exact text, so only what can be seen after masking counts as a hit.
+// Chooses the passages to show for a match. The word index holds unmasked text, so a hit counts only if it is still
+// visible after masking.
 import type { Index } from "../db/database.ts";
 import type { Contender } from "./contenders.ts";
 import { type Passage, passageAt, type Spot } from "./excerpts.ts";
@@ -14,7 +15,7 @@ const SPOTS_TRIED_FOR_EACH = 6;
 const SPOTS_TRIED_FOR_PHRASE = 20;
 const OVERLAP_REACH = 30;
 
-/** A session's best passages, of which none overlaps another. Undefined if it proves to be no match. */
+/** Up to `count` of a session's best passages, none overlapping. Undefined if it has no visible hit and needs one. */
 export function passagesOf(
   index: Index,
   search: Search,
@@ -42,7 +43,10 @@ function overlap(earlier: Passage, { text, focus }: Passage): boolean {
   return earlier.text.includes(text.slice(Math.max(0, focus - OVERLAP_REACH), focus + OVERLAP_REACH));
 }
 
-/** A word counts only where it can be seen in one of these sessions, or a slip could bring a secret to light. */
+/**
+ * The spelling corrections to report. A word is named only if it is visible in one of these sessions, because a near
+ * miss could otherwise reveal a secret.
+ */
 export function correctionsIn(index: Index, match: TextMatch, owners: number[]): Correction[] {
   const isVisible = (word: string): boolean =>
     owners.some((owner) => {

@@ -27,9 +27,9 @@ export interface Passage {
   /** 0 for notes. */
   time: number;
   text: string;
-  /** Where in `text` the word is that counts most. */
+  /** The offset in `text` of the most important word. */
   focus: number;
-  /** The words of the index that it has, and the phrase. */
+  /** The words and the phrase of the query that it contains. */
   words: string[];
   /** The user took this turn back. */
   undone?: boolean;
@@ -44,7 +44,10 @@ const AFTER = 500;
 const COMMAND_LENGTH = 300;
 const CUT = "...";
 
-/** Undefined if the hit is gone, or was in a secret. `worth` tells what each word that was looked for counts. */
+/**
+ * The masked text around a hit. Undefined if the hit is gone or was inside a secret. `worth` maps each word that was
+ * searched for to its weight.
+ */
 export function passageAt(index: Index, spot: Spot, worth: Map<string, number>): Passage | undefined {
   const source = sourceOf(index, spot);
   if (!source) return undefined;

@@ -13,7 +13,7 @@ import {
 } from "../words/schema.ts";
 import type { Spot } from "./excerpts.ts";
 
-/** All passages of the word index, numbered through from batch to batch. An owner is a session, by its number there. */
+/** All passages of the word index, numbered consecutively across batches. An "owner" is a session's number there. */
 export class Passages {
   readonly count: number;
   /** For each passage its owner, or 0 if it belongs to no block any more. */
@@ -56,7 +56,7 @@ export class Passages {
     return lists;
   }
 
-  /** Those of the words whose positions take at most so many bytes. */
+  /** Those of `words` whose list of positions takes at most `mostBytes`. */
   rareAmong(words: string[], mostBytes: number): string[] {
     return this.words.column(
       `SELECT word FROM postings WHERE word IN ${LIST} GROUP BY word HAVING sum(length(positions)) <= ?`,

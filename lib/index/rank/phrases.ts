@@ -1,4 +1,4 @@
-// A quoted phrase must occur as it is, with its punctuation and small words. So it is looked for in the text itself.
+// A quoted phrase must match exactly, with its punctuation and stop words, so it is searched for in the text itself.
 import { runsXmarks } from "../../core/own_commands.ts";
 import { literalPattern } from "../../core/pattern.ts";
 import { isAscii } from "../../core/text.ts";
@@ -16,7 +16,7 @@ export interface PhraseSearch extends Filter {
   hides?: (commands: string[]) => boolean[];
 }
 
-/** For each session that has the folded phrase, where it has it, with the best places first. */
+/** Maps the key of each session that contains the folded phrase to where it occurs, in the order of `search.places`. */
 export function spotsOfPhrase(words: Index, index: Index, phrase: string, search: PhraseSearch): Map<string, Spot[]> {
   const found = search.places.flatMap((place) =>
     place === "notes" || place === "logs" ? inTexts(words, phrase, place) : inEvents(index, phrase, place, search)

@@ -9,9 +9,9 @@ import { LEAST_SHARE, Search, type Wish } from "./search.ts";
 
 export interface RankQuery extends Wish {
   limit: number;
-  /** How many to give of each session. One by default. */
+  /** How many passages to return for each session. The default is one. */
   passages?: number;
-  /** Also counts up to so many matches among the sessions that `among` leaves out. */
+  /** Also count the matches in the sessions that `among` excludes, up to this number. */
   countsOthers?: number;
 }
 
@@ -30,7 +30,7 @@ export interface Ranked {
   matches: Match[];
   /** The folded words to highlight. */
   words: string[];
-  /** The words that were taken for slips. Only a search with passages tells them. */
+  /** The words that were taken for typos. It is empty unless passages were asked for. */
   corrections: Correction[];
   /** The words that no session has in any form. */
   unknown?: string[];
@@ -38,7 +38,7 @@ export interface Ranked {
   others?: number;
 }
 
-/** Some hits prove to be gone, or inside a secret, so a few more sessions are kept ready. */
+/** Some hits turn out to be gone or inside a secret, so this many extra sessions are ranked. */
 const SPARE_SESSIONS = 5;
 
 export function rank(

@@ -1,6 +1,6 @@
 import type { Passages } from "./passages.ts";
 
-/** For each passage, about what the terms that it has are worth. That tells which deserve a closer look. */
+/** A quick score for each passage: roughly the sum of its terms' weights. Only the best are then scored exactly. */
 export class RoughScores {
   readonly scores: Uint16Array;
   /** For each owner, how many of its passages have any term, and the one that scores highest. */
@@ -31,7 +31,10 @@ export class RoughScores {
     if (before + worth > this.scores[this.best[owner]]) this.best[owner] = passage;
   }
 
-  /** The passages with the highest scores: at least `fewest`, unless so many are equal that they would exceed `most`. Ask once. */
+  /**
+   * The passages with the highest scores: at least `fewest`, unless ties would take the number above `most`. Call it
+   * only once, since it overwrites the list of matched passages.
+   */
   highest(fewest: number, most: number): Int32Array {
     if (this.#count <= fewest) return this.#matched.subarray(0, this.#count);
     let least = this.best.reduce((most, passage) => Math.max(most, this.scores[passage]), 0);

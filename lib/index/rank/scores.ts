@@ -17,7 +17,7 @@ const PLACE_WEIGHTS: Record<RankedPlace, number> = {
 };
 const PASTED_WEIGHT = 0.7;
 
-/** BM25's two numbers: how slowly repeats of a word stop counting, and how much a text's length counts against it. */
+/** BM25's k1 and b: how slowly repeats of a word stop counting, and how much a text's length counts against it. */
 export const OF_SESSION = { repeats: 1.2, length: 0.85 };
 const OF_PASSAGE = { repeats: 0.3, length: 0.8 };
 const USUAL_PASSAGE_WORDS = 16;
@@ -26,7 +26,7 @@ const [NEXT, SECOND_NEXT] = [0.4, 0.2];
 /** The bonus for two words that follow each other as in the query, and for two that are only near each other. */
 const [ADJACENT, NEAR] = [0.7, 0.2];
 const EXTRA_TERM = 0.4;
-/** The steps in which `rough` counts a term's rarity. */
+/** Rough scores are whole numbers, so they are scaled up by this factor. */
 const ROUGH_STEPS = 8;
 
 interface ScoredTerm {
@@ -108,11 +108,11 @@ export class Scores {
     return score;
   }
 
-  /** How much of the query an owner has, from 0 to about 1. Rare words count for more, and guesses for less. */
+  /** How much of the query an owner has, from 0 to about 1. Rare words count for more, and corrected ones for less. */
   coverage(owner: number): number {
     const whole = this.#terms.reduce((sum, { term, worth }) => sum + (term.isExtra ? 0 : worth), 0);
     return this.#terms.reduce((sum, { term, worth, hits }) => {
-      // Nearly every short word is one slip from some other word.
+      // A correction of a short word is less certain, since nearly every short word is one typo away from another.
       const certainty = term.mistyped ? Math.min(1, (term.mistyped.length / 8) ** 2) : 1;
       return sum + worth * certainty * Math.min(1, 2 * hits.inOwners[owner] / ONCE) ** 2;
     }, 0) / whole;

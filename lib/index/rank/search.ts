@@ -19,15 +19,15 @@ export interface Wish extends Filter, Partial<Reach>, Partial<Pick<Circumstances
   isTyping?: boolean;
 }
 
-/** Unless some session has this much of the query, nothing is related to it. */
+/** Unless some session covers this much of the query, the search finds nothing. */
 const LEAST_COVERAGE = 0.12;
-/** It takes more if the query is a few keywords, and one of them is nowhere. */
+/** The higher threshold for a list of keywords of which one occurs nowhere. */
 const LEAST_COVERAGE_OF_KEYWORDS = 0.22;
 /** A session whose score is less than this share of the best is left out. */
 export const LEAST_SHARE: number = 0.1;
 /** The score of a session that the query names by its hash. */
 const NAMED = 1000;
-/** The score of a session that has nothing but the phrase or the time. */
+/** The score of a session that matches only by a phrase or by the time. */
 const BARE = 1;
 const SHORTEST_TYPED_HASH = 4;
 
@@ -50,12 +50,12 @@ export class Search {
   ) {
     const { text, isTyping = false, places = RANKED_PLACES } = wish;
     const named = sessionsNamedIn(index, text, isTyping);
-    // The digits and letters of a hash are no words.
+    // A session's hash is taken out of the query, so that its letters and digits are not searched for as words.
     const withoutHashes = text.replace(/\S+/g, (word) => named.has(word) && /\d\D|\D\d/.test(word) ? "" : word);
     this.#named = this.#ownersOf([...named.values()].flat());
     this.query = parseQuery(withoutHashes, isTyping);
     this.match = new TextMatch(words, this.query, { ...wish, places });
-    // One word says too little of a topic, and a list that changes at each key must be quick.
+    // This is skipped for a single word, which says too little about a topic, and while typing, which must be quick.
     if (!isTyping && this.query.terms.length > 1) favourSimilar(index, this.match);
     this.phraseSpots = this.query.phrases.map((phrase) =>
       spotsOfPhrase(words, index, phrase, { ...wish, places, hides })
@@ -109,8 +109,8 @@ export class Search {
 }
 
 /**
- * For each word that is a hash or the start of an id, the keys of its sessions. A shorter start counts only while it
- * is being typed, since an error code or a port would often be one by chance.
+ * Maps each word that is a hash or the start of an id to the keys of its sessions. A start shorter than a hash counts
+ * only while typing, since an error code or a port would often match one by chance.
  */
 function sessionsNamedIn(index: Index, text: string, isTyping: boolean): Map<string, string[]> {
   const named = new Map<string, string[]>();

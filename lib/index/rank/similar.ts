@@ -7,10 +7,10 @@ import { OF_SESSION, saturated } from "./scores.ts";
 import type { TextMatch } from "./text_match.ts";
 
 const TELLING_WORDS = 16;
-/** A word with more positions than fit in this says little, and would take long to go through. */
+/** A word whose positions take more bytes than this is too common to say much, and is slow to go through. */
 const RARE_BYTES = 1500;
 
-/** Raises the scores of such sessions towards that of the best, which none of them passes. */
+/** Raises the scores of sessions that resemble the best match towards its score, but never above it. */
 export function favourSimilar(index: Index, match: TextMatch): void {
   const { scores, passages: { ownerWords, totals } } = match;
   const best = scores.reduce((one, score, other) => score > scores[one] ? other : one, 0);
@@ -44,8 +44,6 @@ function tellingWords(index: Index, match: TextMatch, owner: number): { worth: n
     }
     const repeats = around.filter((other) => other === word).length;
     return { worth: Math.log(passages.totals.owners / counts.size) * (1 + Math.log(repeats)), counts };
-  }).filter(({ worth, counts }) => counts.size > 1 && worth > 0).sort((a, b) => b.worth - a.worth).slice(
-    0,
-    TELLING_WORDS,
-  );
+  }).filter(({ worth, counts }) => counts.size > 1 && worth > 0).sort((a, b) => b.worth - a.worth)
+    .slice(0, TELLING_WORDS);
 }

@@ -4,14 +4,16 @@ import type { Passages } from "./passages.ts";
 import type { RoughScores } from "./rough_scores.ts";
 import { LIKENESS, type Variant } from "./vocabulary.ts";
 
-/** One occurrence of the very word in a prompt counts this much. */
+/** What one exact occurrence in a prompt counts. Other occurrences are scaled from it. */
 export const ONCE: number = 40;
 
 /** Where one term occurs. */
 export class TermHits {
   /** For each owner, how often it has the term, times `ONCE`. */
   readonly inOwners: Int32Array;
-  /** The same for each passage, above `PLACE_BITS` bits that say where in the passage the term was first met. */
+  /**
+   * For each passage, the same count shifted left by `PLACE_BITS`. The low bits hold the term's first position there.
+   */
   readonly inPassages: Uint16Array;
   /** How many passages and owners have it. One that has only a related word counts as a fraction. */
   passageCount: number = 0;
@@ -23,8 +25,8 @@ export class TermHits {
   }
 
   /**
-   * The likeliest variant must come first. `placeWeights` go by the column `places`. Each passage that has the term
-   * gets `roughWorth`, or a share of it, added to its place in `rough`.
+   * Counts the occurrences of one variant of the term. Add the likeliest variant first. `placeWeights` is indexed by
+   * the values of the `places` column. Each passage that has the term gains `roughWorth`, or a share of it, in `rough`.
    */
   add({ positions, likeness }: Variant, placeWeights: number[], rough: RoughScores, roughWorth: number): void {
     const amounts = Uint16Array.from(placeWeights, (weight) => Math.round(ONCE * weight * likeness));
@@ -39,7 +41,10 @@ export class TermHits {
     this.ownerCount += news[1] * certainty;
   }
 
-  /** Counts the passages and owners that are new in `news`. Code after the loop would undo its optimisation. */
+  /**
+   * Adds the numbers of newly found passages and owners to `news`. It returns nothing because code after the loop would
+   * make V8 deoptimise it.
+   */
   #addAll(
     positions: Int32Array,
     amounts: Uint16Array,

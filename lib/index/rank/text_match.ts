@@ -12,7 +12,7 @@ export interface Reach {
   places: readonly RankedPlace[];
   since?: number;
   until?: number;
-  /** What this session has said since that time does not count. */
+  /** The calling session. What it has said from `since` on does not count. */
   asker?: { key: string; since: number };
 }
 
@@ -20,19 +20,19 @@ export interface Reach {
 const BEST_PASSAGE_SHARE = 0.45;
 /** A session's first words say what it is about. */
 const OPENING_FACTOR = 1.15;
-/** A passage with more copies than this is boilerplate. The more it has, the harder it is held back. */
+/** A passage with more copies than this is boilerplate, and each further copy lowers its score. */
 const HARMLESS_COPIES = 4;
 const BOILERPLATE = 0.3;
 
-/** So many passages are scored exactly. A session that has none of them goes by a rough score. */
+/** How many passages are scored exactly: usually, and at most. A session with none of them keeps its rough score. */
 const [CLOSER_LOOKS, MOST_CLOSER_LOOKS] = [300, 4000];
 
-/** How well each session's words match a query. Sessions go by their number as owners in the word index. */
+/** How well each session's words match a query. Sessions are identified by their owner number in the word index. */
 export class TextMatch {
   readonly terms: FoundTerm[];
   /** For each owner; 0 for one that has none of the words. */
   readonly scores: Float32Array;
-  /** For each owner, how many of its passages have any. */
+  /** For each owner, how many of its passages have one of the words. */
   readonly hits: Int32Array;
   readonly passages: Passages;
   readonly #sums: Scores;
@@ -65,7 +65,9 @@ export class TextMatch {
     return this.passages.column("times")[this.#bestPassages[owner]] * 1000;
   }
 
-  /** Where an owner's hits are, best first. A passage that owes its score to its neighbours gives way to them. */
+  /**
+   * Where an owner's hits are, best first. If the best passage owes its score to a neighbour, the neighbour is first.
+   */
   *spotsOf(owner: number): Generator<Spot> {
     const [rough, centre] = [this.#sums.rough.scores, this.#bestPassages[owner]];
     if (centre === 0) return;
@@ -87,7 +89,7 @@ export class TextMatch {
     }
   }
 
-  /** Finds each owner's best passage, and joins its score with that of the whole session. */
+  /** Finds each owner's best passage, and combines its score with that of the whole session. */
   #scoreOwners(likeliest: Int32Array): void {
     const [{ owners }, { scores }, sums, best] = [this.passages, this, this.#sums, this.#bestPassages];
     const [places, digests] = [this.passages.column("places"), this.passages.column("digests")];
@@ -118,7 +120,7 @@ function joined(ofPassage: number, ofSession: number): number {
   return BEST_PASSAGE_SHARE * ofPassage + (1 - BEST_PASSAGE_SHARE) * ofSession;
 }
 
-/** Takes the passages that are out of reach away from their owners. */
+/** Excludes the passages that are outside `Reach`, by setting their owner to 0. */
 function leaveOut(words: Index, passages: Passages, { since = 0, until = Infinity, asker }: Reach): void {
   if (since === 0 && until === Infinity && !asker) return;
   const [times, { owners }] = [passages.column("times"), passages];

@@ -32,7 +32,7 @@ export const LIKENESS = { same: 1, form: 0.8, twoSlips: 0.7, commonerSpelling: 0
 
 const MOST_RELATED_WORDS = 30;
 const COMMON = 500;
-/** A word that occurs no more often than this may have been a slip there too. */
+/** A word that occurs no more often than this may be a typo in the sessions too. */
 const RARE = 2;
 const LAST_CHARACTER = "char(1114111)";
 
@@ -41,7 +41,7 @@ type Likenesses = [word: string, likeness: number][];
 export class Vocabulary {
   constructor(private readonly words: Index, private readonly passages: Passages) {}
 
-  /** One term for each word that was typed, or two for a word that lacks its space. */
+  /** Finds the variants of each term. A word that is two words run together becomes two terms. */
   resolve(terms: Term[]): FoundTerm[] {
     const found = terms.map((term): FoundTerm => ({ ...term, variants: this.#occurring(this.#meaningsOf(term)) }));
     const known = new Set(found.flatMap(({ word, variants }) => variants.length > 0 ? word : []));
@@ -81,7 +81,7 @@ export class Vocabulary {
     return [[word, likeness], ...alike(forms, likeness * LIKENESS.form)];
   }
 
-  /** The term with the words that it may be a slip for. Looking inside all words is slow, and suits a short query. */
+  /** Adds the words that the term may be a typo for. `mayBeInside` also looks inside longer words, which is slow. */
   #mended(term: FoundTerm, mayBeInside: boolean): FoundTerm[] {
     const { word, variants } = term;
     const count = variants.reduce((sum, each) => sum + (each.likeness >= LIKENESS.form ? each.count : 0), 0);
@@ -91,7 +91,7 @@ export class Vocabulary {
       const commoner = this.#nearSpellings(word, 1, LIKENESS.commonerSpelling).filter((near) => near.count > 5 * count);
       return [{ ...term, variants: joined(commoner) }];
     }
-    // German is often typed without its dots.
+    // German umlauts are often typed as ae, oe and ue.
     const undotted = /[aou]e/.test(word)
       ? this.#occurring(this.#meaningsOf({ word: word.replace(/(?<=[aou])e/g, ""), weight: 1 }))
       : [];
@@ -113,9 +113,9 @@ export class Vocabulary {
     return [{ ...term, variants: joined(this.#occurring(alike(holding, LIKENESS.related))) }];
   }
 
-  /** The words that are this many slips away, with their forms. The commoner one is the likelier. */
+  /** The words that are up to `slips` typos away, with their forms. Commoner words get a higher likeness. */
   #nearSpellings(word: string, slips: number, likeness: number): Variant[] {
-    // One slip leaves one half of a word as it is.
+    // With a single typo, one half of the word is still intact.
     const half = word.length >> 1;
     const [start, end] = slips > 1 ? ["*", "*"] : [`${word.slice(0, half)}*`, `*${word.slice(half + 1)}`];
     const candidates = this.words.column<string>(
@@ -141,7 +141,7 @@ export class Vocabulary {
     }
   }
 
-  /** The shortest first, if there is a limit. */
+  /** The indexed words that start with `start`. With a `limit`, the shortest ones are returned. */
   #startingWith(start: string, longest: number, limit: number = -1): string[] {
     return this.words.column(
       `SELECT DISTINCT word FROM postings WHERE word BETWEEN ?1 AND ?1 || ${LAST_CHARACTER} AND length(word) <= ?2
@@ -152,7 +152,7 @@ export class Vocabulary {
     );
   }
 
-  /** Those of the words that a block still has. */
+  /** Looks the words up, and keeps those that occur in a passage which still has an owner. */
   #occurring(likenesses: Likenesses): Variant[] {
     const { owners } = this.passages;
     return likeliestFirst(likenesses.map(([word, likeness]) => ({ word, likeness }))).map(({ word, likeness }) => {
@@ -176,7 +176,7 @@ function likeliestFirst<Like extends { word: string; likeness: number }>(words: 
   return words.sort((a, b) => b.likeness - a.likeness).filter(({ word }) => !seen.has(word) && seen.add(word));
 }
 
-/** Another number is another thing, not a slip. */
+/** A word's digits. Words with different digits are different things, not typos of each other. */
 function digitsOf(word: string): string {
   return word.replace(/\D/g, "");
 }

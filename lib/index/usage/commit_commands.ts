@@ -11,7 +11,7 @@ export interface CommitCommand {
 export interface MadeCommit {
   /** Absent if git was told to be quiet, or its output went elsewhere. */
   id?: string;
-  /** As the command has it. */
+  /** The subject as it is written in the command. */
   subject?: string;
   /** It replaces the commit before it. */
   amends: boolean;
@@ -25,7 +25,7 @@ interface Invocation extends Omit<MadeCommit, "id"> {
 
 const HERE_DOCUMENT = /<<-?[ \t]*(["']?)(\w+)\1(.*)\n([^]*?)\n[ \t]*\2\b/g;
 const QUOTED = /'([^']*)'|"((?:[^"\\]|\\[^])*)"|\\[^]/g;
-/** Stands for a text that was set aside. The index holds no NUL. */
+/** Matches the placeholder of a quoted text. It uses NUL, which never occurs in the index. */
 const PLACEHOLDER = /\0(\d+)\0/g;
 const GIT_COMMIT = new RegExp(
   String.raw`(?:^|[;&|({\n]|\b(?:then|do|else|env|command|time) )[ \t]*(?:\w+=\S* +)*(?:[\w/]*/)?git` +
@@ -33,7 +33,10 @@ const GIT_COMMIT = new RegExp(
   "g",
 );
 
-/** In order. A commit that git did not announce counts only if the command shows why, and went well. */
+/**
+ * The commits that a command made, in order. One whose id git did not print counts only if the command succeeded and
+ * was quiet or redirected.
+ */
 export function commitsMadeBy({ text, status, commits, errors }: CommitCommand): MadeCommit[] {
   const ids = commits?.split(" ") ?? [];
   const invocations = invocationsIn(text);
@@ -71,7 +74,7 @@ function invocationsIn(command: string): Invocation[] {
   });
 }
 
-/** Undefined if the shell would have put something else in its place. */
+/** The first line of a commit message. Undefined if it has a variable or substitution, whose value is unknown. */
 function subjectOf(message: string): string | undefined {
   const [subject] = message.replace(/^\$\(\s*cat\s*<</, "").trim().split("\n");
   return /^\$|\$[({]/.test(subject) ? undefined : subject.trim() || undefined;

@@ -7,10 +7,10 @@ import { EVENTS_PER_PART } from "../db/schema.ts";
 import { isOwn } from "../query/where.ts";
 import { type CommitCommand, countNewCommits } from "./commit_commands.ts";
 
-/** A longer time without an event is no active time. */
+/** A longer gap between events does not count as active time. */
 export const LONGEST_GAP: number = 5 * MINUTE;
 
-/** Null where no call said how many. */
+/** A count is null if no model call reported it. */
 export type TokenCounts = [input: number | null, output: number | null, read: number | null, write: number | null];
 
 /**
@@ -41,7 +41,9 @@ export const COMMIT_COMMAND: string = `json(iif(e.commits IS NOT NULL OR instr(e
 const IN_PART = `e.id BETWEEN ?1 * ${EVENTS_PER_PART} AND (?1 + 1) * ${EVENTS_PER_PART} - 1`;
 const COMMAND_MOMENT = `json_array(time, 'command', ${COMMIT_COMMAND})`;
 
-/** In every time zone, a day begins at a full quarter of an hour. */
+/**
+ * The start of a time's quarter of an hour. In every time zone, midnight falls on one, so no stretch spans two days.
+ */
 export function startOfQuarter(time: number): number {
   return time - time % (15 * MINUTE);
 }
@@ -65,7 +67,7 @@ export function stretchesOfPart(index: Index, part: number, isSubagent: boolean,
   return summed(([] as Moment[]).concat(...moments), cuts);
 }
 
-/** The same for what no transcript holds: commands that only a hook saw, and the prompts of an expired session. */
+/** The stretches of what no transcript holds: commands that only a hook saw, and the prompts of an expired session. */
 export function stretchesBesideTranscripts(index: Index, session: string, cuts: number[] = []): Stretch[] {
   const moments = index.json<Moment[]>(
     `SELECT json_group_array(json(moment)) FROM (

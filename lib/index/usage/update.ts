@@ -2,7 +2,7 @@ import type { Index } from "../db/database.ts";
 import { EVENTS_PER_PART, idRange } from "../db/schema.ts";
 import { type Stretch, stretchesBesideTranscripts, stretchesOfPart } from "./stretches.ts";
 
-/** After a larger refresh, the sums wait for the first command that needs them. */
+/** If more sessions than this are due, summing waits for the first command that needs the sums. */
 const SUMMED_AT_ONCE = 50;
 
 export function sumDueUsage(index: Index, isNeeded: boolean): void {

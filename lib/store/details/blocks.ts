@@ -1,4 +1,4 @@
-// An output may be larger than memory, so it is handled in blocks. A block is whole lines, without the last newline.
+// An output may be larger than memory, so it is handled in blocks. A block holds whole lines, without the last newline.
 import { asDisplayed } from "../../agents/shared/printed_errors.ts";
 import { findSecrets, maskSpans } from "../../core/secrets/mask.ts";
 import type { Span } from "../../core/secrets/span.ts";
@@ -7,18 +7,20 @@ import { secretsInDiff } from "./diff_secrets.ts";
 import type { DetailedKind } from "./read.ts";
 
 const BLOCK_LENGTH = 1_000_000;
-/** A line that grows beyond this is broken. */
+/** A longer line is split between blocks. */
 const LONGEST_LINE = 32_000_000;
-/** A secret, with what gives it away, lies within this many characters. The longest are private keys. */
+/** A secret and the context that identifies it fit within this many characters. Private keys are the longest. */
 const REACH = 16_000;
-/** The same for all other secrets. Masking is slow, so no more is scanned where there is no key. */
+/** The same limit for all other secrets. Masking is slow, so this one is used where there is no private key. */
 const USUAL_REACH = 4500;
-/** How much of a long output stays. Its end tells more than its start. */
+/** How much of a long output is kept. The end gets more room, since it usually says more. */
 const [HEAD, TAIL] = [{ lines: 15, length: 2000 }, { lines: 25, length: 4000 }];
-/** To leave out less than this would save nothing. */
+/** An output is shortened only if that leaves out at least this much. */
 const LEAST_CUT = { lines: 5, length: 1000 };
 
-/** A detail's pieces as blocks, not masked yet. Output is as a terminal would have left it. */
+/**
+ * Regroups the pieces of an output or a diff into unmasked blocks. Output is cleaned up as a terminal would show it.
+ */
 export function* blocksOf(kind: DetailedKind, pieces: Iterable<string>): Generator<string> {
   const tidy = (block: string): string => kind === "command" ? asDisplayed(block) : block;
   let rest = "";

@@ -1,4 +1,5 @@
-// Tells what a place in JSON belongs to from the bytes around it, without parsing. Quotes within a string are escaped.
+// Finds which JSON string an offset is in from the bytes around it, without parsing. This works because quotes within a
+// string are escaped.
 import type { Surroundings } from "../../agents/shared/sought.ts";
 import { toText } from "../../core/files.ts";
 
@@ -9,8 +10,9 @@ const [NEWLINE, QUOTE, COLON, BACKSLASH] = [0x0a, 0x22, 0x3a, 0x5c];
 const [BYTES_BEFORE, BYTES_AFTER, HEAD_BYTES] = [30, 160, 300];
 
 /**
- * Gives a test of places in `json`, which must be asked in order. It is false in the name of a field, outside strings,
- * and in a string that is dismissed. The JSON may be cut off at its end, and at its start unless `startsLine`.
+ * Returns a function that says whether an offset in `json` is inside a string value that `dismisses` does not reject.
+ * Offsets must be passed in rising order. The JSON may be cut off at its end, and also at its start unless
+ * `startsLine`.
  */
 export function textTest(json: Uint8Array, startsLine: boolean, dismisses?: Dismisses): (at: number) => boolean {
   let [knownUntil, isText] = [-1, true];

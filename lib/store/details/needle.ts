@@ -1,26 +1,28 @@
 import { toBytes } from "../../core/files.ts";
 import { fold, isAscii } from "../../core/text.ts";
 
-/** One way to write the needle from some place on: these bytes, and then what is at place `next`. */
+/** One way to write the word at some position: these bytes, after which the word continues at position `next`. */
 interface Spelling {
   bytes: Uint8Array;
   next: number;
 }
 
-/** Where the characters are that fold to others: Latin, Greek, Cyrillic, Armenian, ligatures, and full and half widths. */
+/**
+ * The ranges of characters that fold to others: Latin, Greek, Cyrillic, Armenian, ligatures, and full and half widths.
+ */
 const FOLDING_RANGES = [[0xa0, 0x24f], [0x370, 0x58f], [0x1e00, 0x1fff], [0xfb00, 0xfb06], [0xff01, 0xff9f]];
-/** Bytes are compared with this bit set, which makes capitals small. It joins a few other pairs too, and that is harmless. */
+/** Bytes are compared with this bit set, which ignores ASCII case. The few false matches that it adds are harmless. */
 const SMALL = 0x20;
 const HASH_BITS = 18;
 
 /**
- * Finds a word in the bytes of JSON, in any case or Unicode form, escaped or not. It may also find what only resembles
- * the word. It looks at a few bytes out of every several, which takes a fraction of a regular expression's time.
+ * Finds a word in the bytes of JSON, in any case or Unicode form, escaped or not. It may also report false matches. It
+ * samples a few bytes at intervals, which is several times faster than a regular expression.
  */
 export class Needle {
   /** For each place in the word, its spellings by their first byte. */
   readonly #spellings: Spelling[][][];
-  /** Set at the hash of each sample that a spelling of the word could give. */
+  /** A table with a 1 at the hash of every sample that could come from the word. */
   readonly #samples = new Uint8Array(2 ** HASH_BITS);
   readonly #sampleSize: number;
   /** With samples this far apart, one lies wholly within every occurrence. */
@@ -50,7 +52,7 @@ export class Needle {
     } else for (const { bytes, next } of places[place] ?? []) this.#noteSamples(places, [...start, ...bytes], next);
   }
 
-  /** True if `accepts` is true of an occurrence, which it gets with its start and end. */
+  /** Whether the word occurs in `bytes`. If `accepts` is given, it must also approve the occurrence's start and end. */
   occursIn(bytes: Uint8Array, accepts: (start: number, end: number) => boolean = () => true): boolean {
     const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     const mask = -1 >>> 32 - 8 * this.#sampleSize | 0;
@@ -64,7 +66,7 @@ export class Needle {
     return false;
   }
 
-  /** Where the word ends if its rest from `place` on is written at `at`, or else -1. */
+  /** Matches the word from position `place` on against `text` at `at`. Returns where the match ends, or -1. */
   #endFrom(text: Uint8Array, at: number, place: number): number {
     if (place >= this.#spellings.length) return at;
     const spellings = this.#spellings[place][text[at] | SMALL];
@@ -79,7 +81,7 @@ export class Needle {
   }
 }
 
-/** The next place whose sample the word could give, or the first that is too near the end to take one. */
+/** The next offset whose sample could come from the word, or the first that is too near the end to be sampled. */
 function nextSample(view: DataView, at: number, stride: number, mask: number, samples: Uint8Array): number {
   const last = view.byteLength - 4;
   while (at <= last && samples[hashOf(view.getInt32(at, true) & mask)] === 0) at += stride;

@@ -17,12 +17,18 @@ export type Details = Record<DetailedKind, Map<number, Spooled[]>>;
 
 export interface DetailReading {
   wants(kind: DetailedKind, fingerprint: number): boolean;
-  /** The test of `history.filter`, or null if there is none. Without either, no output of several commands is given. */
+  /**
+   * The test of `history.filter`, or null if no filter is set. If it is left out, an output that several commands share
+   * is withheld.
+   */
   hides?: ((commands: string[]) => boolean[]) | null;
   spool: Spool;
   warn(message: string): void;
   sought?: Sought;
-  /** Reading stops at the first detail of which this is true. It is not asked while more of one may follow. */
+  /**
+   * Reading stops at the first detail for which this returns true. It is not called for a command that is still
+   * running.
+   */
   isEnough?(kind: DetailedKind, fingerprint: number, pieces: Spooled[]): boolean;
 }
 
@@ -34,7 +40,7 @@ interface Owner {
 
 class Enough extends Error {}
 
-/** Reads files from their start. Of one that cannot be read to its end, it gives what came before, and warns. */
+/** Reads the outputs and diffs in these files. If a file cannot be read to its end, it warns and keeps what it has. */
 export async function readDetails(files: FileToRead[], reading: DetailReading): Promise<Details> {
   const { wants, hides, spool, warn, sought, isEnough } = reading;
   const details: Details = { command: new Map(), edit: new Map() };

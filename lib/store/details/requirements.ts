@@ -6,13 +6,13 @@ import type { Requirement } from "./sieve.ts";
 const ELEMENT = /\\(?:[pPu]\{[^}]*\}|k<[^>]*>|u\w{4}|x\w\w|c\w|\d+|[^])|\[(?:\\[^]|[^\]\\])*\]|\{[\d,]+\}|[^]/gu;
 const PLAIN = /^(?:[^\\^$.*+?()[\]{}|\n]|\\[ -/:-@[-`{-~])$/u;
 
-/** What every text that matches the pattern must have. A phrase is within one line, since a diff moves lines apart. */
+/** What every text that matches the pattern must contain. Phrases are split at newlines, where a diff inserts signs. */
 export function requirementsOf({ words, expressions = [] }: Pattern): Requirement[] {
   if (words) return words.flatMap((word) => word.split("\n")).map((phrase) => [phrase]);
   return expressions.map((source) => literalsOf(source.normalize()).map(fold));
 }
 
-/** For each of the expression's alternatives, the longest text that it must match as it stands. Groups give none. */
+/** For each alternative of a regular expression, the longest literal text that it requires. Groups are skipped. */
 function literalsOf(source: string): string[] {
   const alternatives: string[][][] = [[[]]];
   let depth = 0;

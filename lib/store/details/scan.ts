@@ -1,4 +1,4 @@
-// Searches one file after another. It asks nothing of the index, so that a second thread can do the same.
+// Searches outputs and diffs, one file after another. It does not use the index, so a second thread can run it too.
 import { literalPattern, type Pattern, regexPattern } from "../../core/pattern.ts";
 import { Spool, type Spooled } from "../../core/spool.ts";
 import { serveTasks } from "../../core/two_threads.ts";
@@ -20,7 +20,7 @@ export interface Search extends Pick<Pattern, "words" | "expressions"> {
   kinds: DetailedKind[];
   /** `history.filter`, written as `/pattern/flags`, or else without slashes. */
   hidden?: string;
-  /** One number in shared memory. Once it is set, a file's first match is enough. */
+  /** A flag in shared memory. Once it is set, each file is read only up to its first match. */
   stopsAtFirst: Int32Array;
 }
 
@@ -29,7 +29,7 @@ export interface Task {
   files: (FileWithSteps & Pick<Hit, "session">)[];
 }
 
-/** The earliest match in a file's outputs or in its diffs, masked, and how many of them match, if they were counted. */
+/** The earliest match in a file's outputs or diffs, masked. `count` is the number of matches, if they were counted. */
 interface Match {
   time: number;
   text: string;
@@ -108,7 +108,7 @@ export function serveScans(): void {
 /** The first block that matches once it is masked. The lines that number a diff's hunks are not part of the change. */
 function matchingBlock(kind: DetailedKind, blocks: () => Iterable<string>, pattern: Pattern): string | undefined {
   const matches = (block: string): boolean => pattern.test([block])[0];
-  // Most texts do not match as they are, and need not be masked at all.
+  // Masking is slow, so the unmasked text is tested first. Most texts fail that test.
   const unmasked = Iterator.from(blocks()).find(matches);
   if (unmasked === undefined) return undefined;
   return maskedBlocks(kind, blocks()).map((block) => kind === "edit" ? block.replace(/^@@.*\n?/gm, "") : block)
@@ -117,9 +117,9 @@ function matchingBlock(kind: DetailedKind, blocks: () => Iterable<string>, patte
 
 function excerpt(block: string, pattern: Pattern): string {
   const text = block.normalize();
-  // Roughly the place will do, and the exact one is slow to find in a text that is not ASCII.
+  // An approximate offset will do, and the exact one is slow to find in a text that is not ASCII.
   const rough = pattern.words ? text.toLowerCase().indexOf(pattern.words[0]) : -1;
   const at = rough >= 0 ? rough : pattern.locate(text);
-  // A slice would keep all of the text in memory.
+  // The slice is copied, since it would otherwise keep the whole text in memory.
   return structuredClone(text.slice(Math.max(0, at - EXCERPT_REACH), at + EXCERPT_REACH)).toWellFormed();
 }

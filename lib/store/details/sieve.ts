@@ -6,10 +6,10 @@ import { Needle } from "./needle.ts";
 /** Folded phrases, of which a text must have at least one. */
 export type Requirement = string[];
 
-/** Whether the bytes may hold something, at a place of which `isText` is true. */
+/** Whether the bytes may contain a phrase, at an offset for which `isText` is true. */
 type Test = (bytes: Uint8Array, isText?: (at: number) => boolean) => boolean;
 
-/** A stretch that neither an escape, a colour nor the sign of a diff's line is likely to interrupt. */
+/** A run of characters that an escape, a colour code or a diff's sign is unlikely to interrupt. */
 const WORD = /[^\0-/:-@[-^`{-\xa0](?:[-.]?[^\0-/:-@[-^`{-\xa0])*/g;
 const LONGEST_NEEDLE = 16;
 const MOST_NEEDLES = 4;
@@ -17,21 +17,23 @@ const CHUNK_BYTES = 256 * 1024;
 /** More than the longest spelling of a needle. */
 const OVERLAP_BYTES = 1024;
 
-/** Tells from a transcript's raw bytes that its outputs and diffs cannot match. Only its reader can tell that they do. */
+/** Rules out transcripts whose outputs and diffs cannot match, from their raw bytes. The others must still be read. */
 export class Sieve {
   /** For each requirement, the tests of which one must pass. */
   readonly #tests: Test[][];
   readonly #buffer = new Uint8Array(CHUNK_BYTES);
 
   constructor(requirements: Requirement[]) {
-    // The longest is likely the rarest, and the first that fails spares the others.
+    // The longest phrase is tested first. It is probably the rarest, and one failed test makes the rest unnecessary.
     const shortest = (phrases: Requirement): number => Math.min(...phrases.map(({ length }) => length));
     this.#tests = requirements.toSorted((a, b) => shortest(b) - shortest(a)).slice(0, MOST_NEEDLES).map((phrases) =>
       phrases.map(phraseTest)
     );
   }
 
-  /** A compressed file or a database always passes, since its bytes do not show its text. */
+  /**
+   * Whether a transcript may match. A compressed file or a database always may, since its bytes do not show its text.
+   */
   passes({ path, version }: Entry, outputFiles: () => string[], dismisses?: Dismisses): boolean {
     if (version !== undefined || !/\.jsonl?$/.test(path)) return true;
     try {
@@ -45,7 +47,7 @@ export class Sieve {
     }
   }
 
-  /** The same for a part of a transcript. */
+  /** Like `passes`, for a part of a transcript. */
   passesPart(json: Uint8Array, dismisses?: Dismisses): boolean {
     return this.#tests.every((tests) => tests.some((test) => test(json, textTest(json, false, dismisses))));
   }
