@@ -29,7 +29,7 @@ export class Audience {
     if (++this.#state.hosted > 1 || asObject(record.origin).kind === "human") this.sawPerson();
   }
 
-  /** Somebody went on with the conversation, or answered a dialog. */
+  /** Call this when a person has continued the conversation or answered a dialog. */
   sawPerson(): void {
     const { hosted, isObserver } = this.#state;
     if (hosted > 0 && !isObserver) this.context.reading.facts.headless = false;

@@ -15,13 +15,13 @@ export class BuiltIns {
     this.#state = context.memory("builtIns", {});
   }
 
-  /** Takes each record in the user's role, apart from the results of tools. */
+  /** Pass every record in the user's role to this, except tool results. */
   follow({ message: _message, ...record }: JsonObject, said: UserText): void {
     if (said.kind !== "other") this.#state.held = undefined;
     else if (said.builtIn !== undefined) this.#state.held = said.builtIn ? { record, text: said.builtIn } : undefined;
   }
 
-  /** The model has answered. Gives the command that it answered, if it was one. */
+  /** Call this when the model answers. Returns the built-in command that it answered, if there was one. */
   answered(): Held | undefined {
     const { held } = this.#state;
     this.#state.held = undefined;

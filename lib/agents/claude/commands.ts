@@ -1,4 +1,4 @@
-// Commands from their start to their end, which for a job comes in a later record.
+// Follows shell commands from start to end. The end of a background job comes in a later record.
 import { asObject, asText, type JsonObject } from "../../core/json.ts";
 import { type CommandResult, type CommandStatus, commitsIn, exited, mayCommit } from "../events.ts";
 import { mayHoldErrors } from "../shared/printed_errors.ts";
@@ -7,7 +7,7 @@ import { SAVED_OUTPUT, savedOutput } from "./saved_output.ts";
 import { ending, failure, printedBy, withoutRemarks, zedEnding } from "./shell_result.ts";
 import { tagText } from "./user_text.ts";
 
-/** What must be known of a call when its result comes. */
+/** What must be remembered about a call until its result arrives. */
 export interface ShellCall {
   commits: boolean;
   background: boolean;
@@ -103,7 +103,7 @@ export class Commands {
     this.report(call, { ...code ? exited(Number(code)) : { status: "unknown" }, printed });
   }
 
-  /** The client's notice that jobs have ended. */
+  /** Handles the client's notice that jobs have ended. */
   notification(text: string): void {
     const status = JOB_ENDINGS.get(tagText(text, "status") ?? "");
     if (!status) return;
@@ -118,7 +118,7 @@ export class Commands {
     this.#end(task, { status: "killed" });
   }
 
-  /** The agent asked how a job is doing. Older releases answer with only the output that is new. */
+  /** Handles the answer to the agent's check on a job. Older releases answer with only the output that is new. */
   polled(task: string, text: string): void {
     const job = this.#state.jobs.findLast((job) => job.task === task);
     if (!job) return;
@@ -128,14 +128,15 @@ export class Commands {
     const code = /<exit_code>(-?\d+)</.exec(head)?.[1];
     const status = JOB_ENDINGS.get(tagText(head, "status") ?? "");
     if (status) this.#end(task, code && status !== "killed" ? exited(Number(code)) : { status });
-    const printed = ["output", "stdout", "stderr"].flatMap((tag) => tagText(text, tag)?.replace(/^\n/, "") ?? []).join(
-      "",
-    );
+    const printed = ["output", "stdout", "stderr"].flatMap((tag) => tagText(text, tag)?.replace(/^\n/, "") ?? [])
+      .join("");
     const continues = !head.includes("<retrieval_status>");
     if (printed) this.report(job.call, { status: job.ending ?? "running", printed, continues });
   }
 
-  /** The first news of a job's end counts: a resumed session reports as stopped whatever it has lost track of. */
+  /**
+   * Only the first report of a job's end counts, since a resumed session reports all jobs it lost track of as stopped.
+   */
   #end(task: string, result: CommandResult): void {
     const { jobs } = this.#state;
     const job = jobs.findLast((job) => job.task === task);

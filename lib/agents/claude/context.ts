@@ -25,12 +25,12 @@ export class Context {
     this.state = this.memory("context", { lastTime: 0, turn: 0 });
   }
 
-  /** An object that lasts from one pass to the next. */
+  /** Returns a part's state, which is saved between passes over the file. It starts as `initial`. */
   memory<Memory extends object>(name: string, initial: Memory): Memory {
     return (this.reading.state[name] ??= initial) as Memory;
   }
 
-  /** Notes what a record that matters says of the session, and gives its stamp. */
+  /** Updates the session's facts, such as its directory and branch, from a record. Returns the record's stamp. */
   observe(record: JsonObject): Stamp {
     const { facts, entry } = this.reading;
     const time = this.state.lastTime = asTime(record.timestamp) ?? this.state.lastTime;
@@ -48,7 +48,7 @@ export class Context {
     return { time, key: `${asText(record.uuid) ?? entry.path} ${time}`, position: this.state.turn };
   }
 
-  /** Emits a message that is one of several things in its record. `part` tells it from the others. */
+  /** Emits one of several messages in a record, and returns its time. `part` must differ for each of them. */
   say(
     record: JsonObject,
     part: string | number,

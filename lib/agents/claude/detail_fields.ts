@@ -1,4 +1,4 @@
-// Where a transcript has words that a search of outputs or diffs need not look at.
+// Recognises the fields of a transcript that a search of outputs or diffs can skip.
 import type { IsNoDetail } from "../shared/sought.ts";
 
 const OTHER_FIELD = new RegExp(

@@ -5,10 +5,13 @@ import { withoutAdded } from "./user_text.ts";
 const REFUSAL_WITH_REASON =
   /^(?:The user doesn't want to|Permission for this tool use was denied)[^\n]*[Tt]he user said:\s*/;
 const ADVICE_TO_MODEL = /\n\nNote: The user's next message may contain[^]*$/;
-/** The client words the reason itself when the user leaves a list of questions early. */
+/** When the user leaves a list of questions early, the client writes the reason itself, starting like this. */
 const LEFT_QUESTIONS = /^The user (?:wants to clarify these questions|has indicated they have provided enough answers)/;
 
-/** What the user chose or typed, one answer a line. `text` is the same as the model was told it. */
+/**
+ * What the user chose or typed, one answer a line. `text` is the result as the model saw it, used if `details` lacks
+ * them.
+ */
 export function answersIn(details: JsonObject, text: string): string {
   // The dialog closed by itself while the user was away.
   if (details.afkTimeoutMs !== undefined) return "";

@@ -5,7 +5,10 @@ import { basename, dirname, isWithin } from "../../core/paths.ts";
 import type { Reading } from "../source.ts";
 import { folderNameOf, MAX_FOLDER_LENGTH } from "./file_names.ts";
 
-/** Who renames a project often renames its folder of transcripts too, and that name then tells which `cwd` counts. */
+/**
+ * Sets the session's directory from a record's `cwd`. People who rename a project often rename its folder of
+ * transcripts too, so a later `cwd` wins if only it fits that folder's name.
+ */
 export function followFolder({ facts, entry }: Reading, cwd: string | undefined): void {
   if (!cwd) return;
   facts.dir ??= cwd;

@@ -1,7 +1,7 @@
 import { asArray, asObject, asText, type JsonObject } from "../../core/json.ts";
 import { diffOf } from "../shared/diff.ts";
 
-/** The change that a call asks for. It stands in where the result has no details, as in a subagent's transcript. */
+/** The diff that a call's input asks for. It is used when the result has no details, as in a subagent's transcript. */
 export function requestedDiff(input: JsonObject): string | undefined {
   const whole = asText(input.content);
   if (whole) return diffOf("", whole, 1);
@@ -12,11 +12,12 @@ export function requestedDiff(input: JsonObject): string | undefined {
   }).join("\n") || undefined;
 }
 
-/** The change that was made, which has line numbers, and any amendment of the user's. */
+/** The diff that was applied. Unlike the requested one, it has line numbers and includes the user's amendments. */
 export function appliedDiff(details: JsonObject): string | undefined {
-  const hunks = asArray(details.structuredPatch).map(asObject).map((
-    { oldStart, oldLines, newStart, newLines, lines },
-  ) => [`@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`, ...asArray(lines)].join("\n"));
+  const hunks = asArray(details.structuredPatch).map(asObject).map((hunk) => {
+    const header = `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`;
+    return [header, ...asArray(hunk.lines)].join("\n");
+  });
   if (hunks.length > 0) return hunks.join("\n");
   if (details.type === "create") return requestedDiff(details);
   const oldCell = asText(details.old_source);

@@ -14,8 +14,8 @@ export const CLAUDE_HOMES: HomeRules = {
 };
 
 /**
- * The log-in is stored under the variable's exact text. So `~/.claude` is not the same as leaving it unset, and on a
- * Mac, a final slash or a symlink makes a difference too.
+ * The environment that selects a session's account. Claude Code stores the log-in under the variable's exact text, so
+ * `~/.claude` differs from leaving it unset. On a Mac, a final slash or a symlink makes a difference too.
  */
 export function accountEnv({ home, homeVariable }: Session): Launch["env"] {
   const isHome = (path: string): boolean => isAbsolute(path) && realPath(path) === realPath(home);

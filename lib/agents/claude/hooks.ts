@@ -20,7 +20,7 @@ export const hooks: JsonHooks = {
       session,
       transcript,
       home,
-      // `cwd` follows the agent's shell.
+      // The payload's `cwd` changes when the agent runs `cd`, so the project's directory is preferred.
       dir: portable(env("CLAUDE_PROJECT_DIR") ?? cwd),
       headless: env("CLAUDE_CODE_ENTRYPOINT")?.startsWith("sdk"),
     };
@@ -54,7 +54,7 @@ export const hooks: JsonHooks = {
   }),
 };
 
-/** Undefined for a path that is not Claude Code's. A project's folder is named after an absolute path. */
+/** The home that a transcript is in, or undefined if the path does not look like one of Claude Code's. */
 function homeOf(transcript: string): string | undefined {
   const [, home, project] = /^(.*)\/projects\/([^/]+)\/[^/]+\.jsonl$/s.exec(transcript) ?? [];
   return home && (/^(?:[A-Za-z]-)?-/.test(project) || realPath(home) === realPath(activeHome(CLAUDE_HOMES)))

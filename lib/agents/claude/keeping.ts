@@ -32,7 +32,7 @@ export const keeping: Keeping = {
     const folder = transcript ? basename(dirname(transcript)) : named.length <= MAX_FOLDER_LENGTH ? named : "";
     return folder ? path.split("/").with(1, folder).join("/") : path;
   },
-  /** The file's name decides. Records that name another session are what a fork has of its parent. */
+  /** No line needs to change, since the file's name gives the session. Other ids in it are those of a fork's parent. */
   renamed: (line) => line,
   lineMender,
 };

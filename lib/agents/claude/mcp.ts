@@ -11,7 +11,9 @@ export const mcp: McpClient = {
   clientName: /^claude-code$/,
 };
 
-/** The file is inside the home if CLAUDE_CONFIG_DIR is set, even to the usual home, and else beside it. */
+/**
+ * The files that list MCP servers. `.claude.json` is inside the home if CLAUDE_CONFIG_DIR is set, and else beside it.
+ */
 function stateFiles(home: string): string[] {
   const [earliest, inside] = [`${home}/.config.json`, `${home}/.claude.json`];
   if (statOf(earliest)) return [earliest];

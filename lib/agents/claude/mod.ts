@@ -34,10 +34,9 @@ export const claude: Agent & { hooks: JsonHooks } = {
 function resume(session: Session, flags: string[]): Launch {
   const { id, hash, transcript, kept } = session;
   if (transcript && !kept && sessionOfStray(transcript) && !statOf(`${dirname(transcript)}/${id}.jsonl`)) {
+    const path = withTilde(transcript);
     throw new UserError(
-      `Claude Code has only a stray copy of ${hash}: ${
-        withTilde(transcript)
-      }; to resume it, rename that to ${id}.jsonl`,
+      `Claude Code has only a stray copy of ${hash}: ${path}; to resume it, rename that to ${id}.jsonl`,
     );
   }
   return { argv: ["claude", "--resume", id, ...flags], env: accountEnv(session) };
