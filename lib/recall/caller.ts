@@ -7,9 +7,9 @@ import type { Sighting } from "../store/open_sessions.ts";
 import type { Store } from "../store/store.ts";
 
 export interface Caller {
-  /** A person in a shell of their own, who may see everything. */
+  /** The caller is a person in their own shell, who may see everything. */
   isPerson?: boolean;
-  /** Absent where it is not sure. */
+  /** Absent if it cannot be determined. */
   account?: { tool: string; home: string };
   sessionId?: string;
   dir?: string;

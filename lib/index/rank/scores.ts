@@ -65,7 +65,8 @@ export class Scores {
     const roughWorth = ROUGH_STEPS * typedWeight * rarity(totals.passages, Math.min(totals.passages, occurrences));
     const hits = new TermHits(this.passages);
     for (const variant of term.variants) hits.add(variant, placeWeights, this.rough, roughWorth);
-    // A word that keeps coming back where it occurs at all is a topic, unlike one that is sprinkled everywhere.
+    // A word that recurs within a few sessions is probably their topic, so it counts more than one that is spread
+    // thinly.
     const weight = typedWeight * Math.min(4, (hits.passageCount + 1) / (hits.ownerCount + 1)) ** 0.4;
     const worth = weight * rarity(totals.passages, hits.passageCount);
     return { term, hits, worth, sessionWorth: weight * rarity(totals.owners, hits.ownerCount) };

@@ -27,7 +27,7 @@ export interface FoundTerm extends Term {
   mistyped?: string;
 }
 
-/** How much a word counts by how it relates to the one that was typed. */
+/** How much a word counts by how it relates to the one that was typed. A "slip" is a typo. */
 export const LIKENESS = { same: 1, form: 0.8, twoSlips: 0.7, commonerSpelling: 0.5, related: 0.25 } as const;
 
 const MOST_RELATED_WORDS = 30;
