@@ -44,7 +44,7 @@ function isStillRunning(
 ): boolean {
   const domain = asText(pidDomain);
   if (domain && domain !== processes.machine) {
-    // Only Linux's form of the name is known.
+    // The process belongs to another machine. That is certain only on Linux, where we know the form of the name.
     if ([domain, processes.machine].some((name) => name.startsWith("linux:"))) return false;
   }
   if (procStart === undefined) return processes.stillRuns(pid, {});

@@ -8,7 +8,7 @@ import { Queue } from "./queue.ts";
 import { Rewinds } from "./rewinds.ts";
 import { ToolCalls } from "./tool_calls.ts";
 
-/** The parts of the reader. Each follows one thread through a transcript, and has its own memory between passes. */
+/** The parts of the reader. Each follows one aspect of a transcript, and keeps its own state between passes. */
 export interface Parts {
   context: Context;
   audience: Audience;

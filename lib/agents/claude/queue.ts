@@ -1,5 +1,5 @@
-// Words typed during a turn wait in a queue. They leave it by `dequeue` to become the next prompt, by `remove` to join
-// the running turn, or by `popAll` to go back to the input box. Up to 2.1.91, only the first kind has another record.
+// Text typed during a turn waits in a queue. It leaves by `dequeue` to become the next prompt, by `remove` to join the
+// running turn, or by `popAll` to go back to the input box. Up to 2.1.91, only `dequeue` is followed by a user record.
 import { asText, asTime, type JsonObject } from "../../core/json.ts";
 import { fingerprint } from "../../core/text.ts";
 import type { Context } from "./context.ts";
@@ -37,7 +37,7 @@ export class Queue {
     if (record.operation === "dequeue") this.#state.wasDequeued = true;
     if (record.content && !text) return;
 
-    // Where the operation does not name its words, they are the oldest. Slash commands wait for the turn's end.
+    // An operation without a text means the oldest one. Slash commands never join a turn: they wait for its end.
     const take = (isMeant: (queued: Queued) => boolean): Queued[] => {
       const at = waiting.findIndex(text ? (queued) => queued.text === text : isMeant);
       return at < 0 ? [] : waiting.splice(at, 1);
@@ -50,7 +50,7 @@ export class Queue {
         return void take(() => true);
       case "remove": {
         const removed = take((queued) => !queued.text.startsWith("/"));
-        // The releases that give a reason also record what they deliver.
+        // Releases that give a reason also write a record for the delivered text, so it need not be kept here.
         if (!asText(record.reason)) joined.push(...removed.map((queued) => ({ ...queued, since: time })));
         return;
       }
@@ -61,7 +61,7 @@ export class Queue {
     }
   }
 
-  /** These words have a record of their own. */
+  /** Forgets a queued text that now has a record of its own, so that it is not emitted twice. */
   delivered(text: string): void {
     for (const list of [this.#state.joined, this.#state.waiting]) {
       const at = list.findIndex((queued) => queued.text === text);
@@ -69,13 +69,19 @@ export class Queue {
     }
   }
 
-  /** The queue is written at once and messages a little later, so an answer may be older than the line before it. */
+  /**
+   * Emits the texts that joined the turn, once the model answers. The times are compared because queue records are
+   * written at once and messages later, so an answer can be older than the line before it.
+   */
   answered(record: JsonObject): void {
     const { joined } = this.#state;
     if (joined.length > 0 && (asTime(record.timestamp) ?? Infinity) >= joined[0].since) this.#emit(joined.splice(0));
   }
 
-  /** A turn that did not come from the queue shows that what waited there was lost, as when the client was closed. */
+  /**
+   * Call this when a turn begins. If it did not come from the queue, what waited there was lost, as when the client
+   * closed.
+   */
   turnEnded(next: JsonObject): void {
     const state = this.#state;
     const began = asTime(next.timestamp) ?? Infinity;

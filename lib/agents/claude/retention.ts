@@ -10,7 +10,8 @@ const DEFAULT_DAYS = 30;
 const PREFERENCES = "com.anthropic.claudecode.plist";
 
 /**
- * Any administrator's setting wins over the user's. Claude Code ranks their sources; the shortest is the safe choice.
+ * How long Claude Code keeps transcripts. An administrator's setting wins over the user's. If there are several, the
+ * shortest is assumed, which is the safe choice.
  */
 export function retention(home: string, os: string = Deno.build.os): Retention {
   const daysIn = (settings: JsonObject): number | undefined => asInteger(settings.cleanupPeriodDays);
@@ -39,9 +40,8 @@ function managedFiles(folder: string): JsonObject[] {
 
 /** Device management writes one file for the machine, and one for each user. */
 function managedPreferences(): JsonObject[] {
-  return [PREFERENCES, `${env("USER")}/${PREFERENCES}`].map((name) => `/Library/Managed Preferences/${name}`).filter(
-    statOf,
-  )
+  return [PREFERENCES, `${env("USER")}/${PREFERENCES}`].map((name) => `/Library/Managed Preferences/${name}`)
+    .filter(statOf)
     .map((path) => parseObject(outputOf("plutil", ["-convert", "json", "-o", "-", path]) ?? "") ?? {});
 }
 

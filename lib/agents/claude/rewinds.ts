@@ -13,7 +13,7 @@ interface AgendaWithIds extends Agenda {
   open?: OpenTodos;
 }
 
-/** Records are named by the fingerprints of their ids, which are shorter. */
+/** Records are identified by the fingerprints of their ids, which take less space. */
 interface State {
   turns: [parent: number, first: number, position: number][];
   /** Records, such as those of a built-in command, that branch off before the turn at `from`. A turn may follow. */
@@ -36,7 +36,7 @@ export class Rewinds {
     this.#todos = new Todos(context);
   }
 
-  /** True while every record must be shown to `follow`. */
+  /** True while `follow` must see every record, so that none may be skipped. */
   get isWatching(): boolean {
     return this.#state.branch !== undefined;
   }
@@ -45,7 +45,7 @@ export class Rewinds {
     return this.#turnAfter(fingerprint(uuid)) !== undefined;
   }
 
-  /** Takes a record of the main conversation that starts no turn. */
+  /** Call this with each record of the main conversation that does not start a turn. */
   follow(record: JsonObject): void {
     const state = this.#state;
     if (record.type === "assistant") state.branch = undefined;
@@ -56,13 +56,13 @@ export class Rewinds {
     }
   }
 
-  /** Takes a record with which a turn may end. */
+  /** Call this with each record that could be the last of a turn. */
   noteLeaf(record: JsonObject): void {
     this.#state.leaf = nameOf(record.uuid);
     if (asText(record.parentUuid)) this.#state.canRestart ??= true;
   }
 
-  /** Takes the record that starts a turn, and returns the position from which earlier turns are undone, if any are. */
+  /** Call this with the record that starts a turn. If it undoes earlier turns, returns the position of the first. */
   startTurn(record: JsonObject): number | undefined {
     const state = this.#state;
     const [parent, first] = [nameOf(record.parentUuid), nameOf(record.uuid)];
@@ -76,7 +76,7 @@ export class Rewinds {
       state.abandoned = { leaf: state.leaf, from, until };
       this.#restoreAgenda(from);
     } else if (state.abandoned?.leaf === parent) {
-      // The other branch goes on, so nobody rewound: the session is open in two terminals.
+      // The branch that seemed undone continues, so there was no rewind: the session is open in two terminals.
       this.context.reading.emit({
         kind: "undo",
         from: state.abandoned.from,
@@ -104,7 +104,9 @@ export class Rewinds {
     this.context.reading.facts.approvedPlan = approvedPlan;
   }
 
-  /** A turn without a parent may replace the first one. But a chain that merely broke must not undo a whole session. */
+  /**
+   * Whether a turn without a parent replaces the first turn. A link that is merely broken must not undo the session.
+   */
   #isRestart({ parentUuid, turnPosition }: JsonObject): boolean {
     const { canRestart, turns } = this.#state;
     if (parentUuid !== null || canRestart === false) return false;

@@ -1,5 +1,5 @@
-// A summary is asked for from an empty directory, so only the user's own settings and our variables apply to it.
-// Whatever else chose the session's server or credentials would send the text to another account.
+// Checks that a summary would go to the same server and account as the session did. The call runs in an empty
+// directory, with only the user's settings and our variables, so anything else that chose the route is an obstacle.
 import { asObject, type JsonObject, parseObject } from "../../core/json.ts";
 import { absolute, env, realPath, withTilde } from "../../core/paths.ts";
 import { startOf } from "../../core/processes.ts";
@@ -59,7 +59,7 @@ function clientObstacle(): string | undefined {
   const line = argv.join(" ");
   const sources = /--setting-sources[= ](\S*)/.exec(line)?.[1];
   const given = /--settings[= ](\{.*\}|\S+)/s.exec(line)?.[1];
-  // Editors and terminals pass settings too, which mostly hold hooks. Any that cannot be read might choose a key.
+  // Editors and terminals pass settings too, mostly for hooks. Settings that we cannot read might name another key.
   const settings = given &&
     parseObject(given.startsWith("{") ? given : sideText(absolute(given, env("CLAUDE_PROJECT_DIR") ?? "/")));
   if (given && (!settings || choosesRoute(settings))) {

@@ -32,14 +32,14 @@ export function exitCodeIn(text: string): number | undefined {
   return found ? Number(found[1]) : undefined;
 }
 
-/** How a command ended, if the text is a result of Zed's that tells. */
+/** How a command ended, or undefined if the text is not a result of Zed's shell tool that says so. */
 export function zedEnding(text: string): CommandResult | undefined {
   const [, stopped, code, output] = ZED_ENDING.exec(text) ?? [];
   if (code && !stopped) return exited(Number(code));
   return stopped || output === "Final" ? { status: "killed" } : undefined;
 }
 
-/** How a command ended whose result is not marked as an error. */
+/** How a command ended, for a result that is not marked as an error. */
 export function ending(details: JsonObject, text: string): CommandResult {
   if (details.interrupted === true) return { status: "killed" };
   return (details.stdout === undefined ? zedEnding(text) : undefined) ?? exited(0);
@@ -67,7 +67,7 @@ export function printedBy(reading: Reading, record: JsonObject, text: string): s
   return savedOutput(reading, text) ?? withoutRemarks(streams || text.replace(ZED_ENDING, ""));
 }
 
-/** Takes off what the client wrote around an output. */
+/** Removes the remarks that the client added around an output. */
 export function withoutRemarks(text: string): string {
   let rest = text.replace(PREVIEW_OPENING, "").trimEnd();
   if (rest.endsWith("</system-reminder>")) rest = rest.split(/(?:^|\n)<system-reminder>/, 1)[0].trimEnd();

@@ -1,4 +1,4 @@
-// Most lines say nothing that a reader needs, or say it at their ends. These are dealt with without being parsed.
+// Most lines hold nothing that the reader needs, or hold it only at their ends. They are handled without parsing.
 import { asArray, asObject, type JsonObject, parseObject } from "../../core/json.ts";
 import { exited } from "../events.ts";
 import type { Line } from "../shared/line.ts";
@@ -9,7 +9,10 @@ import type { Pending } from "./tool_calls.ts";
 import { kindOfTool } from "./tools.ts";
 
 const PLAIN_FIELDS = String.raw`(?:"\w+":(?:"[^"\\]*"|null|true|false),)*?`;
-/** Of results, it leaves out refusals, which may hold the user's words, and outputs that were moved to a file. */
+/**
+ * Matches the start of thinking, a tool call or a result. Refusals, which may hold the user's words, and outputs that
+ * were moved to a file do not match, since they must be parsed.
+ */
 const MESSAGE_HEAD = new RegExp(
   String.raw`^\{${PLAIN_FIELDS}"message":\{${PLAIN_FIELDS}"content":\[\{(?:"type":"(?:redacted_)?thinking"|` +
     String.raw`"type":"tool_use","id":"[^"\\]*","name":"([^"\\]*)"|` +
@@ -27,7 +30,7 @@ const NO_ERROR = /"is_error":false\}\]\},(?:"\w+":"[^"\\]*",)*"toolUseResult":$/
 const BEFORE_HUNKS = '"structuredPatch":[';
 const NOT_BACKGROUNDED = /","interrupted":false(?:,"\w+":(?:true|false))*\}/;
 
-/** True if the line needs no more attention. */
+/** Tries to handle a line without parsing it. Returns false if it must be parsed. */
 export function takeShortcut({ context, rewinds, queue, calls, tools, commands }: Parts, line: Line): boolean {
   if (rewinds.isWatching || queue.awaitsAnswer) return false;
   const head = line.head();
@@ -66,7 +69,9 @@ function leadsTo({ kinds }: Sought, tool: string = ""): boolean {
   return kind !== undefined && kinds.includes(kind === "edit" ? "edit" : "command");
 }
 
-/** True if the result has a whole output or diff, and that cannot match. An edit's hunks follow the file's old text. */
+/**
+ * True if the result holds a whole output or diff that cannot match. Of an edit, only the hunks at the end are tested.
+ */
 function lacks(sought: Sought, pending: Pending, result: Line): boolean {
   const [, block, , hunks] = result.objects;
   const lacksFrom = (start: number): boolean =>
@@ -83,7 +88,10 @@ function isNoJob(result: Line): boolean {
   return NOT_BACKGROUNDED.test(result.text(Math.max(result.objects[2], result.end - TAIL_BYTES)));
 }
 
-/** A result's objects are the message, the block and the details. Both of the last have the output; one is decoded. */
+/**
+ * Whether a command succeeded and printed nothing like an error. The line's objects are the message, the block and the
+ * details. The last two both hold the output, so only the block is decoded.
+ */
 function isQuietSuccess(result: Line): boolean {
   const [, block, details] = result.objects;
   if (details === undefined) return false;

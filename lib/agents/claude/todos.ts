@@ -12,7 +12,10 @@ export class Todos {
     this.#state = context.memory("todos", { open: [] });
   }
 
-  /** Takes a call, and returns the subject of a new item, whose id comes with the result. */
+  /**
+   * Applies a call of one of these tools. For a new item it returns the subject, since the id comes only with the
+   * result.
+   */
   call(tool: string, input: JsonObject): string | undefined {
     if (tool === "TaskCreate") return asText(input.subject);
     const isOpen = ({ status }: JsonObject): boolean => status !== "completed" && status !== "deleted";

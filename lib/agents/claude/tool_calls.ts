@@ -40,7 +40,7 @@ export class ToolCalls {
     this.#todos = new Todos(context);
   }
 
-  /** Ends a pass. */
+  /** Saves the pending calls for the next pass over the file. */
   save(): void {
     this.#state.pending = [...this.pending];
   }
@@ -131,7 +131,7 @@ export class ToolCalls {
     this.context.reading.facts.approvedPlan = time;
   }
 
-  /** Words that the user typed into a dialog. */
+  /** Emits text that the user typed into a dialog. */
   typed(record: JsonObject, part: string, text: string, form: "answer" | "correction"): void {
     if (!text) return;
     this.context.say(record, part, { kind: "prompt", text, form });

@@ -1,12 +1,12 @@
 /** What a tool does, as far as a reader cares. */
 export type ToolKind = "shell" | "edit" | "stop" | "poll" | "plan" | "question" | "todo";
 
-/** Zed's adapter has brought its own shell and editing tools, under Claude Code's names with this in front. */
+/** Zed's adapter has its own shell and editing tools, named like Claude Code's with this prefix. */
 const ZED_PREFIX = "mcp__acp__";
 
 export const SHELL_TOOLS: string[] = ["Bash", "PowerShell", "Monitor", `${ZED_PREFIX}Bash`];
 
-/** Takes every name that a tool has had. */
+/** The kind of a tool, by any name that it has had. Undefined for tools that the reader ignores. */
 export function kindOfTool(name: string): ToolKind | undefined {
   if (SHELL_TOOLS.includes(name)) return "shell";
   switch (name.startsWith(ZED_PREFIX) ? name.slice(ZED_PREFIX.length) : name) {

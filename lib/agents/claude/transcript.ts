@@ -11,9 +11,9 @@ import { classifyContent, type UserText } from "./user_text.ts";
 
 const ROUTINE =
   /"type":"(?:attachment|system|summary|queue-operation|[\w-]*title|file-history-snapshot)"|"isMeta":true|"<synthetic>"|<(?:command-name|local-command-\w+)>/;
-/** No release from this patch of 2.1 on writes `summary` records. */
+/** Releases from 2.1.100 on write no `summary` records. */
 const SUMMARIES_ENDED = 100;
-/** Older releases stored the failure of the call that was to give a title. */
+/** Older releases stored the error message as the title if the call for a title failed. */
 const FAILED_SUMMARY = /^(?:API Error|Invalid API key|Credit balance is too low|Prompt is too long|No prompt$)/;
 
 export async function readTranscript(reading: Reading): Promise<void> {
@@ -71,7 +71,10 @@ function readRecord(parts: Parts, record: JsonObject): void {
   }
 }
 
-/** A `summary` record, often in another session's file, names its session by the record that was then the last. */
+/**
+ * Notes a record that may be the session's last. A `summary` record, often in another file, refers to a session by the
+ * id of such a record, so the id is emitted as an alias.
+ */
 function noteLeaf({ context, rewinds }: Parts, record: JsonObject): void {
   const name = asText(record.uuid);
   if (!name || context.isSubagent(record)) return;
@@ -79,7 +82,7 @@ function noteLeaf({ context, rewinds }: Parts, record: JsonObject): void {
   if (!isSince21(record, SUMMARIES_ENDED)) context.reading.emit({ kind: "alias", name });
 }
 
-/** Recent releases say who sent a message. One that no person sent can still be the news of a job's end. */
+/** Recent releases say who sent a message. One that no person sent is ignored, unless it reports a job's end. */
 function classify(content: unknown, origin: unknown): UserText {
   const sender = asObject(origin).kind;
   const said = classifyContent(content, sender === "human");

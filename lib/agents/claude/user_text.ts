@@ -7,7 +7,7 @@ export type UserText =
   | { kind: "shell"; command: string; output?: string }
   | { kind: "output"; output: string }
   | { kind: "notification"; text: string }
-  /** `builtIn` is set for a built-in command: as it was typed if it may hold a task, and else empty. */
+  /** `builtIn` is set for a built-in command: to the command as typed if it may hold a task, and else to "". */
   | { kind: "other"; builtIn?: string };
 
 const GENERATED = new RegExp(
@@ -48,7 +48,7 @@ export function tagText(text: string, tag: string): string | undefined {
   return start >= 0 && end >= 0 ? text.slice(start + tag.length + 2, end) : undefined;
 }
 
-/** Takes added blocks off both ends. One between the user's words is something that they quote. */
+/** Removes the blocks that were added at either end. A block in the middle stays, since the user is quoting it. */
 export function withoutAdded(text: string): string {
   let rest = text.trim();
   if (rest.startsWith("Caveat:")) rest = rest.replace(CAVEAT, "");
@@ -64,7 +64,7 @@ export function withoutAdded(text: string): string {
 }
 
 /**
- * Takes a message's content, which is a text or a list of blocks. `typed` is true when the record itself says that a
+ * Classifies a message's content, which is a text or a list of blocks. Pass `typed` as true if the record says that a
  * person sent it; older records do not say.
  */
 export function classifyContent(content: unknown, typed: boolean): UserText {
@@ -94,7 +94,7 @@ function slashCommand(text: string, typed: boolean): UserText | undefined {
   const name = /^<command-(?:message|name)>/.test(text) && tagText(text, "command-name")?.replace(/^\/?/, "/");
   if (!name) return undefined;
   const args = tagText(text, "command-args") ?? "";
-  // A skill's record begins with the message.
+  // A built-in's record starts with `<command-name>`, and a skill's with `<command-message>`.
   const isBuiltIn = !typed && text.startsWith("<command-name>");
   const command = `${name} ${args}`.trim();
   if (isBuiltIn && (TAKES_SETTING.test(name) || SUBCOMMAND.test(args.trim()))) return { kind: "other", builtIn: "" };
