@@ -1,7 +1,7 @@
 import { asObject, asText, parseObject } from "../../core/json.ts";
 import { type Asking, CallNotMade } from "../agent.ts";
 
-/** Codex has no switch for all tools. It refuses a name that it does not know, and then no call is made. */
+/** Codex has no single switch that turns all tools off. If it rejects one of these names, the call is not made. */
 const FEATURES_OFF = ["hooks", "plugins", "apps", "shell_tool", "unified_exec", "shell_snapshot", "multi_agent"].concat(
   ["multi_agent_v2", "code_mode", "code_mode_only", "js_repl", "goals", "memories", "view_image", "image_generation"],
   ["sleep_tool", "tool_suggest", "browser_use", "computer_use", "unbounded_connection_retries"],
@@ -17,7 +17,9 @@ const SETTINGS = [
   'developer_instructions=""',
   'model_reasoning_effort="low"',
 ];
-/** Codex's catalog gives each model that it knows some tools which no setting removes. This one knows no real model. */
+/**
+ * Codex gives each model in its catalog some tools that no setting removes, so we pass a catalog with no real model.
+ */
 const EMPTY_CATALOG = `{"models": [{
   "slug": "none", "display_name": "none", "visibility": "hide", "priority": 1, "supported_in_api": true,
   "base_instructions": "", "shell_type": "disabled", "experimental_supported_tools": [],

@@ -4,9 +4,9 @@ import { type CommandResult, commitsIn, exited, mayCommit } from "../events.ts";
 export interface CallOutput {
   printed: string;
   exitCode?: number;
-  /** The number under which the command goes on running. */
+  /** The id of its process, if the command is still running. */
   process?: string;
-  /** Codex answered in the command's place. */
+  /** The output is Codex's own message that the command was refused or aborted. */
   fate?: "refused" | "aborted";
 }
 
@@ -30,7 +30,7 @@ export function outputParts({ output }: JsonObject): string[] {
     : asArray(content).flatMap((part) => asText(asObject(part).text) ?? []);
 }
 
-/** Reads a command's result, which was JSON at first and became text with a header later. */
+/** Parses a command's result. Early releases wrote JSON, and later ones write text with a header. */
 export function parseCallOutput(text: string): CallOutput {
   const output = structuredOutput(text) ?? { printed: text };
   if (output.process || (output.exitCode ?? -1) >= 0) return output;
@@ -40,7 +40,7 @@ export function parseCallOutput(text: string): CallOutput {
   return { ...output, fate };
 }
 
-/** Undefined for a text that is in neither form. */
+/** Parses a result in JSON or with a header. Undefined if the text is neither. */
 export function structuredOutput(text: string): CallOutput | undefined {
   if (text.startsWith("{")) return resultIn(parseObject(text));
   const header = HEADER.exec(text)?.[0];
@@ -50,7 +50,7 @@ export function structuredOutput(text: string): CallOutput | undefined {
   return { printed: text.slice(header.length), exitCode: code ? Number(code) : undefined, process };
 }
 
-/** The result that an object stands for, if it has the fields of one. */
+/** Reads a parsed JSON value as a command's result. Undefined if it lacks the fields of one. */
 export function resultIn(value: unknown): CallOutput | undefined {
   const { output, metadata, exit_code, session_id } = asObject(value);
   const exitCode = asInteger(exit_code ?? asObject(metadata).exit_code);

@@ -27,7 +27,7 @@ interface State {
   /** The latest calls that have ended, since some releases report an end twice. */
   ended: { call: string; process?: string; exitCode?: number }[];
   userCommands: number;
-  /** The user's last command was reported in a record of its own, which a message is about to repeat. */
+  /** The user's last command had a record of its own, so the message that repeats it must be skipped. */
   awaitsEcho?: boolean;
 }
 
@@ -71,14 +71,14 @@ export class CommandTracker {
     if (open.length > MOST_OPEN) open.shift();
   }
 
-  /** The agent waits for a process, or types into it. Gives the call that started it. */
+  /** Notes that the agent waits for a process or types into it. Returns the call that started the process. */
   poll({ session_id, chars }: JsonObject): string | undefined {
     const open = this.#state.open.find(({ process }) => process === String(session_id));
     if (open && open.agent !== "stopped") open.agent = asText(chars)?.includes("\x03") ? "stopped" : "waited";
     return open?.call;
   }
 
-  /** Takes what the model was told of a command, when it started it or asked again. */
+  /** Handles the output that the model got for a command, when starting it or polling it. */
   output(call: string, { printed, exitCode, process, fate }: CallOutput): void {
     const open = this.#state.open.find((each) => each.call === call);
     if (!open) return;
@@ -100,19 +100,19 @@ export class CommandTracker {
     }
   }
 
-  /** Codex lists a command as running, although its call has returned. */
+  /** Notes that Codex lists a command as running although its call has returned. */
   outlived(call: string, process: string): void {
     if (!this.awaits(call)) this.#state.open.push({ call });
     this.output(call, { printed: "", process });
   }
 
-  /** Codex lists a process as no longer running. Its exit code may yet follow. */
+  /** Notes that Codex lists a process as ended. Its exit code may still follow. */
   exited(process: string): void {
     const call = this.callOf(process);
     if (call) this.reading.emit({ kind: "outcome", call, status: "unknown" });
   }
 
-  /** Takes a record of a command's end. `started` is its call, if that has another id than the record. */
+  /** Handles the record of a command's end. Pass its call as `started` if that has a different id from the record. */
   executed(item: JsonObject, place: Place, started?: string): void {
     const id = asText(item.id ?? item.call_id) ?? "";
     const shellCall = commandOf(item.command);
@@ -132,11 +132,11 @@ export class CommandTracker {
       const ending = open ? this.#end(open, result) : result;
       return this.reading.emit({ kind: "outcome", call, command: shellCall?.command, cwd, continues, ...ending });
     }
-    // Such an event may come turns after the output of its call.
+    // This event can come several turns after its call's output, when the call has already dropped out of `ended`.
     if (item.type === "exec_command_end" && id.startsWith("call_") && this.#state.ended.length >= MOST_ENDED) return;
     if (!shellCall) return;
     this.#state.awaitsEcho = item.source === "user_shell";
-    // A fork leaves out such an event and copies the message, so both need one key.
+    // A fork copies the message about a user's command but not this event, so both must get the same key.
     const isKnownByEcho = this.#state.awaitsEcho && item.type === "exec_command_end";
     this.#emit(
       isKnownByEcho ? this.#nextUserCall(place) : id,
@@ -147,7 +147,7 @@ export class CommandTracker {
     );
   }
 
-  /** Takes the message that tells the model of a `!command`, which in older files is its only trace. */
+  /** Handles the message that tells the model about a `!command`. In older files it is the command's only trace. */
   echoed(message: string, place: Place): void {
     const [, command, told] = USER_COMMAND.exec(message) ?? [];
     if (!command) return;
@@ -158,7 +158,7 @@ export class CommandTracker {
     this.#emit(this.#nextUserCall(place), { command }, place, { ...result, printed, commits }, "user");
   }
 
-  /** What still runs when a turn ends was left running. A call that got no answer will get none. */
+  /** Marks the processes that still run as jobs, and ends the calls that never got an output. */
   turnEnded(): void {
     for (const open of [...this.#state.open]) {
       if (open.process) open.isLeft = true;

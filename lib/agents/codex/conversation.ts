@@ -11,9 +11,12 @@ import { typedIn } from "./typed_text.ts";
 
 interface State {
   messages: number;
-  /** A subagent's prompts get no number, but its copies of replies must have the numbers that its parent gave them. */
+  /**
+   * How many of the parent's prompts a subagent's file repeats. They count only in numbering the copied replies, whose
+   * keys must match the parent's.
+   */
   parentsPrompts?: number;
-  /** How many prompts have begun a turn, and the positions of the latest ones that still stand. */
+  /** How many prompts have begun a turn, and the positions of the latest ones that were not undone. */
   turns: number;
   turnStarts: number[];
   /** The question that awaits its answer. */
@@ -30,7 +33,7 @@ interface State {
 /** How many turns back a rollback is followed. */
 const MOST_TURNS = 200;
 
-/** Gives what the user and the agent said to each other, in messages and in dialogs, and what was taken back. */
+/** Emits what the user and the agent said to each other, in messages and in dialogs, and what was undone. */
 export class Conversation {
   readonly #state: State;
 
@@ -66,7 +69,9 @@ export class Conversation {
     if (approvesPlan && state.planTime) this.#changeAgenda({ approvedPlan: state.planTime }, position);
   }
 
-  /** `asks` is true of a question that the agent does not wait for. Its answer comes as a message. */
+  /**
+   * Emits a reply. `asks` marks a question that the agent does not wait on, whose answer comes as an ordinary message.
+   */
   reply(message: string, place: Place, asks: boolean = false): void {
     this.#reviewRequest(place);
     const text = message.trim();
@@ -97,7 +102,7 @@ export class Conversation {
     this.#emit("prompt", text, this.thread.keyOf(call), place, { form: "answer" });
   }
 
-  /** Takes a call with which the agent notes its own to-do list or goal. Other tools are ignored. */
+  /** Handles a call with which the agent sets its own to-do list or goal. Other tools are ignored. */
   planned(tool: string, { plan, objective }: JsonObject, { position }: Place): void {
     if (tool === "create_goal") this.#state.goal = fingerprint(asText(objective)?.trim() ?? "");
     if (tool !== "update_plan" || !Array.isArray(plan)) return;
@@ -135,14 +140,14 @@ export class Conversation {
     this.#emit("reply", text, state.reviewKey, place);
   }
 
-  /** Emits what the user asked of a review, unless a message has told it. */
+  /** Emits the user's request for a review, unless a prompt has already given it. */
   #reviewRequest(place: Place): void {
     const { review } = this.#state;
     if (review) this.#emit("prompt", review, this.#extraKey(review, place), place);
     this.#state.review &&= "";
   }
 
-  /** Up to the releases that continue in a new file, going back to an earlier prompt is recorded in place. */
+  /** Undoes the last `turns` turns. Only older releases record this; newer ones continue in a new file. */
   rolledBack(turns: number): void {
     const state = this.#state;
     const [from] = turns > 0 ? state.turnStarts.splice(-turns) : [];
@@ -156,7 +161,9 @@ export class Conversation {
     state.turns++;
   }
 
-  /** Older messages have no id, and a fork's copies get new times, so a message is known by its number and start. */
+  /**
+   * A message's key is made of its number and first words, since older messages have no id and a fork changes times.
+   */
   #key(number: number | string, text: string, { time }: Place): string {
     return `${this.thread.ownerAt(time)} ${number} ${text.slice(0, 40)}`;
   }
@@ -166,7 +173,7 @@ export class Conversation {
     return text ? this.#key(++this.#state.messages + skipped, text, place) : undefined;
   }
 
-  /** For what is not one of the numbered messages. */
+  /** The key of something that is not counted as a message, such as a plan. */
   #extraKey(text: string, place: Place): string {
     return this.#key(`${this.#state.messages}+`, String(fingerprint(text)), place);
   }
@@ -186,8 +193,8 @@ export interface PromptDetails {
 }
 
 /**
- * The part of a user message that its key is made of, or nothing if it gets no number. Deletion lists hold these keys,
- * so this must stay as it is even when `typedIn` learns more.
+ * The part of a user message that its key is made of, or "" if the message is not numbered. Deletion lists hold these
+ * keys, so this must not change even when `typedIn` does.
  */
 function keyedPart(message: string): string {
   const request = message.startsWith("# ") ? /^## My request(?: for Codex)?:/m.exec(message) : null;

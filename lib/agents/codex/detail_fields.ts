@@ -1,4 +1,4 @@
-// Where a rollout has words that a search of outputs or diffs need not look at.
+// Recognises the fields of a rollout that a search of outputs or diffs can skip.
 import type { IsNoDetail } from "../shared/sought.ts";
 
 const OTHER_FIELD = /"(?:encrypted_content|cwd|type|name|source|status|timestamp|id|\w+_id)":$/;

@@ -1,12 +1,12 @@
 // The text of what Codex shows in a dialog or a panel, and records as data.
 import { asArray, asObject, asText, type JsonObject, parseObject } from "../../core/json.ts";
 
-/** The ids of the questions whose answer is typed unseen, as a password is. */
+/** The ids of the questions whose answer is hidden as it is typed, like a password. */
 export function secretQuestions({ questions }: JsonObject): string[] {
   return asArray(questions).map(asObject).filter((asked) => asked.isSecret ?? asked.is_secret).map(({ id }) => `${id}`);
 }
 
-/** What the user chose and noted. */
+/** The user's choices and notes, one a line, without the answers to the `secret` questions. */
 export function answersText(output: string, secret: string[]): string {
   const given = Object.entries(asObject(parseObject(output)?.answers)).filter(([id]) => !secret.includes(id));
   return given.flatMap(([, answer]) => {

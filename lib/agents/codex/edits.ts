@@ -13,7 +13,7 @@ interface Proposal {
   cwd?: string;
 }
 
-/** Gives the edits of each patch once, from Codex's report of it if there is one, else from the model's call. */
+/** Emits the edits of each patch once, from Codex's report of it if there is one, or else from the model's call. */
 export class EditTracker {
   readonly #proposals: Proposal[];
 
@@ -33,14 +33,17 @@ export class EditTracker {
     this.#proposals.push({ call, changes, cwd: folder ? pathFrom(folder, base) : base });
   }
 
-  /** Settles the patches of a call. */
+  /** Emits a call's proposed patches if they were applied, and forgets them either way. */
   settle(call: string, hasApplied: boolean, place: Place): void {
     for (const { changes, cwd } of this.#take((proposal) => proposal.call === call)) {
       if (hasApplied) this.#emit(call, changes, { ...place, cwd });
     }
   }
 
-  /** Takes Codex's report of a patch. One from a script has an id of its own, and stands for the script's patches. */
+  /**
+   * Handles Codex's report of a patch. If it comes from a script, its id is new, and it replaces the script's
+   * proposals.
+   */
   reported(item: JsonObject, place: Place): void {
     const id = asText(item.id ?? item.call_id) ?? "";
     const hasApplied = item.status !== "failed" && item.status !== "declined" && item.success !== false;

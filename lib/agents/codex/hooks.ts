@@ -52,7 +52,7 @@ export const hooks: HookDialect = {
       { event: "SessionStart", options: { timeout: 10 } },
       { event: "UserPromptSubmit", options: { async: true } },
       { event: "PostToolUse", matcher: "Bash", options: { async: true } },
-      // Codex runs this one in the foreground whatever it says, for 3 s at most.
+      // Codex runs this one in the foreground even if it is marked async, and for at most 3 s.
       { event: "SessionEnd", options: { timeout: 3 } },
       ...STATE_HOOKS,
     ]),

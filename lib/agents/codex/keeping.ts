@@ -14,12 +14,13 @@ export const keeping: Keeping = {
     const filesOf = (thread: string): string[] =>
       (rollouts ??= allRollouts(home))
         .filter((path) => path.includes(thread) && Object.values(parseRolloutName(path) ?? {}).includes(thread));
-    // The set grows while it is walked, and so reaches the ancestors of ancestors.
+    // The loop also visits the files that it adds, and so reaches the ancestors of ancestors.
     const needed = new Set(own.filter(statOf));
     const ownCount = needed.size;
     for (const path of needed) {
       const base = await baseThread(path);
-      if (base && base !== id) { for (const file of filesOf(base)) needed.add(file); }
+      if (!base || base === id) continue;
+      for (const file of filesOf(base)) needed.add(file);
     }
     const relative = [...needed].map((path) => path.slice(home.length + 1));
     return { own: relative.slice(0, ownCount), ancestors: relative.slice(ownCount) };
@@ -36,7 +37,10 @@ export const keeping: Keeping = {
     const fitting = spare(mended) >= 0 ? mended : mended.replaceAll(MASK, "*");
     return fitting + " ".repeat(Math.max(0, spare(fitting)));
   },
-  /** The copy begins a moment later than the original, which thus stays the owner of the commands and tokens that they share. */
+  /**
+   * The copy is dated slightly after the original, so that the commands and tokens they share still count for the
+   * original.
+   */
   renamed(line, from, to) {
     const renamed = line.replaceAll(`"${from}"`, `"${to}"`);
     return line.includes('"type":"session_meta"')

@@ -19,7 +19,7 @@ export interface RolloutName {
 export function parseRolloutName(path: string): RolloutName | undefined {
   const original = path.replace(SET_ASIDE, "");
   const ids = IDS.exec(ROLLOUT_NAME.exec(original)?.[1] ?? "");
-  // Only the first releases wrote documents. Any other lies beside a rollout, and is no transcript.
+  // Only the first releases wrote rollouts as `.json`. With a later form of name, such a file is not a transcript.
   if (!ids || (path.endsWith(".json") && /rollout-[\d-]{10}T[^/]*$/.test(path))) return undefined;
   return { thread: ids[1], segment: ids[2], isStray: ids[3] !== "" || original !== path };
 }

@@ -13,7 +13,7 @@ import { activityOf } from "./open_turn.ts";
 /** A hook that runs in the background can neither hold up the prompt nor answer it. */
 export const STATE_HOOKS: HookRegistration[] = [{ event: "PermissionRequest", options: { async: true } }];
 
-/** The fields of a rollout's first line that come before its long instructions. */
+/** This many bytes cover the fields of a rollout's first line that come before its long instructions. */
 const HEADER_BYTES = 2048;
 
 /** Codex holds a lock for each thread that is open. A killed client leaves the file, but not the lock. */
@@ -40,7 +40,7 @@ function openThread(id: string, { home, notes, processes }: Lookout): OpenSessio
   const lock = `${home}/thread-writer-locks/${id}.lock`;
   const lockInfo = statOf(lock);
   const note = notes.find((each) => each.id === id);
-  // Asking the kernel for its locks can take longer than all the rest, and a hook may have seen enough.
+  // Reading the kernel's list of locks is slow, so it is skipped if a hook has already named a client that still runs.
   const client = note?.client && processes.stillRuns(note.client, { time: note.time }) && processes.get(note.client);
   const locks = client ? undefined : processes.locks();
   const held = locks?.find(({ inode }) => inode === lockInfo?.ino);
@@ -78,14 +78,14 @@ function isLocked(path: string): boolean {
 }
 
 /**
- * Nothing records which terminal shows a thread of the shared server. It is the one that names the thread, or else the
- * last one that started in its directory before the thread was opened.
+ * Guesses which terminal shows a thread of the shared server, since nothing records it. It is the client whose command
+ * line names the thread, or else the last one that started in its directory before the thread was opened.
  */
 function terminalClient(
   { id, dir, opened, note }: { id: string; dir: string; opened: number; note?: HookNote },
   processes: ProcessTable,
 ): ProcessInfo | undefined {
-  // Every Codex process holds some lock, which spares a look at all processes.
+  // Every Codex process holds some lock, so only the holders of locks need to be looked at.
   const clients = [...new Set(processes.locks()?.map(({ pid }) => pid))].flatMap((pid) => processes.get(pid) ?? [])
     .filter(({ name, hasTerminal }) => hasTerminal && name.startsWith("codex"))
     .map((client) => ({ ...client, argv: processes.argumentsOf(client.pid) }))
@@ -101,7 +101,9 @@ function terminalClient(
     resumedHere.find(({ started }) => started > note.time);
 }
 
-/** Looks from today back to the day on which the thread began, which its id tells. A rewind starts a later file. */
+/**
+ * Finds a thread's newest rollout, since a rewind starts a new file. It searches from today back to the date in the id.
+ */
 function newestRollout(home: string, id: string): string | undefined {
   const began = /^\w{8}-\w{4}-7/.test(id) ? parseInt(id.slice(0, 8) + id.slice(9, 13), 16) : 0;
   const earliest = `${home}/sessions/${new Date((began || 0) - DAY).toISOString().slice(0, 10).replaceAll("-", "/")}`;

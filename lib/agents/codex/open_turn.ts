@@ -21,7 +21,7 @@ const TURN_STARTS: unknown[] = ["task_started", "turn_started"];
 const TURN_ENDS: unknown[] = ["task_complete", "turn_complete", "turn_aborted"];
 const TURN_EDGE = /"(?:task|turn)_(?:started|complete|aborted)"/;
 const STEP = /_call(?:_output)?"|"item_completed"/;
-/** A record's type stands this near its start. */
+/** A record's type is within this many characters of its start. */
 const HEAD_LENGTH = 200;
 const MOST_STEPS = 30;
 const [TURN_BYTES, CONTEXT_BYTES] = [64 * 1024, 8 * 1024 * 1024];
@@ -53,7 +53,7 @@ export function activityOf(thread: Thread, note: HookNote | undefined): Omit<Ope
   return steps.some(({ call_id }) => call_id) ? { state: "busy", since: note?.time } : {};
 }
 
-/** The last start or end of a turn, unless it lies far back, and the latest steps after it. */
+/** The last start or end of a turn, if it is near the end of the file, followed by the latest steps. */
 function lastTurn(rollout: string): Step[] {
   const steps: Step[] = [];
   for (const line of linesFromEnd(rollout, TURN_BYTES)) {
@@ -67,19 +67,24 @@ function lastTurn(rollout: string): Step[] {
   return steps;
 }
 
-/** With another reviewer, a model decides and the user is not asked. */
+/** Whether approvals go to the user. Codex can be set to let a model decide instead. */
 function asksUser(rollout: string): boolean {
   const [context] = recordsFromEnd(rollout, /^.{0,100}"turn_context"/, CONTEXT_BYTES);
   return (asObject(context?.payload).approvals_reviewer ?? "user") === "user";
 }
 
-/** A script that is held up, as by a prompt, reports that it is still running. */
+/**
+ * Whether a step is a call's final output. A script that is blocked, as by a prompt, only reports that it still runs.
+ */
 function isResult({ type, output }: Step): boolean {
   const text = asText(output) ?? asText(asObject(asArray(output)[0]).text);
   return String(type).endsWith("_output") && !text?.startsWith("Script running");
 }
 
-/** Codex records nothing of an approval until the command ends. Before that, the command's process shows it. */
+/**
+ * Whether the user has answered the request. Codex records nothing until the command ends, so we also look for its
+ * process.
+ */
 function wasAnswered({ id, holder, processes }: Thread, note: HookNote, call: Step, steps: Step[]): boolean {
   const { command } = note.request!;
   const isOutcome = (step: Step): boolean => {

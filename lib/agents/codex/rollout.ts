@@ -36,7 +36,7 @@ function textOf(content: unknown): string {
   return text || (parts.some((part) => /image/i.test(String(part.type))) ? "[Image]" : "");
 }
 
-/** Sorts the records of every release's format by what they tell of. */
+/** Reads the records of every release's format, and passes each to the part that handles its kind. */
 class RolloutReader implements RecordHandler {
   readonly routine = ROUTINE;
   /** `isInTurn` stays unset in releases that do not record where turns start and end. */
@@ -57,12 +57,12 @@ class RolloutReader implements RecordHandler {
   shortcut(line: Line): boolean {
     const head = line.head();
     const ignored = IGNORED_HEAD.exec(head);
-    // A reply is read from its event. Should those ever go, the file must not pass for an empty one.
+    // Replies are read from their events. If a release stops writing those, this keeps the file from looking empty.
     if (ignored && head.includes('"role":"assistant"')) this.reading.substance = HAS_CONTENT;
     if (ignored) return !(ignored[1] && this.#tools.awaits(ignored[1])) && isOneRecord(line);
     const { wantsDetails, sought } = this.reading;
     if (sought && head.includes('"type":"token_count"')) return isOneRecord(line);
-    // The record of a process that went on may hold only the end of its output.
+    // The record of a long-running process may hold only the end of its output, so a search cannot rule it out.
     const mayLeaveOutput = !wantsDetails || (sought && !this.#tools.commands.hasProcesses());
     if (!mayLeaveOutput || !head.includes('"CommandExecution"') || !isOneRecord(line)) return false;
     const execution = executionRecord(line, sought);
@@ -150,7 +150,7 @@ class RolloutReader implements RecordHandler {
   }
 
   #prompt(item: JsonObject, place: Place, ordinal?: number): void {
-    // A prompt within a turn steers it.
+    // A prompt within a turn only steers it. Any other means that the turn before has ended.
     if (!this.#state.isInTurn) this.#tools.turnEnded();
     const hasImages = [item.images, item.local_images].some((images) => asArray(images).length > 0);
     const text = asText(item.message) ?? textOf(item.content);

@@ -1,5 +1,5 @@
-// A summary is asked for from an empty directory and without a profile, so only the user's own settings and our
-// variables apply to it. Whatever else chose the session's server or credentials would send the text elsewhere.
+// Checks that a summary would go to the same server and account as the session did. The call runs in an empty directory
+// and without a profile, so anything but the user's settings that chose the route is an obstacle.
 import { bytesAt, statOf, toText } from "../../core/files.ts";
 import { asObject, asText, type JsonObject } from "../../core/json.ts";
 import { dirname, env, realPath, withTilde } from "../../core/paths.ts";
@@ -31,7 +31,7 @@ export function route({ home, dir, transcript }: Pick<Session, "home" | "dir" | 
     ...[provider.env_key, ...Object.values(asObject(provider.env_http_headers))].flatMap((key) => asText(key) ?? []),
   ];
   const settings = Object.entries(config).filter(([key]) => key !== "model_providers" && ROUTING_SETTING.test(key));
-  // Codex takes the variables of this file over those that it was given.
+  // The variables in this file override those of Codex's environment.
   const ownVariables = sideText(`${home}/.env`);
   const given = variables.filter((variable) =>
     !new RegExp(`^(?:export )?${variable.replace(/\W/g, ".")} *=`, "m").test(ownVariables)
@@ -56,7 +56,10 @@ export function modelOf(transcript: string | undefined): string | undefined {
   return recorded(transcript, /"type":"turn_context".*?"model":"([^"\\]+)"/g);
 }
 
-/** The last value that `pattern` finds near either end of a transcript. Inside a message, quotes are escaped. */
+/**
+ * The last value that `pattern` finds near either end of a transcript. A message cannot fake one: its quotes are
+ * escaped.
+ */
 function recorded(transcript: string | undefined, pattern: RegExp): string | undefined {
   const size = transcript && statOf(transcript)?.size;
   if (!size) return undefined;
@@ -65,7 +68,7 @@ function recorded(transcript: string | undefined, pattern: RegExp): string | und
   return starts.flatMap((start) => [...toText(bytesAt(file, start, BYTES_READ)).matchAll(pattern)]).at(-1)?.[1];
 }
 
-/** Who is logged in. The tokens themselves are renewed all the time. */
+/** The fields that identify who is logged in. The tokens are left out, since they are renewed often. */
 function logIn(home: string): unknown[] {
   const { auth_mode, OPENAI_API_KEY, tokens } = sideObject(`${home}/auth.json`);
   return [auth_mode, OPENAI_API_KEY, asObject(tokens).account_id];
@@ -76,7 +79,7 @@ function choosesRoute(path: string): boolean {
   return !config || Object.keys(config).some((key) => ROUTING_SETTING.test(key));
 }
 
-/** Codex reads one in each folder from the repository's top down to the directory. */
+/** The project config files that may apply. Codex reads one in each folder from the repository's top down to `dir`. */
 function projectConfigs(dir: string, home: string): string[] {
   const repository = findRepository(dir);
   const folders = [dir];

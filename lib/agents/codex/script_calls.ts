@@ -1,11 +1,11 @@
-// In code mode the model calls its tools from JavaScript. Nothing here runs that code: it follows only what is spelled
-// out, through constants and through loops over lists.
+// In code mode, the model calls its tools from JavaScript. This finds those calls without running the code: it follows
+// only literal values, constants and loops over lists.
 import { asArray, isObject, type JsonObject } from "../../core/json.ts";
 import { isQuote, stringOf, type Token, tokensOf } from "./script_tokens.ts";
 
 export interface ScriptCall {
   tool: string;
-  /** Undefined, wholly or in its fields, where the script computes it. */
+  /** The call's argument. It, or any field of it, is undefined where the script computes the value. */
   input: unknown;
 }
 
@@ -45,7 +45,9 @@ class ScriptWalk {
     }
   }
 
-  /** `for (const NAME of LIST) BODY`. Gives the index of its last token. */
+  /**
+   * Follows `for (const NAME of LIST) BODY`. Returns the index of its last token, or undefined if it is no such loop.
+   */
   #forLoop(at: number, depth: number): number | undefined {
     const [pattern, body] = [at + 3, this.#after(at + 1)];
     if (this.#text(this.#after(pattern)) !== "of") return undefined;
@@ -58,7 +60,7 @@ class ScriptWalk {
     return this.#repeat(this.#value(this.#after(pattern) + 1, 0)[0], pattern, body, end, depth);
   }
 
-  /** `LIST.map(NAME => BODY)`. Gives the index of its last token. */
+  /** Follows `LIST.map(NAME => BODY)`. Returns the index of its last token, or undefined if it is no such loop. */
   #mapLoop(at: number, depth: number): number | undefined {
     const dot = this.#after(at);
     if (this.#text(dot) !== "." || !/^(?:map|forEach)$/.test(this.#text(dot + 1))) return undefined;
@@ -126,7 +128,7 @@ class ScriptWalk {
 
   #filling(code: string, depth: number): string | undefined {
     const text = joined([new ScriptWalk(tokensOf(code), this.names).#value(0, depth + 1)[0]], "");
-    // Long fillings count as many steps, so that a template cannot multiply them without end.
+    // A long substitution counts as many steps, so that nested templates cannot grow without limit.
     this.#steps += (text?.length ?? 0) / 10;
     return this.#steps > MOST_STEPS ? undefined : text;
   }

@@ -2,7 +2,7 @@ import { parseObject } from "../../core/json.ts";
 import { type CallOutput, parseCallOutput, resultIn, structuredOutput } from "./call_output.ts";
 
 export interface ScriptOutput {
-  /** The number under which the script goes on running. */
+  /** The id of its cell, if the script is still running. */
   cell?: string;
   /** It could not be parsed, so nothing in it ran. */
   isInvalid: boolean;
@@ -47,8 +47,8 @@ export function isResult({ exitCode, process }: CallOutput): boolean {
 }
 
 /**
- * Gives each of `count` commands its output, if the pieces tell which is whose. Otherwise all text goes to the last, so
- * that it can be found, and no exit code is guessed.
+ * Assigns the script's output to its `count` commands. If it is unclear which piece is whose, all the text goes to the
+ * last command, so that it can still be searched, and no exit code is guessed.
  */
 export function outputsFor(count: number, { pieces, error }: ScriptOutput): (CallOutput | undefined)[] {
   // `shell_command` throws its result if the command fails.
@@ -57,7 +57,8 @@ export function outputsFor(count: number, { pieces, error }: ScriptOutput): (Cal
   const printed = all.map((piece) => piece.printed).filter(Boolean).join("\n");
   if (count === 1) {
     const [, isExit, number] = NOTE.exec(all.at(-1)?.printed ?? "") ?? [];
-    // Alone, a line about an exit code is more likely the command's own.
+    // If the line about an exit code is all that was printed, it more likely came from the command than from the
+    // script.
     const noted = !isExit ? { process: number } : all.length > 1 ? { exitCode: Number(number) } : {};
     return [{ ...noted, ...results.at(-1), printed }];
   }

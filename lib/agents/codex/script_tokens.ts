@@ -49,7 +49,7 @@ function endOfString(script: string, start: number): number {
   return at;
 }
 
-/** The text of a string token. What `fill` cannot give for a `${…}` stays as it is written. */
+/** The value of a string token. `fill` gives the value of each `${…}`, which stays as written if that is undefined. */
 export function stringOf(token: string, isRaw: boolean, fill: (code: string) => string | undefined): string {
   const pieces = /\\(?:u\{([\da-f]{1,5})\}|u([\da-f]{4})|x([\da-f]{2})|([^]))|\$\{([^{}]{1,200})\}/gi;
   return token.slice(1, -1).replace(pieces, (whole, point, unit, byte, char, code) => {

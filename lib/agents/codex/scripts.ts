@@ -9,7 +9,7 @@ import type { ScriptCall } from "./script_calls.ts";
 import { isResult, outputsFor, parseScriptOutput } from "./script_output.ts";
 import { commandOf, isShellTool, type ShellCall, shellCallOf } from "./shell_calls.ts";
 
-/** A call in a script that gives a command's result. `call` is empty if the script does not tell which command. */
+/** A call in a script that returns a command's result. `call` is empty if it is unclear which command that is. */
 interface Step {
   call: string;
   /** Set if it starts a command, until its exit code or its process is known. */
@@ -21,9 +21,9 @@ interface Script {
   id: string;
   place: Place;
   steps: Step[];
-  /** Set if it has several steps: the command of each, or nothing where the script does not spell it out. */
+  /** Set if several steps share the script's output: each one's command, or "" where the script computes it. */
   sharers?: string[];
-  /** The call whose output will tell more of the script: its own, then each `wait`. */
+  /** The call whose output will report on the script next: first its own, then each `wait`. */
   awaited?: string;
   cell?: string;
   /** How many of its steps had printed their result before it last yielded. */
@@ -33,12 +33,14 @@ interface Script {
 interface State {
   /** The latest script, and earlier ones that have not finished. */
   scripts: Script[];
-  /** This file has a record for the end of each command, so what a script only mentions did not run or still runs. */
+  /**
+   * This file records the end of each command. One that only appears in a script therefore did not run, or still runs.
+   */
   reportsEnds?: boolean;
 }
 
 const MOST_SCRIPTS = 8;
-/** What tells of a commit or of a process's end, without any of a command's own words. */
+/** Matches the lines that report a commit or a process's end. They are kept even where the output is withheld. */
 const NEWS = /^\[[^\]\n]{1,300} [0-9a-f]{7,40}\] |^write_stdin failed: Unknown process/gim;
 
 /** Finds the commands and patches of code-mode scripts, of which older files have no record but the script itself. */
@@ -110,7 +112,9 @@ export class ScriptTracker {
     });
   }
 
-  /** Codex lists a process that no output has named. It is the first command of a script that has no end. */
+  /**
+   * Handles a running process that no output has named. It is taken to be the first script command that has not ended.
+   */
   running(process: string): void {
     const found = this.#find(() => true);
     if (!found) return;
@@ -120,7 +124,7 @@ export class ScriptTracker {
     step.starts = undefined;
   }
 
-  /** Takes a record of a command's end. Gives its call, if the command was already emitted from a script. */
+  /** Handles the record of a command's end. Returns its call if the command was already emitted from a script. */
   executed(item: JsonObject): string | undefined {
     if (item.source === "user_shell") return undefined;
     this.#state.reportsEnds = true;
@@ -133,13 +137,14 @@ export class ScriptTracker {
 
   turnEnded(): void {
     for (const script of this.#state.scripts.splice(0)) {
-      if (script.awaited && !this.#state.reportsEnds) { for (const step of script.steps) this.#emit(script, step); }
+      if (!script.awaited || this.#state.reportsEnds) continue;
+      for (const step of script.steps) this.#emit(script, step);
     }
   }
 
   /**
-   * A script prints what it likes in any order, so a text may come from any of its commands. It is passed on only to a
-   * caller that allows the output of them all. The index, which outlasts a change of the filter, is no such caller.
+   * Passes an output on. A script can print in any order, so the text may come from any of its commands, and is given
+   * only if the caller allows the output of them all. The index never does, since `history.filter` may change later.
    */
   #report({ sharers }: Script, { call }: Step, output: CallOutput): void {
     const { wantsDetails, allowsOutputOf } = this.reading;

@@ -22,7 +22,7 @@ const SHELL_TOOLS = new Set([
 const POSIX_SHELL = /(?:^|[\\/])(?:ba|z|da|a|k)?sh(?:\.exe)?$/i;
 const OTHER_SHELL = /(?:^|[\\/])(?:fish|nu|pwsh|powershell|cmd)(?:\.exe)?$/i;
 
-/** Where no shell is named, Codex uses PowerShell on Windows. */
+/** Whether a shell runs POSIX commands. If none is named, a Windows `dir` means PowerShell. */
 export function isPosixShell(shell: string | undefined, dir: string | undefined): boolean {
   return shell ? !OTHER_SHELL.test(shell) : !/^(?:[A-Za-z]:[\\/]|\\\\)/.test(dir ?? "");
 }

@@ -1,4 +1,4 @@
-// Most of a rollout's bytes are in records that repeat others. These tell from a line's start what need not be parsed.
+// Most of a rollout's bytes are in records that repeat others. A line's start shows whether it can be skipped unparsed.
 import { type JsonObject, parseObject } from "../../core/json.ts";
 import { mayCommit } from "../events.ts";
 import type { Line } from "../shared/line.ts";
@@ -20,8 +20,8 @@ export function isOneRecord(line: Line): boolean {
 }
 
 /**
- * A command's output is most of its record. The index needs it only if it may tell of an error or a commit, and a search
- * only if it may match.
+ * Parses the record of a command's end, without its output where possible, since that is most of it. The index needs
+ * the output only if it may show an error or a commit. Undefined if a search may match it.
  */
 export function executionRecord(line: Line, sought?: Sought): JsonObject | undefined {
   if (sought?.kinds.includes("command") && sought.mayBeIn(line.bytes.subarray(line.start, line.end))) return undefined;

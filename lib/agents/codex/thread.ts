@@ -14,15 +14,15 @@ interface State {
   copiedFrom?: string;
   shell?: string;
   turn?: string;
-  /** A program started the session. It is a person's if that person goes on with it. */
+  /** A program started the session. It counts as interactive if a second prompt follows. */
   isHosted?: boolean;
   prompts?: number;
 }
 
-/** A fork writes its copied history at once; what comes later is its own. */
+/** A fork writes its copied history within this time of its start. Later records are its own. */
 const COPY_MILLISECONDS = 1000;
 
-/** Whose records a rollout holds, who drives it, and where it works. */
+/** Tracks whose records a rollout holds, whether a person or a script drives it, and its directory. */
 export class Thread {
   readonly state: State;
 
@@ -30,7 +30,7 @@ export class Thread {
     this.state = (reading.state.thread ??= {}) as State;
   }
 
-  /** Takes the first line, or the copy of another thread's first line. */
+  /** Handles the file's first line, or a copy of another thread's first line. */
   header(meta: JsonObject, record: JsonObject): void {
     const { facts } = this.reading;
     if (facts.began !== undefined) {
@@ -76,18 +76,20 @@ export class Thread {
     if (typeof turn_id === "string" && turn_id.length >= 20) this.state.turn = turn_id;
   }
 
-  /** Notes a prompt. Of Codex's own programs, only those with a screen give it an id. */
+  /** Notes a prompt. Among Codex's own programs, only the interactive ones give a prompt a client id. */
   prompted(hasClientId: boolean): void {
     this.state.prompts = (this.state.prompts ?? 0) + 1;
     if (this.state.prompts > 1 && (this.state.isHosted || hasClientId)) this.reading.facts.headless = false;
   }
 
-  /** True unless commands for this shell, or else for the session's, can run in bash or zsh. */
+  /** Whether this shell, by default the session's, is one whose commands do not run in bash or zsh. */
   notPosix(shell: string | undefined = this.state.shell): boolean {
     return !isPosixShell(shell, this.reading.facts.dir);
   }
 
-  /** The key of a tool call. Some model servers number their calls from 1 in every session. */
+  /**
+   * The key of a tool call. A short id gets the session added, since some servers number calls from 1 in every session.
+   */
   keyOf(call: string): string {
     return call.length >= 20 ? call : `${this.reading.facts.session} ${call}`;
   }
@@ -96,14 +98,17 @@ export class Thread {
     return this.state.copiedFrom !== undefined && this.#isCopying(time);
   }
 
-  /** What sets a record without an id apart from those of other sessions, but not from its copies. */
+  /**
+   * The key prefix for a record without an id. It differs between sessions, but is the same for a record and its
+   * copies.
+   */
   ownerAt(time: number): string {
     const { subagent, replacesFrom, session } = this.reading.facts;
     if (this.isCopyAt(time)) return this.state.copiedFrom!;
     return String(subagent || replacesFrom ? time : session);
   }
 
-  /** The first of the threads from which this one descends by copying. */
+  /** The id of the original thread that this one was copied from, or else its own. */
   familyAt(time: number): string {
     const { forkedFrom, session } = this.reading.facts;
     return String(this.state.copiedFrom ?? forkedFrom?.[0] ?? (this.#isCopying(time) ? session : this.state.id));
@@ -115,8 +120,8 @@ export class Thread {
 }
 
 /**
- * Editors and the terminal are a person's. `codex exec`, `codex mcp-server` and Codex's own upkeep are scripts. A
- * program that is built on an SDK, or a scheduled task, may be either.
+ * Who drives a session. An editor or the terminal means a person. `codex exec`, `codex mcp-server` and Codex's own
+ * upkeep are scripts. A "host", such as a program built on an SDK or a scheduled task, may be either.
  */
 function driverOf({ source, originator, thread_source }: JsonObject): "person" | "script" | "host" {
   const program = asText(originator) ?? "codex_exec";

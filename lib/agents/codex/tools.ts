@@ -14,8 +14,8 @@ import type { Thread } from "./thread.ts";
 const PATCH_APPLIED = /Success\. Updated the following files|^Done!$/m;
 
 /**
- * Passes each tool call and its output to whatever follows that kind of tool. Current files also report each command
- * and patch when it ends. Older and migrated files have only the calls, which are also the only sign of a running command.
+ * Passes each tool call and its output to the tracker for that kind of tool. Current files also report each command and
+ * patch when it ends. But older and migrated files have only the calls, and only a call shows a running command.
  */
 export class ToolCalls {
   readonly commands: CommandTracker;

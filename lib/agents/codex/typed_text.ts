@@ -5,7 +5,7 @@ export interface Typed {
   text: string;
   /** Comments on a diff, a page or an earlier reply, which editors send before the text. */
   comments?: string;
-  /** The heading of the plan that the text is. */
+  /** If the text is a plan, its heading. */
   gist?: string;
   form?: "answer" | "plan";
   approvesPlan?: boolean;

@@ -10,7 +10,7 @@ interface State {
   callsInTurn?: number;
   /** The running total of the last `token_count`. */
   total?: Tokens;
-  /** A `token_usage_record` has given the call that the next `token_count` is about. */
+  /** The next `token_count` repeats a call that a `token_usage_record` has already given. */
   isCounted?: boolean;
   /** The model has written something in this file. */
   hasAnswered?: boolean;
@@ -26,8 +26,8 @@ function tokensOf(usage: unknown): Tokens | undefined {
 }
 
 /**
- * Gives each model call once. Codex repeats its counts, and forks and subagents copy them with new times, so a call is
- * known by its turn, or in releases without turn ids by the running total.
+ * Emits each model call once. Codex repeats its counts, and forks and subagents copy them with new times. So a call is
+ * identified by its turn, or by the running total in releases without turn ids.
  */
 export class UsageTracker {
   readonly #state: State;
