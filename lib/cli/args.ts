@@ -45,12 +45,13 @@ export class Args {
 
   count(name: string): number | undefined {
     const value = this.text(name);
-    if (value === undefined || /^\d{1,15}$/.test(value)) return value === undefined ? undefined : Number(value);
+    if (value === undefined) return undefined;
+    if (/^\d{1,15}$/.test(value)) return Number(value);
     throw new UsageError(`--${name} takes a whole number, not "${value}"`);
   }
 }
 
-/** Gives every flag as `--name=value`. In any other form, `parseArgs` misreads `-ln5` or takes a following `true`. */
+/** Rewrites every flag as `--name=value`. Otherwise `parseArgs` misreads `-ln5`, and lets a switch swallow a `true`. */
 function spelledOut(argv: string[], flags: Flag[]): string[] {
   const queue = [...argv];
   const spell = (typed: string, attached?: string): string => {
