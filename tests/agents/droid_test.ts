@@ -87,6 +87,15 @@ test("Droid: forks, and sessions made from a summary or a plan, count only what 
   assertEquals(await found(box, "full transcript"), []);
 });
 
+test("Droid: a fork of a session made from a summary has all of its own tokens", async (box) => {
+  const copied = [{ type: "compaction_state" }, message("user", "go on"), message("assistant", "Done.")];
+  const own = [message("user", "try again"), message("assistant", "Tried.")];
+  session(box, MAIN, { parent: GRANDCHILD }, copied, { tokenUsage: { inputTokens: 900 } });
+  const header = { parent: MAIN, forkedAtMessageId: (copied[2] as { id: string }).id };
+  session(box, CHILD, header, [...copied, ...own], { tokenUsage: { inputTokens: 40 } });
+  assertEquals((await listed(box, "summary", "input_tokens")).sort(), [["go on", 900], ["try again", 40]]);
+});
+
 test("Droid: scripted runs are hidden until a person types into them", async (box) => {
   box.copyFixture("droid/scripted", ".factory");
   assertEquals(await listed(box, "summary", "headless", "prompts"), [

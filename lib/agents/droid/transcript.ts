@@ -20,6 +20,7 @@ interface State extends ToolState {
   copiedUpTo?: string;
   /** The first answer that is no copy. The session's tokens are counted there. */
   firstCall?: { time: number; model?: string };
+  /** The model of the latest answer. */
   model?: string;
   /** A person has typed into it, even if a script started it. */
   isAttended?: boolean;
@@ -103,6 +104,8 @@ class TranscriptReader implements RecordHandler {
     state.cwd = dirIn({ cwd: header.cwd });
     state.parent = asText(header.parent);
     state.copiedUpTo = asText(header.forkedAtMessageId);
+    // A fork of a sequel begins with the same summary, but its tokens start from nothing.
+    if ("forkedAtMessageId" in header) state.isSequel = false;
     if (state.parent) facts.forkedFrom = lineage("parent", header, entry.path, home);
     // Until a title is generated, the field holds the start of the first prompt, or in a fork its parent's title.
     const title = asText(header.sessionTitle) ?? asText(header.title);
