@@ -23,7 +23,7 @@ export interface Command {
   operands?: string;
   /** How many words it takes before `--`. None by default. */
   maxWords?: number;
-  /** What its first word is, or each of them if `operands` ends in `HASH…`. */
+  /** How to complete its first word, or every word if `operands` ends in `HASH…`. */
   complete?: Completion;
   /** The paragraph of its help. */
   about: string;

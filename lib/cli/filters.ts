@@ -43,12 +43,14 @@ export const FILTER_FLAGS: Flag[] = [
   { name: "json", help: "print one JSON object per line" },
 ];
 
-/** The same for a command in which some of them mean something else, with the help for those by their name. */
+/**
+ * `FILTER_FLAGS` with other help texts, given by flag name, for a command in which some of them mean something else.
+ */
 export function filterFlagsWith(helps: Record<string, string>): Flag[] {
   return FILTER_FLAGS.map((flag) => ({ ...flag, help: helps[flag.name] ?? flag.help }));
 }
 
-/** The filters by what a session left behind, which `xl` and the picker share. */
+/** The filters by the files that a session edited and the commits that it made. `xl` and the picker share them. */
 export const TRACE_FLAGS: Flag[] = [
   { name: "file", value: "PATH", complete: "file", help: "only sessions that edited PATH, or a file below it" },
   { name: "commit", value: "REV", help: "only sessions that made this commit, or one in this range" },
@@ -61,7 +63,7 @@ export async function patternOf(args: Args): Promise<Pattern | undefined> {
   return args.has("regex") ? await regexPattern(words) : literalPattern(words);
 }
 
-/** `xg` gives `--dir` another meaning, so it is no filter there. */
+/** The filter that the command line asks for. `xg` passes `withDir: false`, since its `--dir` means something else. */
 export async function filterOf(args: Args, store: Store, { withDir = true } = {}): Promise<Filter> {
   const [agent, account, session] = ["agent", "account", "session"].map((name) => args.text(name));
   const dir = withDir ? args.text("dir") : undefined;
@@ -71,12 +73,9 @@ export async function filterOf(args: Args, store: Store, { withDir = true } = {}
   for (const tag of moreTags) {
     keys = (await store.sessions({ tag, keys, removed: args.has("deleted") })).map(sessionKey);
   }
+  const namedDirs = dir === undefined ? undefined : [absolute(dir), realPath(absolute(dir))];
   return {
-    dirs: dir !== undefined
-      ? [absolute(dir), realPath(absolute(dir))]
-      : args.has("here")
-      ? await dirsHere(store)
-      : undefined,
+    dirs: args.has("here") ? await dirsHere(store) : namedDirs,
     among: args.has("here") ? await withoutPredecessors(store) : undefined,
     branch: args.text("branch"),
     host: args.text("host"),

@@ -12,7 +12,7 @@ import { truncate } from "./view/width.ts";
 
 const CANDIDATES_SHOWN = 20;
 
-/** Hex with a digit, four characters or more: likelier a mistyped hash than a word. */
+/** True for four or more hex characters with a digit, which are more likely a mistyped hash than a word. */
 export function looksLikeHash(word: string): boolean {
   return /^[0-9a-f]{4}[0-9a-f-]*$/i.test(word) && /\d/.test(word);
 }
@@ -20,7 +20,7 @@ export function looksLikeHash(word: string): boolean {
 /** The one session that a word names. */
 export async function resolveSession(store: Store, word: string): Promise<Session> {
   let found = await store.sessionsNamed(word);
-  // It may be known only from what the hooks recorded, which is read last.
+  // The session may be known only from the hooks' records, which only a full check reads.
   if (found.length === 0) found = await store.sessionsNamed(word, { depth: "everything" });
   if (found.length > 0) return onlySession(found, word);
   const [removed] = await store.sessionsNamed(word, { removed: true });
@@ -47,8 +47,8 @@ export function deletedSessionsNamed(word: string): SessionName[] {
 }
 
 /**
- * The session that this process runs in, if it runs in an agent. If one agent started another, the inner one spoke
- * last.
+ * The session that this process runs in, if any. If one agent started another, it is the one that was active last,
+ * which is the inner one.
  */
 export async function currentSession(store: Store): Promise<Session | undefined> {
   const agents = surroundingAgents();
@@ -71,7 +71,9 @@ function unwritten({ name: tool, homes }: AgentProfile, id: string): Session {
   return { id, tool, hash, home: activeHome(homes), dir: workingDirIfAny(), updated: Date.now() };
 }
 
-/** For an agent that does not tell its commands their session. They may run below the session's directory. */
+/**
+ * The agent's newest session in this directory or the nearest one above, for agents that do not pass on a session id.
+ */
 async function newestHere(store: Store, agent: AgentProfile): Promise<Session | undefined> {
   const around = (await store.sessions({ tool: agent.name })).filter(({ dir }) => dir && isWithin(workingDir(), dir));
   const nearest = Math.max(...around.map(({ dir }) => dir!.length));

@@ -2,12 +2,12 @@ import type { Store } from "../store/store.ts";
 import { HASH_LENGTH } from "../store/types.ts";
 import { deletedSessionsNamed, looksLikeHash } from "./resolve.ts";
 
-/** Fewer characters may start an id by chance, as the word `e2e` does. */
+/** A shorter word may match the start of an id by chance, as `e2e` does. */
 const TELLING_LENGTH = 4;
 
 /**
- * For commands that take either a session or words to search for. A mistyped or deleted hash must give an error, not
- * some session that mentions it, but a code such as `E0502` has capitals or is shorter.
+ * Whether a word names a session or is to be searched for. A mistyped or deleted hash counts as a name, so that it
+ * gives an error and not some session that mentions it. A code such as `E0502` does not: it has capitals or is shorter.
  */
 export async function namesSession(store: Store, word: string): Promise<boolean> {
   if (looksLikeHash(word) && word.length >= HASH_LENGTH && word === word.toLowerCase()) return true;

@@ -2,7 +2,7 @@ import type { Launch } from "../agents/agent.ts";
 import { quoteFish, quotePosix, quotePowerShell, quoteSpelledOut } from "../core/quote.ts";
 import { CONTROL } from "../core/text.ts";
 
-/** What `xg` asks of the calling shell. A child process could do neither: change its directory, or share its jobs. */
+/** What `xg` asks the calling shell to do. A child process cannot change the shell's directory or start a job in it. */
 export interface Handover {
   dir?: string;
   launch?: Launch;
@@ -18,7 +18,7 @@ function commandsOf({ before, argv }: Launch): string[][] {
   return before ? [before, argv] : [argv];
 }
 
-/** Only variables that would otherwise be wrong are unset. */
+/** The variables to set and to unset. Those that are not set anyway are left out of `unset`. */
 function splitEnv({ env }: Launch): { set: [string, string][]; unset: string[] } {
   const entries = Object.entries(env);
   return {
@@ -48,8 +48,8 @@ function fishScript({ dir, launch, exitCode = 0 }: Handover): string {
   if (launch) {
     const { set, unset } = splitEnv(launch);
     const assignments = set.map(([name, value]) => `${name}=${quoteFish(value)} `).join("");
-    // Only `env` can hide a variable from one command. It passes by a function of the agent's name, so it is not the
-    // rule.
+    // In fish, only `env` can unset a variable for one command. It is used only when needed, since it bypasses any
+    // function that has the agent's name.
     const hiding = unset.length > 0 ? `env ${unset.map((name) => `-u ${name} `).join("")}` : "";
     steps.push(...commandsOf(launch).map((argv) => assignments + hiding + wordsOf(argv, quoteFish)));
   } else steps.push(exitCode === 0 ? "true" : "false");

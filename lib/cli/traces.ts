@@ -1,4 +1,4 @@
-// The flags of `xl` that choose sessions by what they left behind.
+// The flags of `xl` that choose sessions by their edits, their commits, or how they ended.
 import { UsageError, UserError } from "../core/errors.ts";
 import { absolute, basename, dirname, join, realPath, workingDir } from "../core/paths.ts";
 import { findProgram, outputOf } from "../core/processes.ts";
@@ -45,12 +45,10 @@ function commitsNamed(revision: string): Commit[] {
       return { id, time: Number(seconds) * 1000, subject };
     });
   }
-  // Sessions remember the ids of commits that are elsewhere, or gone.
+  // Git does not know the id, but a session may still have recorded it: the commit may be gone or in another
+  // repository.
   if (/^[0-9a-f]{7,64}$/i.test(revision)) return [{ id: revision.toLowerCase() }];
-  const cause = !findProgram("git")
-    ? "git is not installed"
-    : findRepository(workingDir())
-    ? "git knows no such commit here"
-    : "this is not a git repository";
+  const inGit = findRepository(workingDir()) ? "git knows no such commit here" : "this is not a git repository";
+  const cause = findProgram("git") ? inGit : "git is not installed";
   throw new UserError(`cannot look up "${revision}": ${cause}; a commit's id of 7 or more digits works anywhere`);
 }

@@ -71,7 +71,9 @@ async function reopenInterrupted(store: Store, args: Args): Promise<number> {
   return 0;
 }
 
-/** Does all that must come before the agent starts, and gives the rest. */
+/**
+ * Finds the session's directory and restores its files if needed. Returns what the shell must do to start the agent.
+ */
 async function prepare(
   store: Store,
   chosen: Session,
@@ -105,7 +107,7 @@ function chosenDir(args: Args): string | undefined {
   throw new UserError(`--dir takes a directory that exists, not "${typed}"`);
 }
 
-/** Restores the session first, if it must. Undefined if nothing is left of it. */
+/** The command that resumes a session, after restoring it if needed. Undefined if nothing is left of it. */
 async function resume(store: Store, session: Session, args: Args): Promise<Launch | undefined> {
   const { hash, kept, tool } = session;
   let { transcript } = session;
@@ -130,7 +132,7 @@ async function takeOver(store: Store, agent: Agent, session: Session, flags: str
   const brief = await takeoverBrief(store, session);
   if (!brief) throw new UserError(`the transcript of ${session.hash} is gone, so there is nothing to continue from`);
   const launch = agent.start(cleanBlock(brief), flags);
-  // Within one agent, the text stays with the account that it came from.
+  // If the same agent takes over, it runs under the session's account, so that the text goes to no other.
   return agent.name === session.tool
     ? { ...launch, env: agent.resume({ ...session, transcript: undefined }, []).env }
     : launch;
@@ -141,7 +143,7 @@ async function handOver(args: Args, handover: Handover): Promise<number> {
   if (!dir && !launch) return exitCode;
   if (launch?.advice) {
     tell(`xg: ${cleanLine(launch.advice)}`);
-    // The agent's screen would hide the line at once.
+    // Pause, because the agent's screen would hide the line at once.
     if (!args.has("print") && Deno.stderr.isTerminal()) {
       await new Promise((resolve) => setTimeout(resolve, ADVICE_MILLISECONDS));
     }

@@ -93,7 +93,7 @@ function pickerLines(runs: Run[]): string {
   return `${facts("AGE", "DIR")}EXIT \tCOMMAND${lines.join("")}`;
 }
 
-/** For the shell's key: prints the chosen command as a prompt of the kind that `--pick` names must have it. */
+/** Serves the shell's key binding: prints the chosen command, quoted for the kind of prompt that `--pick` names. */
 async function pick(args: Args, store: Store): Promise<number> {
   const runs = (await store.part(Commands).find({ unique: true })).runs.reverse();
   const [header, ...lines] = forFzf(() => pickerLines(runs)).split("\n");

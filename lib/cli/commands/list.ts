@@ -91,7 +91,7 @@ async function showOpen(args: Args, store: Store): Promise<void> {
   else tell(`xl: no ${(await store.open.list()).length > 0 ? "matching " : ""}session is open`);
 }
 
-/** What may be lost unless the user acts. */
+/** Warnings about sessions that may be lost unless the user acts. */
 async function cautions(store: Store): Promise<(string | false)[]> {
   const [expiring, { length: unreadable }] = [await countExpiringSoon(store), await store.unreadableSessions()];
   return [

@@ -23,7 +23,7 @@ export const command: Command = {
     const home = args.has("home") ? absolute(args.text("home")!) : undefined;
     // Each call opens a Store of its own.
     store[Symbol.dispose]();
-    // The plugin cannot be told not to start, but it need not offer the tools a second time.
+    // The plugin always starts its server. If setup has registered one too, this one offers no tools.
     const tools = args.has("plugin") && hasServer({ agent, home: activeHome(agent.homes) }) ? [] : TOOLS;
     const warn = (message: string): void => tell(`xmarks mcp: ${message}`);
     const server = new Server({ agent, home, dir: workingDirIfAny() }, tools, warn);

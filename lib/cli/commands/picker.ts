@@ -17,7 +17,10 @@ import { command as showCommand } from "./show.ts";
 const SECOND_SCREEN = "\x1b[?1049h\x1b[H\x1b[J";
 const FIRST_SCREEN = "\x1b[?1049l";
 
-/** `run` gets the words after `--`. Warnings would land in fzf's panes, and `xg` gives them once itself. */
+/**
+ * A subcommand whose `run` gets the words after `--`. Its warnings are dropped: they would land in fzf's panes, and
+ * `xg` prints them itself.
+ */
 function callback(
   operands: string,
   about: string,
@@ -34,7 +37,7 @@ function callback(
   };
 }
 
-/** Asks on the terminal's second screen, so that nothing is left behind. fzf would draw over an error at once. */
+/** Runs `ask` on the terminal's alternate screen. An error waits for Enter, since fzf would draw over it at once. */
 async function onOwnScreen(ask: () => unknown): Promise<void> {
   print(SECOND_SCREEN);
   try {

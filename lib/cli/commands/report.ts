@@ -43,7 +43,7 @@ export const command: Command = {
   },
 };
 
-/** Whoever names one session wants it whole, however old it is. */
+/** The default for `--since`: the last working day, or the session's start if one session is named. */
 async function usualStart(store: Store, filter: Filter, namesSession: boolean): Promise<number> {
   const [first] = namesSession ? await store.part(Usage).slices(filter) : [];
   return first?.first ?? lastWorkingDay(filter.until ?? Date.now());

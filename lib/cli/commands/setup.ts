@@ -42,7 +42,7 @@ export const command: Command = {
   },
 };
 
-/** As a change of its own, the cost is stated and agreed to also where all else is set up already. */
+/** Summaries are a separate change, so that their cost is stated and agreed to even if all else is already set up. */
 function planSummaries(agent: Agent): Planner {
   const what = `summarize each ${agent.label} session that ends, unless "summary.mode" is "first". ` +
     `That costs ${agent.asking?.cost}`;

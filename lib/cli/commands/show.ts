@@ -62,8 +62,8 @@ export const command: Command = {
     const remarks = [origins && cleanLine(`forked from ${origins}, where the earlier messages are`), remark];
     const view = await viewOf(args, store, session, remarks.filter(Boolean));
     const parts = rendered(view, store.part(Conversations).detailed(session, chosen, detailsWanted(args)));
-    if (args.has("json")) { for await (const part of parts) print(part); }
-    else await page((await parts.next()).value, parts);
+    if (!args.has("json")) return await page((await parts.next()).value, parts);
+    for await (const part of parts) print(part);
   },
 };
 

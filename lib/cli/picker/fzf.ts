@@ -22,7 +22,7 @@ const RESET_OPTIONS = [
   "hscroll",
 ];
 
-/** These undo what in FZF_DEFAULT_OPTS would change the order or the answer. The user's colours and keys stay. */
+/** These override the options in FZF_DEFAULT_OPTS that would change the order or the answer. Colours and keys stay. */
 export const FZF_RESETS: string[] = RESET_OPTIONS.map((name) => `--no-${name}`);
 
 // The program's path comes in a variable, because fzf would read brackets and braces in it as its own syntax.
@@ -65,7 +65,7 @@ async function feed(input: WritableStream<Uint8Array>, texts: AsyncIterable<stri
   }
 }
 
-/** Shows `found` in fzf, which asks `xmarks picker` for all that follows. Undefined if the user leaves. */
+/** Runs the picker in fzf, which calls `xmarks picker` for every update. Returns a key, or undefined if cancelled. */
 export async function pickWithFzf(
   store: Store,
   fzf: string,

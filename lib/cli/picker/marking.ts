@@ -8,7 +8,7 @@ import { cleanLine } from "../view/clean.ts";
 import { titleWithoutNote } from "../view/session_view.ts";
 import { say } from "../view/terminal.ts";
 
-/** Unlike `xs`, this leaves the note: a slip of the finger must not erase it. */
+/** Unlike `xs`, unstarring here keeps the note, so that a mistyped key cannot erase it. */
 export function toggleStar(store: Store, session: Session): Promise<void> {
   return mark(store, session, (row) => ({ ...row, starred: row.starred !== true }));
 }
@@ -27,6 +27,6 @@ async function mark(store: Store, session: Session, change: (row: SessionRow) =>
   const row = await store.changeRow(session, change);
   store.takeWarnings();
   if (row && (row.starred || session.starred)) await followStar(store, session, row.starred === true);
-  // fzf shows nothing of this process, so a copy that failed is left for `xmarks doctor` to tell.
+  // fzf hides this process's output, so a failure to keep a copy is logged for `xmarks doctor`.
   for (const warning of store.takeWarnings()) logFailure("star", warning);
 }

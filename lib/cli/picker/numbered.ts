@@ -13,7 +13,10 @@ export const LISTED: number = 20;
 /** The header, the footer, the question and the line above them. */
 const OTHER_ROWS = 4;
 
-/** Asks for a number on stderr, and searches again, within `signs`, for any other answer. Undefined if there is none. */
+/**
+ * The picker without fzf. It asks for a number, and takes any other answer as a new search, with `signs` in front.
+ * Returns a session's key, or undefined if the answer is empty.
+ */
 export async function pickByNumber(
   store: Store,
   scope: Scope,
@@ -37,7 +40,7 @@ export async function pickByNumber(
   }
 }
 
-/** One more than a list shows, so that it can tell when there are more. */
+/** Finds one more session than a list shows, so that the list can say when there are more. */
 export function findListed(store: Store, scope: Scope, typed: string): Promise<Found> {
   return findSessions(store, scope, parseSearch(typed), LISTED + 1, 1);
 }

@@ -19,7 +19,7 @@ export async function pickSession(store: Store, args: Args): Promise<string | un
   const signs = Object.entries(SIGNS).flatMap(([flag, sign]) => args.has(flag) ? `${sign} ` : []).join("");
   const typed = signs + typedForm(args.words);
 
-  // Stdout tells nothing: the shell function captures it.
+  // Stdout is not checked, because the shell function captures it.
   const canAsk = Deno.stdin.isTerminal() && Deno.stderr.isTerminal();
   if (canAsk || args.words.length > 0) await prepareRanking(store);
   const fzf = canAsk && !isWindows && env("TERM") !== "dumb" && findProgram("fzf");

@@ -26,7 +26,7 @@ type Part = { passage: Passage; lines: number } | "gap";
 const SPEAKERS: Partial<Record<Passage["place"], Said["kind"]>> = { prompts: "prompt", replies: "reply" };
 const HITS = 5;
 const LATEST = 4;
-/** A lower pane has no room for the message before the hit. */
+/** A pane with fewer rows has no room for the message before the hit. */
 const ROWS_FOR_CONTEXT = 10;
 const TALL_ROWS = 24;
 const INDENT = "  ";
@@ -94,7 +94,7 @@ function isTall({ rows }: Pane): boolean {
   return rows >= TALL_ROWS;
 }
 
-/** The lines that a message gets when it is not the one that matters. */
+/** How many lines a message gets if it is only context. */
 function shortLines({ rows }: Pane): number {
   return Math.max(1, Math.floor(rows / 10));
 }

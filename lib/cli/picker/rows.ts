@@ -40,7 +40,7 @@ export function keyOfRow(word: string): string {
   return decodeURIComponent(word);
 }
 
-/** The title is last, for fzf to cut. */
+/** The sessions' rows. The title comes last, so that fzf cuts it to fit. */
 function rows(store: Store, scope: Scope, sessions: Session[], words: string[]): string {
   return forFzf(() => {
     const [now, widths] = [Date.now(), widthsIn(scope)];
@@ -98,8 +98,8 @@ function header(scope: Scope, search: Search, found: Found): string {
 }
 
 /**
- * What fzf reads: a header, then each session's key and a tab before its row. The `FIRST_ROWS` best
- * sessions come first. Without words all the others follow, once fzf has those to draw.
+ * What fzf reads: a header, then a line for each session with its key, a tab and its row. The `FIRST_ROWS` best come
+ * first so that fzf can draw them at once. If nothing was typed, all the others follow.
  */
 export async function* pickerText(store: Store, scope: Scope, search: Search): AsyncGenerator<string> {
   const first = await findSessions(store, scope, search, FIRST_ROWS);

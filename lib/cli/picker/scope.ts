@@ -10,15 +10,15 @@ import { dirLabels } from "../view/names.ts";
 import { forTerminal, terminalWidth } from "../view/terminal.ts";
 import { displayWidth } from "../view/width.ts";
 
-/** What is settled when the picker opens. The commands that fzf runs get it in a variable. */
+/** What is fixed when the picker opens. The commands that fzf runs get it in an environment variable. */
 export interface Scope {
-  /** All filters but `--here` and `-s`, which become signs in the search so that a key can lift them. */
+  /** All filters except `--here` and `-s`. Those become `SIGNS` in the search line, so that a key can toggle them. */
   filter: Filter;
   /** The same filters as the user typed them. */
   flags: string;
   /** The keys of the sessions that wait for the user, the longest first. */
   waiting: string[];
-  /** Scripted runs take their place by time, not after all others. */
+  /** Scripted runs are sorted by time among the others, not after them. */
   mixesScripted: boolean;
   /** The names of the agents that have sessions. */
   agents: string[];

@@ -6,7 +6,7 @@ import type { Filter, Ranked, RankQuery } from "../../store/types.ts";
 import { dirsHere } from "../filters.ts";
 import type { Scope } from "./scope.ts";
 
-/** Typed alone, these narrow the list. A key adds or removes each, so the search line shows what is in force. */
+/** Typed as words of their own, these narrow the list. A key toggles each, so the search line shows which are on. */
 export const SIGNS = { here: ".", starred: "*" } as const;
 
 /** What was typed into the picker. */
@@ -65,7 +65,10 @@ export async function findSessions(
   return { sessions: matches.map(({ session }) => session), words, corrections };
 }
 
-/** Nothing is checked on the disk, since the picker did that when it opened. A log alone cannot be resumed. */
+/**
+ * Ranked search for the picker, which has already checked for changed files. Logs without a session are left out, since
+ * they cannot be resumed.
+ */
 export function rankTyped(store: Store, query: RankQuery): Promise<Ranked> {
   return bestSessions(store, { ...query, isTyping: true, depth: "none", standInPasses: () => false });
 }

@@ -2,7 +2,7 @@ import { monthName } from "../../core/dates/days.ts";
 import { DAY, HOUR, MINUTE, twoDigits } from "../../core/time.ts";
 import { isOnTerminal } from "./terminal.ts";
 
-/** Up to this age, a reader knows the year of a date. */
+/** Up to this age, a date is clear without its year. */
 const YEAR_IS_PLAIN = 300 * DAY;
 
 /** `now`, `5m`, `3h`, `6d`, then the date. */
@@ -19,7 +19,7 @@ export function formatAge(time: number | undefined, now: number = Date.now()): s
   return isYearPlain ? day : `${day} ${date.getFullYear()}`;
 }
 
-/** The same within six columns on a terminal: what would need its year becomes `11mo` or `2y`. */
+/** Like `formatAge`, but within six columns on a terminal: a date that would need its year becomes `11mo` or `2y`. */
 export function formatShortAge(time: number | undefined, now: number): string {
   const days = (now - (time || now)) / DAY;
   if (days * DAY < YEAR_IS_PLAIN) return formatAge(time, now);

@@ -2,7 +2,7 @@ import { CONTROL } from "../../core/text.ts";
 
 const UNSAFE = new RegExp(CONTROL, "g");
 
-/** Text that a terminal can only show. Newlines and tabs stay; other controls become their symbol, such as ␛. */
+/** Makes text safe to print. Newlines and tabs stay, and other control characters become a symbol such as ␛. */
 export function cleanBlock(text: string): string {
   return text.replaceAll("\r\n", "\n").replace(UNSAFE, (char) => {
     const code = char.charCodeAt(0);
@@ -10,7 +10,7 @@ export function cleanBlock(text: string): string {
   });
 }
 
-/** The same on one line. */
+/** Like `cleanBlock`, with newlines and tabs turned into spaces. */
 export function cleanLine(text: string): string {
   return cleanBlock(text.replace(/[\t\n\r]\s*/g, " "));
 }

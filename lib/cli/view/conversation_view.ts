@@ -20,7 +20,7 @@ export interface ConversationView {
   end?(): string;
 }
 
-/** The top of a document that may be handed on. `remarks` say which part of the conversation it lacks. */
+/** The top of a document that may be shared. `remarks` say which part of the conversation it lacks. */
 export interface DocumentHead {
   title: string;
   facts: [name: string, value: string][];
@@ -29,7 +29,7 @@ export interface DocumentHead {
 
 const PART_LENGTH = 64_000;
 
-/** The whole text, in parts that are worth a write each. */
+/** Renders the steps, in parts that are large enough to be written efficiently. */
 export async function* rendered(view: ConversationView, steps: AsyncIterable<DetailedStep>): AsyncGenerator<string> {
   let part = view.start;
   let before: Step | undefined;

@@ -11,7 +11,7 @@ export function highlight(line: string, words: string[]): string {
     const hits = present.map((word) => ({ word, at: literalPattern([word]).locate(line) })).filter(({ at }) => at >= 0);
     if (hits.length === 0) return shown + line;
     const { word, at } = hits.sort((a, b) => a.at - b.at || b.word.length - a.word.length)[0];
-    // Folding may change the length, so the hit ends where it covers the word. Its last character stays whole.
+    // Folding may change the length, so the hit is extended until it covers the word and ends on a whole character.
     let end = at + 1;
     while (end < line.length && (!fold(line.slice(at, end)).includes(word) || continuesCharacter(line[end]))) end++;
     shown += line.slice(0, at) + bold(red(line.slice(at, end)));

@@ -5,11 +5,14 @@ import { cleanLine } from "./clean.ts";
 import { isOnTerminal } from "./terminal.ts";
 import { displayWidth, ELLIPSIS, endThatFits, startThatFits, truncate } from "./width.ts";
 
-/** So much of a name's start stays when its middle goes. */
+/** How many columns of a name's start are kept when its middle is cut out. */
 const LEAST_START = 4;
 const SEPARATOR = /[-_/. ]/;
 
-/** Each directory's last name. If it `tellsApart`, those that share one also get the nearest folder that differs. */
+/**
+ * A short label for each directory: its last name. With `tellsApart`, directories that share a name also get the
+ * nearest folder that differs.
+ */
 export function dirLabels(dirs: string[], width: number, tellsApart: boolean = isOnTerminal()): string[] {
   const home = homeDir();
   const partsOf = (dir: string): string[] => {
@@ -27,7 +30,7 @@ export function dirLabels(dirs: string[], width: number, tellsApart: boolean = i
   return shortNames(dirs.map((dir) => names.get(dir)!), width);
 }
 
-/** The names within `width` columns. */
+/** Shortens the names to `width` columns, keeping the parts that tell them apart. */
 export function shortNames(names: string[], width: number): string[] {
   const labels = new Map<string, string>();
   const usualCut = (name: string): string => (isOnTerminal() ? withoutMiddle : truncate)(cleanLine(name), width);
@@ -42,7 +45,7 @@ export function shortNames(names: string[], width: number): string[] {
   return names.map((name) => labels.get(name)!);
 }
 
-/** Worktrees and branches mostly differ in their last words, so those stay. */
+/** Cuts a name in the middle, since worktrees and branches mostly differ in their last words. */
 function withoutMiddle(name: string, width: number): string {
   if (displayWidth(name) <= width) return name;
   const room = width - ELLIPSIS.length;

@@ -66,7 +66,7 @@ function branchColumn(): Column<Session> {
   return { header: "BRANCH", cell, maxWidth: nameWidth(), shorten: shortNames, isOptional: true, paint: dim };
 }
 
-/** In a narrow terminal, one old session must not take the room for its year from every row. */
+/** A narrow terminal uses the short form, so that one old session's year does not widen the column for every row. */
 function ageFormat(): typeof formatShortAge {
   return terminalWidth() < NARROW_TERMINAL ? formatShortAge : formatAge;
 }
@@ -96,7 +96,7 @@ export function sessionColumns(store: Store, sessions: Session[]): Column<Sessio
   ];
 }
 
-/** The title, and on a terminal the tags, as many as leave it the larger part. */
+/** The title, followed on a terminal by as many tags as fit while the title keeps most of the room. */
 function summaryColumn(store: Store): Column<Session> {
   const cell = ({ title = "-", tags }: Session, width: number): string => {
     if (!tags || !isOnTerminal()) return title;

@@ -4,12 +4,12 @@ import { displayWidth, truncate, wrap } from "./width.ts";
 
 export interface Column<Row> {
   header: string;
-  /** Any text: the table makes it safe. `width` is the most that the column will get, for cells that cut themselves. */
+  /** May return any text, which the table makes safe. `width` is the column's limit, for cells that cut themselves. */
   cell(row: Row, width: number): string;
   alignRight?: boolean;
   /** A column with a maximum is cut to it, and further if the terminal is narrow. */
   maxWidth?: number;
-  /** Makes short texts of all the cells together, where a cell's best form depends on the others. */
+  /** Shortens all the cells together, for a column in which a cell's best form depends on the others. */
   shorten?(texts: string[], width: number): string[];
   /** Left out if the other columns would have to shrink for it. */
   isOptional?: boolean;
@@ -59,7 +59,7 @@ function fittedCells<Row>(column: Column<Row>, rows: Row[], room: number): { tex
   const whole = rows.map((row) => column.cell(row, room));
   const texts = (column.shorten?.(whole, room) ?? whole).map((text) => {
     const isReady = text.length <= room && !NOT_PLAIN.test(text);
-    // Even a huge text costs no more than its visible start.
+    // The text is sliced first, so that a huge one costs no more than its visible start.
     const fitted = isReady ? text : truncate(cleanLine(text.slice(0, room * 30)), room);
     widths.push(isReady ? text.length : displayWidth(fitted));
     return fitted;
@@ -67,7 +67,9 @@ function fittedCells<Row>(column: Column<Row>, rows: Row[], room: number): { tex
   return { texts, widths };
 }
 
-/** Takes from whichever column is fullest for its maximum, so the main text keeps the larger share. */
+/**
+ * The columns' widths within `room`. It narrows whichever is fullest for its maximum, so the main text keeps the most.
+ */
 function shrink<Row>(columns: Column<Row>[], natural: number[], room: number): number[] {
   const widths = [...natural];
   const fullness = (at: number): number => {

@@ -18,7 +18,7 @@ import { findProgram } from "../../core/processes.ts";
 import { cleanBlock, jsonLine } from "./clean.ts";
 import { wrapWords } from "./width.ts";
 
-// Other files take the colours from here, since a part that is loaded on demand would get a switch of its own.
+// Import the colours from here. A module that is loaded on demand would get its own copy of the colour switch.
 export { bold, cyan, dim, getColorEnabled, green, inverse, italic, red, strikethrough, underline, yellow };
 
 let onTerminal: boolean;
@@ -61,7 +61,7 @@ export function terminalWidth(): number {
   return terminalSize().columns;
 }
 
-/** Writes to stdout. A reader that has left, such as `head`, ends the program quietly. */
+/** Writes to stdout. If the reader has exited, as `head` does, the program ends quietly. */
 export function print(text: string | Uint8Array): void {
   try {
     writeAll(Deno.stdout, text);
@@ -90,7 +90,9 @@ export function tell(message: string): void {
   }
 }
 
-/** Prints, on a terminal through PAGER or else `less -FRX`. Each part of `more` is taken when there is room for it. */
+/**
+ * Prints text, on a terminal through PAGER or else `less -FRX`. Each part of `more` is read when the pager wants it.
+ */
 export async function page(text: string, more: AsyncIterable<string> | string[] = []): Promise<void> {
   const pager = onTerminal ? Deno.env.get("PAGER") ?? defaultPager(text) : "";
   if (pager === "" || pager === "cat") {
@@ -104,7 +106,7 @@ export async function page(text: string, more: AsyncIterable<string> | string[] 
     env: { LESS: env("LESS") ?? "FRX" },
     stdin: "piped",
   }).spawn();
-  // Ctrl+C belongs to the pager; dying before it would leave the terminal in its mode.
+  // Ctrl+C is left to the pager. If we exited first, the terminal would stay in the pager's mode.
   Deno.addSignalListener("SIGINT", () => {});
   const input = child.stdin.getWriter();
   const isTaken = (part: string): Promise<boolean> => input.write(toBytes(part)).then(() => true, () => false);
@@ -127,7 +129,7 @@ export function confirm(question: string): boolean {
   return answersYes(fitted(`${question} [y/N] `), print);
 }
 
-/** For a command whose stdout the shell function captures. */
+/** Like `confirm`, for a command whose stdout the shell function captures. */
 export function confirmOnStderr(question: string): boolean {
   return answersYes(`${question} [y/N] `, (text) => writeAll(Deno.stderr, text));
 }

@@ -2,7 +2,7 @@ import { isAscii } from "../../core/text.ts";
 
 export const ELLIPSIS: string = "...";
 
-// `Intl.Segmenter` would cost 8 ms to load. These cover what terminals draw as one glyph, a wide one, and none.
+// `Intl.Segmenter` would take 8 ms to load. These patterns match one glyph, a double-width one, and a zero-width one.
 const SOURCES = {
   glyph: String.raw`\p{RI}\p{RI}|\P{M}(?:[\p{M}\p{EMod}\u1160-\u11ff\u{e0020}-\u{e007f}]|\u200d\p{ExtPict})*|\p{M}+`,
   wide: String.raw`^[\p{EPres}\u1100-\u115f\u2329\u232a\u2e80-\u303e\u3041-\ua4cf\ua960-\ua97f\uac00-\ud7a3` +
@@ -26,7 +26,7 @@ function glyphWidth(glyph: string): number {
   return regex("invisible").test(glyph) ? 0 : regex("wide").test(glyph) ? 2 : 1;
 }
 
-/** True if each character takes one column: Latin letters, dashes, quotes, arrows and lines. It needs no slow pattern. */
+/** A quick test for text in which each character takes one column: Latin letters, dashes, quotes, arrows and lines. */
 function isNarrow(text: string): boolean {
   return !/[^\0-\u02ff\u2010-\u2027\u2190-\u21ff\u2500-\u259f\u2713]/.test(text);
 }
@@ -67,7 +67,7 @@ export function fitTo(text: string, width: number): string {
   return cut + " ".repeat(width - displayWidth(cut));
 }
 
-/** A message broken at spaces only, so that a long path stays whole. A line's further parts keep its indent. */
+/** Wraps a message at spaces only, so that a long path stays whole. Continuation lines keep the line's indent. */
 export function wrapWords(message: string, width: number): string {
   return message.split("\n").map((line) => {
     const [indent] = /^ */.exec(line)!;

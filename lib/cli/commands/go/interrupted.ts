@@ -14,7 +14,7 @@ import { sessionTable } from "../../view/session_view.ts";
 import { confirmOnStderr, forTerminal, tell } from "../../view/terminal.ts";
 import { type NewWindow, openWindows } from "./tmux.ts";
 
-/** Every closed terminal leaves an interrupted session. Those long before the latest one are of another occasion. */
+/** Every closed terminal leaves an interrupted session, so those this much older than the latest one are left out. */
 const OCCASION_DAYS = 7;
 
 /** The interrupted sessions that are worth reopening, oldest first. */
@@ -32,7 +32,7 @@ export async function interruptedSessions(store: Store, filter: Filter): Promise
   return recent;
 }
 
-/** Asks, and then resumes each session in a tmux window of its own. One that cannot be resumed stops no other. */
+/** Asks, and then resumes each session in a tmux window of its own. If one fails, the others still open. */
 export async function reopen(
   store: Store,
   sessions: Session[],
@@ -62,7 +62,10 @@ export async function reopen(
   return { exitCode };
 }
 
-/** A window gets the server's variables, not ours. A shell follows the agent, so that an error can still be read. */
+/**
+ * The script for a new window. It sets PATH, since a window gets the tmux server's variables. It ends in a shell, so
+ * that the agent's error can still be read.
+ */
 function windowScript(dir: string, { argv, before, env: changes }: Launch): string {
   const variables = Object.entries({ PATH: env("PATH") ?? null, ...changes })
     .map(([name, value]) => value === null ? `unset ${name}` : `export ${name}=${quotePosix(value)}`);

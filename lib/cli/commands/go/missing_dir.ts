@@ -11,16 +11,18 @@ import { cleanLine } from "../../view/clean.ts";
 const SUGGESTIONS = 3;
 const EDITS_CHECKED = 20;
 
-/** For a session from another of the user's machines whose directory is not here: its place in a clone that is. */
+/**
+ * For a synced session whose directory does not exist here, the matching directory in a local clone, if there is one.
+ */
 export async function dirOnThisMachine(store: Store, session: Session): Promise<string | undefined> {
   if (!session.host || isFolder(session.dir)) return undefined;
   return dirInClone(session, [workingDirIfAny() ?? "/", ...await store.dirs(), ...nearbyFolders(session.dir ?? "/")]);
 }
 
-/** The folders in the home and in those, and the ones beside the missing directory. */
+/** The folders up to two levels below the home directory, and those beside the missing directory. */
 function nearbyFolders(gone: string): string[] {
   const inHome = foldersIn(homeDir());
-  // On a Mac, looking into these has the system ask the user.
+  // On a Mac, looking into these folders makes the system ask for permission.
   const open = inHome.filter((folder) =>
     !/\/(?:Desktop|Documents|Downloads|Library|Movies|Music|Pictures)$/.test(folder)
   );
@@ -33,10 +35,8 @@ export async function missingDirMessage(store: Store, session: Session): Promise
   const missing = `the directory of ${hash} is gone: ${cleanLine(dir ?? "(not recorded)")}`;
   if (!transcript && !kept) return `${missing}; its transcript is gone too, so it cannot be resumed`;
   const clone = dirInClone(session, [workingDirIfAny() ?? "/", ...await store.dirs()]);
-  const likely = [...new Set([clone ?? [], dir ? await likelyDirs(store, session, dir) : []].flat())].slice(
-    0,
-    SUGGESTIONS,
-  );
+  const guesses = dir ? await likelyDirs(store, session, dir) : [];
+  const likely = [...new Set([clone ?? [], guesses].flat())].slice(0, SUGGESTIONS);
   if (likely.length === 0) return `${missing}\nto resume it elsewhere: xg ${hash} --dir PATH`;
   const commands = likely.map((place) => `\n  ${cleanLine(`xg ${quotePosix(hash)} --dir ${quotePosix(place)}`)}`);
   return `${missing}\nit may have moved; to resume it there:${commands.join("")}`;
@@ -53,7 +53,7 @@ async function likelyDirs(store: Store, session: Session, gone: string): Promise
   const nearby = [...foldersIn(parent), ...foldersIn(homeDir())];
   const places = [...known, ...repositories.map(({ root }) => root), ...nearby];
 
-  // It may have been the lost folder, or the session's own below it, that moved.
+  // Either the topmost missing folder moved, or only the session's own folder below it.
   const tails = [...new Set([gone.slice(parent.length).replace(/^\//, ""), basename(gone)])];
   const sameName = tails.flatMap((tail) =>
     [...places.map(dirname), ...places].map((place) => `${place.replace(/\/$/, "")}/${tail}`)

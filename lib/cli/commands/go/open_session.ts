@@ -6,8 +6,8 @@ import { confirmOnStderr, tell } from "../../view/terminal.ts";
 import { isOwnPane, paneOf, switchTo } from "./tmux.ts";
 
 /**
- * Goes to an open session's tmux pane, or else says where it is. Gives what is left for the shell to do, or undefined
- * if the user wants a second copy. With `wantsChange`, going there would not do what they asked for.
+ * Switches to an open session's tmux pane, or else says where it is. Returns what is left for the shell to do, or
+ * undefined if the user wants a second copy. Pass `wantsChange` if they gave flags that a running session cannot take.
  */
 export function visit(store: Store, session: Session, wantsChange: boolean): Handover | undefined {
   const { processes } = store.open;

@@ -6,7 +6,7 @@ import { findProgram, outputOf } from "../../../core/processes.ts";
 import { quotePosix } from "../../../core/quote.ts";
 
 export interface Pane {
-  /** The server's socket. Every server numbers its panes from the start. */
+  /** The server's socket. A pane's id is unique only within its server. */
   socket: string;
   /** Such as `$1:@4.%7`. A window can be in several sessions. */
   target: string;
@@ -35,7 +35,9 @@ function tmux(socket: string | undefined, ...args: string[]): string | undefined
   return program && outputOf(program, [...socket ? ["-S", socket] : [], ...args]);
 }
 
-/** The pane in which a process runs. Its variables only name the server, since an editor may have inherited them. */
+/**
+ * The pane in which a process runs. Its TMUX_PANE is not trusted, since an editor may have inherited it from another.
+ */
 export function paneOf(pid: number, processes: ProcessTable): Pane | undefined {
   const line = processes.lineOf(pid).map((each) => String(each.pid));
   const ownSession = `$${env("TMUX")?.split(",").at(-1)}:`;
@@ -53,7 +55,7 @@ export function isOwnPane({ socket, target }: Pane): boolean {
   return socket === ownSocket() && target.endsWith(`.${env("TMUX_PANE")}`) && Deno.stdin.isTerminal();
 }
 
-/** Brings the pane before the user. If no tmux client can show it, this gives the command that starts one. */
+/** Switches to a pane. If no tmux client can show it, returns the command that attaches one. */
 export function switchTo({ socket, target }: Pane): Launch | undefined {
   if (tmux(socket, "select-window", "-t", target, ";", "select-pane", "-t", target) === undefined) {
     throw new UserError("its tmux pane has just been closed");
@@ -66,7 +68,7 @@ export function switchTo({ socket, target }: Pane): Launch | undefined {
     tmux(socket, "switch-client", "-t", target);
     return undefined;
   }
-  // A client cannot change servers, so another takes its place. Detaching from that one leads back.
+  // A client cannot change servers, so it is replaced by a new one. Detaching from that returns to the first server.
   const thereAndBack = [attach, attaching(own)].map(({ argv }) => argv.map(quotePosix).join(" ")).join("; ");
   return tmux(own, "detach-client", "-E", thereAndBack) === undefined ? attach : undefined;
 }
@@ -76,7 +78,9 @@ function attaching(socket: string | undefined, target?: string): Launch {
   return { argv, env: { TMUX: null } };
 }
 
-/** Opens them in this tmux session. Outside tmux, it makes a new session and gives the command that attaches to it. */
+/**
+ * Opens the windows in this tmux session. Outside tmux, it makes a new session and returns the command to attach to it.
+ */
 export function openWindows(windows: NewWindow[]): Launch | undefined {
   const socket = ownSocket();
   let session = socket && tmux(socket, "display-message", "-p", "#{session_id}")?.trim();

@@ -64,7 +64,7 @@ export async function listOpen(args: Args, store: Store): Promise<OpenListing> {
   return { sessions, text: text + notes };
 }
 
-/** A session without a transcript has nothing for a filter to match. */
+/** The open sessions that pass the filter and the pattern. One without a transcript passes only if there is neither. */
 export async function passingFilter(
   store: Store,
   open: Session[],

@@ -8,14 +8,14 @@ const PAUSE_MILLISECONDS = 1000;
 const BELL = "\x07";
 const [CLEAR_SCREEN, TO_TOP, CLEAR_LINE, CLEAR_BELOW] = ["\x1b[2J", "\x1b[H", "\x1b[2K", "\x1b[J"];
 
-/** What one look found. `states` changes only when a state does, while `text` also counts the seconds. */
+/** The result of one check. `states` changes only when a state does, while `text` also counts the seconds. */
 interface Look {
   text: string;
   states: string;
   waits: string[];
 }
 
-/** Keeps `xl --open` current until it is interrupted. It sets no mode that would have to be put back. */
+/** Keeps `xl --open` current until it is interrupted. It changes no terminal mode, so nothing needs to be restored. */
 export async function watchOpen(args: Args): Promise<never> {
   const redraws = isOnTerminal() && !args.has("json");
   let before: Look | undefined;
@@ -38,7 +38,7 @@ async function look(args: Args): Promise<Look> {
   return { text, waits, states: String([open.map(({ key, state }) => [key, state]), waits]) };
 }
 
-/** Draws over the last screen, which does not flicker as clearing it would. */
+/** The text that overwrites the previous screen. Clearing the screen first would flicker. */
 function screenOf(text: string): string {
   const lines = (text || "no session is open").trimEnd().split("\n");
   const shown = lines.slice(0, Math.max(1, terminalSize().rows - 1));

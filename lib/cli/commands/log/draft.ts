@@ -22,7 +22,7 @@ export const draft: Command = {
     try {
       if (current.settings.isOn) {
         await current.folders.change((folder) => {
-          // Git may have gone on while the transcripts were read.
+          // The branch is read again, since it may have moved while the transcripts were read.
           const latest = new Draft(
             current.folders,
             lineOf(current.folders.repository, current.branch),

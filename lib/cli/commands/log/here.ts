@@ -18,16 +18,13 @@ export function repositoryHere(): Repository {
   throw new UserError("handoff logs belong to a git repository, and this directory is in none; cd into one");
 }
 
-/** The id of the session that this process runs in. The index is needed only if its agent leaves a doubt. */
+/** The id of the session that this process runs in. The index is used only if the environment does not settle it. */
 export async function sessionHere(store: Store): Promise<string | undefined> {
   const [inner, other] = surroundingAgents();
   return inner?.id && !other ? inner.id : (await currentSession(store).catch(() => undefined))?.id;
 }
 
-/**
- * The draft of the named branch, or of the one that is checked out here. Files that lie elsewhere than they should are
- * moved first.
- */
+/** The draft of the named branch, or else of the current one. Logs and drafts in the wrong folder are moved first. */
 export async function draftHere(branch?: string): Promise<Draft> {
   const current = currentDraft(repositoryHere());
   const { folders, settings } = current;

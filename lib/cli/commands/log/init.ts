@@ -1,6 +1,7 @@
 import { UserError } from "../../../core/errors.ts";
 import { findProgram } from "../../../core/processes.ts";
 import { turnOff, turnOffEverywhere, turnOn, turnOnEverywhere } from "../../../handoff/switch.ts";
+import { Args } from "../../args.ts";
 import type { Command } from "../../command.ts";
 import { cleanLine } from "../../view/clean.ts";
 import { say } from "../../view/terminal.ts";
@@ -16,12 +17,12 @@ export const init: Command = {
   ],
   async run(args) {
     if (!findProgram("git")) throw new UserError("git is not on PATH");
-    const [removes, inRepo] = [args.has("remove"), args.has("in-repo")];
-    const remarks = args.has("global")
-      ? removes ? turnOffEverywhere() : turnOnEverywhere(inRepo)
-      : removes
-      ? turnOff(repositoryHere())
-      : await turnOn(repositoryHere(), inRepo);
-    for (const remark of remarks) say(cleanLine(remark));
+    for (const remark of await turnOnOrOff(args)) say(cleanLine(remark));
   },
 };
+
+async function turnOnOrOff(args: Args): Promise<string[]> {
+  const [removes, inRepo] = [args.has("remove"), args.has("in-repo")];
+  if (args.has("global")) return removes ? turnOffEverywhere() : turnOnEverywhere(inRepo);
+  return removes ? turnOff(repositoryHere()) : await turnOn(repositoryHere(), inRepo);
+}

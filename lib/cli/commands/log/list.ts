@@ -28,7 +28,7 @@ export const list: Command = {
     const { folders } = await draftHere();
     const branch = args.text("branch");
     const line = branch === undefined ? undefined : lineNamed(folders.repository, branch);
-    // Where no branch has the name, it may be that of the files.
+    // If no branch has the name, it may be the form that file names use, with dashes.
     const isNamed = (log: Log): boolean =>
       !line || line.owns(log) || (line.moves.length === 0 && log.branch === branch);
     const logs = lastRows(shownLogs(folders, await store.goneIds()).filter(isNamed), args.count("limit"));
@@ -42,7 +42,7 @@ export const list: Command = {
   },
 };
 
-/** Sections hold the items that still stand. */
+/** A log as masked JSON. Its sections list only the items that are not closed. */
 export function logJson(
   { name, path, number, branch, gitBranch, head: commit = "0", date, stage, tldr, fields, sections, sessions }: Log,
 ): JsonObject {

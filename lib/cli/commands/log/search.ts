@@ -41,7 +41,7 @@ export const search: Command = {
   },
 };
 
-/** On one line, list items would read as one sentence. */
+/** Joins lines with dots, since list items on one line would otherwise read as one sentence. */
 function itemsApart(text: string): string {
   return text.split("\n").map((line) => line.trim()).filter(Boolean).join(" · ");
 }

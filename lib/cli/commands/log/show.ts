@@ -49,8 +49,6 @@ function readable({ path, number, date, branch, gitBranch = branch, head = "0", 
   const facts = [`Log ${number} of ${gitBranch}`, date, stage, head !== "0" && `at ${head.slice(0, 7)}`];
   const text = body.replace(/^# Session .*/m, "").replace(/<(\w+)>\s*<\/\1>/g, "")
     .replace(TAG, (_, isClosing, name: Section) => isClosing ? "\n" : `\n## ${HEADINGS[name]}\n`);
-  return `# ${facts.filter(Boolean).join(", ")}\n${path}\nSummary: ${tldr}\n\n${text.trim()}\n`.replace(
-    /\n{3,}/g,
-    "\n\n",
-  );
+  const whole = `# ${facts.filter(Boolean).join(", ")}\n${path}\nSummary: ${tldr}\n\n${text.trim()}\n`;
+  return whole.replace(/\n{3,}/g, "\n\n");
 }

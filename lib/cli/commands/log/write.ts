@@ -13,10 +13,8 @@ const MAX_INPUT_BYTES = 1024 * 1024;
 export const write: Command = {
   operands: "< JSON",
   about: `Write a log from JSON on stdin and this branch's draft. The object has "stage" (${STAGES.join(", ")}), ` +
-    `"tldr", and any of these lists of strings: ${
-      LISTS.join(", ")
-    }. If open, blockers or todos is left out, the last ` +
-    'log\'s items are carried over. "[x] TEXT" closes an earlier item.',
+    `"tldr", and any of these lists of strings: ${LISTS.join(", ")}. ` +
+    'If open, blockers or todos is left out, the last log\'s items are carried over. "[x] TEXT" closes an earlier item.',
   flags: [{ name: "update", short: "u", help: "extend today's log, if there is one; nothing in it is deleted" }],
   async run(args, store) {
     const draft = await draftHere();

@@ -75,10 +75,9 @@ function turnStart({ kind, time, undone }: Step, agent: string, prompts: number)
   const isPrompt = kind === "prompt";
   const classes = `${isPrompt ? "user" : "agent"}${undone ? " undone" : ""}`;
   const when = time ? ` <time datetime="${new Date(time).toISOString()}">${formatLocal(time)}</time>` : "";
+  const mark = undone ? ` ${badge("undone")}` : "";
   return `<section class="${classes}"${isPrompt ? ` id="prompt-${prompts}"` : ""}>
-<div class="speaker"><b>${isPrompt ? "User" : escapeHtml(agent)}</b>${when}${
-    undone ? ` ${badge("undone")}` : ""
-  }</div>\n`;
+<div class="speaker"><b>${isPrompt ? "User" : escapeHtml(agent)}</b>${when}${mark}</div>\n`;
 }
 
 function badge(text: string, mood: string = "noted"): string {

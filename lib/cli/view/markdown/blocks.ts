@@ -113,7 +113,7 @@ function tableAt(lines: string[], at: number): ReturnType<BlockParser> {
   if (!dashes.every((cell) => ALIGNMENT.test(cell)) || dashes.length !== cellsOf(lines[at]).length) return;
   const end = endOf(lines, at + 2, (line) => line.includes("|"));
   const last = dashes.length - 1;
-  // A row with too many cells has a bar in its text. Nothing of it is dropped.
+  // A row with too many cells has a `|` in its text. The extra cells are joined to the last, so nothing is lost.
   const rows = [lines[at], ...lines.slice(at + 2, end)].map(cellsOf).map((cells) =>
     dashes.map((_, column) => parseInline(column < last ? cells[column] ?? "" : cells.slice(last).join(" | ")))
   );

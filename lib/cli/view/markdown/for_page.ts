@@ -3,7 +3,7 @@ import { type Block, type Item, parseMarkdown, type Table } from "./blocks.ts";
 import type { Run, Style } from "./inline.ts";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
-/** A link is not one that can be followed: the page leads nowhere. */
+/** Links are only underlined, so that nothing on the page can be clicked through to another site. */
 const TAGS: Record<Style, string> = {
   bold: "strong",
   italic: "em",
@@ -15,7 +15,7 @@ const TAGS: Record<Style, string> = {
 /** The page's own title is the first level. */
 const HEADINGS = ["h2", "h3", "h4", "h5", "h6", "h6"];
 
-/** Any text as HTML that only shows it. */
+/** Escapes text so that a browser shows it literally. */
 export function escapeHtml(text: string): string {
   return cleanBlock(text).replace(/[&<>"]/g, (char) => ENTITIES[char]);
 }

@@ -91,12 +91,10 @@ function tableLines({ rows, alignments }: Table, room: number): string[] {
 
 /** A table that is too wide for the terminal: each cell on a line of its own, after its column's name. */
 function recordLines([header, ...body]: Table["rows"], width: number): string[] {
-  const records = body.map((row) =>
-    row.flatMap((
-      cell,
-      column,
-    ): Run[] => [...header[column], { text: ": ", styles: [] }, ...cell, { text: "\n", styles: [] }])
-  );
+  const field = (cell: Run[], column: number): Run[] => {
+    return [...header[column], { text: ": ", styles: [] }, ...cell, { text: "\n", styles: [] }];
+  };
+  const records = body.map((row) => row.flatMap(field));
   const runs = records.length > 0 ? records : header;
   return runs.flatMap((record) => wrapRuns(record, width).map(({ text }) => text));
 }

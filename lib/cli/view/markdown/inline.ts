@@ -6,7 +6,7 @@ export interface Run {
 
 export type Style = "bold" | "italic" | "struck" | "code" | "link" | "address";
 
-/** Stars, underscores or tildes that may begin an emphasis, and the run that holds them meanwhile. */
+/** Stars, underscores or tildes that may begin an emphasis, and the index of the run that holds them until then. */
 interface Opener {
   marks: string;
   run: number;
@@ -35,7 +35,7 @@ const STYLES_OF_MARKS: Record<string, Style[] | undefined> = {
 };
 const MOST_OPENERS = 8;
 
-/** The runs of a paragraph's text. A link's address is always among them, so that no label can hide it. */
+/** Splits a paragraph into styled runs. A link's address is always shown, so that no label can hide it. */
 export function parseInline(text: string): Run[] {
   const runs: Run[] = [];
   const openers: Opener[] = [];
@@ -57,7 +57,7 @@ export function parseInline(text: string): Run[] {
   return runs.filter((run) => run.text);
 }
 
-/** Ends the emphases that these marks close. What is left of them is text, unless later marks close it in turn. */
+/** Closes any emphasis that these marks end. The remaining marks stay as text, unless later ones close them in turn. */
 function addMarks(runs: Run[], openers: Opener[], marks: string, beside: { before: string; after: string }): void {
   // Names such as snake_case and products such as 2*3*4 are far more common than emphasis within a word.
   const joins = (char: string): boolean =>

@@ -27,7 +27,7 @@ function proseOf(blocks: Block[]): string {
     }
     if (block.kind !== "paragraph") return "";
     const text = block.runs.map((run) => run.text).join("").trim();
-    // A colon would point at what is left out.
+    // A final colon would point at the code or table that is left out.
     return ["code", "table"].includes(blocks[at + 1]?.kind) ? text.replace(/:$/, ".") : text;
   });
   return oneLine(texts.join(" "));

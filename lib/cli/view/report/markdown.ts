@@ -18,12 +18,11 @@ function projectBlocks({ name, sessions, remark, lists }: OutlinedProject): stri
 
 function sessionItem({ title, facts, summary, commits }: OutlinedSession): string {
   const about = `**${escaped(title)}** (${escaped(facts.join(", "))})${summary ? `: ${escaped(summary)}` : ""}`;
-  return `- ${about}\n${
-    commits.map(({ id, subject }) => `  - ${id ? `\`${id}\` ` : ""}${escaped(subject)}\n`).join("")
-  }`;
+  const commitLines = commits.map(({ id, subject }) => `  - ${id ? `\`${id}\` ` : ""}${escaped(subject)}\n`);
+  return `- ${about}\n${commitLines.join("")}`;
 }
 
-/** A line that stays text, and reads well also where Markdown is not rendered. Its code spans are kept. */
+/** Escapes a line for Markdown, sparingly, so that it also reads well unrendered. Its code spans are kept. */
 function escaped(text: string): string {
   return text.trim().replace(SPECIAL, (mark, span) => span ?? `\\${mark}`)
     .replace(/^(?:#+(?= |$)|[>+-])/, "\\$&").replace(/^(\d+)([.)])(?= |$)/, "$1\\$2");

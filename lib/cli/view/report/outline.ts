@@ -25,7 +25,7 @@ export interface OutlinedProject {
   name: string;
   figures: string;
   sessions: OutlinedSession[];
-  /** Tells of the scripted runs that are left out. */
+  /** Says how many scripted runs are left out. */
   remark?: string;
   lists: [heading: string, items: string[]][];
 }
@@ -76,12 +76,12 @@ export function projectNames(reports: ProjectReport[]): string[] {
   return dirLabels(reports.map(({ path }) => path || "elsewhere"), Infinity, true);
 }
 
-/** A log tells a model what "the user" answered. The reader of a report is that user. */
+/** Drops "The user answered" from an item. That is written for a model, but the report's reader is the user. */
 function inOwnWords(text: string): string {
   return text.replace(/^The user answered: /, "").replace(" The user answered: ", " → ");
 }
 
-/** A report is for handing on, and the Store leaves notes and names as they were typed. */
+/** The session's title, masked. Reports get shared, and the Store does not mask notes and names. */
 export function reportedTitle({ session }: ReportedSession): string | undefined {
   return session.title && maskSecrets(session.title);
 }

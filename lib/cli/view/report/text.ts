@@ -16,13 +16,14 @@ function projectText({ name, figures, sessions, remark, lists }: OutlinedProject
   const parts = [
     ...sessions.map(sessionText),
     remark && hanging("  ", `${remark} (--headless)`, dim),
-    lists.map(([heading, items]) =>
-      `  ${bold(heading === "Blockers" ? red(heading) : heading)}\n${
-        items.map((item) => hanging("  - ", item)).join("")
-      }`
-    ).join(""),
+    lists.map(([heading, items]) => listText(heading, items)).join(""),
   ];
   return withAside("", name, (text) => bold(cyan(text)), figures) + parts.filter(Boolean).join("\n");
+}
+
+function listText(heading: string, items: string[]): string {
+  const title = bold(heading === "Blockers" ? red(heading) : heading);
+  return `  ${title}\n${items.map((item) => hanging("  - ", item)).join("")}`;
 }
 
 function sessionText({ hash, title, facts, summary, commits }: OutlinedSession): string {
@@ -44,7 +45,7 @@ function hanging(start: string, text: string, paint: Paint = (line) => line): st
   return lines.map((line, nth) => `${nth === 0 ? start : " ".repeat(start.length)}${paint(line)}\n`).join("");
 }
 
-/** The same with a dim remark after it, or below it if there is no room. */
+/** Like `hanging`, with a dim remark after the text, or below it if there is no room. */
 function withAside(start: string, text: string, paint: Paint, aside: string): string {
   if (!aside) return hanging(start, text, paint);
   return displayWidth(`${start}${text}  (${aside})`) <= width()

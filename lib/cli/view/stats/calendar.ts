@@ -17,7 +17,9 @@ export interface DayRange {
   last: string;
 }
 
-/** Counts days from Monday, 1969-12-29, so that a calendar is plain arithmetic whatever the clocks do. */
+/**
+ * A date's number of days since Monday, 1969-12-29. Calendar arithmetic on these is not affected by daylight saving.
+ */
 function numberOf(day: string): number {
   return Date.parse(day) / DAY + 3;
 }
@@ -39,7 +41,7 @@ export function calendar(days: Group[], range: DayRange, room: number): string {
   const cell = (day: number): string => {
     const active = activeOn.get(day);
     if (active === undefined) return day > end ? "" : range.first && day < start ? " ".repeat(cellWidth) : idle;
-    // By rank, so that one very long day does not make all others pale.
+    // The shade goes by rank, so that one very long day does not make all others pale.
     return shades[Math.ceil((ranked.lastIndexOf(active) + 1) / ranked.length * shades.length) - 1];
   };
   const rows = ROW_NAMES.map((name, weekday) =>

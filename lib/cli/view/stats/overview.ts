@@ -20,7 +20,7 @@ const LABEL_WIDTH = 9;
 const RANKING_WIDTH = 38;
 const WIDEST_RANKING = 56;
 const RANKING_GAP = 4;
-/** The lines of all else on the screen, with the next prompt. */
+/** The lines that the rest of the overview and the next prompt take. */
 const OTHER_LINES = 20;
 
 /** The totals, and on a terminal a calendar and the most active projects and models. */

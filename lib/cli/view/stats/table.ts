@@ -18,7 +18,7 @@ const LEAST_TELLING = ["COMMANDS", "COMMITS", "PROMPTS", "SESSIONS"];
 const WEEKDAY_NAMES = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
 const KINDS_OF_TOKENS = ["INPUT", "OUTPUT", "CACHE-R", "CACHE-W"];
 
-/** What people read for each group's key, within `width` columns. `sessions` are needed only for `--by session`. */
+/** The label of each group, within `width` columns. `sessions` are needed only for `--by session`. */
 export function labelsOf(groups: Group[], by: Grouping, width: number, sessions?: Map<string, Session>): string[] {
   const keys = groups.map(({ key }) => key || "unknown");
   if (by === "project") return dirLabels(keys, width, true);
@@ -34,7 +34,7 @@ export function labelsOf(groups: Group[], by: Grouping, width: number, sessions?
   });
 }
 
-/** The models' names without their release dates, where that confuses none. */
+/** The models' names without their release dates, unless that would make two of them equal. */
 function withoutDates(models: string[]): string[] {
   const short = models.map(withoutReleaseDate);
   return short.map((name, at) => short.indexOf(name) === short.lastIndexOf(name) ? name : models[at]);
@@ -81,7 +81,7 @@ function filled(header: string, texts: string[]): Filled {
 }
 
 function figureColumns(rows: Group[], by: Grouping): Filled[] {
-  // A script that reads the table computes with its numbers.
+  // In a pipe the numbers are plain, so that a script can compute with them.
   const count = isOnTerminal() ? formatNumber : String;
   const tokens = isOnTerminal() ? formatTokens : (value: number | null): string => String(value ?? "-");
   const column = (header: string, cell: (totals: Totals) => string): Filled =>
@@ -101,7 +101,9 @@ function figureColumns(rows: Group[], by: Grouping): Filled[] {
   ];
 }
 
-/** Joins the kinds of tokens, and then leaves out the least telling columns, until there is room for bars. */
+/**
+ * Chooses the columns that leave room for bars. It first merges the kinds of tokens, and then drops the least useful.
+ */
 function columnsThatFit(all: Filled[], room: number): { columns: Filled[]; spare: number } {
   const omissions = [["TOKENS"], KINDS_OF_TOKENS];
   for (const header of LEAST_TELLING) omissions.push([...omissions.at(-1)!, header]);
