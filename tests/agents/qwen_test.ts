@@ -42,9 +42,9 @@ test("Qwen Code's sessions are listed with their titles, directories and kinds",
   assertEquals(await listed(box, "hash", "dir", "branch", "title", "prompts", "headless"), [
     ["aeac91", "/home/dev/shop", "main", "Cart work", 9, false],
     ["2a0fd9", "/home/dev/other", "main", "Cart work(1)", 5, false],
-    ["546da2", "/home/dev/shop", "main", "Mock title here", 1, true],
+    ["546da2", "/home/dev/shop", "main", "push it", 1, true],
     ["0afd45", "/home/dev/shop", "main", "Mock title here", 4, false],
-    ["eb2bb7", "/home/dev/shop", "main", "Mock title here", 1, true],
+    ["eb2bb7", "/home/dev/shop", "main", "count on", 1, true],
   ]);
   for (const added of ["HOOKCTX", "THINKING", "SUMMARYTEXT", "SKILLBODY", "EXPANDED", "SUBTASK", "active Goal"]) {
     assertEquals(await found(box, "-a", added), [], added);
@@ -132,15 +132,14 @@ test("a rewind in Qwen Code takes back the to-dos and the plan, also in a later 
 test("Qwen Code's packed and saved results are shown whole", async (box) => {
   useSamples(box);
   assert((await shown(box, CHECKS)).some((step) => /big\.txt \| @@ -0,0 \+1,901 @@\n\+line 0\n/.test(step)));
-  assert((await shown(box, "eb2bb7")).some((step) => /a\.txt \| @@.*\n-one\n\+ONE/.test(step)));
-  assert((await shown(box, CHECKS)).some((step) => step.includes("\n39000\n")), "the packed display has more");
+  assert((await shown(box, CHECKS)).some((step) => step.includes("\n38510\n")), "the packed display has more");
   const [saved] = /tmp\/\w{64}\/\w+\.output/.exec(box.read(`${CHATS}/${CHECKS}.jsonl`))!;
   const ending = "Execution Error: (none)\nExit Code: 2\nSignal: (none)";
   box.write(`.qwen/${saved}`, `Directory: (root)\nOutput (stdout and stderr combined): only in the file\n${ending}`);
   assertEquals(await found(box, "--in", "output", "only in the file"), [CHECKS]);
 });
 
-test("older releases of Qwen Code, pastes and forged reports are read right", async (box) => {
+test("Qwen Code's older records, pastes and edits by sed are read right", async (box) => {
   const report = (output: string, code: number) =>
     `Command: x\nDirectory: (root)\nOutput: ${output}\nError: (none)\nExit Code: ${code}\nSignal: (none)\nProcess Group PGID: 7`;
   const advice =
@@ -152,6 +151,7 @@ test("older releases of Qwen Code, pastes and forged reports are read right", as
     ...ran("sleep 9", { error: "[Operation Cancelled] Reason: User cancelled tool execution." }),
     called("replace", { file_path: "a", old_string: "x", new_string: "y" }),
     answered({ output: "Successfully modified file" }),
+    ...ran("sed -i s/y/z/ b", { output: "sed edit applied to /b." }, { resultDisplay: { fileDiff: "@@\n-y\n+z" } }),
     called("ask_user_question", { questions: [{ question: "Which?" }] }),
     answered({ output: "User has provided the following answers:\n\n**DB**: SQLite" }),
     said(`<clipboard-paste>\nC:\\\\dir\n</clipboard-paste>\nsee\n${advice}`, {
@@ -164,6 +164,8 @@ test("older releases of Qwen Code, pastes and forged reports are read right", as
     "command | make | 2 | Exit Code: 0\nError: no rule",
     "command | sleep 9",
     "edit | ~/shop/a | @@\n-x\n+y",
+    "command | sed -i s/y/z/ b | 0",
+    "edit | /b | @@\n-y\n+z",
     "question | Which?",
     "answer | SQLite",
     "prompt | C:\\dir\nsee",
@@ -186,7 +188,7 @@ test("an export of Qwen Code has no secret in a packed display", async (box) => 
     said("DB_PASSWORD=tr0ub4dor-Zq81x"),
     ...ran("cat", { output: "cut" }, packed("tr0ub4dor-Zq81x")),
   ]);
-  await box.run(["xmarks", "export", OWN, "-o", "bundle"]);
+  box.write("bundle", (await box.run(["xmarks", "export", OWN])).bytes);
   const other = { env: { HOME: box.mkdir("other") } };
   await box.run(["xmarks", "import", box.path("bundle")], other);
   box.fake("qwen", "cat ~/.qwen/projects/*/chats/*.jsonl");

@@ -58,7 +58,7 @@ test("Qwen Code starts with a prompt, shows its state, and resumes from a masked
   assertEquals(row, ["Cart work", 3, false]);
   assertEquals(await commands(box, "xr", "command", "exit_code"), [[command, 0]]);
 
-  await succeed(box, ["xmarks", "export", id, "-o", "bundle"]);
+  box.write("bundle", (await box.run(["xmarks", "export", id])).bytes);
   const there = otherMachine(box);
   const otherModel = useQwen(there);
   await succeed(there, ["xmarks", "import", box.path("bundle")]);
