@@ -7,7 +7,7 @@ import { DAY } from "../core/time.ts";
 import { inspect } from "../marks/kept/folder.ts";
 import { Damage, damageIn, type Manifest, type PackedPart, type Part, type Version } from "../marks/kept/pack.ts";
 import { isStartOf } from "./continued.ts";
-import { byPath, compare, fileOf, keepingOf, onlyGrows, placeOf, sizeOf } from "./parts.ts";
+import { afterFirstLine, byPath, compare, fileOf, keepingOf, onlyGrows, placeOf, sizeOf } from "./parts.ts";
 import type { Present } from "./present.ts";
 
 const [NEWLINE, CLOSING_BRACE] = [0x0a, 0x7d];
@@ -90,6 +90,10 @@ export async function gather(session: Session, present: Present, copy: Deno.FsFi
     damage ??= flaw;
     const relation = !flaw && now && await compare(now.content(), kept.content());
     if (flaw || relation === "same" || relation === "longer") continue;
+    if (now && relation === "different" && keeping.rewritesFirstLine) {
+      const below = await compare(afterFirstLine(now.content()), afterFirstLine(kept.content()));
+      if (below === "same" || below === "longer") continue;
+    }
     const continues = relation === "shorter" &&
       isImportedSince(copy!, earlier!.manifest, fileOf(keeping, path, session));
     isAhead ||= continues;

@@ -56,6 +56,15 @@ export async function* slice(chunks: Chunks, start: number, end: number = Infini
   }
 }
 
+export async function* afterFirstLine(chunks: Chunks): AsyncGenerator<Uint8Array> {
+  let isPast = false;
+  for await (const chunk of chunks) {
+    const start: number = isPast ? 0 : chunk.indexOf(0x0a) + 1;
+    isPast ||= start > 0;
+    if (isPast) yield chunk.subarray(start);
+  }
+}
+
 /** How `one` stands to `other`. `longer` and `shorter` mean that one of them begins with all of the other. */
 export async function compare(one: Chunks, other: Chunks): Promise<"same" | "longer" | "shorter" | "different"> {
   const [left, right] = [filled(one), filled(other)];

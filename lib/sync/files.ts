@@ -2,7 +2,7 @@
 import { retentionOf } from "../agents/registry.ts";
 import { withExactFiles } from "../archive/exact.ts";
 import { type Gathered, isTorn } from "../archive/gather.ts";
-import { keepingOf, onlyGrows, portableName, slice } from "../archive/parts.ts";
+import { afterFirstLine, keepingOf, onlyGrows, portableName, slice } from "../archive/parts.ts";
 import { UserError } from "../core/errors.ts";
 import { birthOf, statOf } from "../core/files.ts";
 import type { Session, SessionName } from "../core/session.ts";
@@ -66,7 +66,9 @@ export function lookAtFiles(store: Store, session: Session, entry: Entry, earlie
     const keeping = await keepingOf(session.tool);
     const files: FileState[] = [];
     for (const [name, { path, content }] of parts) {
-      files.push({ name, ...await measure(content()), isTranscript: keeping.isTranscript(path) });
+      const isTranscript = keeping.isTranscript(path);
+      const body = isTranscript && keeping.rewritesFirstLine ? await measure(afterFirstLine(content())) : undefined;
+      files.push({ name, ...await measure(content()), isTranscript, body });
     }
     const editedAfter = entry.isChanging ? undefined : await lastMessageBeforeEdit(gathered, entry, earlier);
     if (editedAfter !== undefined) {
@@ -109,9 +111,9 @@ async function lastMessageBeforeEdit(
   const parts = byName(gathered);
   for (const old of entry.files ?? []) {
     const part = parts.get(old.name);
-    if (part && onlyGrows(keeping, part.path) && !await beginsWith(part, old) && !await isTorn(part)) {
-      return entry.updated ?? 0;
-    }
+    if (!part || !onlyGrows(keeping, part.path)) continue;
+    const compared = old.body ? { ...part, content: () => afterFirstLine(part.content()) } : part;
+    if (!await beginsWith(compared, old.body ?? old) && !await isTorn(part)) return entry.updated ?? 0;
   }
 }
 

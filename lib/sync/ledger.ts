@@ -9,6 +9,8 @@ const FILE = "ledger.json";
 
 /** One file of a session. */
 export interface FileState {
+  /** What follows the first line, where the agent changes that line itself. */
+  body?: { size: number; hash: string };
   /** See `portableName`. */
   name: string;
   size: number;
