@@ -1,6 +1,6 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { expandGlobSync } from "@std/fs/expand-glob";
-import { otherMachine } from "../support/archive.ts";
+import { copyOf, filesIn, keepPass, otherMachine } from "../support/archive.ts";
 import { parseLines, type Sandbox, test, toLines } from "../support/sandbox.ts";
 import { commands, found, listed, progress, resumed, sendPayload, shown, usage } from "./support.ts";
 
@@ -296,7 +296,10 @@ test("a kept Kimi session has its images and plans, and neither logs nor credent
   box.write(".kimi-code/credentials/kimi-code.json", "{}");
   const dir = box.mkdir("shop");
   await box.ok(["xs", PARENT]);
-  await box.settled();
+  // Kimi writes this file anew at each turn, so a shorter one is no loss.
+  changeState(box, PARENT, { lastPrompt: "ok" });
+  await keepPass(box);
+  assertEquals(Object.keys(filesIn(box, ".xmarks/archive")), [copyOf({ id: PARENT })]);
   box.remove(".kimi-code");
   box.fake("kimi", "true");
   assertEquals((await box.run(["xg", PARENT, "--dir", dir])).code, 0);

@@ -38,7 +38,6 @@ function keptIn(folder: string): string[] {
       : [name];
   const ofAgents = namesIn(`${folder}/agents`)
     .flatMap((agent) => [WIRE, "blobs", "plan", "plans"].map((name) => `agents/${agent}/${name}`));
-  return [...new Set([MAIN_WIRE, STATE, EARLIER_STATE, "media", ...ofAgents])].flatMap(below).filter((name) =>
-    KEPT.test(name)
-  );
+  const names = new Set([MAIN_WIRE, STATE, EARLIER_STATE, "media", ...ofAgents]);
+  return [...names].flatMap(below).filter((name) => KEPT.test(name));
 }

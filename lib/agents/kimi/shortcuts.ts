@@ -2,11 +2,21 @@
 import type { Line } from "../shared/line.ts";
 import { type ToolCalls, TOOLS } from "./tool_calls.ts";
 
-const IGNORED_RECORD = new RegExp(
-  String.raw`^\{"type":"(?:tools\.settled|tool_select\.|llm\.tools_snapshot|mcp\.|changeNotifier\.|file_history\.|` +
-    String
-      .raw`prompt\.|token_counting\.|context\.apply_compaction|goal\.update|usage\.record"[^}]*\},"usageScope":"turn")`,
-);
+const IGNORED_TYPES = [
+  "tools.settled",
+  "tool_select.",
+  "llm.tools_snapshot",
+  "mcp.",
+  "changeNotifier.",
+  "file_history.",
+  "prompt.",
+  "token_counting.",
+  "context.apply_compaction",
+  "goal.update",
+];
+/** The end of a step has these tokens too. */
+const USAGE_OF_STEP = String.raw`usage\.record"[^}]*\},"usageScope":"turn"`;
+const IGNORED_RECORD = RegExp(`^\\{"type":"(?:${IGNORED_TYPES.join("|")}|${USAGE_OF_STEP})`);
 const LOOP_EVENT = /^\{"type":"context\.append_loop_event",(?:"agentId":"[^"]*",)?"event":\{"type":"([\w.]+)"/;
 const RECORD_STARTS = ['{"type":"context.', '{"type":"turn.', '{"type":"task.'];
 

@@ -27,6 +27,9 @@ interface State extends ToolState, TurnState {
   hasBegun?: boolean;
 }
 
+/** Settings, reminders, and another agent's history that Kimi imported. */
+const ROUTINE =
+  /^\{"type":"(?:metadata|config|profile|environment|permission|tools|plugin|plan_)|"injection"|<imported_/;
 const WORKING_DIR = /The current working directory is `([^`\n]+)`/;
 
 export async function readWire(reading: Reading): Promise<void> {
@@ -48,8 +51,7 @@ export async function readWire(reading: Reading): Promise<void> {
 }
 
 class WireReader implements RecordHandler {
-  readonly routine =
-    /^\{"type":"(?:metadata|config|profile|environment|permission|tools|plugin|plan_mode|forked)|"injection"|<imported_c/;
+  readonly routine = ROUTINE;
   readonly state: State;
   readonly tools: ToolCalls;
   readonly turns: Turns;
