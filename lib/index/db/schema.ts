@@ -4,7 +4,7 @@ import type { Index } from "./database.ts";
  * Raise this when the schema changes, how sessions are described, or what is masked. A reader's own changes go in its
  * `version`.
  */
-const SCHEMA_VERSION: number = 14;
+const SCHEMA_VERSION: number = 15;
 
 /** The length of a hash that collides with no other, and of a session's `stem`. */
 export const HASH_LENGTH: number = 6;
@@ -88,7 +88,7 @@ export const SCHEMA: string = `
     repository TEXT, worktree TEXT, tags TEXT, sighting TEXT, session TEXT,
     revision INTEGER
   );
-  CREATE INDEX sessions_in_brief ON sessions (key, hidden, hash, starred, dir, revision);
+  CREATE INDEX sessions_in_brief ON sessions (key, hidden, hash, starred, dir, revision, updated, headless);
   CREATE INDEX sessions_by_id ON sessions (id);
   CREATE INDEX sessions_by_stem ON sessions (stem);
   CREATE INDEX sessions_by_hash ON sessions (hash);

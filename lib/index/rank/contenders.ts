@@ -82,7 +82,8 @@ function lookUp(
   index.expectLookups(owners.length);
   const known = index.json<Record<string, Pick<Session, "updated" | "starred" | "headless" | "dir">>>(
     `SELECT json_group_object(s.key, json_object('updated', updated, 'starred', starred, 'headless', headless, 'dir', dir))
-     FROM json_each(?) wanted CROSS JOIN sessions s ON s.key = wanted.value WHERE ${where}`,
+     FROM json_each(?) wanted CROSS JOIN sessions s INDEXED BY sessions_in_brief ON s.key = wanted.value
+     WHERE ${where}`,
     JSON.stringify(named.map(([, key]) => key)),
     ...where.values,
   );

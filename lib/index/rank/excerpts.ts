@@ -42,6 +42,7 @@ export interface Passage {
 const BEFORE = 100;
 const AFTER = 500;
 const COMMAND_LENGTH = 300;
+const PLAIN_WORD = /^[a-z]+$/;
 const CUT = "...";
 
 /**
@@ -56,7 +57,11 @@ export function passageAt(index: Index, spot: Spot, worth: Map<string, number>):
   const text = excerpt(source.text, offset, AFTER + (spot.phrase?.length ?? 0));
   const words = new Set<string>();
   let [focus, most] = [-1, 0];
-  for (const { 0: run, index } of text.matchAll(runFinder())) {
+  const finder = runFinder();
+  for (let found; (found = finder.exec(text));) {
+    const [run, index] = [found[0], found.index];
+    // Most runs are one word in lower case, and need not be taken apart.
+    if (!worth.has(run) && PLAIN_WORD.test(run)) continue;
     const { parts, whole } = wordsOfRun(run);
     for (const word of whole ? [whole, ...parts] : parts) {
       if (!worth.has(word)) continue;
