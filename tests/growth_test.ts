@@ -128,6 +128,17 @@ test("of the jobs of sessions that start or end together, two do the work of all
   assertEquals(Object.keys(filesIn(box, ".xmarks")).filter((path) => /job-|pending|hook.log/.test(path)), []);
 });
 
+test("a later job does not repeat a model call that was under way and then failed", async (box) => {
+  box.fake("claude", "cat >/dev/null; echo >>~/calls; while [ ! -e ~/go ]; do sleep 0.05; done; exit 1");
+  for (const session of [claudeSession(box).prompt("one"), claudeSession(box).prompt("two")]) {
+    await box.hook(session.payload("SessionEnd", { reason: "other" }));
+    await waitFor("the job to have begun", () => box.exists(copyOf(session)) && box.exists("calls"));
+  }
+  box.write("go", "");
+  await box.settled();
+  assertEquals(box.read("calls").length, 2);
+});
+
 test("xd and a rescue read only the audit logs that speak of the session", async (box) => {
   const [gone, other] = [claudeSession(box).prompt("one"), claudeSession(box).prompt("two")];
   const log = (name: string, { id }: { id: string }, command: string) =>

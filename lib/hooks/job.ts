@@ -12,7 +12,14 @@ import { eraseOutdated, finishInterruptedDeletions } from "../deletion/delete.ts
 import { type PendingLog, pendingLog } from "../handoff/pending_log.ts";
 import { gatherLogs, hasRelayHooks, removeRelayHooks } from "../handoff/upgrade.ts";
 import { isDeleted } from "../marks/deletions.ts";
-import { environmentName, nameOfVariables, noteFinished, type Pending, pendingWork } from "../marks/pending.ts";
+import {
+  environmentName,
+  isPending,
+  nameOfVariables,
+  noteFinished,
+  type Pending,
+  pendingWork,
+} from "../marks/pending.ts";
 import { updateRow } from "../marks/rows.ts";
 import { keepRankingCurrent, prepareRanking } from "../recall/best.ts";
 import { flushCrashedSessions, flushEndedSession } from "../shell_history/automatic.ts";
@@ -63,13 +70,24 @@ async function work(store: Store, occasion: string, key: string): Promise<void> 
 
   // What follows can take minutes, so the next job need not wait for it. Nor does a stalled model hold up keeping.
   const { ends, ended } = taken;
-  const described = ended.map((session) => attempt("summary", () => describe(store, session, occasion !== "end")));
+  const described = ends.map((end) => {
+    const session = ended.find((each) => sessionKey(each) === sessionKey(end));
+    return attempt("summary", () => finishEnd(end, session && (() => describe(store, session, occasion !== "end"))));
+  });
   await attempt("keep", () => keepThoseDue(store, ended));
   await Promise.all([
-    Promise.all(described).then(() => ends.forEach(noteFinished)),
+    ...described,
     attempt("job", () => takeTurn(`shared-${scopeName()}`, () => withStore((fresh) => doSharedWork(fresh, isSetup)))),
   ]);
   if (ends.length > 0 && store.settings.get("sync.auto") === "on") await attempt("sync", syncUnattended);
+}
+
+/** Several jobs may have taken up one end. Only the first to get its slot asks the model, even if that fails. */
+async function finishEnd(end: Pending, lastStep: (() => Promise<void>) | undefined): Promise<void> {
+  if (!lastStep) return noteFinished(end);
+  await withSummarySlot(end, async () => {
+    if (isPending(end)) await lastStep().finally(() => noteFinished(end));
+  });
 }
 
 function queueOf({ environment }: Pending): string {
@@ -127,19 +145,17 @@ async function completeRow(session: Session): Promise<void> {
 }
 
 /** Writes the summary and, where one is due, the handoff log, from at most one model call. */
-function describe(store: Store, session: Session, isLate: boolean): Promise<void> {
-  return withSummarySlot(session, async () => {
-    if (!session.prompts || !(session.transcript || session.kept) || isDeleted(session)) return;
-    let log: PendingLog | undefined;
-    let answer: JsonObject | undefined;
-    await attempt("log", async () => log = await pendingLog(store, session, isLate));
-    if (await isSummaryDue(store, session)) {
-      try {
-        answer = await summarize(store, session, log);
-      } catch (error) {
-        logFailure(error instanceof CallNotMade ? NO_SUMMARY : "summary", error);
-      }
+async function describe(store: Store, session: Session, isLate: boolean): Promise<void> {
+  if (!session.prompts || !(session.transcript || session.kept) || isDeleted(session)) return;
+  let log: PendingLog | undefined;
+  let answer: JsonObject | undefined;
+  await attempt("log", async () => log = await pendingLog(store, session, isLate));
+  if (await isSummaryDue(store, session)) {
+    try {
+      answer = await summarize(store, session, log);
+    } catch (error) {
+      logFailure(error instanceof CallNotMade ? NO_SUMMARY : "summary", error);
     }
-    if (!isDeleted(session)) await attempt("log", () => log?.write(answer));
-  });
+  }
+  if (!isDeleted(session)) await attempt("log", () => log?.write(answer));
 }

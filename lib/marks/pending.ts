@@ -60,8 +60,13 @@ export function pendingWork(work: Pending["work"]): Pending[] {
     .filter(({ tool, id }) => typeof tool === "string" && asText(id)) as unknown as Pending[];
 }
 
+/** False once it is finished, or a later piece for the same session has taken its place. */
+export function isPending(pending: Pending): boolean {
+  return parseObject(readText(fileOf(pending)) ?? "")?.since === pending.since;
+}
+
 export function noteFinished(pending: Pending): void {
-  if (parseObject(readText(fileOf(pending)) ?? "")?.since === pending.since) removePath(fileOf(pending));
+  if (isPending(pending)) removePath(fileOf(pending));
 }
 
 export function dropPending(work: Pending["work"], session: SessionName): void {

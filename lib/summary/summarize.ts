@@ -6,7 +6,7 @@ import { asText, type JsonObject } from "../core/json.ts";
 import { withLock } from "../core/lock.ts";
 import { dataDir } from "../core/paths.ts";
 import { maskSecrets } from "../core/secrets/mask.ts";
-import type { Session } from "../core/session.ts";
+import type { Session, SessionName } from "../core/session.ts";
 import { clip, fingerprint, oneLine } from "../core/text.ts";
 import type { PendingLog } from "../handoff/pending_log.ts";
 import { readRow } from "../marks/rows.ts";
@@ -42,7 +42,7 @@ export async function isSummaryDue(store: Store, session: Session): Promise<bool
 }
 
 /** Waits for one of the places for a model call. A session always takes the same, so it is never summarized twice. */
-export function withSummarySlot<T>({ id }: Session, action: () => Promise<T>): Promise<T> {
+export function withSummarySlot<T>({ id }: SessionName, action: () => Promise<T>): Promise<T> {
   return withLock(`${dataDir()}/summary-${fingerprint(id) % CALLS_AT_ONCE}`, action, QUEUE_SECONDS);
 }
 
