@@ -1,7 +1,7 @@
 import { UserError } from "../../../core/errors.ts";
 import { findProgram } from "../../../core/processes.ts";
 import { turnOff, turnOffEverywhere, turnOn, turnOnEverywhere } from "../../../handoff/switch.ts";
-import { Args } from "../../args.ts";
+import type { Args } from "../../args.ts";
 import type { Command } from "../../command.ts";
 import { cleanLine } from "../../view/clean.ts";
 import { say } from "../../view/terminal.ts";
