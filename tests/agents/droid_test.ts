@@ -204,6 +204,17 @@ test("Droid: a session that is renamed or goes on elsewhere stays one session", 
   await exchange();
   assertEquals(await listed(box, "session_id", "prompts", "dir"), [[MAIN, 2, dir]]);
   assertEquals((await resumed(box, "droid", "HOME", MAIN))[2], `--resume ${MAIN} --cwd ${dir}`);
+
+  changeHeader('"New Session"', '"Cart","isSessionTitleManuallySet":true');
+  await exchange();
+  say(box, "third", 11);
+  await exchange();
+  for (const each of [box, there]) assertEquals(await listed(each, "session_id", "prompts"), [[MAIN, 3]]);
+  assertStringIncludes(box.read(path), '"Cart"');
+
+  there.write(path, there.read(path).replace("second", "cut"));
+  assertStringIncludes(await exchange(), "was edited on another machine");
+  assertStringIncludes(there.read(path), '"cut"');
 });
 
 test("Droid: a side question is a fork, and a command run with ! is the user's", async (box) => {

@@ -28,5 +28,6 @@ export const keeping: Keeping = {
     return SESSION_FILE.test(path) && (named === id || /^[0-9a-f-]{36}$/.test(named));
   },
   isTranscript: (path) => path.endsWith(".jsonl"),
+  rewritesFirstLine: true,
   lineMender: () => withoutAlteredSigned,
 };
