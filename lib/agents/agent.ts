@@ -53,6 +53,8 @@ export interface AgentProfile extends Source {
   open?: OpenSigns;
   /** How long the agent keeps an idle session. Absent for agents that never delete. */
   retention?(home: string): Retention;
+  /** True for a file, by its path in the home, that the agent deletes after a while although it keeps the session. */
+  sweeps?(path: string): boolean;
   /** Set exactly when the agent has no `keeping`. */
   cannotBeKept?: boolean;
   /** Loads the rest of the agent's code. */

@@ -8,10 +8,17 @@ export type Actor = "agent" | "subagent" | "user";
 /** `refused` calls never ran, and are shown nowhere. */
 export type CommandStatus = "running" | "completed" | "failed" | "killed" | "unknown" | "refused";
 
-interface Happening {
+/** What a record gives to every event that comes from it. */
+export interface Stamp {
   time: number;
   /** The same for a record and each copy of it (in a fork, another home or a kept copy), and for nothing else. */
   key: string;
+}
+
+/** The stamp of a reader that emits `Undo`. */
+export type PlacedStamp = Stamp & { position: number };
+
+interface Happening extends Stamp {
   /** The record's place in the session, by which `Undo` and `Facts.replacesFrom` name it. */
   position?: number;
   /** The user took this back. A reader that learns so only later emits an `Undo` instead. */

@@ -1,5 +1,6 @@
 import { asArray, asInteger, asObject, asText, asTime, type JsonObject, parseObject } from "../../core/json.ts";
 import { portable } from "../../core/paths.ts";
+import type { Stamp } from "../events.ts";
 import { differencesFrom } from "../shared/conflict_copies.ts";
 import { diffOf } from "../shared/diff.ts";
 import { readRecords } from "../shared/records.ts";
@@ -15,8 +16,6 @@ interface State {
   tasks: Tasks;
   planTime?: number;
 }
-
-type Stamp = { time: number; key: string };
 
 const EDIT_TOOLS = new Set<unknown>(["write_to_file", "replace_file_content", "multi_replace_file_content"]);
 const ROUTINE = /"source":"SYSTEM"/;

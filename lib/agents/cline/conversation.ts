@@ -1,8 +1,8 @@
 import { asArray, asInteger, asObject, asText, type JsonObject } from "../../core/json.ts";
 import { basename } from "../../core/paths.ts";
-import type { Message, SessionEvent } from "../events.ts";
+import type { Message, SessionEvent, Stamp } from "../events.ts";
 import type { Reading } from "../source.ts";
-import { eventsOfCall, type Returned, type Stamp, textOf } from "./tool_calls.ts";
+import { eventsOfCall, type Returned, textOf } from "./tool_calls.ts";
 import { modeOf, typedText } from "./typed_text.ts";
 
 /** Errors, notices and what hooks have added. */

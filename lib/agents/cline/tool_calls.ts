@@ -1,16 +1,11 @@
 import { asArray, asObject, asText, type JsonObject, parseObject } from "../../core/json.ts";
 import { absolute, isAbsolute, portable } from "../../core/paths.ts";
-import { type CommandResult, commitsIn, mayCommit, type Message, type SessionEvent } from "../events.ts";
+import { type CommandResult, commitsIn, mayCommit, type Message, type SessionEvent, type Stamp } from "../events.ts";
 import { diffOf } from "../shared/diff.ts";
 import { changesInPatch, type FileChange } from "../shared/patch.ts";
 import { isOnWindows, questionText } from "../shared/tool_texts.ts";
 import type { Reading } from "../source.ts";
 import { callOf, commandsIn, resultOf, SHELL_TOOL } from "./shell.ts";
-
-export interface Stamp {
-  time: number;
-  key: string;
-}
 
 /** What a tool gave back, and when. */
 export interface Returned {

@@ -1,5 +1,6 @@
 import { asArray, asInteger, asObject, asText, asTime, type JsonObject } from "../../core/json.ts";
 import { dirname, portable } from "../../core/paths.ts";
+import type { Stamp } from "../events.ts";
 import { readDocument } from "../shared/document.ts";
 import type { Line } from "../shared/line.ts";
 import { readRecords, type RecordHandler } from "../shared/records.ts";
@@ -8,7 +9,7 @@ import { asRecords } from "./history_file.ts";
 import { WORKSPACE } from "./home.ts";
 import { isStray } from "./layout.ts";
 import { openTodosIn } from "./todos.ts";
-import { type Stamp, ToolCalls, type ToolState } from "./tool_calls.ts";
+import { ToolCalls, type ToolState } from "./tool_calls.ts";
 import { typedText } from "./typed_text.ts";
 import { promptStart, readWorkspace } from "./workspace.ts";
 

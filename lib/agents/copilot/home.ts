@@ -1,6 +1,5 @@
 import type { HomeRules } from "../agent.ts";
 
-export const HOME_VARIABLE: string = "COPILOT_HOME";
 /** Holds a folder for each session, named by its id. */
 export const SESSIONS: string = "session-state";
 /** Holds the sessions of the first releases. */
@@ -10,6 +9,6 @@ export const WORKSPACE: string = "workspace.yaml";
 
 export const COPILOT_HOMES: HomeRules = {
   usual: "~/.copilot",
-  variables: [{ name: HOME_VARIABLE }],
+  variables: [{ name: "COPILOT_HOME" }],
   accountMarker: SESSIONS,
 };

@@ -1,6 +1,6 @@
 import type { Agent } from "../agent.ts";
-import { usualHome } from "../shared/homes.ts";
-import { COPILOT_HOMES, HOME_VARIABLE } from "./home.ts";
+import { homeVariable } from "../shared/launch.ts";
+import { COPILOT_HOMES } from "./home.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { listFolder } from "./layout.ts";
@@ -14,7 +14,7 @@ export const copilot: Agent = {
   resume: ({ id, home, dir, moved }, flags) => ({
     // Copilot goes back to the directory that it recorded, unless it is given another.
     argv: ["copilot", `--resume=${id}`, ...moved && dir ? ["-C", dir] : [], ...flags],
-    env: { [HOME_VARIABLE]: home === usualHome(COPILOT_HOMES) ? null : home },
+    env: homeVariable(COPILOT_HOMES, home),
   }),
   start: (prompt, flags) => ({ argv: ["copilot", ...flags, `--interactive=${prompt}`], env: {} }),
   mcp,

@@ -1,7 +1,7 @@
 import { asObject, asText, type JsonObject } from "../../core/json.ts";
 import { absolute } from "../../core/paths.ts";
 import { fingerprint } from "../../core/text.ts";
-import { type Actor, mayCommit } from "../events.ts";
+import { type Actor, mayCommit, type Stamp } from "../events.ts";
 import type { FileChange } from "../shared/patch.ts";
 import { isOnWindows, uncheckedItems } from "../shared/tool_texts.ts";
 import type { Reading } from "../source.ts";
@@ -9,8 +9,6 @@ import { Commands, type Job, resultText } from "./commands.ts";
 import { answerIn, askedText, correctionIn, fieldsOf } from "./dialogs.ts";
 import { madeChanges, requestedChanges } from "./edits.ts";
 import { SHELL_TOOLS } from "./shell.ts";
-
-export type Stamp = { time: number; key: string };
 
 /** A call that awaits its result. A `check` reads, feeds or stops a shell. */
 type Pending =

@@ -3,7 +3,7 @@
 import { toBytes, toText } from "../../core/files.ts";
 import { asArray, asObject, asText, type JsonObject, parseObject } from "../../core/json.ts";
 import { type Snapshot, withDatabase } from "../shared/database.ts";
-import { databaseOf } from "./listing.ts";
+import { databaseOf } from "../shared/database_path.ts";
 
 type Abridge = (parts: string) => string;
 

@@ -3,6 +3,7 @@ import { asArray, asObject, type JsonObject, parseObject } from "../../core/json
 import { basename, realPath } from "../../core/paths.ts";
 import { fingerprint } from "../../core/text.ts";
 import { withDatabase } from "../shared/database.ts";
+import { transcriptName } from "../shared/database_path.ts";
 import type { Entry } from "../source.ts";
 import { type Project, projectList, projectsIn, restoredList, scriptedRuns, usualDatabase } from "./layout.ts";
 
@@ -21,15 +22,6 @@ export interface Replaced {
   lastMessage: string;
   /** The database with the restored copy. */
   by: string;
-}
-
-/** What stands for a transcript's path. No such file exists. */
-export function transcriptName(database: string, id: string): string {
-  return `${database}#${id}`;
-}
-
-export function databaseOf(transcript: string): string {
-  return transcript.slice(0, transcript.lastIndexOf("#"));
 }
 
 /** Throws if the list is damaged. Crush's own is empty for a moment whenever it starts. */

@@ -1,8 +1,9 @@
 import { absolute, env, xdgConfigHome } from "../../core/paths.ts";
 import type { Agent } from "../agent.ts";
+import { transcriptName } from "../shared/database_path.ts";
 import { withoutAlteredSigned } from "../shared/signed.ts";
 import { renamed } from "./dump.ts";
-import { list, transcriptName } from "./listing.ts";
+import { list } from "./listing.ts";
 import { profile } from "./profile.ts";
 import { resume } from "./resume.ts";
 

@@ -1,13 +1,14 @@
 import { asArray, asInteger, asObject, asText, type JsonObject, parseObject } from "../../core/json.ts";
 import { absolute, isWithin, portable } from "../../core/paths.ts";
 import type { Session } from "../../core/session.ts";
+import { databaseOf } from "../shared/database_path.ts";
 import { readDocument } from "../shared/document.ts";
 import { openTodos } from "../shared/tool_texts.ts";
 import type { Reading } from "../source.ts";
 import { Conversation } from "./conversation.ts";
 import { sessionRows, withDecodedTexts } from "./dump.ts";
 import { scriptedRuns } from "./layout.ts";
-import { databaseOf, type Surroundings } from "./listing.ts";
+import type { Surroundings } from "./listing.ts";
 
 /** Early releases marked a scripted run in its title. */
 const SCRIPTED_TITLE = /^Non-interactive: /;

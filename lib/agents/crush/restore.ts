@@ -7,10 +7,11 @@ import { asArray, asObject, type JsonObject, parseObject } from "../../core/json
 import { dirname, isWithin } from "../../core/paths.ts";
 import type { Session } from "../../core/session.ts";
 import { withDatabase } from "../shared/database.ts";
+import { databaseOf, transcriptName } from "../shared/database_path.ts";
 import { createDatabase } from "./create.ts";
 import { withEncodedTexts } from "./dump.ts";
 import { type Project, projectList, projectsIn, restoredList, usualDatabase } from "./layout.ts";
-import { databaseOf, databasesIn, readList, type Replaced, replacedIn, transcriptName } from "./listing.ts";
+import { databasesIn, readList, type Replaced, replacedIn } from "./listing.ts";
 
 /** Gives the session's new transcript. */
 export async function restore({ id, home, dir, transcript }: Session, dump: string): Promise<string> {

@@ -2,10 +2,10 @@ import { toText } from "../../core/files.ts";
 import { dirname } from "../../core/paths.ts";
 import type { Session } from "../../core/session.ts";
 import type { Launch } from "../agent.ts";
+import { databaseOf } from "../shared/database_path.ts";
 import { activeHome } from "../shared/homes.ts";
 import { sideObject } from "../shared/side_files.ts";
 import { HOMES, projectList, projectsIn, usualDatabase } from "./layout.ts";
-import { databaseOf } from "./listing.ts";
 
 export function resume(session: Session, flags: string[]): Launch {
   const { id, home, agentTitle } = session;

@@ -1,12 +1,11 @@
 // Transcripts hold calls but not their results, so there is no exit code, output or answer to read.
 import { asArray, asObject, asText, type JsonObject } from "../../core/json.ts";
 import { absolute } from "../../core/paths.ts";
+import type { Stamp } from "../events.ts";
 import { diffOf } from "../shared/diff.ts";
 import { changesInPatch, type FileChange } from "../shared/patch.ts";
 import { dialogText, isOnWindows, openTodos } from "../shared/tool_texts.ts";
 import type { Reading } from "../source.ts";
-
-export type Stamp = { time: number; key: string };
 
 /** Older releases have the names in lower case. */
 const SHELL_TOOLS = new Set<unknown>(["Shell", "run_terminal_cmd"]);

@@ -4,8 +4,8 @@ import { statOf } from "../../core/files.ts";
 import { asText, type JsonObject, parseObject } from "../../core/json.ts";
 import { fingerprint } from "../../core/text.ts";
 import { type Snapshot, withDatabase } from "../shared/database.ts";
+import { transcriptName } from "../shared/database_path.ts";
 import type { Entry } from "../source.ts";
-import { transcriptName } from "./layout.ts";
 
 /** Version 1 lists its sessions in `session`. Version 2 copies them to `session_v2`, and leaves the old tables be. */
 export type SessionTable = "session" | "session_v2";

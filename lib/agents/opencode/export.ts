@@ -2,9 +2,10 @@
 // that worked for it. The two versions differ in both, and each session is given in the form in which it is stored.
 import { asArray, asObject, asText, type JsonObject, parseObject } from "../../core/json.ts";
 import { type Snapshot, withDatabase } from "../shared/database.ts";
+import { databaseOf } from "../shared/database_path.ts";
 import { objectIn, oldRowCounts, type SessionTable, upgradeTimeOf } from "./database.ts";
 import { exportFromFiles } from "./files.ts";
-import { databaseOf, isInFiles } from "./layout.ts";
+import { isInFiles } from "./layout.ts";
 import { upgraded } from "./upgrade.ts";
 
 export async function exportSession(transcript: string, id: string): Promise<JsonObject> {

@@ -2,6 +2,7 @@
 import { dirname } from "../../core/paths.ts";
 import type { Session } from "../../core/session.ts";
 import type { HomeRules, Launch } from "../agent.ts";
+import { databaseOf } from "../shared/database_path.ts";
 import { activeHome } from "../shared/homes.ts";
 import type { Entry } from "../source.ts";
 
@@ -10,15 +11,6 @@ export const HOMES: HomeRules = {
   variables: [{ name: "XDG_DATA_HOME", below: "opencode" }],
 };
 export const DATABASE: string = "opencode.db";
-
-/** What stands for a transcript's path. No such file exists. */
-export function transcriptName(database: string, id: string): string {
-  return `${database}#${id}`;
-}
-
-export function databaseOf(transcript: string): string {
-  return transcript.slice(0, transcript.lastIndexOf("#"));
-}
 
 /** Releases before 1.2 had no database. Their transcript is the session's own JSON file. */
 export function isInFiles(transcript: string): boolean {

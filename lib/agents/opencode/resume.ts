@@ -7,12 +7,13 @@ import { basename, env } from "../../core/paths.ts";
 import type { Session } from "../../core/session.ts";
 import type { Launch } from "../agent.ts";
 import { withDatabase } from "../shared/database.ts";
+import { transcriptName } from "../shared/database_path.ts";
 import { commandOf } from "../shared/launch.ts";
 import { type Generation, importCommand, installedGeneration, OWN_SERVER, runClient } from "./client.ts";
 import { upgradeTimeOf } from "./database.ts";
 import { exportSession } from "./export.ts";
 import { importable } from "./import.ts";
-import { DATABASE, databaseFor, isInFiles, isStrayName, storeEnv, transcriptName } from "./layout.ts";
+import { DATABASE, databaseFor, isInFiles, isStrayName, storeEnv } from "./layout.ts";
 
 const UPGRADE_SECONDS = 300;
 /** Version 2 moves the sessions of its previews from this database into the usual one. */

@@ -1,9 +1,10 @@
 import { asArray, asInteger, asObject, asText, type JsonObject } from "../../core/json.ts";
 import { basename, portable } from "../../core/paths.ts";
+import { databaseOf } from "../shared/database_path.ts";
 import { readDocument } from "../shared/document.ts";
 import { HAS_CONTENT, type Reading } from "../source.ts";
 import { exportSession } from "./export.ts";
-import { databaseOf, isStrayName } from "./layout.ts";
+import { isStrayName } from "./layout.ts";
 import { commentsIn, isFromRun, typedText, unquoted } from "./prompts.ts";
 import { directoryOf, type Step, timeline } from "./timeline.ts";
 import { ToolReader } from "./tools.ts";

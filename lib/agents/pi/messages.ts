@@ -1,18 +1,12 @@
 import { asArray, asInteger, asObject, asText, type JsonObject } from "../../core/json.ts";
 import { absolute } from "../../core/paths.ts";
-import { commitsIn, mayCommit } from "../events.ts";
+import { commitsIn, mayCommit, type PlacedStamp } from "../events.ts";
 import { hunksIn } from "../shared/tool_texts.ts";
 import type { Reading } from "../source.ts";
 import { requestedDiff } from "./edits.ts";
 import { answerOf, questionOf, subagentMessages } from "./extension_tools.ts";
 import { resultOfCall, resultOfUsers } from "./shell.ts";
 import { textOf, typedText } from "./typed_text.ts";
-
-export interface Stamp {
-  time: number;
-  key: string;
-  position: number;
-}
 
 /** A call that awaits its result: a command, or a change of the file at `path`. */
 interface Pending {
@@ -38,7 +32,7 @@ export class Messages {
     private readonly bySubagent: boolean = false,
   ) {}
 
-  add(message: JsonObject, stamp: Stamp): void {
+  add(message: JsonObject, stamp: PlacedStamp): void {
     switch (message.role) {
       case "system":
         return this.#system(asObject(message.sections));
@@ -54,7 +48,7 @@ export class Messages {
   }
 
   /** A request that failed is recorded with no tokens, and does not count. */
-  modelCall({ usage, model, responseModel }: JsonObject, stamp: Stamp): void {
+  modelCall({ usage, model, responseModel }: JsonObject, stamp: PlacedStamp): void {
     const tokens = asObject(usage);
     const [input, output] = [asInteger(tokens.input), asInteger(tokens.output)];
     const [cacheRead, cacheWrite] = [asInteger(tokens.cacheRead), asInteger(tokens.cacheWrite)];
@@ -68,15 +62,15 @@ export class Messages {
     this.state.cwd = asText(cwd)?.replace(/^<cwd>\n|\n<\/cwd>$/g, "") ?? this.state.cwd;
   }
 
-  #prompt(text: string, stamp: Stamp, form?: "answer"): void {
+  #prompt(text: string, stamp: PlacedStamp, form?: "answer"): void {
     if (text && !this.bySubagent) this.reading.emit({ kind: "prompt", ...stamp, text, form });
   }
 
-  #reply(text: string, stamp: Stamp, form?: "question"): void {
+  #reply(text: string, stamp: PlacedStamp, form?: "question"): void {
     if (text) this.reading.emit({ kind: "reply", ...stamp, text, form, bySubagent: this.bySubagent });
   }
 
-  #response(message: JsonObject, stamp: Stamp): void {
+  #response(message: JsonObject, stamp: PlacedStamp): void {
     // Each result comes before the next response, or never.
     for (const { call, path } of this.state.pending.splice(0)) {
       if (!path) this.reading.emit({ kind: "outcome", call, status: "unknown" });
@@ -91,7 +85,7 @@ export class Messages {
     });
   }
 
-  #call({ id, name, arguments: given }: JsonObject, stamp: Stamp): void {
+  #call({ id, name, arguments: given }: JsonObject, stamp: PlacedStamp): void {
     const { reading, state: { cwd, pending } } = this;
     const [call, input] = [asText(id) ?? stamp.key, asObject(given)];
     const [command, file] = [asText(input.command), asText(input.path)];
@@ -105,7 +99,7 @@ export class Messages {
     } else this.#reply(questionOf(name, input), stamp, "question");
   }
 
-  #result(message: JsonObject, stamp: Stamp): void {
+  #result(message: JsonObject, stamp: PlacedStamp): void {
     const details = asObject(message.details);
     // Pi times the calls that it carries out. Older releases time none.
     this.#finish(message, stamp, message.durationMs !== undefined);
@@ -119,7 +113,7 @@ export class Messages {
     inner.forEach((each, nth) => subagent.add(each, within(stamp, `subagent ${nth}`)));
   }
 
-  #finish({ toolCallId, content, isError, details }: JsonObject, stamp: Stamp, hasRun: boolean): void {
+  #finish({ toolCallId, content, isError, details }: JsonObject, stamp: PlacedStamp, hasRun: boolean): void {
     const { reading, state: { pending } } = this;
     const at = pending.findIndex(({ call }) => call === toolCallId);
     if (at < 0) return;
@@ -135,14 +129,14 @@ export class Messages {
   }
 
   /** Of a call that a `codemode` script made, Pi keeps no output but the start of an error. */
-  #callOfScript(call: JsonObject, stamp: Stamp): void {
+  #callOfScript(call: JsonObject, stamp: PlacedStamp): void {
     this.#call(call, stamp);
     if (call.status === "unfinished") return;
     const wasCut = textOf(call.error).length >= SCRIPT_ERROR_LENGTH;
     this.#finish({ toolCallId: call.id, content: call.error, isError: call.status === "error" }, stamp, wasCut);
   }
 
-  #usersCommand(message: JsonObject, stamp: Stamp): void {
+  #usersCommand(message: JsonObject, stamp: PlacedStamp): void {
     const command = asText(message.command);
     if (!command) return;
     const result = resultOfUsers(message);
@@ -153,6 +147,6 @@ export class Messages {
 }
 
 /** The stamp of one of several events in an entry. */
-function within(stamp: Stamp, part: number | string): Stamp {
+function within(stamp: PlacedStamp, part: number | string): PlacedStamp {
   return { ...stamp, key: `${stamp.key} ${part}` };
 }

@@ -2,15 +2,15 @@ import { namesIn } from "../../core/files.ts";
 import { dirname } from "../../core/paths.ts";
 import type { Session } from "../../core/session.ts";
 import type { Launch } from "../agent.ts";
-import { usualHome } from "../shared/homes.ts";
-import { HOME_VARIABLE, PI_HOMES } from "./home.ts";
+import { homeVariable } from "../shared/launch.ts";
+import { PI_HOMES } from "./home.ts";
 import { chosenFolders, folderOf } from "./layout.ts";
 
 export function resume(session: Session, flags: string[]): Launch {
   const { id, home, transcript } = session;
   return {
     argv: ["pi", "--session", !transcript || isFoundById(session, transcript) ? id : transcript, ...flags],
-    env: { [HOME_VARIABLE]: home === usualHome(PI_HOMES) ? null : home },
+    env: homeVariable(PI_HOMES, home),
   };
 }
 

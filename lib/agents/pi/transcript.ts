@@ -1,11 +1,12 @@
 import { asInteger, asObject, asText, asTime, type JsonObject } from "../../core/json.ts";
 import { portable } from "../../core/paths.ts";
+import type { PlacedStamp } from "../events.ts";
 import type { Line } from "../shared/line.ts";
 import { readRecords, type RecordHandler } from "../shared/records.ts";
 import { newReading, type Reading } from "../source.ts";
 import { todosIn } from "./extension_tools.ts";
 import { sessionInName } from "./layout.ts";
-import { Messages, type MessageState, type Stamp } from "./messages.ts";
+import { Messages, type MessageState } from "./messages.ts";
 import { Tree, type TreeState } from "./tree.ts";
 
 interface State extends MessageState, TreeState {
@@ -98,7 +99,7 @@ class EntryReader implements RecordHandler {
     facts.forkedFrom = parent ? [parent] : undefined;
   }
 
-  #noteTodos(data: JsonObject, { position }: Stamp): void {
+  #noteTodos(data: JsonObject, { position }: PlacedStamp): void {
     const todos = todosIn(data);
     if (!todos) return;
     this.todoLists.push({ position, todos });

@@ -1,4 +1,12 @@
-import type { Launch } from "../agent.ts";
+import { dirname } from "../../core/paths.ts";
+import type { HomeRules, Launch } from "../agent.ts";
+import { usualHome } from "./homes.ts";
+
+/** What makes an agent with one such variable use this home. For the usual home, the variable is unset. */
+export function homeVariable(rules: HomeRules, home: string): Launch["env"] {
+  const [{ name, below }] = rules.variables!;
+  return { [name]: home === usualHome(rules) ? null : below ? dirname(home) : home };
+}
 
 /** A launch as a command of this process, with its variables set and unset. */
 export function commandOf(argv: string[], changes: Launch["env"], options: Deno.CommandOptions = {}): Deno.Command {
