@@ -6,6 +6,7 @@ import { asArray, asInteger, asObject, asText } from "../core/json.ts";
 import { type Manifest, manifestOf } from "../marks/kept/pack.ts";
 import type { FileState } from "./ledger.ts";
 import { checkedMarks, type Marks } from "./marks.ts";
+import type { Surveyed } from "./side.ts";
 import { textsIn } from "./state_files.ts";
 
 /** What a side would send. It names nothing, so it tells nothing of what the other side does not get. */
@@ -47,6 +48,12 @@ export function checkedListing(value: unknown): Listing {
   const { sessions, logs } = asObject(value);
   if (!asArray(sessions).every((each) => numbersIn(each).length === 3)) throw malformed("a list");
   return { sessions: asArray(sessions) as Listing["sessions"], logs: textsIn(logs) };
+}
+
+export function checkedSurvey(value: unknown): Surveyed {
+  const [digest, state] = [asObject(value).digest, asObject(value).state].map(asInteger);
+  if (digest === undefined) throw malformed("a survey");
+  return { digest, state };
 }
 
 function checkedFiles(value: unknown): FileState[] {

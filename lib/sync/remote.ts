@@ -11,7 +11,7 @@ import { checkedIdentity, giveUp, type Identity, ownIdentity } from "./identity.
 import { LocalSide } from "./local_side.ts";
 import type { SentLog } from "./logs.ts";
 import { checkedMachines, knownMachines, type Machines } from "./machines.ts";
-import { checkedListing, type Listing, numbersIn, type Offer, type Want } from "./messages.ts";
+import { checkedListing, checkedSurvey, type Listing, numbersIn, type Offer, type Want } from "./messages.ts";
 import { checkedReport, type Report } from "./report.ts";
 import type { Side, Surveyed, Terms, Wanted } from "./side.ts";
 import { syncDir, textsIn } from "./state_files.ts";
@@ -62,12 +62,12 @@ export class RemoteSide implements Side {
 
   begin = (terms: Terms): Promise<void> => this.#call("begin", terms);
   glance = (): Promise<number> => this.#call("glance");
-  survey = (): Promise<Surveyed> => this.#call("survey");
+  survey = (): Promise<Surveyed> => this.#call("survey").then(checkedSurvey);
   listing = (): Promise<Listing> => this.#call("listing").then(checkedListing);
   agree = (): Promise<void> => this.#call("agree");
-  offers = (prints: number[]): Promise<Offer[]> => this.#call("offers", prints);
+  offers = (prints: number[]): Promise<Offer[]> => this.#call("offers", prints).then(asArray) as Promise<Offer[]>;
   accept = (offers: Offer[]): Promise<Want[]> => this.#call("accept", offers).then(asArray) as Promise<Want[]>;
-  logs = (hashes: string[]): Promise<SentLog[]> => this.#call("logs", hashes);
+  logs = (hashes: string[]): Promise<SentLog[]> => this.#call("logs", hashes).then(asArray) as Promise<SentLog[]>;
   acceptLogs = (logs: SentLog[]): Promise<void> => this.#call("acceptLogs", logs);
   report = (): Promise<Report> => this.#call("report").then(checkedReport);
 

@@ -8,7 +8,7 @@ import { changeHost, type Host, rememberedHosts } from "./hosts.ts";
 import { giveUp, type Identity, ownIdentity } from "./identity.ts";
 import { LocalSide } from "./local_side.ts";
 import { knownMachines } from "./machines.ts";
-import { beyond, type Listing } from "./messages.ts";
+import { beyond, checkedSurvey, type Listing } from "./messages.ts";
 import { type Preview, preview } from "./preview.ts";
 import { RemoteSide } from "./remote.ts";
 import { emptyReport, type Report } from "./report.ts";
@@ -75,7 +75,7 @@ export function syncWith(store: Store, request: SyncRequest): Promise<Outcome> {
       return { here: emptyReport(), there: emptyReport(), bytes: channel.bytes };
     }
 
-    const surveys = await onBoth("survey", () => local.survey(), remote);
+    const surveys = await surveyBoth(local, remote);
     if (isDry) return { preview: await preview(local, remote, { pulls: request.pulls, pushes }) };
     if (pushes && !host.sends) {
       if (!await request.consent!(() => preview(local, remote, { pulls: false, pushes }))) return "declined";
@@ -108,7 +108,7 @@ async function exchange(
     if (hasPulled) await local.survey();
     const ours = pushes ? beyond(await local.listing(), theirs) : undefined;
     const hasPushed = ours && await transfer(local, remote, ours, (...at) => onProgress?.(...at, "sending"));
-    if (hasPulled || hasPushed) surveys = await onBoth("survey", () => local.survey(), remote);
+    if (hasPulled || hasPushed) surveys = await surveyBoth(local, remote);
     isDone = !(hasPulled || hasPushed) || surveys[0].digest === surveys[1].digest;
   }
   return isDone ? surveys.map(({ state }) => state) : undefined;
@@ -151,4 +151,8 @@ async function* watched<T>(items: AsyncIterable<T>, onEach: () => void): AsyncGe
     onEach();
     yield item;
   }
+}
+
+async function surveyBoth(local: Side, remote: RemoteSide): Promise<Surveyed[]> {
+  return (await onBoth("survey", () => local.survey(), remote)).map(checkedSurvey);
 }
