@@ -1,8 +1,9 @@
 // Times the installed commands on synthetic homes, and prints Markdown. docs/performance.md has the method.
 import { Args } from "../lib/cli/args.ts";
 import { namesIn, statOf } from "../lib/core/files.ts";
-import { prepareCases } from "./bench/cases.ts";
+import { addRows, prepareCases } from "./bench/cases.ts";
 import { checkAnswers, makeCorpus } from "./bench/corpus.ts";
+import { timeMcpSearch } from "./bench/mcp.ts";
 import { type Case, peakMegabytes, ROOT, timeCases } from "./bench/timer.ts";
 
 const args = new Args(Deno.args, [
@@ -14,11 +15,14 @@ const args = new Args(Deno.args, [
 const sizes = (args.text("sessions") ?? "20,2000,20000").split(",").map(Number);
 const seed = args.count("seed") ?? Math.floor(Math.random() * 1e6);
 const only = new RegExp(args.text("only") ?? "");
-const FIRST_INDEX_RUNS = 3;
+const runs = args.count("runs") ?? 21;
+const FIRST_RANKED = "xf -b schema migraton";
+const MCP_SEARCHES = { "misspelt word": "zorblx", "question": "how did we fix the schema migration" };
 // Two copies of one binary can start 10% apart, so F uses the one that the commands use.
 const installedDeno = [`${ROOT}build/test/lib/xmarks/deno`].find(statOf) ?? Deno.execPath();
+const form = installedDeno === Deno.execPath() ? "compiled" : "scripts";
 
-console.log(`Deno ${Deno.version.deno}, ${navigator.hardwareConcurrency} cores, seed ${seed}`);
+console.log(`${form}, Deno ${Deno.version.deno}, ${navigator.hardwareConcurrency} cores, seed ${seed}`);
 for (const size of sizes) {
   const root = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "xmarks-bench-" }));
   try {
@@ -36,9 +40,9 @@ async function benchmark(root: string, size: number): Promise<void> {
     { name: "cat", script: "xargs -0 cat <~/transcripts" },
     { name: "rg", script: "rg -il zorblax ~/.claude* ~/.codex || true" },
     { name: "first index", before: dropIndex, script: "xl" },
-    { name: "first ranked search", before: dropIndex, script: "xf -b zorblx" },
-  ], FIRST_INDEX_RUNS);
-  const firstMemory = await peakMegabytes(home, `${dropIndex}; xf -b zorblx`);
+    { name: "first ranked search", before: dropIndex, script: FIRST_RANKED },
+  ], Math.min(runs, 3));
+  const firstMemory = await peakMegabytes(home, `${dropIndex}; ${FIRST_RANKED}`);
   const cache = `${home}/.cache/xmarks`;
   const share = 100 * namesIn(cache).reduce((sum, name) => sum + Deno.statSync(`${cache}/${name}`).size, 0) / bytes;
   await checkAnswers(corpus);
@@ -50,10 +54,15 @@ async function benchmark(root: string, size: number): Promise<void> {
   );
 
   const empty: Case = { name: "F: an empty deno run", script: `'${installedDeno}' run ~/empty.js` };
+  await addRows(corpus);
+  for (const [name, query] of Object.entries(MCP_SEARCHES).filter(([name]) => only.test(`MCP search, ${name}`))) {
+    const [[floor], time] = [await timeCases(home, [empty], runs), await timeMcpSearch(home, query, runs)];
+    console.log(`| MCP search, ${name} | ${time.toFixed(1)} | ${(time / floor).toFixed(2)} | |`);
+  }
   for await (const group of prepareCases(corpus)) {
     const cases = [empty, ...group.filter(({ name }) => only.test(name))];
     if (cases.length === 1) continue;
-    const times = await timeCases(home, cases, args.count("runs") ?? 21);
+    const times = await timeCases(home, cases, runs);
     for (const [at, { name, script, before = ":" }] of cases.entries()) {
       const memory = await peakMegabytes(home, `${before}; ${script}`);
       console.log(`| ${name} | ${times[at].toFixed(1)} | ${(times[at] / times[0]).toFixed(2)} | ${memory} |`);

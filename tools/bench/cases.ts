@@ -13,14 +13,22 @@ function writeLines(path: string, records: object[]): void {
   Deno.writeTextFileSync(path, records.map((record) => `${JSON.stringify(record)}\n`).join(""));
 }
 
-/** Groups of cases that can share a home without doing each other's work. Each group prepares what it needs. */
-export async function* prepareCases({ home, sessions }: Corpus): AsyncGenerator<Case[]> {
-  const session = sessions.findLast(({ tool, prompts }) => tool === "claude" && prompts > 3)!;
-  // A short retention keeps the detached job from copying the whole corpus.
-  await inHome(home, `mkdir .xmarks; for home in .claude*; echo '{"cleanupPeriodDays": 29}' >$home/settings.json`);
-  writeLines(`${home}/.xmarks/sessions.jsonl`, sessions.map(rowOf));
-  await inHome(home, `print -r ${NEW_LINE.replace("one more", "zorblax")} >>${session.file}`);
+function usualSession({ sessions }: Corpus): Truth {
+  return sessions.findLast(({ file, prompts }) => file.includes("/.claude/") && prompts > 3)!;
+}
 
+/** Gives every session a row, as the hooks would have, and one of them the rare word. */
+export async function addRows(corpus: Corpus): Promise<void> {
+  const { home, sessions } = corpus;
+  // A short retention keeps the detached job from copying the whole corpus.
+  await inHome(home, `mkdir -p .xmarks; for home in .claude*; echo '{"cleanupPeriodDays": 29}' >$home/settings.json`);
+  writeLines(`${home}/.xmarks/sessions.jsonl`, sessions.map(rowOf));
+  await inHome(home, `print -r ${NEW_LINE.replace("one more", "zorblax")} >>${usualSession(corpus).file}`);
+}
+
+/** Groups of cases that can share a home without doing each other's work. Each group prepares what it needs. */
+export async function* prepareCases(corpus: Corpus): AsyncGenerator<Case[]> {
+  const [{ home, sessions }, session] = [corpus, usualSession(corpus)];
   yield readingCases(session);
   const before = `print -r ${NEW_LINE} >>${session.file}`;
   yield [
@@ -66,6 +74,7 @@ function readingCases({ id, dir }: Truth): Case[] {
     named("command xf -b zorblx", "`xf -b` misspelt word"),
     named("command xf -b how did we fix the schema migration", "`xf -b` question of common words"),
     named("command xf --in output zorblax 2>/dev/null || true", "`xf --in output` rare word"),
+    named("command xmarks recall search zorblx", "`xmarks recall search`"),
     named("command xmarks status"),
     named("command xmarks stats --by day"),
     named("command xmarks report"),

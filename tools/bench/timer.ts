@@ -11,17 +11,23 @@ export interface Case {
   script: string;
 }
 
-/** Runs zsh in the corpus's home, with a cleared environment, and returns what it prints. */
-export async function inHome(home: string, script: string): Promise<string> {
+/** A script for zsh in the corpus's home, with a cleared environment. */
+export function commandInHome(home: string, script: string, options: Deno.CommandOptions = {}): Deno.Command {
   const git = { GIT_AUTHOR_NAME: "dev", GIT_COMMITTER_NAME: "dev", EMAIL: "dev@example.com" };
   const deno = { DENO_DIR: `${home}/.deno`, DENO_NO_UPDATE_CHECK: "1" };
-  const { success, stdout } = await new Deno.Command(`${TOOLS}/zsh`, {
+  return new Deno.Command(`${TOOLS}/zsh`, {
     args: ["-fec", script],
     cwd: home,
     clearEnv: true,
     env: { HOME: home, PATH: `${BIN}:${TOOLS}:/usr/bin:/bin`, BIN, XMARKS_AUTOSUMMARY: "first", ...git, ...deno },
     stderr: "inherit",
-  }).output();
+    ...options,
+  });
+}
+
+/** Runs such a script, and returns what it prints. */
+export async function inHome(home: string, script: string): Promise<string> {
+  const { success, stdout } = await commandInHome(home, script).output();
   if (!success) throw new Error(`a benchmark step failed:\n${script}`);
   return new TextDecoder().decode(stdout);
 }
@@ -34,10 +40,11 @@ export async function timeCases(home: string, cases: Case[], runs: number): Prom
   // With the functions loaded, a case says `command xl` to take the wrapper.
   const script = `zmodload zsh/datetime; source $BIN/xmarks.sh; repeat ${runs + 1} {\n${round.join("\n")}\n}`;
   const seconds = (await inHome(home, script)).trim().split("\n").map(Number).slice(cases.length);
-  return cases.map((_, at) => {
-    const own = seconds.filter((_, nth) => nth % cases.length === at).sort((a, b) => a - b);
-    return own[own.length >> 1] * 1000;
-  });
+  return cases.map((_, at) => median(seconds.filter((_, nth) => nth % cases.length === at)) * 1000);
+}
+
+export function median(values: number[]): number {
+  return values.toSorted((a, b) => a - b)[values.length >> 1];
 }
 
 export async function peakMegabytes(home: string, script: string): Promise<number> {
