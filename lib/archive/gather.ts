@@ -1,5 +1,5 @@
 import type { Keeping } from "../agents/agent.ts";
-import { retentionOf } from "../agents/registry.ts";
+import { findAgent, retentionOf } from "../agents/registry.ts";
 import { statOf } from "../core/files.ts";
 import { withTilde } from "../core/paths.ts";
 import type { Session } from "../core/session.ts";
@@ -33,6 +33,7 @@ export function pathAmong(keeping: Keeping, parts: Map<string, Part>, path: stri
 /** True if a kept file that the agent lacks should stay, because the user cannot have deleted it on purpose. */
 export function outlivesAgents(kept: Part, manifest: Manifest, session: Session): boolean {
   if (!session.transcript || kept.ancestor || manifest.signature === undefined) return true;
+  if (findAgent(session.tool)?.sweeps?.(kept.path)) return true;
   const { days, byCount } = retentionOf(session);
   return byCount || Date.now() >= Math.min(kept.born ?? 0, manifest.updated) + days * DAY;
 }
