@@ -246,3 +246,15 @@ test("Qwen Code's hooks record prompts, jobs and the end of a one-shot run", asy
   await send("stop");
   assertEquals(box.rows()[0].reason, "exit");
 });
+
+test("a kept copy outlasts Qwen Code's sweep of old subagents", async (box) => {
+  useSamples(box);
+  await box.ok(["xs", DIALOGS]);
+  await box.settled();
+  box.remove(".qwen/projects/-home-dev-shop/subagents");
+  box.append(`${CHATS}/${DIALOGS}.jsonl`, toLines([said("a month later", { uuid: "later" })]));
+  await box.ok(["xmarks-summarize", "keep"]);
+  box.remove(".qwen");
+  assertEquals(await found(box, "a month later"), [DIALOGS]);
+  assertEquals((await commands(box, "xr", "by")).flat().filter((by) => by === "subagent"), ["subagent"]);
+});

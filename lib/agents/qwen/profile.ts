@@ -12,5 +12,6 @@ export const profile: AgentProfile = {
   sessionVariables: ["QWEN_CODE_SESSION_ID"],
   presenceVariable: "QWEN_CODE",
   open,
+  sweeps: (path) => path.includes("/subagents/"),
   load: async () => (await import("lib/agents/qwen/mod.ts")).qwen,
 };
