@@ -2,6 +2,8 @@ import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/as
 import { copySync } from "@std/fs/copy";
 import { VERSION } from "../lib/core/version.ts";
 import { ROOT, type Sandbox, test, TOOLS, waitFor } from "./support/sandbox.ts";
+import { IS_COMPILED } from "./support/checkout.ts";
+import { startServer } from "./support/mcp.ts";
 import { claudeSession } from "./support/sessions.ts";
 
 const RELEASE = `${ROOT}/build/release`;
@@ -147,6 +149,24 @@ test("a program that starts just as it is replaced still runs", async (box) => {
   const old = isCompiled ? ".local/lib/xmarks/xmarks" : "/dev/null";
   await box.ok(["sh", "-c", `sh "$0" 3<${old}`, `${RELEASE}/install.sh`]);
   assertEquals(box.read("said"), SAYS_VERSION);
+});
+
+test("a running server outlasts an upgrade, and the scripts of older builds go", async (box) => {
+  claudeSession(box, { dir: box.home }).prompt("the heron broker");
+  usePrefix(box);
+  await install(box);
+  const server = startServer(box, box.home);
+  await server.call("nothing", {}).catch(() => {});
+  await box.ok(["cp", "-R", RELEASE, "release"]);
+  const upgrade = async (name: string) => {
+    if (!IS_COMPILED) await box.ok(["sh", "-c", `mv release/programs/scripts-* release/programs/${name}`]);
+    await box.ok(["sh", "release/install.sh"]);
+  };
+  await upgrade("scripts-2");
+  assertStringIncludes(await server.call("search", { query: "heron" }), "the heron broker");
+  if (IS_COMPILED) return;
+  await upgrade("scripts-3");
+  assertEquals(names(box, ".local/lib/xmarks"), ["cache", "deno", "scripts-2", "scripts-3"]);
 });
 
 test("uninstalling undoes setup, and leaves data and what else lies in the library folder", async (box) => {
