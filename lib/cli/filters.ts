@@ -7,6 +7,7 @@ import { literalPattern, type Pattern, regexPattern } from "../core/pattern.ts";
 import { findRepository } from "../core/repository.ts";
 import { sessionKey } from "../core/session.ts";
 import { formatLocal } from "../core/time.ts";
+import { Repositories } from "../store/repositories.ts";
 import type { Store } from "../store/store.ts";
 import type { Filter } from "../store/types.ts";
 import type { Args } from "./args.ts";
@@ -91,13 +92,13 @@ export async function filterOf(args: Args, store: Store, { withDir = true } = {}
 /** This repository's worktrees, else this directory. */
 export async function dirsHere(store: Store): Promise<string[]> {
   const repository = findRepository(workingDir());
-  return repository ? await store.worktreesOf(repository) : [workingDir()];
+  return repository ? await store.part(Repositories).worktreesOf(repository) : [workingDir()];
 }
 
 /** Leaves out the sessions of another repository that was once at this one's path. */
 async function withoutPredecessors(store: Store): Promise<Filter["among"]> {
   const repository = findRepository(workingDir());
-  const keys = repository ? await store.sessionsOfPredecessors(repository) : [];
+  const keys = repository ? await store.part(Repositories).sessionsOfPredecessors(repository) : [];
   return keys.length > 0 ? { homes: [], keys, isInverted: true } : undefined;
 }
 

@@ -4,6 +4,7 @@ import { absolute, basename, dirname, join, realPath, workingDir } from "../core
 import { findProgram, outputOf } from "../core/processes.ts";
 import { findRepository } from "../core/repository.ts";
 import { sessionKey } from "../core/session.ts";
+import { Repositories } from "../store/repositories.ts";
 import type { Store } from "../store/store.ts";
 import type { Commit, Filter } from "../store/types.ts";
 import type { Args } from "./args.ts";
@@ -15,8 +16,8 @@ export async function tracedSessions(args: Args, store: Store, filter: Filter): 
   if (file === "" || revision === "") throw new UsageError(`--${file === "" ? "file" : "commit"} needs a value`);
   let { keys } = filter;
   const keep = (found: string[]): string[] => keys = keys?.filter((key) => found.includes(key)) ?? found;
-  if (file) keep(await store.editorsOf(await namesOfFile(store, absolute(file))));
-  if (revision) keep(await store.makersOf(commitsNamed(revision), await dirsHere(store)));
+  if (file) keep(await store.part(Repositories).editorsOf(await namesOfFile(store, absolute(file))));
+  if (revision) keep(await store.part(Repositories).makersOf(commitsNamed(revision), await dirsHere(store)));
   if (args.has("interrupted")) {
     keep((await store.sessions(filter)).filter((session) => store.open.isInterrupted(session)).map(sessionKey));
   }
@@ -32,7 +33,7 @@ function resolved(path: string): string {
 async function namesOfFile(store: Store, path: string): Promise<string[]> {
   const real = resolved(path);
   const repository = findRepository(real);
-  const roots = repository ? await store.worktreesOf(repository) : [];
+  const roots = repository ? await store.part(Repositories).worktreesOf(repository) : [];
   const twins = roots.map((root) => root + real.slice(repository!.root.length));
   return [...new Set([path, real, ...twins].flatMap((name) => [name, name.normalize("NFC"), name.normalize("NFD")]))];
 }

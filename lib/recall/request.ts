@@ -5,6 +5,7 @@ import { absolute, realPath } from "../core/paths.ts";
 import { findRepository } from "../core/repository.ts";
 import { type Session, sessionKey } from "../core/session.ts";
 import { Conversations } from "../store/conversations.ts";
+import { Repositories } from "../store/repositories.ts";
 import type { Store } from "../store/store.ts";
 import type { Filter } from "../store/types.ts";
 import type { Caller } from "./caller.ts";
@@ -64,7 +65,7 @@ export async function filterOf({ store, caller, scope, input }: Request): Promis
 async function dirsAround(store: Store, dir: string | undefined): Promise<string[]> {
   if (!dir) throw new UsageError("the current directory no longer exists; name one with dir");
   const repository = findRepository(dir);
-  return repository ? await store.worktreesOf(repository) : [dir];
+  return repository ? await store.part(Repositories).worktreesOf(repository) : [dir];
 }
 
 /** Maps the id of each step to its number. Undone steps are counted, so that a rewind changes no number. */

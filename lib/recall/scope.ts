@@ -7,6 +7,7 @@ import { type Session, sessionKey } from "../core/session.ts";
 import { plural } from "../core/text.ts";
 import { turnedOnAt } from "../handoff/git_settings.ts";
 import { Conversations } from "../store/conversations.ts";
+import { Repositories } from "../store/repositories.ts";
 import type { Store } from "../store/store.ts";
 import type { Filter } from "../store/types.ts";
 import { hashOf, quoted } from "./answer.ts";
@@ -98,7 +99,7 @@ async function askerOf(store: Store, { account, sessionId }: Caller): Promise<Sc
 
 /** The sessions of a repository, without those of other repositories that are or were nested inside it. */
 async function sessionsOf(store: Store, repository: Repository): Promise<Session[]> {
-  const worktrees = await store.worktreesOf(repository);
+  const worktrees = await store.part(Repositories).worktreesOf(repository);
   const [seen, names] = [new Map<string, Repository | undefined>(), namesOfRepository(repository)];
   const isOurs = (dir: string): boolean =>
     unlessForbidden(() => findRepository(dir, seen))?.commonDir === repository.commonDir;

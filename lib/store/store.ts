@@ -1,16 +1,13 @@
 import { AGENTS } from "../agents/registry.ts";
 import type { Context } from "../core/context.ts";
 import { messageOf } from "../core/errors.ts";
-import { statOf } from "../core/files.ts";
 import { isWithin, realPath } from "../core/paths.ts";
 import type { Pattern } from "../core/pattern.ts";
-import { namesOfRepository, type Repository, worktreesOf } from "../core/repository.ts";
 import { type Session, sessionKey, type SessionName, textsAbout, titleOf } from "../core/session.ts";
 import { Settings } from "../core/settings.ts";
 import { formatLocal } from "../core/time.ts";
 import { CurrentIndex } from "../index/current_index.ts";
 import type { Index } from "../index/db/database.ts";
-import { type Commit, sessionsThatCommitted, sessionsThatEdited } from "../index/query/authorship.ts";
 import { countUnkept, readingProblems, skippedLines, unreadableSessions } from "../index/query/health.ts";
 import {
   countSessions,
@@ -24,7 +21,6 @@ import {
   sessionsWithIds,
   tagsInUse,
   transcriptsOf,
-  worktreesInUse,
 } from "../index/query/sessions.ts";
 import type { Filter } from "../index/query/where.ts";
 import type { Depth, Need } from "../index/refresh/survey.ts";
@@ -32,7 +28,6 @@ import { upgradeEarlierFiles } from "../legacy/earlier_xmarks.ts";
 import { Deletions, isDeleted, noteDeletedRecords, setDeleted } from "../marks/deletions.ts";
 import { rowFor, type SessionRow, updateRow, withRowsLock } from "../marks/rows.ts";
 import type { Access, Part, ProgressView } from "./access.ts";
-import { lostWorktrees, sessionsOfPredecessors } from "./belonging.ts";
 import { hiddenCommands, type Hides } from "./command_filter.ts";
 import { OpenSessions } from "./open_sessions.ts";
 
@@ -162,18 +157,6 @@ export class Store implements Context, Disposable {
     return this.#ask({ depth: "ids" }, sessionDirs);
   }
 
-  /** The tops of a repository's worktrees, also where they were before one was removed or its folder was renamed. */
-  async worktreesOf(repository: Repository): Promise<string[]> {
-    const used = await this.#ask({ depth: "ids" }, (index) => worktreesInUse(index, namesOfRepository(repository)));
-    const lost = await this.#ask({ depth: "none" }, (index) => lostWorktrees(index, repository));
-    return [...new Set([...worktreesOf(repository), ...used.filter((root) => !statOf(root)), ...lost])];
-  }
-
-  /** The keys of the sessions that ran at a repository's path while another repository was there. */
-  sessionsOfPredecessors(repository: Repository): Promise<string[]> {
-    return this.#ask({ depth: "ids" }, (index) => sessionsOfPredecessors(index, repository));
-  }
-
   tags(): Promise<string[]> {
     return this.#ask({ depth: "ids" }, tagsInUse);
   }
@@ -183,16 +166,6 @@ export class Store implements Context, Disposable {
     if (session.homeVariable !== undefined) return session;
     const texts = await this.#ask({ depth: "none" }, (index) => homeVariableTexts(index, session.tool));
     return { ...session, homeVariable: texts.findLast((text) => realPath(text) === realPath(session.home)) };
-  }
-
-  /** The keys of the sessions that edited one of these paths, or a file below one. */
-  editorsOf(paths: string[]): Promise<string[]> {
-    return this.#ask({ depth: "everything" }, (index) => sessionsThatEdited(index, paths));
-  }
-
-  /** The keys of the sessions that made these commits of the repository that has these worktrees. */
-  makersOf(commits: Commit[], worktrees: string[]): Promise<string[]> {
-    return this.#ask({ depth: "everything" }, (index) => sessionsThatCommitted(index, commits, worktrees));
   }
 
   // The state of the data

@@ -3,6 +3,7 @@ import { workingDir } from "../../core/paths.ts";
 import { findRepository } from "../../core/repository.ts";
 import { type Session, sessionKey } from "../../core/session.ts";
 import { Conversations } from "../../store/conversations.ts";
+import { Repositories } from "../../store/repositories.ts";
 import type { Store } from "../../store/store.ts";
 import type { DetailQuery, StepMark } from "../../store/types.ts";
 import { Usage } from "../../store/usage.ts";
@@ -88,7 +89,7 @@ async function latestHere(store: Store): Promise<Session> {
   };
   const repository = findRepository(workingDir());
   const latest = latestOf(await sessionsHere(store)) ??
-    (repository && latestOf(await store.sessions({ dirs: await store.worktreesOf(repository) })));
+    (repository && latestOf(await store.sessions({ dirs: await store.part(Repositories).worktreesOf(repository) })));
   if (!latest) throw new UserError("no session ran in this directory; give a hash or some words, or see xl");
   return latest;
 }

@@ -1,5 +1,4 @@
-import { monthName } from "../../core/dates/days.ts";
-import { DAY, HOUR, MINUTE, twoDigits } from "../../core/time.ts";
+import { DAY, HOUR, MINUTE } from "../../core/time.ts";
 import { isOnTerminal } from "./terminal.ts";
 
 /** Up to this age, a date is clear without its year. */
@@ -14,9 +13,9 @@ export function formatAge(time: number | undefined, now: number = Date.now()): s
   if (age < DAY) return `${Math.floor(age / HOUR)}h`;
   if (age < 7 * DAY) return `${Math.floor(age / DAY)}d`;
   const date = new Date(time);
-  const day = `${monthName(date.getMonth())} ${twoDigits(date.getDate())}`;
   const isYearPlain = (age < YEAR_IS_PLAIN && isOnTerminal()) || date.getFullYear() === new Date(now).getFullYear();
-  return isYearPlain ? day : `${day} ${date.getFullYear()}`;
+  // The whole text is `Mon Jan 04 2027`.
+  return date.toDateString().slice(4, isYearPlain ? 10 : undefined);
 }
 
 /** Like `formatAge`, but within six columns on a terminal: a date that would need its year becomes `11mo` or `2y`. */
