@@ -11,11 +11,12 @@ const STEPS = 18;
 
 const sentence = (random: Random) => random.many(1 + random.below(12), () => random.pick(WORDS)).join(" ");
 
-/** Scores are rounded, because they depend a little on the present time. */
+/**
+ * Scores are rounded, because they depend a little on the present time. Which of two nearly equal passages is shown
+ * may differ, since that choice also counts the words that changed blocks have left behind.
+ */
 function ranking(stdout: string) {
-  return parseLines(stdout).map(({ hash, score, place, match, matches }) => {
-    return { hash, score: Math.round(score * 20), place, match, matches };
-  });
+  return parseLines(stdout).map(({ hash, score, matches }) => ({ hash, score: Math.round(score * 20), matches }));
 }
 
 /** Changes the sessions of a home at random. */
@@ -71,7 +72,7 @@ fuzzInHome("a word index built in random steps, some of them killed, equals one 
     assertEquals(
       [inSteps.stderr, ranking(inSteps.stdout)],
       [atOnce.stderr, ranking(atOnce.stdout)],
-      `${search.at(-1)}, after ${done.join(", ")}:\n${inSteps.stdout}${inSteps.stderr}\n${atOnce.stdout}`,
+      `${search.at(-1)}, after ${done.join(", ")}`,
     );
   }
 });

@@ -1,10 +1,9 @@
-import { dirname } from "../../core/paths.ts";
 import type { Agent } from "../agent.ts";
-import { usualHome } from "../shared/homes.ts";
+import { homeVariable } from "../shared/launch.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { listFolder } from "./layout.ts";
-import { HOME_VARIABLE, profile } from "./profile.ts";
+import { profile } from "./profile.ts";
 
 export const droid: Agent = {
   ...profile,
@@ -13,7 +12,7 @@ export const droid: Agent = {
   resume: ({ id, home, dir, moved }, flags) => ({
     // Droid goes back to the directory that it recorded, unless it is given another.
     argv: ["droid", "--resume", id, ...moved && dir ? ["--cwd", dir] : [], ...flags],
-    env: { [HOME_VARIABLE]: home === usualHome(profile.homes) ? null : dirname(home) },
+    env: homeVariable(profile.homes, home),
   }),
   start: (prompt, flags) => ({ argv: ["droid", ...flags, "--", prompt], env: {} }),
   mcp: {

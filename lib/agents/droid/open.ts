@@ -2,6 +2,7 @@ import { asArray, asObject, asText, asTime, type JsonObject } from "../../core/j
 import type { ProcessTable } from "../../core/process_table.ts";
 import { type HookNote, INPUT, type OpenSession, type OpenSigns, PERMISSION } from "../open_signs.ts";
 import { recordsFromEnd } from "../shared/file_end.ts";
+import { hasStartedCommand, notedSessions } from "../shared/hook_signs.ts";
 
 /** Hooks, notices and what the user runs with `!` are recorded as messages, but are no part of a turn. */
 const PART_OF_TURN =
@@ -12,12 +13,7 @@ const OPAQUE_TOOL = /___|^Task$/;
 /** Droid leaves no sign of an open session, so only the hooks' notes tell of one. */
 export const open: OpenSigns = {
   isPartial: true,
-  // A process shows one session at a time.
-  sessions: ({ notes, processes }) =>
-    Array.from(
-      new Map(notes.map((note) => [note.pid, note])).values(),
-      (note) => ({ id: note.id, pid: note.pid, dir: note.dir, ...activityOf(note, processes) }),
-    ),
+  sessions: (lookout) => notedSessions(lookout, activityOf),
   request({ notification_type: type, session_id }) {
     const session = asText(session_id);
     const waitingFor = type === "permission_prompt" ? PERMISSION : type === "elicitation_dialog" && INPUT;
@@ -36,10 +32,7 @@ function activityOf(note: HookNote, processes: ProcessTable): Omit<OpenSession, 
   if (hasEnded || (event === "start" && time < since)) return { state: "idle", since: Math.max(time, since) };
   const isAsked = request && calls.length > 0 && time <= since;
   if (calls.some(({ name }) => OPAQUE_TOOL.test(String(name)) && (isAsked || name === "Task"))) return {};
-  // Outside Linux, a start is known only to the second.
-  const wasAllowed = (): boolean =>
-    processes.childrenOf(note.pid).some(({ started, startTicks }) => started >= since - (startTicks ? 100 : 1100));
-  if (!isAsked || wasAllowed()) return { state: "busy", since };
+  if (!isAsked || hasStartedCommand(note, processes)) return { state: "busy", since };
   return { state: "waiting", since, waitingFor: request.waitingFor, pending: calls.map(subjectOf).join("; ") };
 }
 

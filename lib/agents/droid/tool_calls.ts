@@ -1,13 +1,11 @@
 import { asArray, asObject, asText, type JsonObject, parseObject } from "../../core/json.ts";
 import { absolute } from "../../core/paths.ts";
-import { commitsIn, mayCommit } from "../events.ts";
+import { commitsIn, mayCommit, type Stamp } from "../events.ts";
 import type { FileChange } from "../shared/patch.ts";
 import { isOnWindows } from "../shared/tool_texts.ts";
 import type { Reading } from "../source.ts";
 import { madeChanges, requestedChanges } from "./edits.ts";
 import { killedBy, SHELL_TOOL, shellReport } from "./shell.ts";
-
-export type Stamp = { time: number; key: string };
 
 /** A call that awaits its result. */
 type Pending =

@@ -1,13 +1,13 @@
 import { asArray, asInteger, asObject, asText, asTime, type JsonObject, parseObject } from "../../core/json.ts";
 import { basename, portable } from "../../core/paths.ts";
-import { exited } from "../events.ts";
+import { exited, type Stamp } from "../events.ts";
 import type { Line } from "../shared/line.ts";
 import { readRecords, type RecordHandler } from "../shared/records.ts";
 import { isOnWindows, openTodos } from "../shared/tool_texts.ts";
 import type { Reading } from "../source.ts";
 import { dirIn, employerOf, idOf, isScripted, lineage } from "./layout.ts";
 import { ownTokens, settingsOf } from "./tokens.ts";
-import { type Stamp, textsIn, ToolCalls, type ToolState } from "./tool_calls.ts";
+import { textsIn, ToolCalls, type ToolState } from "./tool_calls.ts";
 import { typedIn } from "./typed_text.ts";
 
 interface State extends ToolState {

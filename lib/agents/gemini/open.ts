@@ -4,6 +4,7 @@ import type { ProcessTable } from "../../core/process_table.ts";
 import type { HookRegistration } from "../hook_event.ts";
 import { type HookNote, INPUT, type OpenSession, type OpenSigns, PERMISSION } from "../open_signs.ts";
 import { recordsFromEnd } from "../shared/file_end.ts";
+import { hasStartedCommand, notedSessions } from "../shared/hook_signs.ts";
 import { questionIn } from "../shared/questions.ts";
 
 /** This hook is only told of a prompt, and cannot answer it. */
@@ -18,12 +19,7 @@ const VISIBLY_ANSWERED: unknown[] = ["exec", "sandbox_expansion", "edit", "ask_u
 /** Gemini CLI leaves no sign of an open session, so only the hooks' notes tell of one. */
 export const open: OpenSigns = {
   isPartial: true,
-  // A process shows one session at a time.
-  sessions: ({ notes, processes }) =>
-    Array.from(
-      new Map(notes.map((note) => [note.pid, note])).values(),
-      (note) => ({ id: note.id, pid: note.pid, dir: note.dir, ...activityOf(note, processes) }),
-    ),
+  sessions: (lookout) => notedSessions(lookout, activityOf),
   request({ hook_event_name, notification_type, session_id, details }) {
     const session = asText(session_id);
     if (hook_event_name !== "Notification" || notification_type !== "ToolPermission" || !session) return undefined;
@@ -54,11 +50,7 @@ function activityOf(note: HookNote, processes: ProcessTable): Omit<OpenSession, 
   const { event, time: since, request, transcript = "" } = note;
   if (event === "start") return { state: "idle", since };
   if (request && Number(statOf(transcript)?.mtime) <= since) {
-    // Outside Linux, a start is known only to the second.
-    const isRunning = processes.childrenOf(note.pid).some(({ started, startTicks }) =>
-      started >= since - (startTicks ? 100 : 1100)
-    );
-    if (isRunning) return { state: "busy", since };
+    if (hasStartedCommand(note, processes)) return { state: "busy", since };
     return request.isOpaque
       ? {}
       : { state: "waiting", since, waitingFor: request.waitingFor, pending: request.pending };

@@ -1,7 +1,6 @@
 import { namesIn, statOf } from "../../core/files.ts";
 import type { HomeRules } from "../agent.ts";
 
-export const HOME_VARIABLE: string = "KIMI_CODE_HOME";
 /** Holds a folder for each project, and that one for each session. */
 export const SESSIONS: string = "sessions";
 /** The transcript of one agent, in `agents/NAME/` of the session's folder. */
@@ -10,7 +9,7 @@ export const MAIN_WIRE: string = "agents/main/wire.jsonl";
 
 export const KIMI_HOMES: HomeRules = {
   usual: "~/.kimi-code",
-  variables: [{ name: HOME_VARIABLE }],
+  variables: [{ name: "KIMI_CODE_HOME" }],
   accountMarker: SESSIONS,
 };
 

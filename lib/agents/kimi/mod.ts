@@ -1,6 +1,6 @@
 import type { Agent } from "../agent.ts";
-import { usualHome } from "../shared/homes.ts";
-import { HOME_VARIABLE, KIMI_HOMES } from "./home.ts";
+import { homeVariable } from "../shared/launch.ts";
+import { KIMI_HOMES } from "./home.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { listFolder, outputFiles } from "./layout.ts";
@@ -15,7 +15,7 @@ export const kimi: Agent = {
   prepareResume: async (session) => (await import("lib/agents/kimi/settle.ts")).settle(session),
   resume: ({ id, home }, flags) => ({
     argv: ["kimi", "--session", id, ...flags],
-    env: { [HOME_VARIABLE]: home === usualHome(KIMI_HOMES) ? null : home },
+    env: homeVariable(KIMI_HOMES, home),
   }),
   mcp: {
     format: "json",

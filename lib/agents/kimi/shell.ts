@@ -1,5 +1,6 @@
 // Kimi tells how a command ended only in the text that it gives the model.
 import { type CommandResult, exited } from "../events.ts";
+import { xmlText } from "../shared/tool_texts.ts";
 
 /** `task` names the command's log, if it went on in the background or printed more than the text holds. */
 export interface ShellReport extends CommandResult {
@@ -46,14 +47,10 @@ export function shellReport(text: string, isError: boolean): ShellReport {
 export function notifiedOutput(text: string): string | undefined {
   const preview = /<output-preview [^>]*>\n.*\n([^]*)\n<\/output-preview>/.exec(text)?.[1];
   const whole = text.includes('truncated="true"') ? preview?.replace(/^.*/, "[…]") : preview;
-  return (whole ? unescaped(whole) : /<task-notification>\n([^]*)\n<\/task-notification>/.exec(text)?.[1])?.trimEnd();
+  return (whole ? xmlText(whole) : /<task-notification>\n([^]*)\n<\/task-notification>/.exec(text)?.[1])?.trimEnd();
 }
 
 /** The text of a tag around a command that the user ran with `!`, or around its output. */
 export function tagText(text: string, tag: string): string {
-  return unescaped(text.split(`<${tag}>`)[1]?.split(`</${tag}>`)[0] ?? "");
-}
-
-function unescaped(text: string): string {
-  return text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&quot;", '"').replaceAll("&amp;", "&");
+  return xmlText(text.split(`<${tag}>`)[1]?.split(`</${tag}>`)[0] ?? "");
 }

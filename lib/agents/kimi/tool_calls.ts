@@ -1,14 +1,12 @@
 import { asArray, asObject, asText, type JsonObject, parseObject } from "../../core/json.ts";
 import { absolute, portable } from "../../core/paths.ts";
-import { type Actor, mayCommit } from "../events.ts";
+import { type Actor, mayCommit, type PlacedStamp } from "../events.ts";
 import { diffOf } from "../shared/diff.ts";
 import { dialogText } from "../shared/tool_texts.ts";
 import type { Reading } from "../source.ts";
 import { Commands, type Run } from "./commands.ts";
 import { tagText } from "./shell.ts";
 import { textIn } from "./typed_text.ts";
-
-export type Stamp = { time: number; key: string; position: number };
 
 /** A call that awaits its result. */
 type Pending =
@@ -39,7 +37,7 @@ export class ToolCalls {
     this.pending = new Map(state.pending);
   }
 
-  started({ toolCallId, name, args, display }: JsonObject, stamp: Stamp): void {
+  started({ toolCallId, name, args, display }: JsonObject, stamp: PlacedStamp): void {
     const { emit, facts } = this.reading;
     const [call, input] = [asText(toolCallId) ?? "", asObject(args)];
     if (name === "ExitPlanMode") return this.proposed({ toolCallId, display }, stamp);
@@ -57,14 +55,14 @@ export class ToolCalls {
   }
 
   /** A plan is in the request for its approval, and again in the call, which Kimi records only after the decision. */
-  proposed({ toolCallId, display }: JsonObject, stamp: Stamp): void {
+  proposed({ toolCallId, display }: JsonObject, stamp: PlacedStamp): void {
     const [call, text] = [asText(toolCallId) ?? "", asText(asObject(display).plan)?.trim()];
     if (!text || this.pending.get(call)?.tool === "plan") return;
     this.reading.emit({ kind: "reply", ...stamp, text, form: "plan" });
     this.pending.set(call, { tool: "plan", time: stamp.time });
   }
 
-  finished({ toolCallId, result: value }: JsonObject, stamp: Stamp): void {
+  finished({ toolCallId, result: value }: JsonObject, stamp: PlacedStamp): void {
     const [call, result] = [asText(toolCallId) ?? "", asObject(value)];
     const pending = this.pending.get(call);
     this.pending.delete(call);
@@ -76,7 +74,7 @@ export class ToolCalls {
   }
 
   /** Newer releases record an answer as it is given, and again as the call's result. */
-  answered({ answers }: JsonObject, stamp: Stamp): void {
+  answered({ answers }: JsonObject, stamp: PlacedStamp): void {
     const text = Object.values(asObject(answers)).filter(asText).join("\n");
     if (!text) return;
     this.reading.emit({ kind: "prompt", ...stamp, text, form: "answer" });
@@ -93,7 +91,7 @@ export class ToolCalls {
   }
 
   /** One of the two messages that Kimi writes for a command that the user ran with `!`. */
-  ranByUser({ phase, isError }: JsonObject, text: string, stamp: Stamp): void {
+  ranByUser({ phase, isError }: JsonObject, text: string, stamp: PlacedStamp): void {
     if (phase === "input") {
       const command = tagText(text, "bash-input").trim();
       return this.#command(USERS_CALL, { command, cwd: this.state.cwd }, stamp, "user");
@@ -103,7 +101,7 @@ export class ToolCalls {
     this.finished({ toolCallId: USERS_CALL, result }, stamp);
   }
 
-  #command(id: string, input: JsonObject, stamp: Stamp, by: Actor): void {
+  #command(id: string, input: JsonObject, stamp: PlacedStamp, by: Actor): void {
     const [command, cwd] = [asText(input.command), asText(input.cwd)];
     if (!command) return;
     const call = by === "user" ? id + stamp.time : id;

@@ -2,6 +2,7 @@
 import { asInteger, asObject, asText, type JsonObject } from "../../core/json.ts";
 import { portable } from "../../core/paths.ts";
 import { fingerprint } from "../../core/text.ts";
+import type { PlacedStamp } from "../events.ts";
 import type { Line } from "../shared/line.ts";
 import { readRecords, type RecordHandler } from "../shared/records.ts";
 import { openTodos } from "../shared/tool_texts.ts";
@@ -10,7 +11,7 @@ import { agentOf, isStray, sessionFolder } from "./layout.ts";
 import { asLoopEvents } from "./migrated.ts";
 import { factsIn, stateIn } from "./session_state.ts";
 import { isIgnorable } from "./shortcuts.ts";
-import { type Stamp, ToolCalls, TOOLS, type ToolState } from "./tool_calls.ts";
+import { ToolCalls, TOOLS, type ToolState } from "./tool_calls.ts";
 import { Turns, type TurnState } from "./turns.ts";
 import { isUsers, textIn, typedText } from "./typed_text.ts";
 
@@ -188,7 +189,7 @@ class WireReader implements RecordHandler {
    * Few records have an id, and ids of calls are used again. A fork copies the times, so these tell records apart.
    * Migrated messages have no time of their own.
    */
-  #stamp(record: JsonObject, id: unknown = ""): Stamp {
+  #stamp(record: JsonObject, id: unknown = ""): PlacedStamp {
     const { state } = this;
     const time = asInteger(record.time) ?? state.time;
     state.nth = time === state.time ? state.nth + 1 : 0;

@@ -39,3 +39,9 @@ export function hunksIn(diff: unknown): string | undefined {
 export function isOnWindows(dir: string | undefined): boolean {
   return dir ? /^(?:[A-Za-z]:|\\\\)/.test(dir) : Deno.build.os === "windows";
 }
+
+/** The text of an element in a notice that an agent writes as XML. */
+export function xmlText(escaped: string): string {
+  const characters: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
+  return escaped.replace(/&(lt|gt|amp|quot|apos);/g, (_, name) => characters[name]);
+}
