@@ -10,6 +10,13 @@ const SOURCES = {
     String.raw`\u{1f200}-\u{1f2ff}\u{20000}-\u{3fffd}]|\ufe0f`,
   invisible: String.raw`^[\p{M}\u200b-\u200f\u2060-\u2064\ufeff]`,
 };
+/** Latin letters, dashes, quotes, arrows and lines, which take one column each. */
+const NARROW = String.raw`\0-\u02ff\u2010-\u2027\u2190-\u21ff\u2500-\u259f\u2713`;
+/** The everyday characters of Chinese, Japanese and Korean, which take two. */
+const WIDE = String.raw`\u3001\u3002\u3041-\u3096\u30a1-\u30fc\u4e00-\u9fff\uac00-\ud7a3\uff01-\uff5e`;
+const [NOT_NARROW, NOT_SIMPLE, USUALLY_WIDE] = [`[^${NARROW}]`, `[^${NARROW}${WIDE}]`, `[${WIDE}]`].map((source) =>
+  new RegExp(source)
+);
 const compiled: Partial<Record<keyof typeof SOURCES, RegExp>> = {};
 
 /** Compiled at first use: Unicode properties take a millisecond, and most output is ASCII. */
@@ -18,17 +25,22 @@ function regex(name: keyof typeof SOURCES): RegExp {
 }
 
 function glyphsOf(text: string): string[] {
-  return text.match(regex("glyph")) ?? [];
+  return isSimple(text) ? [...text] : text.match(regex("glyph")) ?? [];
 }
 
 function glyphWidth(glyph: string): number {
-  if (glyph.length === 1 && glyph < "\u0300") return 1;
+  if (glyph.length === 1 && (glyph < "\u0300" || isNarrow(glyph))) return 1;
+  if (glyph.length === 1 && USUALLY_WIDE.test(glyph)) return 2;
   return regex("invisible").test(glyph) ? 0 : regex("wide").test(glyph) ? 2 : 1;
 }
 
-/** A quick test for text in which each character takes one column: Latin letters, dashes, quotes, arrows and lines. */
 function isNarrow(text: string): boolean {
-  return !/[^\0-\u02ff\u2010-\u2027\u2190-\u21ff\u2500-\u259f\u2713]/.test(text);
+  return !NOT_NARROW.test(text);
+}
+
+/** True if each character is a glyph of its own whose width is known, so that no slow pattern is needed. */
+function isSimple(text: string): boolean {
+  return !NOT_SIMPLE.test(text);
 }
 
 /** The number of terminal columns that a line takes. */
@@ -41,7 +53,8 @@ export function startThatFits(text: string, width: number): string {
   if (width === Infinity) return text;
   if (isNarrow(text.slice(0, width + 1))) return text.slice(0, Math.max(0, width));
   let length = 0;
-  for (const [glyph] of text.matchAll(regex("glyph"))) {
+  const start = text.slice(0, width + 1);
+  for (const glyph of isSimple(start) ? start : text.matchAll(regex("glyph")).map(([glyph]) => glyph)) {
     if ((width -= glyphWidth(glyph)) < 0) break;
     length += glyph.length;
   }
