@@ -93,3 +93,8 @@ export function nestedHooks(command: string, registrations: HookRegistration[]):
 export function additionalContext(text: string): string {
   return JSON.stringify({ hookSpecificOutput: { hookEventName: "SessionStart", additionalContext: text } });
 }
+
+/** For a `SessionStart` in the form that Claude Code introduced: true unless the session is resumed or compacted. */
+export function isFresh({ source }: JsonObject): boolean {
+  return source === "startup" || source === "clear";
+}

@@ -77,6 +77,16 @@ for (const [name, client] of Object.entries(CLIENTS)) {
   });
 }
 
+for (const name of ["gemini", "copilot", "opencode1", "qwen"]) {
+  const { client } = await import(`./agents/${name}.ts`);
+  test(`${name} takes over another agent's session`, async (box) => {
+    const session = claudeSession(box).prompt(QUESTION).reply(ANSWER);
+    const model = await client.use(box, session.dir);
+    if (name === "copilot") box.env.COPILOT_ALLOW_ALL = "true";
+    assertStringIncludes(await requestAfter(box, model, [session.hash, "--with", client.agent], "Take over"), ANSWER);
+  });
+}
+
 test("codex resumes a fork after all of its ancestors were deleted", async (box) => {
   const dir = box.mkdir("shop");
   const model = useCodex(box, dir);

@@ -1,4 +1,4 @@
-import { assertEquals } from "@std/assert";
+import { assertAlmostEquals, assertEquals } from "@std/assert";
 import { durationOf, fuzzInHome, killAfter } from "../support/fuzz.ts";
 import type { Random } from "../support/random.ts";
 import { parseLines, type Sandbox, test } from "../support/sandbox.ts";
@@ -12,11 +12,15 @@ const STEPS = 18;
 const sentence = (random: Random) => random.many(1 + random.below(12), () => random.pick(WORDS)).join(" ");
 
 /**
- * Scores are rounded, because they depend a little on the present time. Which of two nearly equal passages is shown
- * may differ, since that choice also counts the words that changed blocks have left behind.
+ * Which of two nearly equal passages is shown may differ, since that choice also counts the words that changed blocks
+ * have left behind. So only the sessions, their hits and their scores are compared.
  */
-function ranking(stdout: string) {
-  return parseLines(stdout).map(({ hash, score, matches }) => ({ hash, score: Math.round(score * 20), matches }));
+function assertSameRanking(inSteps: string, atOnce: string, context: string) {
+  const [ours, theirs] = [inSteps, atOnce].map((text) => parseLines(text).sort((a, b) => a.hash < b.hash ? -1 : 1));
+  const hitsIn = (rows: typeof ours) => rows.map(({ hash, matches }) => [hash, matches]);
+  assertEquals(hitsIn(ours), hitsIn(theirs), context);
+  // Scores depend a little on the present time, and are printed rounded.
+  ours.forEach(({ score }, nth) => assertAlmostEquals(score, theirs[nth].score, 0.002, context));
 }
 
 /** Changes the sessions of a home at random. */
@@ -69,11 +73,8 @@ fuzzInHome("a word index built in random steps, some of them killed, equals one 
     }
     const inSteps = await box.run(search);
     const atOnce = await box.run(search, { env: { XDG_CACHE_HOME: `${box.root}/cache-${step}` } });
-    assertEquals(
-      [inSteps.stderr, ranking(inSteps.stdout)],
-      [atOnce.stderr, ranking(atOnce.stdout)],
-      `${search.at(-1)}, after ${done.join(", ")}`,
-    );
+    assertEquals(inSteps.stderr, atOnce.stderr);
+    assertSameRanking(inSteps.stdout, atOnce.stdout, `${search.at(-1)}, after ${done.join(", ")}`);
   }
 });
 

@@ -1,6 +1,6 @@
 import { asObject, asText, type JsonObject } from "../../core/json.ts";
 import { env, portable, realPath } from "../../core/paths.ts";
-import { additionalContext, type HookCommand, type JsonHooks, nestedHooks } from "../hook_event.ts";
+import { additionalContext, type HookCommand, isFresh, type JsonHooks, nestedHooks } from "../hook_event.ts";
 import { activeHome } from "../shared/homes.ts";
 import { CLAUDE_HOMES } from "./home.ts";
 import { hooksDisabledBy } from "./settings.ts";
@@ -26,7 +26,7 @@ export const hooks: JsonHooks = {
     };
     switch (payload.hook_event_name) {
       case "SessionStart":
-        return { ...context, kind: "start", fresh: payload.source === "startup" || payload.source === "clear" };
+        return { ...context, kind: "start", fresh: isFresh(payload) };
       case "UserPromptSubmit": {
         const said = classifyContent(payload.prompt, false);
         return said.kind === "prompt" ? { ...context, kind: "prompt", prompt: said.gist ?? said.text } : undefined;

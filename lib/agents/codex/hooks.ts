@@ -1,6 +1,6 @@
 import { asObject, asText } from "../../core/json.ts";
 import { env, portable } from "../../core/paths.ts";
-import { additionalContext, type HookDialect, nestedHooks } from "../hook_event.ts";
+import { additionalContext, type HookDialect, isFresh, nestedHooks } from "../hook_event.ts";
 import { structuredOutput } from "./call_output.ts";
 import { STATE_HOOKS } from "./open.ts";
 import { isOnlyPatch } from "./patches.ts";
@@ -17,7 +17,7 @@ export const hooks: HookDialect = {
     const context = { session, home, transcript, dir: portable(asText(payload.cwd) ?? "") };
     switch (payload.hook_event_name) {
       case "SessionStart":
-        return { ...context, kind: "start", fresh: payload.source === "startup" || payload.source === "clear" };
+        return { ...context, kind: "start", fresh: isFresh(payload) };
       case "UserPromptSubmit": {
         const { gist, text, comments } = typedIn(asText(payload.prompt) ?? "");
         const prompt = gist || text || comments;

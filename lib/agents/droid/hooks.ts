@@ -1,7 +1,7 @@
 import { statOf } from "../../core/files.ts";
 import { asObject, asText, type JsonObject } from "../../core/json.ts";
 import { portable } from "../../core/paths.ts";
-import { additionalContext, type HookCommand, type HookDialect, nestedHooks } from "../hook_event.ts";
+import { additionalContext, type HookCommand, type HookDialect, isFresh, nestedHooks } from "../hook_event.ts";
 import { activeHome } from "../shared/homes.ts";
 import { sideObject } from "../shared/side_files.ts";
 import { isOnWindows } from "../shared/tool_texts.ts";
@@ -30,7 +30,7 @@ export const hooks: HookDialect = {
     if (employer) return undefined;
     switch (payload.hook_event_name) {
       case "SessionStart":
-        return { ...context, kind: "start", fresh: payload.source === "startup" || payload.source === "clear" };
+        return { ...context, kind: "start", fresh: isFresh(payload) };
       case "UserPromptSubmit": {
         const typed = typedIn(asText(payload.prompt) ?? "", true);
         return typed && { ...context, kind: "prompt", prompt: typed.gist ?? typed.text };

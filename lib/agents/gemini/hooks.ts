@@ -1,6 +1,6 @@
 import { asObject, asText, type JsonObject } from "../../core/json.ts";
 import { portable } from "../../core/paths.ts";
-import { additionalContext, type HookCommand, type HookDialect, nestedHooks } from "../hook_event.ts";
+import { additionalContext, type HookCommand, type HookDialect, isFresh, nestedHooks } from "../hook_event.ts";
 import { isOnWindows } from "../shared/tool_texts.ts";
 import { STATE_HOOKS } from "./open.ts";
 import { cwdOf, resultOf, SHELL_TOOL } from "./shell.ts";
@@ -18,7 +18,7 @@ export const hooks: HookDialect = {
     const context = { session, home, transcript, dir: portable(asText(payload.cwd) ?? "") };
     switch (payload.hook_event_name) {
       case "SessionStart":
-        return { ...context, kind: "start", fresh: payload.source === "startup" || payload.source === "clear" };
+        return { ...context, kind: "start", fresh: isFresh(payload) };
       case "BeforeAgent": {
         const prompt = typedText(textsOf(payload.prompt));
         return prompt ? { ...context, kind: "prompt", prompt } : undefined;

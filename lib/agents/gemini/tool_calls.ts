@@ -1,14 +1,14 @@
 import { asArray, asObject, asText, type JsonObject, parseObject } from "../../core/json.ts";
 import { absolute, basename } from "../../core/paths.ts";
 import type { Spool, Spooled } from "../../core/spool.ts";
-import { type CommandResult, commitsIn, mayCommit } from "../events.ts";
+import { type CommandResult, commitsIn, mayCommit, type PlacedStamp } from "../events.ts";
 import { diffOf } from "../shared/diff.ts";
 import { dialogText, hunksIn, isOnWindows, openTodos } from "../shared/tool_texts.ts";
 import type { Reading } from "../source.ts";
 import { cwdOf, endedInList, killedBy, resultOf, SHELL_TOOL, type ShellResult, unwrapped } from "./shell.ts";
 import { textsOf } from "./text.ts";
 
-export type Stamp = { time: number; key: string; position: number; undone?: boolean };
+export type Stamp = PlacedStamp & { undone?: boolean };
 
 /** As much of a recorded call as is needed. File reads and the screen's renderings are most of a transcript. */
 export interface ToolCall {

@@ -2,7 +2,7 @@ import { parse } from "@std/jsonc/parse";
 import { asInteger, asObject, asText, type JsonObject } from "../../core/json.ts";
 import { dirname, portable } from "../../core/paths.ts";
 import { isRunning } from "../../core/processes.ts";
-import { additionalContext, type HookCommand, type HookDialect, nestedHooks } from "../hook_event.ts";
+import { additionalContext, type HookCommand, type HookDialect, isFresh, nestedHooks } from "../hook_event.ts";
 import { sideObject, sideText } from "../shared/side_files.ts";
 import { isOnWindows } from "../shared/tool_texts.ts";
 import { settingsFolder } from "./home.ts";
@@ -27,7 +27,7 @@ export const hooks: HookDialect = {
     const context = { session, home: file.home, transcript, dir: portable(asText(payload.cwd) ?? "") };
     switch (payload.hook_event_name) {
       case "SessionStart":
-        return { ...context, kind: "start", fresh: payload.source === "startup" || payload.source === "clear" };
+        return { ...context, kind: "start", fresh: isFresh(payload) };
       case "UserPromptSubmit": {
         const prompt = typedText(payload.submitted_prompt, [asText(payload.prompt) ?? ""]);
         const isTyped = prompt && !payload.agent_id && !prompt.startsWith("<task-notification>");

@@ -4,6 +4,7 @@ import { portable } from "../../core/paths.ts";
 import type { ProcessTable } from "../../core/process_table.ts";
 import { type HookNote, INPUT, type OpenSession, type OpenSigns, PERMISSION } from "../open_signs.ts";
 import { recordsFromEnd } from "../shared/file_end.ts";
+import { hasStartedCommand } from "../shared/hook_signs.ts";
 import { questionIn } from "../shared/questions.ts";
 import { sideObject } from "../shared/side_files.ts";
 import { settingsFolder } from "./home.ts";
@@ -57,11 +58,8 @@ function activityOf(
   // Only the main conversation's prompts have `########` in their ids.
   const finishedCall = note?.request?.asker ? /\.tool_call"/ : /\.tool_call".*########/;
   if (note?.request && (asTime(logged(finishedCall).timestamp) ?? 0) < note.time) {
-    const { request, time, pid } = note;
-    // Outside Linux, a start is known only to the second.
-    if (processes.childrenOf(pid).some(({ started, startTicks }) => started > time - (startTicks ? 0 : 1100))) {
-      return { state: "busy", since: time };
-    }
+    const { request, time } = note;
+    if (hasStartedCommand(note, processes, 0)) return { state: "busy", since: time };
     return request.isOpaque
       ? {}
       : { state: "waiting", since: time, waitingFor: request.waitingFor, pending: request.pending };

@@ -2,6 +2,7 @@
 import { asText, type JsonObject } from "../../core/json.ts";
 import { absolute, portable } from "../../core/paths.ts";
 import { type CommandResult, exited } from "../events.ts";
+import { xmlText } from "../shared/tool_texts.ts";
 
 export const SHELL_TOOLS: string[] = ["run_shell_command", "monitor"];
 export const WAS_CUT: string = "Tool output was too large";
@@ -56,11 +57,6 @@ export function endedJobs(text: string): [task: string, CommandResult][] {
     const plain: CommandResult = { status: status === "completed" || status === "failed" ? status : "killed" };
     const ending = status === "cancelled" ? plain : endingWith(code) ?? plain;
     const tail = field("output-tail");
-    return [[task, { ...ending, printed: tail && unescaped(tail) }]];
+    return [[task, { ...ending, printed: tail && xmlText(tail) }]];
   });
-}
-
-function unescaped(xml: string): string {
-  const characters: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
-  return xml.replace(/&(\w+);/g, (entity, name) => characters[name] ?? entity);
 }

@@ -1,18 +1,12 @@
 import { asArray, asObject, asText, type JsonObject, parseObject } from "../../core/json.ts";
 import { absolute, portable } from "../../core/paths.ts";
-import { commitsIn, exited, mayCommit, type MessageForm } from "../events.ts";
+import { commitsIn, exited, mayCommit, type MessageForm, type PlacedStamp } from "../events.ts";
 import { diffOf } from "../shared/diff.ts";
 import { dialogText, hunksIn, isOnWindows, openTodos } from "../shared/tool_texts.ts";
 import type { Reading } from "../source.ts";
 import { savedResult, unpacked } from "./large_results.ts";
 import type { Rewinds } from "./rewinds.ts";
 import { cwdOf, endedJobs, resultIn, SHELL_TOOLS, type ShellResult, WAS_CUT } from "./shell.ts";
-
-export interface Stamp {
-  time: number;
-  key: string;
-  position: number;
-}
 
 /** `replace` is the earlier name of `edit`. */
 const EDIT_TOOLS = ["edit", "replace", "write_file", "notebook_edit"];
@@ -62,7 +56,7 @@ export class ToolCalls {
     this.#awaited.clear();
   }
 
-  call(functionCall: JsonObject, stamp: Stamp, cwd: string | undefined): void {
+  call(functionCall: JsonObject, stamp: PlacedStamp, cwd: string | undefined): void {
     const call = asText(functionCall.id ?? functionCall.name) ?? "";
     const { name, args } = unbridged(functionCall);
     const awaited = SHELL_TOOLS.includes(name)
@@ -71,7 +65,7 @@ export class ToolCalls {
     if (awaited) this.#awaited.set(call, awaited);
   }
 
-  #command(call: string, args: JsonObject, stamp: Stamp, dir: string | undefined): Awaited | undefined {
+  #command(call: string, args: JsonObject, stamp: PlacedStamp, dir: string | undefined): Awaited | undefined {
     const command = asText(args.command);
     if (!command) return undefined;
     const by = this.reading.facts.subagent ? "subagent" : "agent";
@@ -80,7 +74,7 @@ export class ToolCalls {
     return { kind: "command", mayCommit: mayCommit(command) };
   }
 
-  #other(name: string, args: JsonObject, stamp: Stamp, dir: string | undefined): Awaited | undefined {
+  #other(name: string, args: JsonObject, stamp: PlacedStamp, dir: string | undefined): Awaited | undefined {
     const path = EDIT_TOOLS.includes(name) && asText(args.file_path ?? args.notebook_path);
     if (path) {
       const diff = this.reading.wantsDetails ? diffIn(args) : undefined;
@@ -100,11 +94,11 @@ export class ToolCalls {
     }
   }
 
-  #say(kind: "prompt" | "reply", text: string | undefined, form: MessageForm, stamp: Stamp): void {
+  #say(kind: "prompt" | "reply", text: string | undefined, form: MessageForm, stamp: PlacedStamp): void {
     if (text) this.reading.emit({ kind, ...stamp, text, form });
   }
 
-  results({ message, toolCallResult }: JsonObject, stamp: Stamp): void {
+  results({ message, toolCallResult }: JsonObject, stamp: PlacedStamp): void {
     for (const [nth, part] of asArray(asObject(message).parts).entries()) {
       const { id, name, response } = asObject(asObject(part).functionResponse);
       const call = asText(id ?? name) ?? "";
@@ -123,7 +117,7 @@ export class ToolCalls {
     }
   }
 
-  #succeeded(awaited: Awaited, { text, details }: Result, stamp: Stamp): void {
+  #succeeded(awaited: Awaited, { text, details }: Result, stamp: PlacedStamp): void {
     switch (awaited.kind) {
       case "edit":
         return this.#edited(awaited.path, details, stamp, awaited.diff);
@@ -143,12 +137,12 @@ export class ToolCalls {
     }
   }
 
-  #edited(path: string, { resultDisplay }: JsonObject, stamp: Stamp, asked?: string): void {
+  #edited(path: string, { resultDisplay }: JsonObject, stamp: PlacedStamp, asked?: string): void {
     const diff = this.reading.wantsDetails ? hunksIn(asObject(unpacked(resultDisplay)).fileDiff) ?? asked : undefined;
     this.reading.emit({ kind: "edit", ...stamp, path, diff });
   }
 
-  #commandEnded(call: string, isGit: boolean, result: Result, stamp: Stamp): void {
+  #commandEnded(call: string, isGit: boolean, result: Result, stamp: PlacedStamp): void {
     const { text, details } = result;
     const { emit, wantsDetails, home } = this.reading;
     const { task, ...ending } = resultIn(text) ?? unreported(result);

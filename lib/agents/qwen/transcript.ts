@@ -2,13 +2,14 @@
 import { statOf } from "../../core/files.ts";
 import { asArray, asInteger, asObject, asText, asTime, type JsonObject, parseObject } from "../../core/json.ts";
 import { portable } from "../../core/paths.ts";
+import type { PlacedStamp } from "../events.ts";
 import type { Line } from "../shared/line.ts";
 import { readRecords } from "../shared/records.ts";
 import { sideText } from "../shared/side_files.ts";
 import type { Reading } from "../source.ts";
 import { parsePath, projectOf, type SessionFile } from "./layout.ts";
 import { Rewinds } from "./rewinds.ts";
-import { type Stamp, ToolCalls } from "./tool_calls.ts";
+import { ToolCalls } from "./tool_calls.ts";
 import { textsOf, typedText } from "./typed_text.ts";
 
 const ROUTINE = /"type":"system"/;
@@ -107,7 +108,7 @@ class Transcript {
     if (origin) facts.forkedFrom ??= [origin];
   }
 
-  #user(record: JsonObject, stamp: Stamp): void {
+  #user(record: JsonObject, stamp: PlacedStamp): void {
     const { subtype, provenance = "real_user", message, systemPayload } = record;
     if (subtype === "notification") return this.#tools.notified(textsOf(message).join("\n"));
     if (!TYPED.includes(subtype) || provenance !== "real_user" || this.reading.facts.subagent) return;
@@ -119,13 +120,13 @@ class Transcript {
     state.invoked = undefined;
   }
 
-  #prompt(text: string | undefined, stamp: Stamp): void {
+  #prompt(text: string | undefined, stamp: PlacedStamp): void {
     if (!text) return;
     this.#state.prompts = (this.#state.prompts ?? 0) + 1;
     this.reading.emit({ kind: "prompt", ...stamp, text });
   }
 
-  #assistant({ message, model, usageMetadata }: JsonObject, stamp: Stamp, cwd: string | undefined): void {
+  #assistant({ message, model, usageMetadata }: JsonObject, stamp: PlacedStamp, cwd: string | undefined): void {
     const { emit, facts } = this.reading;
     const text = textsOf(message).join("").trim();
     if (text) emit({ kind: "reply", ...stamp, text, bySubagent: facts.subagent });
@@ -138,7 +139,7 @@ class Transcript {
     }
   }
 
-  #system({ subtype, systemPayload, parentUuid }: JsonObject, stamp: Stamp): void {
+  #system({ subtype, systemPayload, parentUuid }: JsonObject, stamp: PlacedStamp): void {
     const payload = asObject(systemPayload);
     const { facts } = this.reading;
     if (ATTENDED.includes(subtype)) this.#state.isAttended = true;
