@@ -11,13 +11,9 @@ const STEPS = 18;
 
 const sentence = (random: Random) => random.many(1 + random.below(12), () => random.pick(WORDS)).join(" ");
 
-/**
- * Which of two nearly equal passages is shown may differ, since that choice also counts the words that changed blocks
- * have left behind. So only the sessions, their hits and their scores are compared.
- */
 function assertSameRanking(inSteps: string, atOnce: string, context: string) {
   const [ours, theirs] = [inSteps, atOnce].map((text) => parseLines(text).sort((a, b) => a.hash < b.hash ? -1 : 1));
-  const hitsIn = (rows: typeof ours) => rows.map(({ hash, matches }) => [hash, matches]);
+  const hitsIn = (rows: typeof ours) => rows.map(({ hash, matches, place, match }) => [hash, matches, place, match]);
   assertEquals(hitsIn(ours), hitsIn(theirs), context);
   // Scores depend a little on the present time, and are printed rounded.
   ours.forEach(({ score }, nth) => assertAlmostEquals(score, theirs[nth].score, 0.002, context));
