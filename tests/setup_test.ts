@@ -1,6 +1,6 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { BIN, type Sandbox, test, TOOLS } from "./support/sandbox.ts";
-import { claudeSession } from "./support/sessions.ts";
+import { claudeSession, codexSession } from "./support/sessions.ts";
 
 const SETTINGS = ".claude/settings.json";
 const SETUP = ["xmarks", "setup", "--yes"];
@@ -183,4 +183,15 @@ test("setup mentions handoff logs, and uninstall names what it leaves with comma
     session.path,
     box.path(SETTINGS),
   ]);
+});
+
+test("doctor asks for Codex's trust again once its hooks have changed", async (box) => {
+  const session = codexSession(box).prompt("hello");
+  await box.ok([...SETUP, "--hooks-only"]);
+  await box.hook(session.payload("UserPromptSubmit", { prompt: "hello" }), { agent: "codex" });
+  const doctor = async () => (await box.run(["xmarks", "doctor"])).stdout;
+  assertStringIncludes(await doctor(), "last fired");
+  box.write(".codex/hooks.json", box.read(".codex/hooks.json").replace('"timeout": 3', '"timeout": 2'));
+  await box.ok([...SETUP, "--hooks-only"]);
+  assertMatch(await doctor(), /not fired since they changed[^]*after you trust them/);
 });

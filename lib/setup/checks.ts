@@ -8,7 +8,7 @@ import { lastHookTime } from "../marks/hook_times.ts";
 import { readRows } from "../marks/rows.ts";
 import type { Account } from "./accounts.ts";
 import { plan } from "./change.ts";
-import { type HookedAgent, hookPlanners } from "./hooks.ts";
+import { type HookedAgent, hookPlanners, lastFiring } from "./hooks.ts";
 import { hasServer, serverPlanners } from "./mcp_servers.ts";
 import { binDir, isOnPath, planSourceLine, usersRcFile } from "./rc_file.ts";
 
@@ -35,12 +35,13 @@ export function checkHooks(agent: HookedAgent, home: string): Finding {
     const what = `the hooks in ${file} are missing or out of date`;
     return { state: "hooks not registered", problems: [{ what, fix: RUN_SETUP }] };
   }
-  const seen = lastHookTime(home);
+  const seen = lastFiring(agent, home);
   if (seen) return { state: `hooks registered, last fired ${formatLocal(seen)}`, problems: [] };
   const fix = agent.hooks.advice ?? `start a new ${agent.label} session in a folder that you trust`;
+  const hasFired = lastHookTime(home) !== undefined;
   return {
-    state: "hooks registered, never fired",
-    problems: [{ what: `no hook in ${file} has fired yet`, fix, minor: true }],
+    state: `hooks registered, ${hasFired ? "not fired since they changed" : "never fired"}`,
+    problems: [{ what: `no hook in ${file} has fired ${hasFired ? "since that changed" : "yet"}`, fix, minor: true }],
   };
 }
 

@@ -1,7 +1,9 @@
 import type { Agent } from "../agents/agent.ts";
 import type { HookDialect } from "../agents/hook_event.ts";
+import { statOf } from "../core/files.ts";
 import { programPath, withTilde } from "../core/paths.ts";
 import { quoteWithHome } from "../core/quote.ts";
+import { lastHookTime } from "../marks/hook_times.ts";
 import type { HookEdit, HookPlan, Planner } from "./change.ts";
 import { editHookScripts } from "./hook_scripts.ts";
 import { editJsonHooks, editOverridingHooks } from "./hook_settings.ts";
@@ -38,4 +40,11 @@ export function hookPlanners({ name, label, hooks }: HookedAgent, home: string, 
 export function hookFiles(hooks: HookDialect | undefined, home: string): string[] {
   const overriding = hooks && "settings" in hooks ? hooks.overridingFile?.(home) : undefined;
   return [hooks?.settingsFile(home) ?? [], overriding ?? []].flat();
+}
+
+/** When a hook last fired in this home. Where hooks need the user's trust, a change to their file may have voided it. */
+export function lastFiring({ hooks }: HookedAgent, home: string): number | undefined {
+  const seen = lastHookTime(home);
+  const changed = hooks.advice ? statOf(hooks.settingsFile(home))?.mtime?.getTime() ?? 0 : 0;
+  return seen !== undefined && seen >= changed ? seen : undefined;
 }
