@@ -45,12 +45,12 @@ export class Passages {
     return column;
   }
 
-  /** Where a word occurs, in one list for each batch. */
+  /** Where a word occurs in the passages that have an owner, in one list for each batch. */
   positionsOf(word: string): Int32Array[] {
     const lists = this.#positions.get(word) ??
       this.words.all<{ id: number; positions: Uint8Array }>("SELECT id, positions FROM postings WHERE word = ?", word)
         .map(({ id, positions }) =>
-          decodePositions(positions, this.#bases.get(Math.floor(id / ROWS_PER_BATCH))! * PASSAGE_WORDS)
+          decodePositions(positions, this.#bases.get(Math.floor(id / ROWS_PER_BATCH))! * PASSAGE_WORDS, this.owners)
         );
     this.#positions.set(word, lists);
     return lists;

@@ -39,7 +39,7 @@ function tellingWords(index: Index, match: TextMatch, owner: number): { worth: n
     for (const positions of passages.positionsOf(word)) {
       for (const position of positions) {
         const holder = passages.owners[position >> PLACE_BITS];
-        if (holder > 0) counts.set(holder, (counts.get(holder) ?? 0) + 1);
+        counts.set(holder, (counts.get(holder) ?? 0) + 1);
       }
     }
     const repeats = around.filter((other) => other === word).length;

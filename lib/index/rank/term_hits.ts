@@ -58,7 +58,7 @@ export class TermHits {
       const passage = positions[at] >> PLACE_BITS;
       const owner = owners[passage];
       const amount = amounts[places[passage]];
-      if (owner === 0 || amount === 0) continue;
+      if (amount === 0) continue;
       if (inOwners[owner] === 0) news[1]++;
       if (inPassages[passage] === 0) {
         news[0]++;

@@ -6,7 +6,6 @@ import { isUnspaced } from "../../core/words/split.ts";
 import { synonymsOf } from "../../core/words/synonyms.ts";
 import type { Index } from "../db/database.ts";
 import { LIST } from "../db/schema.ts";
-import { PLACE_BITS } from "../words/schema.ts";
 import type { Passages } from "./passages.ts";
 
 /** A word in the index that counts for a term. */
@@ -154,13 +153,9 @@ export class Vocabulary {
 
   /** Looks the words up, and keeps those that occur in a passage which still has an owner. */
   #occurring(likenesses: Likenesses): Variant[] {
-    const { owners } = this.passages;
     return likeliestFirst(likenesses.map(([word, likeness]) => ({ word, likeness }))).map(({ word, likeness }) => {
       const positions = this.passages.positionsOf(word);
-      let count = 0;
-      for (const list of positions) {
-        for (let at = 0; at < list.length && count < COMMON; at++) if (owners[list[at] >> PLACE_BITS] > 0) count++;
-      }
+      const count = Math.min(COMMON, positions.reduce((sum, { length }) => sum + length, 0));
       return { word, likeness, positions, count };
     }).filter(({ count }) => count > 0);
   }

@@ -1,4 +1,5 @@
 // How a row of `postings` holds the positions of a word.
+import { PLACE_BITS } from "./schema.ts";
 
 /**
  * `occurrences` are pairs of a word's number and a position, in the order of the positions. Gives for each word where
@@ -29,20 +30,20 @@ export function encodePositions(
   return [starts, bytes];
 }
 
-/** The positions that a row of `postings` holds, counted from `base`. */
-export function decodePositions(bytes: Uint8Array, base: number): Int32Array {
+/** The positions that a row of `postings` holds, counted from `base`. Those in a passage without an owner are left out. */
+export function decodePositions(bytes: Uint8Array, base: number, owners: Int32Array): Int32Array {
   const positions = new Int32Array(bytes.length);
-  return positions.subarray(0, decodeInto(positions, bytes, base));
+  return positions.subarray(0, decodeInto(positions, bytes, base, owners));
 }
 
 /** Returns their number. A call after the loop would undo its optimisation each time. */
-function decodeInto(positions: Int32Array, bytes: Uint8Array, base: number): number {
+function decodeInto(positions: Int32Array, bytes: Uint8Array, base: number, owners: Int32Array): number {
   let count = 0;
   for (let at = 0, position = base, shift = 0; at < bytes.length; at++) {
     position += (bytes[at] & 127) << shift;
     if (bytes[at] > 127) shift += 7;
     else {
-      positions[count++] = position;
+      if (owners[position >> PLACE_BITS] > 0) positions[count++] = position;
       shift = 0;
     }
   }
