@@ -196,7 +196,7 @@ install() {
   remove_programs "$build/programs"
   # The scripts of the build before this one stay.
   # shellcheck disable=SC2012 # the names are our own
-  (cd "$lib" && ls -dt scripts-* 2>/dev/null | grep -v xmarks-new | tail -n +3 | xargs rm -rf)
+  (cd "$lib" && ls -dt scripts-* 2>/dev/null | tail -n +3 | xargs rm -rf)
   echo "installed $("$bin/xmarks" --version) in $bin"
   case :$PATH: in *:"$bin":*) ;; *) echo "$bin is not on your PATH" ;; esac
 }
