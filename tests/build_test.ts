@@ -36,7 +36,7 @@ test("a command loads only the parts that it needs, and the installer has compil
   await box.ok(["xl"]);
   // The main script and xl, then also the refresh, Claude Code and its reader. A compiled program has Codex too.
   if (IS_COMPILED) return assertStringIncludes(await log(), "Loaded 7 code cache entries");
-  const hits = async () => new Set((await log()).match(/V8 code cache hit for ES module: \S+/g)).size;
+  const hits = async () => new Set((await log()).match(/V8 code cache hit for ES module: file:\S+/g)).size;
   assertEquals(await hits(), 2);
   session.prompt("more");
   assertEquals(await hits(), 5);
