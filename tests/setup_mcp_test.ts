@@ -1,6 +1,7 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { delay } from "@std/async";
 import { parse as parseToml } from "@std/toml/parse";
-import { BIN, type Sandbox, test } from "./support/sandbox.ts";
+import { BIN, type Sandbox, test, waitFor } from "./support/sandbox.ts";
 
 const SETUP = ["xmarks", "setup", "--yes"];
 const UNINSTALL = ["xmarks", "uninstall", "--yes"];
@@ -114,4 +115,18 @@ test("a file that two accounts share names neither", async (box) => {
   Deno.symlinkSync(box.path(TOML), `${box.mkdir(".codex-work/sessions")}/../config.toml`);
   await box.ok(SETUP, { env: { XMARKS_CODEX_HOMES: `${box.path(".codex-work")}:${box.path(".codex")}` } });
   assertEquals(codexServers(box).xmarks.args, ["mcp", "--agent", "codex"]);
+});
+
+test("setup waits while Claude Code rewrites its state file, and both writes last", async (box) => {
+  box.mkdir(".claude");
+  box.write(".claude.json", "{}");
+  box.mkdir(".claude.json.lock");
+  const { result } = box.spawn(["xmarks", "setup", "--yes"]);
+  await waitFor("the hooks, which come first", () => box.exists(".claude/settings.json"));
+  await delay(200);
+  box.write(".claude.json", '{"numStartups": 1}');
+  box.remove(".claude.json.lock");
+  await result;
+  assertEquals(Object.keys(JSON.parse(box.read(".claude.json"))), ["numStartups", "mcpServers"]);
+  assertEquals(box.exists(".claude.json.lock"), false);
 });

@@ -10,6 +10,8 @@ export interface ServerList {
   at: string[];
   /** Setup adds nothing here, but an entry that is here counts, and uninstall removes it. */
   isSpare?: boolean;
+  /** A folder that the agent creates while it rewrites the file, to keep other writers out. */
+  lock?: string;
 }
 
 /** How an agent is told of the MCP server, and what it tells the server. */

@@ -8,6 +8,7 @@ import { isSymlink, linkTarget, removePath } from "../core/files.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../core/json.ts";
 import { programPath, realPath, withTilde } from "../core/paths.ts";
 import type { Account } from "./accounts.ts";
+import { underAgentLock } from "./agent_lock.ts";
 import { type Change, hasBackup, type Planner, replaceForeignFile } from "./change.ts";
 import { settingsIn, valueAt, withEntry, withoutEntry } from "./server_entry.ts";
 import { exactText, isSame, leaveAlone, unlessRefused } from "./settings_file.ts";
@@ -19,13 +20,15 @@ const OWN_VARIABLES = ["XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XM
 export function serverPlanners(accounts: Account[], wanted: boolean): Planner[] {
   const places = accounts.flatMap((account) => listsOf(account).map((list) => ({ account, list })));
   const shared = Map.groupBy(places, ({ list }) => [realPath(linkTarget(list.path)), ...list.at].join("\n"));
-  return Array.from(shared.values(), (sharers): Planner => () => {
+  return Array.from(shared.values(), (sharers): Planner => {
     const { account, list } = sharers[0];
-    if (!wanted || sharers.every(({ account: { agent, home } }) => agent.hasPlugin?.(home))) {
-      return planRemoval(account.agent, list);
-    }
-    // A file that serves several accounts cannot name one of them.
-    return planEntry(account, list, entryFor(account, sharers.length === 1));
+    return underAgentLock(list.lock, () => {
+      if (!wanted || sharers.every(({ account: { agent, home } }) => agent.hasPlugin?.(home))) {
+        return planRemoval(account.agent, list);
+      }
+      // A file that serves several accounts cannot name one of them.
+      return planEntry(account, list, entryFor(account, sharers.length === 1));
+    });
   });
 }
 

@@ -6,7 +6,7 @@ import { CLAUDE_HOMES } from "./home.ts";
 
 export const mcp: McpClient = {
   format: "json",
-  lists: (home) => stateFiles(home).map((path) => ({ path, at: ["mcpServers"] })),
+  lists: (home) => stateFiles(home).map((path) => ({ path, at: ["mcpServers"], lock: `${path}.lock` })),
   entry: (command, args) => ({ type: "stdio", command, args }),
   clientName: /^claude-code$/,
 };
