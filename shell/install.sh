@@ -42,7 +42,7 @@ place() {
 
 # Each build's scripts have a folder of their own, because a program that still runs may load more of them.
 place_scripts() {
-  new=$lib/$scripts.xmarks-new.$$
+  new=$lib/scripts.xmarks-new.$$
   [ -d "$lib/$scripts" ] || { cp -R "$build/programs/$scripts" "$new" && chmod -R a+rX "$new"; } || { rm -rf "$new" && exit 1; }
   [ -d "$lib/$scripts" ] || mv "$new" "$lib/$scripts"
   rm -rf "$new"

@@ -1,7 +1,7 @@
 import { removePath } from "../core/files.ts";
 import type { Planner } from "./change.ts";
 
-/** Claude Code itself takes a lock of this age for one that a crash has left. */
+/** A lock that stays for longer was most likely left by a crash. */
 const WAIT_MILLISECONDS = 10_000;
 const PAUSE_MILLISECONDS = 20;
 
