@@ -100,7 +100,7 @@ test("many large new files, parsed on two threads, give the same answers", async
   const original = codexSession(box, { id: "0-first" }).prompt("shared");
   box.write(original.path.replace(".codex/", ".codex-z/"), box.read(original.path));
   const { stderr } = await box.run(["xl"], { env: { XMARKS_DEBUG: "1" } });
-  assertMatch(stderr, /reading 302 files, of which the second thread parsed [1-9]/);
+  assertMatch(stderr, /skimming 302 files, of which the second thread parsed [1-9]/);
   const first = await answers(box);
   assertEquals(await counts(box), Array(301).fill(1));
   assertEquals((await box.json(["xr", "--failed", "-n", "999"])).length, 150);

@@ -41,6 +41,8 @@ export interface Reading {
    * such output is given.
    */
   allowsOutputOf?: (commands: string[]) => boolean;
+  /** No output and no model call will be used, so a reader may save time by leaving them all out. */
+  skims?: boolean;
   /** Narrows `wantsDetails`, for readers that can save time by it. */
   sought?: Sought;
   facts: Facts;

@@ -60,7 +60,7 @@ interface Waiting extends Followed {
 function changedEntries(index: Index): Waiting[] {
   const rows = index.json<{ name: string; home: string; entry: Entry; offset: number; children: string[] }[]>(
     `SELECT json_group_array(json_object('name', source, 'home', home, 'entry', json(entry),
-       'offset', coalesce((SELECT progress ->> 'offset' FROM files WHERE id = e.id), 0),
+       'offset', coalesce((SELECT progress ->> 'offset' FROM files WHERE id = e.id AND id NOT IN skimmed), 0),
        'children', json((SELECT json_group_array(entry ->> 'path') FROM entries WHERE parent = e.id))))
      FROM entries e WHERE id IN ${LIST}`,
     JSON.stringify(staleEntries(index, { depth: "ids" })),

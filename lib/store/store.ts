@@ -110,13 +110,13 @@ export class Store implements Context, Disposable {
 
   /** Oldest first. Of those within the limit, `pattern` keeps the ones in whose description it occurs. */
   async sessions(query: SessionQuery & { pattern?: Pattern } = {}, depth: Depth = "sessions"): Promise<Session[]> {
-    const found = await this.#askSessions({ depth }, (index) => listSessions(index, query));
+    const found = await this.#askSessions(needOf(query, depth), (index) => listSessions(index, query));
     const matches = query.pattern?.test(found.map(descriptionOf));
     return matches ? found.filter((_, at) => matches[at]) : found;
   }
 
   countSessions(filter: Filter = {}): Promise<{ total: number; headless: number }> {
-    return this.#ask({ depth: "sessions" }, (index) => countSessions(index, filter));
+    return this.#ask(needOf(filter, "sessions"), (index) => countSessions(index, filter));
   }
 
   /** The sessions that a word could mean, with all of their files checked for changes. */
@@ -216,8 +216,8 @@ export class Store implements Context, Disposable {
   /** Records that the session is deleted, so that no hook, reader or fork brings any of it back. */
   async markDeleted(session: SessionName): Promise<void> {
     if (isDeleted(session)) return;
-    const about = [sessionKey(session)];
-    const fingerprints = await this.#ask({ depth: "ids", about }, (index) => recordFingerprints(index, session));
+    // Which records are its own shows only when every file that may share them has been read.
+    const fingerprints = await this.#ask({ depth: "everything" }, (index) => recordFingerprints(index, session));
     await withRowsLock(() => {
       noteDeletedRecords(session, fingerprints);
       setDeleted(session, true);
@@ -249,6 +249,11 @@ export class Store implements Context, Disposable {
   #filter(): Promise<Hides | undefined> {
     return this.#hides ??= hiddenCommands(this);
   }
+}
+
+/** Whether a session was active before some time may show only in its replies and commands. */
+function needOf({ until }: Filter, depth: Depth): Need {
+  return { depth: until === undefined || depth === "none" ? depth : "everything" };
 }
 
 function descriptionOf(session: Session): string {

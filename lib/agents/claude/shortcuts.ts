@@ -23,6 +23,7 @@ const IGNORED_HEAD = new RegExp(
     String.raw`${PLAIN_FIELDS}(?:"type":"progress"|"attachment":\{"type":"(?!queued_command")\w+"))`,
 );
 const TAIL_BYTES = 800;
+const BEFORE_DETAILS_BYTES = 160;
 const PARENT = /"parentUuid":"([^"]+)"/;
 const RECORD_STARTS = ["custom-title", "ai-title", "relocated", "queue-operation", "summary"]
   .map((type) => `{"type":"${type}"`).concat('{"parentUuid"');
@@ -42,10 +43,11 @@ export function takeShortcut({ context, rewinds, queue, calls, tools, commands }
   }
   const tool = message[1];
   const call = message[2];
-  const { sought } = context.reading;
+  const { sought, skims } = context.reading;
   if (call === undefined) {
     if (sought) return !leadsTo(sought, tool) && line.isOneRecord(RECORD_STARTS, false);
-    return !(tool && kindOfTool(tool)) && line.isOneRecord(RECORD_STARTS, false) && calls.fromLine(line, message[0]);
+    if ((tool && kindOfTool(tool)) || !line.isOneRecord(RECORD_STARTS, false)) return false;
+    return skims || calls.fromLine(line, message[0]);
   }
   const pending = tools.pending.get(call);
   if (!pending) return line.isOneRecord(RECORD_STARTS, false);
@@ -57,7 +59,7 @@ export function takeShortcut({ context, rewinds, queue, calls, tools, commands }
     return record !== undefined;
   }
   const isOrdinary = pending.kind === "shell" && !pending.commits && !pending.background;
-  if (!isOrdinary || !line.isOneRecord(RECORD_STARTS, false) || !isQuietSuccess(line)) return false;
+  if (!isOrdinary || !line.isOneRecord(RECORD_STARTS, false) || !isQuietSuccess(line, skims)) return false;
   tools.pending.delete(call);
   commands.report(call, exited(0));
   return true;
@@ -92,13 +94,11 @@ function isNoJob(result: Line): boolean {
  * Whether a command succeeded and printed nothing like an error. The line's objects are the message, the block and the
  * details. The last two both hold the output, so only the block is decoded.
  */
-function isQuietSuccess(result: Line): boolean {
+function isQuietSuccess(result: Line, ignoresOutput?: boolean): boolean {
   const [, block, details] = result.objects;
   if (details === undefined) return false;
-  const output = result.text(block, details);
-  return NO_ERROR.test(output.slice(-160)) &&
-    isNoJob(result) &&
-    !mayHoldErrors(output);
+  return NO_ERROR.test(result.text(details - BEFORE_DETAILS_BYTES, details)) && isNoJob(result) &&
+    (ignoresOutput || !mayHoldErrors(result.text(block, details)));
 }
 
 /** Parses only what is around a result's details, which for an edit hold the whole file. */

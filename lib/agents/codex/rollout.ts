@@ -60,12 +60,12 @@ class RolloutReader implements RecordHandler {
     // Replies are read from their events. If a release stops writing those, this keeps the file from looking empty.
     if (ignored && head.includes('"role":"assistant"')) this.reading.substance = HAS_CONTENT;
     if (ignored) return !(ignored[1] && this.#tools.awaits(ignored[1])) && isOneRecord(line);
-    const { wantsDetails, sought } = this.reading;
-    if (sought && head.includes('"type":"token_count"')) return isOneRecord(line);
+    const { wantsDetails, sought, skims } = this.reading;
+    if ((sought || skims) && head.includes('"type":"token_count"')) return isOneRecord(line);
     // The record of a long-running process may hold only the end of its output, so a search cannot rule it out.
     const mayLeaveOutput = !wantsDetails || (sought && !this.#tools.commands.hasProcesses());
     if (!mayLeaveOutput || !head.includes('"CommandExecution"') || !isOneRecord(line)) return false;
-    const execution = executionRecord(line, sought);
+    const execution = executionRecord(line, this.reading);
     if (execution) this.record(execution);
     return execution !== undefined;
   }

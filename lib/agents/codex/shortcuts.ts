@@ -3,7 +3,7 @@ import { type JsonObject, parseObject } from "../../core/json.ts";
 import { mayCommit } from "../events.ts";
 import type { Line } from "../shared/line.ts";
 import { mayHoldErrors } from "../shared/printed_errors.ts";
-import type { Sought } from "../shared/sought.ts";
+import type { Reading } from "../source.ts";
 
 const ENVELOPE = String.raw`^\{"timestamp":"[^"\\]*",(?:"ordinal":\d+,)?"type":"`;
 /** Matches the head of a record that is of no use, or of a tool's output, whose call's id it captures. */
@@ -23,12 +23,12 @@ export function isOneRecord(line: Line): boolean {
  * Parses the record of a command's end, without its output where possible, since that is most of it. The index needs
  * the output only if it may show an error or a commit. Undefined if a search may match it.
  */
-export function executionRecord(line: Line, sought?: Sought): JsonObject | undefined {
+export function executionRecord(line: Line, { sought, skims }: Reading): JsonObject | undefined {
   if (sought?.kinds.includes("command") && sought.mayBeIn(line.bytes.subarray(line.start, line.end))) return undefined;
   const text = line.text();
   const [from, to] = [text.indexOf(OUTPUT_START), text.lastIndexOf('","exit_code":')];
   const hasSucceeded = from >= 0 && text.startsWith('","exit_code":0', to);
-  const isNeeded = !hasSucceeded || !sought && (mayCommit(text.slice(0, from)) || mayHoldErrors(text.slice(from, to)));
-  if (isNeeded) return parseObject(text);
+  const isTelling = (): boolean => mayCommit(text.slice(0, from)) || (!skims && mayHoldErrors(text.slice(from, to)));
+  if (!hasSucceeded || (!sought && isTelling())) return parseObject(text);
   return parseObject(`${text.slice(0, from)}${OUTPUT_START}${text.slice(to)}`);
 }

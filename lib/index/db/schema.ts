@@ -4,7 +4,7 @@ import type { Index } from "./database.ts";
  * Raise this when the schema changes, how sessions are described, or what is masked. A reader's own changes go in its
  * `version`.
  */
-const SCHEMA_VERSION: number = 15;
+const SCHEMA_VERSION: number = 16;
 
 /** The length of a hash that collides with no other, and of a session's `stem`. */
 export const HASH_LENGTH: number = 6;
@@ -74,6 +74,7 @@ export const SCHEMA: string = `
   );
   CREATE INDEX files_sessions ON files (id, session);
   CREATE INDEX files_by_session ON files (session);
+  CREATE TABLE skimmed (file INTEGER PRIMARY KEY);
 
   CREATE TABLE labels (file INTEGER, session TEXT, name TEXT, title TEXT, dir TEXT, PRIMARY KEY (session, file));
   CREATE TABLE aliases (file INTEGER, alias TEXT, PRIMARY KEY (file, alias)) WITHOUT ROWID;

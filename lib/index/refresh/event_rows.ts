@@ -1,14 +1,15 @@
 // Turns one file's events into rows. This needs no database, so either thread can do it.
-import type {
-  Alias,
-  CommandRun,
-  Edit,
-  Label,
-  Message,
-  ModelCall,
-  Outcome,
-  SessionEvent,
-  Undo,
+import {
+  type Alias,
+  type CommandRun,
+  type Edit,
+  type Label,
+  mayCommit,
+  type Message,
+  type ModelCall,
+  type Outcome,
+  type SessionEvent,
+  type Undo,
 } from "../../agents/events.ts";
 import { withErrorsOnly } from "../../agents/shared/printed_errors.ts";
 import { findSecrets } from "../../core/secrets/mask.ts";
@@ -128,6 +129,15 @@ export class EventRows {
       default:
         this.write(event);
     }
+  }
+
+  /** Like `add`, but it keeps only what lists of sessions need: prompts, times, and the commands that make commits. */
+  skim(event: SessionEvent): void {
+    const { kind } = event;
+    if (kind === "call" || (kind === "outcome" && !event.commits)) return;
+    const isLeftOut = kind === "reply" || kind === "edit" || (kind === "command" && !mayCommit(event.command));
+    if (isLeftOut) this.#placed(event);
+    else this.add(event);
   }
 
   flush(): void {

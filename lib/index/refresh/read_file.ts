@@ -63,7 +63,7 @@ function forgetEvents(index: Index, changes: Changes, file: number, session: str
   }
   contestRecords(index, changes, file);
   for (const table of EVENT_TABLES) index.run(`DELETE FROM ${table} WHERE id BETWEEN ? AND ?`, ...range);
-  for (const table of ["labels", "aliases"]) index.run(`DELETE FROM ${table} WHERE file = ?`, file);
+  for (const table of ["labels", "aliases", "skimmed"]) index.run(`DELETE FROM ${table} WHERE file = ?`, file);
   index.run("DELETE FROM files WHERE id = ?", file);
 }
 
@@ -142,6 +142,7 @@ export async function readFile(
   // A trimmed file is read again when a deletion is undone.
   const isTrimmed = (changes.deleted.lines.size > 0 && dropDeletedRecords(index, id)) || namesDeleted;
   if (isTrimmed) index.run("UPDATE files SET trimmed = 1 WHERE id = ?", id);
+  if (recording?.isSkimmed) index.run("INSERT INTO skimmed VALUES (?)", id);
   // The first prompt is what makes a session exist.
   return reading.facts.subagent ? "everything" : progress.prompts > 0 ? "sessions" : "ids";
 }

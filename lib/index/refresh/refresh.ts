@@ -11,7 +11,8 @@ import { mirroredMarks } from "./mirrored_marks.ts";
 import { parkedFilesInTheWay, parkHomes } from "./parked_homes.ts";
 import { forgetFile } from "./read_file.ts";
 import { identityOf, rootsInScope } from "./roots.ts";
-import { type Need, staleEntries, type Survey } from "./survey.ts";
+import { skimmedRelatives } from "./skimmed.ts";
+import { type Need, staleEntries, type Survey, wantsDetails } from "./survey.ts";
 import { Tree } from "./tree.ts";
 
 export interface RefreshOptions {
@@ -34,12 +35,13 @@ export async function refresh(index: Index, options: RefreshOptions, earlier?: S
   const tree = new Tree(index, changes, options);
   await tree.setChildren(null, roots);
   for (const id of [...stale, ...reread]) await tree.revisit(id);
-  await tree.readAll([...tree.due.values()].filter(({ entry }) => !entry.keptFor));
+  await tree.readAll([...tree.due.values()].filter(({ entry }) => !entry.keptFor), !wantsDetails(need));
   for (const id of parkedFilesInTheWay(index)) {
     forgetFile(index, changes, id);
     await tree.revisit(id);
   }
   await readKeptCopies(index, changes, tree);
+  await readSkimmedRelatives(index, changes, tree);
   settleDuplicates(index, changes);
   await describeSessions(index, changes, roots);
   sumDueUsage(index, need.withUsage === true);
@@ -62,4 +64,12 @@ async function readKeptCopies(index: Index, changes: Changes, tree: Tree): Promi
     if (tracked && !wanted) tree.skip(tracked);
   }
   await tree.readAll([...tree.due.values()]);
+}
+
+/** Each file that is read may have relatives of its own. */
+async function readSkimmedRelatives(index: Index, changes: Changes, tree: Tree): Promise<void> {
+  for (const id of skimmedRelatives(index, changes.contested.prompts)) await tree.revisit(id);
+  if (tree.due.size === 0) return;
+  await tree.readAll([...tree.due.values()]);
+  await readSkimmedRelatives(index, changes, tree);
 }

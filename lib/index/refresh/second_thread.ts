@@ -15,6 +15,7 @@ interface FileToParse {
   home: string;
   entry: Entry;
   times: FileTimes;
+  skims: boolean;
 }
 
 /** All that reading a new file gave. */
@@ -23,36 +24,40 @@ export interface Recording {
   tally: Tally;
   writes: Write[];
   warnings: string[];
+  isSkimmed: boolean;
 }
 
-async function record({ id, tool, home, entry, times }: FileToParse, onEvent?: () => void): Promise<Recording> {
+async function record({ id, tool, home, entry, times, skims }: FileToParse, onEvent?: () => void): Promise<Recording> {
   const tally = emptyTally();
   const writes: Write[] = [];
   const warnings: string[] = [];
   const rows = new EventRows(id, tally, new Clock(tally, times), (write) => writes.push(write));
   const reading = newReading(entry, home, (event) => {
-    rows.add(event);
+    if (skims) rows.skim(event);
+    else rows.add(event);
     onEvent?.();
   });
+  reading.skims = skims;
   reading.warn = (message) => warnings.push(message);
   await (await loadAgent(tool)).read(reading);
   rows.flush();
   const { offset, facts, state, skipped, substance } = reading;
-  return { result: { offset, facts, state, skipped, substance }, tally, writes, warnings };
+  return { result: { offset, facts, state, skipped, substance }, tally, writes, warnings, isSkimmed: skims };
 }
 
 /** Calls `store` for each file in turn. One that could not be read has no recording. */
 export async function readOnTwoThreads(
   files: Pick<FileToRead, "tracked" | "info">[],
+  skims: boolean,
   store: (nth: number, recording?: Recording) => Promise<void>,
   onEvent: () => void,
 ): Promise<void> {
   const tasks = files.map(({ tracked: { id, source, home, entry }, info }): FileToParse => (
-    { id, tool: source.name, home, entry, times: { ctime: info!.ctime, mtime: info!.mtime } }
+    { id, tool: source.name, home, entry, times: { ctime: info!.ctime, mtime: info!.mtime }, skims }
   ));
   const work = (file: FileToParse): Promise<Recording> => record(file, onEvent);
   const fromOther = await shareTasks({ thread: READER_THREAD, tasks, work, use: store });
-  noteStep(`reading ${files.length} files, of which the second thread parsed ${fromOther}`);
+  noteStep(`${skims ? "skimming" : "reading"} ${files.length} files, of which the second thread parsed ${fromOther}`);
 }
 
 export function serveReadings(): void {

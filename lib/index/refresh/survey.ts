@@ -6,23 +6,29 @@ import { isUsageDue } from "../usage/due.ts";
 import { changedPaths } from "./changed_paths.ts";
 import { mirroredMarks, stampsOfMarks } from "./mirrored_marks.ts";
 import { identityOf, rootsInScope } from "./roots.ts";
+import { allSkimmed, skimmedAmong } from "./skimmed.ts";
 
 /**
  * How much a command needs to be current. Checking costs one `stat` per file, so each asks for the least it needs.
  * - `none`: as the last command left it, for the picker, which has just refreshed. Rows are always current.
  * - `ids`: which sessions exist. Any sign of activity makes this `sessions`.
  * - `sessions`: also every main transcript, for titles, order, counts and prompts.
- * - `everything`: also subagents and logs, for replies, commands and edits.
+ * - `everything`: also subagents and logs, for replies, commands, edits and usage. No file stays skimmed.
  */
 export const DEPTHS = { none: -1, ids: 0, sessions: 1, everything: 2 } as const;
 export type Depth = keyof typeof DEPTHS;
 
 export interface Need {
   depth: Depth;
-  /** Every file of the sessions that these words may name is checked too. */
+  /** Every file of the sessions that these words may name is checked too, and read in full if it was skimmed. */
   about?: string[];
   /** The table `usage` must be complete. */
   withUsage?: boolean;
+}
+
+/** False if the need is only for sessions and prompts. Subagents and all other events may then wait. */
+export function wantsDetails({ depth, about = [] }: Need): boolean {
+  return depth === "everything" || about.length > 0;
 }
 
 /** What a look at the disk found, as of one state of the index. */
@@ -56,10 +62,11 @@ export function staleEntries(index: Index, { depth, about = [] }: Need): number[
   if (depth === "ids" && stale.length > 0 && index.value(ofAgents, JSON.stringify(stale))) {
     stale = differing(index, upTo("sessions"));
   }
-  for (const word of depth === "everything" ? [] : about.filter(Boolean)) {
-    stale.push(
-      ...differing(index, `(SELECT * FROM watched WHERE entry IN ${LIST})`, JSON.stringify(entriesAbout(index, word))),
-    );
+  if (depth === "everything") return [...new Set([...stale, ...allSkimmed(index)])];
+  for (const word of about.filter(Boolean)) {
+    const entries = entriesAbout(index, word);
+    const changed = differing(index, `(SELECT * FROM watched WHERE entry IN ${LIST})`, JSON.stringify(entries));
+    stale.push(...changed, ...skimmedAmong(index, entries));
   }
   return [...new Set(stale)];
 }

@@ -10,7 +10,8 @@ import { forgetFile, readFile, type Tracked } from "./read_file.ts";
 import type { RefreshOptions } from "./refresh.ts";
 import { type Followed, identityOf, sourceNamed } from "./roots.ts";
 import { readOnTwoThreads, type Recording } from "./second_thread.ts";
-import { type Depth, DEPTHS } from "./survey.ts";
+import { skimmedAmong } from "./skimmed.ts";
+import { type Depth, DEPTHS, wantsDetails } from "./survey.ts";
 
 /** A growing file is told by its size, so only small ones are worth a second look after a very recent change. */
 const SECOND_LOOK_BYTES = 64 * 1024;
@@ -53,9 +54,10 @@ export class Tree {
     else if (row && source) await this.#visit({ id, source, home: row.home, entry: JSON.parse(row.entry) });
   }
 
-  /** Reads files that are due. Many new ones are shared with another thread. */
-  async readAll(files: Tracked[]): Promise<void> {
+  /** Reads files that are due. Many new ones are shared with another thread, and only skimmed if `maySkim` is set. */
+  async readAll(files: Tracked[], maySkim: boolean = false): Promise<void> {
     const { context: { warn }, onProgress } = this.options;
+    for (const id of skimmedAmong(this.index, files.map(({ id }) => id))) forgetFile(this.index, this.changes, id);
     const looks = files.map((tracked) => {
       const info = this.#look(tracked);
       return { tracked, info, stamp: (info?.size ?? 0) <= SECOND_LOOK_BYTES ? settledStamp(info) : stampOf(info) };
@@ -77,7 +79,7 @@ export class Tree {
     const known = new Set(files.length > 1 ? this.index.column<number>("SELECT id FROM files") : []);
     const shared = looks.filter(({ tracked: { id, home }, info }) => home && info?.isFile && !known.has(id));
     if (shared.length > 1 && shared.reduce((sum, { info }) => sum + info!.size, 0) > WORTH_A_THREAD_BYTES) {
-      await readOnTwoThreads(shared, (nth, recording) => store(shared[nth], recording), onEvent);
+      await readOnTwoThreads(shared, maySkim, (nth, recording) => store(shared[nth], recording), onEvent);
     }
     for (const look of looks) if (this.due.has(look.tracked.id)) await store(look);
   }
@@ -145,9 +147,8 @@ export class Tree {
     const row = [tracked.id, parent, source.name, home, JSON.stringify(entry), keptFor];
     this.index.run("INSERT INTO entries (id, parent, source, home, entry, kept_for) VALUES (?, ?, ?, ?, ?, ?)", ...row);
     if (keptFor) this.changes.sessions.add(keptFor);
-    const { depth, about = [] } = this.options.need;
     // Details wait for the first command that needs them.
-    const canWait = entry.detail && entry.version === undefined && depth !== "everything" && about.length === 0;
+    const canWait = entry.detail && entry.version === undefined && !wantsDetails(this.options.need);
     if (canWait) this.#watchPath(tracked, entry.path, UNSETTLED);
     else await this.#visit(tracked);
   }

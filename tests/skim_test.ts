@@ -1,0 +1,71 @@
+// A first list of many transcripts only skims them. No answer may depend on that.
+import { assert, assertEquals, assertMatch } from "@std/assert";
+import { allSamples, copyHome, homeOf } from "./agents/samples.ts";
+import { Repo } from "./support/repository.ts";
+import { type Sandbox, test } from "./support/sandbox.ts";
+import { claudeSession, codexSession } from "./support/sessions.ts";
+
+const DAY = 86_400_000;
+
+/** Adds enough bytes for a skim, and leaves a skimmed index in `skimmed` and a whole one in `whole`. */
+async function indexBothWays(box: Sandbox) {
+  for (const session of [claudeSession(box), codexSession(box)]) {
+    session.prompt("bulk");
+    for (let nth = 0; nth < 34; nth++) session.bash("cat big", { output: "x".repeat(1e6) });
+  }
+  const steps = async (argv: string[], cache: string) =>
+    (await box.run(argv, { env: { XMARKS_DEBUG: "1", XDG_CACHE_HOME: box.path(cache) } })).stderr;
+  assertMatch(await steps(["xl"], "skimmed"), /skimming \d+ files/);
+  assertMatch(await steps(["xr"], "whole"), /reading \d+ files/);
+}
+
+/** Runs the command as the first after the skim. */
+async function sameAnswer(box: Sandbox, argv: string[], cwd?: string) {
+  await box.ok(["sh", "-c", "rm -rf .cache; cp -a skimmed .cache"]);
+  const whole = await box.ok(argv, { cwd, env: { XDG_CACHE_HOME: box.path("whole") } });
+  assertEquals(await box.ok(argv, { cwd }), whole, argv.join(" "));
+  return whole;
+}
+
+test("after a skim, every agent's sessions give the same answers", async (box) => {
+  for (const [agent, samples] of await allSamples()) {
+    await copyHome(box, samples, samples.homes[0], homeOf(agent));
+  }
+  await indexBothWays(box);
+  const listed = (await sameAnswer(box, ["xl", "-a", "--json"])).trim().split("\n").map((line) => JSON.parse(line));
+  assert(new Set(listed.map(({ tool }) => tool)).size > 10);
+  for (const argv of [["xf", "e"], ["xf", "-a", "e"], ["xr", "-n", "999"], ["xj", "-a"], ["xf", "-b", "fix"]]) {
+    assert(await sameAnswer(box, [...argv, "--json"]));
+  }
+  assert(await sameAnswer(box, ["xmarks", "stats", "--json", "--by", "agent"]));
+  for (const { hash } of listed.filter(({ tool }) => ["claude", "codex"].includes(tool))) {
+    await sameAnswer(box, ["xmarks", "show", "--json", hash]);
+  }
+});
+
+test("after a skim, a list still knows commits, times of activity, and what a fork copied", async (box) => {
+  const shop = await Repo.create(box);
+  const commit = await shop.commit("tax");
+  claudeSession(box, { dir: "gone" }).prompt("by commit").bash("git commit -m tax", { output: `[main ${commit}] tax` });
+  box.remove("gone");
+
+  const now = Date.now();
+  const slow = claudeSession(box, { time: now - 9 * DAY }).prompt("long task");
+  slow.time = now - 5 * DAY;
+  slow.bash("make").time = now - DAY;
+  slow.reply("done");
+
+  const parent = claudeSession(box).prompt("begin").bash("inherited");
+  const fork = claudeSession(box);
+  box.write(fork.path, box.read(parent.path));
+  fork.prompt("go on").bash("its own");
+  await indexBothWays(box);
+
+  assertMatch(await sameAnswer(box, ["xl", "--here", "--json"], shop.dir), /by commit/);
+  assertMatch(await sameAnswer(box, ["xl", "--since", "6d", "--until", "4d", "--json"]), /long task/);
+  const shown = await sameAnswer(box, ["xmarks", "show", "--json", fork.hash]);
+  assertEquals([shown.includes("its own"), shown.includes("inherited")], [true, false]);
+
+  slow.prompt("one more");
+  assertMatch(await sameAnswer(box, ["xmarks", "show", "--json", slow.hash]), /make[^]*one more/);
+});
