@@ -34,7 +34,7 @@ test("a report has only what happened in its range", async (box) => {
   const session = at(claudeSession(box), Date.now() - 20 * DAY).prompt("Speed up the import");
   answer(session, "Which format?", "CSV").bash("git commit -m Old", { output: "[main 1a2b3c4] Old" });
   session.reply("The import reads in batches.");
-  const old = at(claudeSession(box), Date.now() - 20 * DAY).prompt("Something long ago");
+  const old = at(claudeSession(box), Date.now() - 19 * DAY).prompt("Something long ago");
   const none = await box.run(["xmarks", "report"]);
   assertEquals([none.code, none.stdout], [0, ""]);
   assertMatch(none.stderr, /nothing to report \(since .*the last session was on/);
