@@ -15,6 +15,8 @@ const V8_FLAGS = [
   // Optimising pays only for the hottest code: a command ends before it could, and a first index needs both cores.
   "--invocation-count-for-maglev=3000",
   "--invocation-count-for-turbofan=100000",
+  // V8 would wake a thread for its quick compiler, which stalls a short command for 3 ms and gains it nothing.
+  "--no-sparkplug",
   // A regular expression is compiled once, not first for the interpreter and then again.
   "--no-regexp-tier-up",
   // Every function goes into Deno's code cache. Reading them all from there is quicker than compiling those that run.
