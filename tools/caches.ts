@@ -29,11 +29,10 @@ export function writeCacheList(folder: string, programs: Programs, form: "compil
   Deno.writeTextFileSync(`${folder}/caches`, lines.join(""));
 }
 
+/** Not the command's own part. The installer runs the command, and Deno caches nothing if a part loads twice at once. */
 function isUsuallyNeeded(module: string, program: string, command: string): boolean {
   const [, agent] = /^lib\/agents\/(\w+)\//.exec(module) ?? [];
   if (agent) return AGENTS.slice(0, CACHED_AGENTS).some(({ name }) => name === agent) && !module.endsWith("/route.ts");
-  // The installer runs the command, which loads its own part. If that is loaded twice at once, Deno saves no cache.
-  if (module.startsWith("lib/cli/commands/")) return command === "complete" && module.endsWith("/go.ts");
   if (module === "lib/recall/best.ts") return command === "find";
   if (module === "lib/cli/picker/pick.ts") return command === "go";
   return module === "lib/index/refresh/refresh.ts" || (program === "xmarks-hook" && module.startsWith("lib/hooks/"));

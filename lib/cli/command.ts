@@ -23,7 +23,7 @@ export interface Command {
   operands?: string;
   /** How many words it takes before `--`. None by default. */
   maxWords?: number;
-  /** How to complete its first word, or every word if `operands` ends in `HASH…`. */
+  /** For a subcommand, the same as a `CommandEntry`'s. */
   complete?: Completion;
   /** The paragraph of its help. */
   about: string;
@@ -44,6 +44,8 @@ export interface CommandEntry {
   short?: string;
   /** Without a summary, the command serves xmarks's own scripts and is not shown. */
   summary: string;
+  /** How to complete its first word, or every word if its `operands` end in `HASH…`. */
+  complete?: Completion;
   /** Each command is loaded only when it is wanted. */
   load(): Promise<Command>;
 }

@@ -1,8 +1,14 @@
 import { AGENTS } from "../../agents/registry.ts";
 import { clip } from "../../core/text.ts";
 import { findFlag, HELP_FLAG } from "../args.ts";
-import { type Command, type Completion, findCommand, type Flag, selectSubcommand } from "../command.ts";
-import { COMMANDS } from "../table.ts";
+import {
+  type Command,
+  type CommandEntry,
+  type Completion,
+  findCommand,
+  type Flag,
+  selectSubcommand,
+} from "../command.ts";
 import { cleanLine } from "../view/clean.ts";
 import { print } from "../view/terminal.ts";
 
@@ -13,40 +19,46 @@ type Choices = Candidate[] | Extract<Completion, string>;
 const MOST_HASHES = 200;
 const DESCRIPTION_LENGTH = 70;
 
-export const command: Command = {
-  operands: "-- WORD…",
-  about: "Print completions for the last of the words, one per line, each followed by a tab and its description. " +
-    "The single line `:dir` or `:file` asks the shell for its own.",
-  // For Windows PowerShell, which cannot pass an empty word.
-  flags: [{ name: "typed", value: "WORD" }],
-  async run(args, store) {
-    const words = args.rest.slice(args.rest[0] === "xmarks" ? 1 : 0);
-    const [, flag, typed] = /^(?:(--[\w-]+)=)?([^]*)$/.exec(args.text("typed") ?? words.pop() ?? "")!;
-    let choices = await choicesAfter(flag ? [...words, flag] : words, typed);
-    if (choices === "agent") choices = AGENTS.map(({ name, label }) => [name, label]);
-    if (choices === "tag") choices = valuesOf(await store.tags(), typed);
-    if (choices === "hash") {
-      const sessions = await store.sessions({ hashStart: typed, limit: MOST_HASHES }, "ids");
-      choices = sessions.reverse().map(({ hash, title }) => [hash, title]);
-    }
-    store.takeWarnings();
-    if (typeof choices === "string") return print(`:${choices}\n`);
-    // Shells insert candidates as they are, so only plain words are offered.
-    const lines = choices.filter(([word]) =>
-      word.startsWith(typed) && /^[\w.,/+@\u00c0-\u1fff\u3001-\ud7a3-]+$/.test(word)
-    )
-      .map(([word, about = ""]) => `${flag ? `${flag}=` : ""}${word}\t${cleanLine(clip(about, DESCRIPTION_LENGTH))}\n`);
-    print(lines.join(""));
-  },
-};
+export function completeCommand(commands: CommandEntry[]): Command {
+  return {
+    operands: "-- WORD…",
+    about: "Print completions for the last of the words, one per line, each followed by a tab and its description. " +
+      "The single line `:dir` or `:file` asks the shell for its own.",
+    // For Windows PowerShell, which cannot pass an empty word.
+    flags: [{ name: "typed", value: "WORD" }],
+    async run(args, store) {
+      const words = args.rest.slice(args.rest[0] === "xmarks" ? 1 : 0);
+      const [, flag, typed] = /^(?:(--[\w-]+)=)?([^]*)$/.exec(args.text("typed") ?? words.pop() ?? "")!;
+      let choices = await choicesAfter(commands, flag ? [...words, flag] : words, typed);
+      if (choices === "agent") choices = AGENTS.map(({ name, label }) => [name, label]);
+      if (choices === "tag") choices = valuesOf(await store.tags(), typed);
+      if (choices === "hash") {
+        const sessions = await store.sessions({ hashStart: typed, limit: MOST_HASHES }, "ids");
+        choices = sessions.reverse().map(({ hash, title }) => [hash, title]);
+      }
+      store.takeWarnings();
+      if (typeof choices === "string") return print(`:${choices}\n`);
+      // Shells insert candidates as they are, so only plain words are offered.
+      const lines = choices.filter(([word]) =>
+        word.startsWith(typed) && /^[\w.,/+@\u00c0-\u1fff\u3001-\ud7a3-]+$/.test(word)
+      )
+        .map(([word, about = ""]) =>
+          `${flag ? `${flag}=` : ""}${word}\t${cleanLine(clip(about, DESCRIPTION_LENGTH))}\n`
+        );
+      print(lines.join(""));
+    },
+  };
+}
 
-async function choicesAfter([name, ...before]: string[], typed: string): Promise<Choices> {
+async function choicesAfter(commands: CommandEntry[], [name, ...before]: string[], typed: string): Promise<Choices> {
   if (name === undefined || (name === "help" && before.length === 0)) {
-    return COMMANDS.flatMap(({ name, summary }): Candidate[] => summary ? [[name, summary]] : []);
+    return commands.flatMap(({ name, summary }): Candidate[] => summary ? [[name, summary]] : []);
   }
-  const parent = await findCommand(COMMANDS, name)?.load();
-  if (!parent || before.includes("--")) return [];
-  const { command, subcommand } = selectSubcommand(parent, before[0]);
+  const entry = findCommand(commands, name);
+  if (!entry || before.includes("--")) return [];
+  // The usual case needs none of the command's code.
+  if (entry.complete && before.length === 0 && !typed.startsWith("-")) return valuesOf(entry.complete, typed);
+  const { command, subcommand } = selectSubcommand(await entry.load(), before[0]);
   const words = subcommand ? before.slice(1) : before;
   const flagWithValue = (word: string = ""): Flag | undefined => {
     const flag = word.startsWith("-") ? findFlag(command.flags, word[1] === "-" ? word : `-${word.at(-1)}`) : undefined;
@@ -65,7 +77,7 @@ async function choicesAfter([name, ...before]: string[], typed: string): Promise
   if (command.subcommands) {
     return Object.entries(command.subcommands).map(([word, { about }]) => [word, about.split(". ")[0]]);
   }
-  return valuesOf(command.complete, typed);
+  return valuesOf(command.complete ?? entry.complete, typed);
 }
 
 function valuesOf(completion: Completion = [], typed: string): Choices {

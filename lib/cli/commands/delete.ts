@@ -15,7 +15,6 @@ const TITLE_WIDTH = 52;
 export const command: Command = {
   operands: "HASH…",
   maxWords: Infinity,
-  complete: "hash",
   about: "Forget sessions for good: their rows, jobs, audit logs, kept copies, handoff logs and indexed text. " +
     "The agent's own transcript stays, and `xs HASH` brings a session back from it.",
   flags: [{ name: "yes", short: "y", help: "do not ask" }],

@@ -14,7 +14,6 @@ import { sessionFlags } from "./sync/flags.ts";
 export const command: Command = {
   operands: "[HASH…]",
   maxWords: Infinity,
-  complete: "hash",
   about: "Write sessions, with their stars and notes, to stdout as a bundle for xmarks import. " +
     "Name them, or choose them with filters. Secrets are masked, and the sessions can still be resumed.",
   flags: [{ name: "exact", help: "mask nothing; for your own machines" }, ...sessionFlags()],

@@ -31,7 +31,6 @@ const REASONS: Record<keyof Skipped, string> = {
 export const command: Command = {
   operands: "[HASH]",
   maxWords: 1,
-  complete: "hash",
   about: "Put a session's commands into your shell's history, as happens by itself when a session ends. " +
     "Without a session, take the current one, or else the session_id of a JSON object on stdin.",
   flags: [

@@ -24,7 +24,6 @@ const ADVICE_MILLISECONDS = 2500;
 export const command: Command = {
   operands: "[HASH | WORD… | -] [-- AGENT FLAGS]",
   maxWords: Infinity,
-  complete: "hash",
   about: "Change to a session's directory and resume it there, under its own account. " +
     "If it is open, go to its tmux pane, or say where it is and ask. " +
     "A session that the agent has deleted is restored from its kept copy. A dash stands for the latest closed one. " +

@@ -25,7 +25,6 @@ const VERBS: Record<Arrival["outcome"], string> = {
 export const command: Command = {
   operands: "[FILE]",
   maxWords: 1,
-  complete: "file",
   about: "Read a bundle from xmarks export, on stdin or in FILE. Its sessions are then listed, and xg resumes them. " +
     "No conversation is lost, and a bundle is imported whole or not at all.",
   flags: [{ name: "revive", help: "also import sessions that were deleted here" }],

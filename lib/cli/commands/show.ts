@@ -29,7 +29,6 @@ const MATCHES_TRIED = 10;
 export const command: Command = {
   operands: "[HASH | WORD…]",
   maxWords: Infinity,
-  complete: "hash",
   about: "Read a session's conversation: prompts, replies, commands with their outcomes, and edited files. " +
     "Without a hash, it is this directory's latest session, or the one that matches the words best. " +
     "Credentials are masked.",

@@ -25,7 +25,6 @@ interface Target {
 export const command: Command = {
   operands: "[HASH] [NOTE…]",
   maxWords: Infinity,
-  complete: "hash",
   about:
     "Star a session, and keep a copy of it. With a note or a tag, this sets it; with neither, it toggles the star. " +
     "Inside a session (`! xs why it matters`) every word is note. " +

@@ -8,7 +8,6 @@ import { print, tell } from "../view/terminal.ts";
 export const command: Command = {
   operands: "HASH…",
   maxWords: Infinity,
-  complete: "hash",
   about: "Have the model write a summary and a paragraph for each session. Each costs one small call on the " +
     "session's own account. Claude Code and Codex sessions can be summarized; other agents keep their own titles.",
   flags: [],

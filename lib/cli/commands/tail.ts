@@ -20,7 +20,6 @@ const POLLS_PER_CHECK = 7;
 export const command: Command = {
   operands: "[HASH]",
   maxWords: 1,
-  complete: "hash",
   about: "Print a session's commands as JSON lines: its audit log, and what only its transcript has.",
   flags: [
     { name: "session", short: "s", value: "HASH", complete: "hash", help: "the session; by default the current one" },
