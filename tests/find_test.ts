@@ -1,4 +1,5 @@
 import { assertEquals, assertMatch } from "@std/assert";
+import { fold, isEverydayText } from "../lib/core/text.ts";
 import { parseLines, type Sandbox, test } from "./support/sandbox.ts";
 import { Random } from "./support/random.ts";
 import { claudeSession, codexSession } from "./support/sessions.ts";
@@ -99,4 +100,11 @@ test("of hits with the same time, the first in the transcript is shown", async (
   const session = claudeSession(box);
   for (let nth = 0; nth < 40; nth++) Object.assign(session, { time: 1e12 }).prompt(`needle ${nth}`);
   assertEquals((await box.json(["xf", "needle"])).map(({ match, matches }) => [match, matches]), [["needle 0", 40]]);
+});
+
+Deno.test("everyday characters need no normalizing, and fold to a lower case of the same length", () => {
+  const all = Array.from({ length: 2 ** 16 }, (_, code) => String.fromCharCode(code)).filter(isEverydayText).join("");
+  assertEquals([all.normalize(), all.toLowerCase().length], [all, all.length]);
+  // The ligature has the whole text take the slow way.
+  assertEquals(fold(`${all}ﬁ`), `${fold(all)}fi`);
 });

@@ -1,5 +1,5 @@
 import { messageOf, UsageError, UserError } from "./errors.ts";
-import { fold, isAscii } from "./text.ts";
+import { fold, isEverydayText } from "./text.ts";
 
 /** What a user searches for. All of its words must occur in one text. */
 export interface Pattern {
@@ -15,16 +15,19 @@ export interface Pattern {
 
 /** How long a regular expression may take for one batch of texts. */
 const REGEX_MILLISECONDS = 3000;
+/** A regular expression cannot be of any length. */
+const SOUGHT_LENGTH = 100;
 
 export function literalPattern(typed: string[]): Pattern {
   const words = typed.map(fold);
+  const start = new RegExp(RegExp.escape(words[0]?.slice(0, SOUGHT_LENGTH) ?? ""), "i");
   return {
     words,
     test: (texts) => texts.map(fold).map((text) => words.every((word) => text.includes(word))),
     locate(text: string): number {
-      // `fold` is slow, and is not needed if the text is ASCII up to the end of the match.
-      const plain = text.toLowerCase().indexOf(words[0]);
-      if (plain >= 0 && isAscii(text.slice(0, plain + words[0].length + 1))) return plain;
+      // `fold` is slow, and is not needed if the text is of everyday characters up to the end of the match.
+      const plain = text.search(start), end = plain + words[0].length;
+      if (text.slice(plain, end).toLowerCase() === words[0] && isEverydayText(text.slice(0, end + 1))) return plain;
       const at = fold(text).indexOf(words[0]);
       if (at <= 0 || fold(text.slice(0, at)).length === at) return at;
       // Folding changed the length: find the longest start of the text that folds to no more than `at` units.

@@ -1,4 +1,8 @@
 const NON_ASCII = /[^\0-\x7f]/;
+/** ASCII, Western letters other than ß, dashes, quotes, arrows, lines, signs, and usual Chinese, Japanese and Korean. */
+const EVERYDAY = String.raw`\0-\x7f\xc0-\xde\xe0-\xff\u2012-\u2016\u2018-\u2022\u2190-\u21ff\u2500-\u27bf` +
+  String.raw`\u3041-\u3096\u30a1-\u30fc\u4e00-\u9fff\uac00-\ud7a3`;
+const NOT_EVERYDAY = new RegExp(`[^${EVERYDAY}]`);
 
 /** C0 and C1 controls except tab and newline, and the characters that reorder or break a line. */
 // deno-lint-ignore no-control-regex
@@ -8,9 +12,14 @@ export function isAscii(text: string): boolean {
   return !NON_ASCII.test(text);
 }
 
+/** True if normalizing would not change the text, and folding would only lower its case. Both are slow. */
+export function isEverydayText(text: string): boolean {
+  return !NOT_EVERYDAY.test(text);
+}
+
 /** The form in which texts are compared: without differences of case or Unicode normal form. */
 export function fold(text: string): string {
-  if (isAscii(text)) return text.toLowerCase();
+  if (isEverydayText(text)) return text.toLowerCase();
   // The round trip through upper case joins ß with ss. Final sigma and Turkish İ depend on context, so they are fixed.
   return text.normalize("NFKC").toLowerCase().toUpperCase().toLowerCase()
     .replaceAll("ς", "σ").replaceAll("i\u0307", "i").normalize("NFKC");

@@ -1,5 +1,5 @@
 import type { Pattern } from "../../core/pattern.ts";
-import { isAscii } from "../../core/text.ts";
+import { isEverydayText } from "../../core/text.ts";
 import { displayWidth, truncate } from "./width.ts";
 
 /** How many characters per column are looked at, since white space and accents take no room. */
@@ -11,7 +11,7 @@ function singleSpaced(text: string): string {
 
 /** The text around a pattern's first hit, on one line of at most `width` columns. */
 export function snippet(whole: string, pattern: Pattern, width: number): string {
-  const text = isAscii(whole) ? whole : whole.normalize();
+  const text = isEverydayText(whole) ? whole : whole.normalize();
   const at = Math.max(0, pattern.locate(text));
   const start = Math.max(0, at - width * REACH);
   const before = singleSpaced(text.slice(start, at)).trimStart();
