@@ -1,5 +1,12 @@
 import type { Pattern } from "../core/pattern.ts";
-import { fetchTexts, type Hit, mergeHits, search, type SearchedTable } from "../index/query/search.ts";
+import {
+  fetchTexts,
+  type Hit,
+  mergeHits,
+  type SearchedTable,
+  searchNotes,
+  searchTables,
+} from "../index/query/search.ts";
 import type { Filter } from "../index/query/where.ts";
 import { type Access, masked } from "./access.ts";
 import { unlessHidden } from "./command_filter.ts";
@@ -19,10 +26,16 @@ export class LiteralSearch {
     const hides = places.includes("commands") ? await this.access.commandFilter() : undefined;
     const depth = places.includes("replies") || places.includes("commands") ? "everything" : "sessions";
     return this.access.ask({ depth }, (index) => {
-      const found = places.flatMap((place) =>
-        search(index, place === "commands" && hides ? unlessHidden(pattern, hides) : pattern, place, filter)
-      );
-      const all = mergeHits([...found, ...others.map((hit) => ({ ...hit }))]);
+      const searches = places.filter((place) => place !== "notes").map((table): [SearchedTable, Pattern] => [
+        table,
+        table === "commands" && hides ? unlessHidden(pattern, hides) : pattern,
+      ]);
+      const inNotes = places.includes("notes") ? searchNotes(index, pattern, filter) : [];
+      const all = mergeHits([
+        ...searchTables(index, searches, filter),
+        ...inNotes,
+        ...others.map((hit) => ({ ...hit })),
+      ]);
       const hits = all.slice(Math.max(0, all.length - (limit ?? Infinity)));
       fetchTexts(index, hits);
       masked(hits.filter(({ isClean }) => !isClean));

@@ -37,7 +37,7 @@ function eventTable(name: EventTable, columns: string): string {
 }
 
 const COMMAND_COLUMNS = `repeats TEXT, status TEXT, reported_for TEXT, call TEXT, actor TEXT, background INTEGER,
-  exit_code INTEGER, output TEXT, commits TEXT, cwd TEXT, not_posix INTEGER, errors TEXT,`;
+  exit_code INTEGER, output TEXT, commits TEXT, cwd TEXT, not_posix INTEGER, errors TEXT, has_secret INTEGER,`;
 
 /** Removes the sum that holds an event when one of these columns changes. Describing its session makes it anew. */
 function usageTrigger(table: EventTable, ...more: string[]): string {
@@ -101,7 +101,7 @@ export const SCHEMA: string = `
   CREATE INDEX sessions_unreadable ON sessions (hidden) WHERE unreadable;
 
   ${eventTable("prompts", "form TEXT, gist TEXT, has_secret INTEGER,")}
-  ${eventTable("replies", "subagent INTEGER, form TEXT,")}
+  ${eventTable("replies", "subagent INTEGER, form TEXT, has_secret INTEGER,")}
   ${eventTable("edits", "")}
   ${eventTable("calls", "input INTEGER, output INTEGER, cache_read INTEGER, cache_write INTEGER,")}
   ${eventTable("commands", COMMAND_COLUMNS)}

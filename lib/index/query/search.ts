@@ -1,7 +1,7 @@
 import type { Pattern } from "../../core/pattern.ts";
 import { nameOfKey, type Session, sessionKey, textsAbout } from "../../core/session.ts";
 import type { Index } from "../db/database.ts";
-import { eventsOfFile, IDS_PER_FILE } from "../db/schema.ts";
+import { IDS_PER_FILE } from "../db/schema.ts";
 import { sessionsWhere } from "./sessions.ts";
 import { type Filter, isOwn, Where, whereHolds, whereSession, whereText, whereTime } from "./where.ts";
 
@@ -22,11 +22,6 @@ export interface Hit {
   row?: { table: SearchedTable; id: number };
 }
 
-/** One place's hits, in no order; a session may have several. `notes` are notes, names and summaries. */
-export function search(index: Index, pattern: Pattern, place: SearchedTable | "notes", filter: Filter): Hit[] {
-  return place === "notes" ? searchNotes(index, pattern, filter) : searchTable(index, pattern, place, filter);
-}
-
 /** Joins the hits of one session, and sorts by time. */
 export function mergeHits(hits: Hit[]): Hit[] {
   const bySession = new Map<string, Hit>();
@@ -39,40 +34,44 @@ export function mergeHits(hits: Hit[]): Hit[] {
   return [...bySession.values()];
 }
 
-/** A query for each file's earliest match and number of matches. A hook's file has a row for each of its sessions. */
-function matchesByFile(table: SearchedTable, where: Where): string {
-  const earliest = "SELECT e.id, min(e.time) time, count(*) count";
-  // Going file by file spares a sort and a second look at the text. In the larger tables, its jumps cost more.
-  if (table === "prompts") {
-    return `${earliest}, e.text, e.has_secret = 0 clean, f.session owner
-      FROM files f INDEXED BY files_sessions ${eventsOfFile(table)} WHERE ${where} GROUP BY f.id`;
-  }
-  const reportedFor = table === "commands" ? "e.reported_for" : "NULL";
-  return `${earliest}, '' text, 0 clean, coalesce(${reportedFor},
-      (SELECT session FROM files INDEXED BY files_sessions WHERE id = e.id / ${IDS_PER_FILE})) owner
-    FROM ${table} e WHERE ${where} GROUP BY e.id / ${IDS_PER_FILE}, ${reportedFor}`;
+/** A query for each session's earliest match and number of matches. `matches` gives a row for each match. */
+function earliestOf(matches: string): string {
+  const earliest = "place, id, min(time) time, has_secret";
+  // Grouping by file first spares looking up the session of every match. A hook's file may speak of many sessions.
+  return `SELECT ${earliest}, sum(count) count, owner FROM (
+      SELECT ${earliest}, count(*) count, coalesce(reported_for,
+        (SELECT session FROM files f INDEXED BY files_sessions WHERE f.id = found.id / ${IDS_PER_FILE})) owner
+      FROM (${matches}) found GROUP BY id / ${IDS_PER_FILE}, reported_for)
+    GROUP BY owner`;
 }
 
-function searchTable(index: Index, pattern: Pattern, table: SearchedTable, filter: Filter): Hit[] {
-  const where = whereTime(whereText(new Where(), index, table, pattern).and(isOwn(table)), filter, "e.time");
+/** One hit for each session that matches in one of the tables, in no order. Each table has its own pattern. */
+export function searchTables(index: Index, searches: [SearchedTable, Pattern][], filter: Filter): Hit[] {
+  if (searches.length === 0) return [];
+  const wheres = searches.map(([table, pattern]) =>
+    whereTime(whereText(new Where(), index, table, pattern).and(isOwn(table)), filter, "e.time")
+  );
+  const matches = searches.map(([table], nth) =>
+    `SELECT '${table}' place, id, time, has_secret, ${table === "commands" ? "" : "NULL"} reported_for
+     FROM ${table} e WHERE ${wheres[nth]}`
+  );
   const wanted = whereSession(new Where(), filter);
-  const fields = ["hit.id", "time", "count", "clean", "s.key", "s.hash", "s.starred", "s.dir", "text"];
+  const fields = ["place", "hit.id", "time", "count", "has_secret", "s.key", "s.hash", "s.starred", "s.dir"];
   // A list for each field is quicker to get than a row for each hit.
   const lists = index.get<Record<string, string>>(
     `SELECT ${fields.map((field) => `json_group_array(${field})`)}
-     FROM (${matchesByFile(table, where)}) hit CROSS JOIN sessions s INDEXED BY sessions_in_brief ON s.key = owner
-     WHERE ${wanted}`,
-    ...where.values,
-    ...wanted.values,
+     FROM (${earliestOf(matches.join(" UNION ALL "))}) hit
+     CROSS JOIN sessions s INDEXED BY sessions_in_brief ON s.key = owner WHERE ${wanted}`,
+    ...[...wheres, wanted].flatMap(({ values }) => values),
   )!;
-  const [ids, times, counts, clean, keys, hashes, starred, dirs, texts] = Object.values(lists).map((list) =>
+  const [tables, ids, times, counts, secrets, keys, hashes, starred, dirs] = Object.values(lists).map((list) =>
     JSON.parse(list)
   );
   return (keys as string[]).map((key, at): Hit => {
     const { tool, id } = nameOfKey(key);
     const session = { tool, id, hash: hashes[at], starred: starred[at] === 1, dir: dirs[at] ?? undefined };
-    const row = texts[at] ? undefined : { table, id: ids[at] };
-    return { session, count: counts[at], time: times[at], text: texts[at], isClean: clean[at] === 1, row };
+    const row = { table: tables[at], id: ids[at] };
+    return { session, count: counts[at], time: times[at], text: "", isClean: secrets[at] === 0, row };
   });
 }
 
@@ -90,7 +89,8 @@ export function fetchTexts(index: Index, hits: Hit[]): void {
   }
 }
 
-function searchNotes(index: Index, pattern: Pattern, filter: Filter): Hit[] {
+/** The hits in notes, names and summaries, in no order. A session may have several. */
+export function searchNotes(index: Index, pattern: Pattern, filter: Filter): Hit[] {
   const where = whereTime(whereSession(new Where().and("+s.listed = 1"), filter), filter, "s.updated");
   // Spares parsing most sessions. SQLite can fold only ASCII, so those with other characters all pass.
   const words = (pattern.words ?? []).map((word) => JSON.stringify(word).slice(1, -1));

@@ -55,7 +55,7 @@ export const COMMON: string[] = ["id", "fingerprint", "position", "time", "held_
 export const COLUMNS: Record<EventTable, string[]> = {
   prompts: [...COMMON, "form", "gist", "has_secret"],
   calls: [...COMMON, "input", "output", "cache_read", "cache_write"],
-  replies: [...COMMON, "subagent", "form"],
+  replies: [...COMMON, "subagent", "form", "has_secret"],
   edits: COMMON,
   commands: [
     ...COMMON,
@@ -70,6 +70,7 @@ export const COLUMNS: Record<EventTable, string[]> = {
     "cwd",
     "not_posix",
     "errors",
+    "has_secret",
   ],
 };
 
@@ -81,6 +82,11 @@ export function storedForms(raw: string): [searched: string, exact: string | nul
   const isSettled = (run: string): boolean =>
     fold(run) === run[0].replace(/[A-Z]/, (upper) => upper.toLowerCase()) + run.slice(1);
   return text.match(/[\0-\x7f]?[^\0-\x7f]+/g)!.every(isSettled) ? [text, null] : [fold(text), text];
+}
+
+/** The value of the column `has_secret`, which spares a search from masking most of what it shows. */
+export function secretsIn(text: string): number {
+  return findSecrets(storable(text)).length;
 }
 
 export function emptyTally(): Tally {
@@ -106,10 +112,12 @@ export class EventRows {
       case "prompt": {
         this.tally.prompts++;
         const { text, form = null, gist = null } = event;
-        return this.#addRow("prompts", this.#placed(event), text, [form, gist, findSecrets(storable(text)).length]);
+        return this.#addRow("prompts", this.#placed(event), text, [form, gist, secretsIn(text)]);
       }
-      case "reply":
-        return this.#addRow("replies", this.#placed(event), event.text, [event.bySubagent ? 1 : 0, event.form ?? null]);
+      case "reply": {
+        const { text, bySubagent, form = null } = event;
+        return this.#addRow("replies", this.#placed(event), text, [bySubagent ? 1 : 0, form, secretsIn(text)]);
+      }
       case "edit":
         return this.#addRow("edits", this.#placed(event), event.path, []);
       case "command": {
@@ -156,6 +164,7 @@ export class EventRows {
         run.cwd ?? null,
         run.notPosix ? 1 : 0,
         run.errors ? storable(maskPrinted(run.command, run.errors)) : null,
+        secretsIn(run.command),
       ]);
     }
     for (const placed of this.#calls.values()) {

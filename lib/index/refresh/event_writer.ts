@@ -4,7 +4,7 @@ import { sessionKey } from "../../core/session.ts";
 import { type Index, type SqlValue, storable } from "../db/database.ts";
 import { EVENT_TABLES, type EventTable, forEachTable, idRange, UNDONE } from "../db/schema.ts";
 import type { Changes } from "./changes.ts";
-import { COLUMNS, COMMON, type Rows, storedForms, type Write } from "./event_rows.ts";
+import { COLUMNS, COMMON, type Rows, secretsIn, storedForms, type Write } from "./event_rows.ts";
 
 /** Holds nothing of a request: the text of each statement is only built once. */
 const inserts: Record<EventTable, string[]> = forEachTable(() => []);
@@ -81,13 +81,15 @@ export class EventWriter {
     this.index.run(
       `UPDATE commands SET status = ?, exit_code = coalesce(?, exit_code), background = coalesce(?, background),
          output = coalesce(?, output), commits = coalesce(?, commits), cwd = coalesce(?, cwd),
-         searched = coalesce(?7, searched), exact = iif(?7 IS NULL, exact, ?8), errors = coalesce(?12, errors)
+         searched = coalesce(?7, searched), exact = iif(?7 IS NULL, exact, ?8), errors = coalesce(?12, errors),
+         has_secret = coalesce(?13, has_secret)
        WHERE id = (SELECT id FROM commands WHERE id BETWEEN ?9 AND ?10 AND call = ?11 ORDER BY id DESC LIMIT 1)`,
       ...[status, exitCode, background === undefined ? null : Number(background), output, commits, cwd, searched, exact]
         .map((value) => value ?? null),
       ...idRange(this.file),
       call,
       errors ? storable(maskPrinted(command ?? this.#commandOf(call), errors)) : null,
+      command ? secretsIn(command) : null,
     );
   }
 
