@@ -11,7 +11,10 @@ const steps: [what: string, ended: number][] = [];
 
 /** Notes that a step has just ended. It is taken to have begun where the step before it ended. */
 export function noteStep(what: string): void {
-  if (isDebugging()) steps.push([what, performance.now()]);
+  if (!isDebugging()) return;
+  // A step that repeats is reported once, with its whole time.
+  if (steps.at(-1)?.[0] === what) steps.pop();
+  steps.push([what, performance.now()]);
 }
 
 export function timeReport(): string {
