@@ -77,7 +77,8 @@ function readingCases({ id, dir }: Truth): Case[] {
     named("command xmarks recall search zorblx", "`xmarks recall search`"),
     named("command xmarks status"),
     named("command xmarks stats --by day"),
-    named("command xmarks report"),
+    // The generated sessions end the day before yesterday.
+    named("command xmarks report --since 4d", "`xmarks report` of three days"),
     named("command xj 2>/dev/null || true", "`xj`"),
     named("command xr zorblax 2>/dev/null || true", "`xr` rare word"),
     named("command xr 'npm test'", "`xr` frequent phrase"),
