@@ -144,7 +144,7 @@ for (
             const search = { kinds: [kind], stopsAtFirst: new Int32Array(1) };
             const { matches } = await new Scanner(search, literalPattern([line])).scan([{
               ...file,
-              steps: [[[step, 0]]],
+              steps: JSON.stringify([[[step, 0]]]),
             }]);
             assertEquals(matches[0].length, 1, `${line} in ${entry.path}`);
             searched++;

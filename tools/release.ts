@@ -12,6 +12,8 @@ const V8_FLAGS = [
   // A young heap large enough that a short command never collects it, and small enough that a first index stays lean.
   "--min-semi-space-size=16",
   "--max-semi-space-size=16",
+  // On a machine with much memory, V8 would let garbage grow to three times what is in use.
+  "--heap-growing-percent=20",
   // Optimising pays only for the hottest code: a command ends before it could, and a first index needs both cores.
   "--invocation-count-for-maglev=3000",
   "--invocation-count-for-turbofan=100000",

@@ -2,9 +2,13 @@
 
 interface Order<Task> {
   tasks: Task[];
-  /** How many tasks have been taken, in shared memory. */
-  claimed: Int32Array;
+  /** How many tasks have been `CLAIMED` and how many results `USED`, in shared memory. */
+  counts: Int32Array;
 }
+
+const [CLAIMED, USED] = [0, 1];
+/** If results come faster than they are used, the second thread waits, so that they do not fill the memory. */
+const MOST_UNUSED = 128;
 
 /** A task's number and its result. Flat arrays cross threads several times faster than objects do. */
 type Delivery<Result> = [nth: number, result: Result | undefined] | "ready";
@@ -22,7 +26,8 @@ export interface Sharing<Task, Result> {
 /** Returns how many tasks the second thread did. If it cannot start or dies, the main one does the rest. */
 export async function shareTasks<Task, Result>({ thread, tasks, work, use }: Sharing<Task, Result>): Promise<number> {
   // The first task is always the second thread's.
-  const claimed = new Int32Array(new SharedArrayBuffer(4)).fill(1);
+  const counts = new Int32Array(new SharedArrayBuffer(8));
+  counts[CLAIMED] = 1;
   const results = new Map<number, Result | undefined>();
   const workHere = async (nth: number): Promise<void> => {
     results.set(nth, await work(tasks[nth]).catch(() => undefined));
@@ -30,7 +35,7 @@ export async function shareTasks<Task, Result>({ thread, tasks, work, use }: Sha
   let news = Promise.withResolvers<void>(), delivered = 0, hasDied = false;
   const worker = new Worker(Deno.mainModule, { type: "module", name: thread });
   worker.onmessage = ({ data }: MessageEvent<Delivery<Result>>) => {
-    if (data === "ready") return worker.postMessage({ tasks, claimed } satisfies Order<Task>);
+    if (data === "ready") return worker.postMessage({ tasks, counts } satisfies Order<Task>);
     results.set(...data);
     delivered++;
     news.resolve();
@@ -46,11 +51,13 @@ export async function shareTasks<Task, Result>({ thread, tasks, work, use }: Sha
         // Messages arrive only on a turn of the event loop. A timer would load Node's layer, and take a millisecond.
         await Deno.lstat("/");
         if (results.has(next)) break;
-        const nth = hasDied ? next : Atomics.add(claimed, 0, 1);
+        const nth = hasDied ? next : Atomics.add(counts, CLAIMED, 1);
         await (nth < tasks.length ? workHere(nth) : (news = Promise.withResolvers()).promise);
       }
       await use(next, results.get(next));
       results.delete(next);
+      Atomics.store(counts, USED, next + 1);
+      Atomics.notify(counts, USED);
     }
     return delivered;
   } finally {
@@ -64,8 +71,9 @@ export function serveTasks<Task>(work: (task: Task) => Promise<unknown>): void {
     onmessage(message: MessageEvent<Order<Task>>): void;
     postMessage(delivery: Delivery<unknown>): void;
   };
-  scope.onmessage = async ({ data: { tasks, claimed } }) => {
-    for (let nth = 0; nth < tasks.length; nth = Atomics.add(claimed, 0, 1)) {
+  scope.onmessage = async ({ data: { tasks, counts } }) => {
+    for (let nth = 0; nth < tasks.length; nth = Atomics.add(counts, CLAIMED, 1)) {
+      for (let used; nth - (used = Atomics.load(counts, USED)) > MOST_UNUSED;) Atomics.wait(counts, USED, used);
       scope.postMessage([nth, await work(tasks[nth]).catch(() => undefined)]);
     }
   };

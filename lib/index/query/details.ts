@@ -18,9 +18,12 @@ export interface FileToRead {
 }
 
 export interface FileWithSteps extends FileToRead {
-  /** For each of the tables that were asked for, the fingerprint and time of the file's events, in order. */
-  steps: [fingerprint: number, time: number][][];
+  /** `StepTimes` as JSON. Few files have a match, and as arrays the others' steps would take several times the memory. */
+  steps: string;
 }
+
+/** For each of the tables that were asked for, the fingerprint and time of a file's events, in order. */
+export type StepTimes = [fingerprint: number, time: number][][];
 
 const COMMANDS_AT_ONCE = 2000;
 
@@ -52,18 +55,17 @@ export function filesWithSteps(
     `json((SELECT json_group_array(json_array(fingerprint, time)) FROM ${table} e WHERE ${wheres[at]}))`
   );
   const ofSession = whereSession(new Where(), filter);
-  type Row = [string, string, Entry, FileWithSteps["steps"], key: string, hash: string, 0 | 1, dir: string | null];
-  const rows = index.json<Row[]>(
-    `SELECT json_group_array(
-       json_array(n.source, n.home, json(n.entry), json_array(${steps}), s.key, s.hash, s.starred, s.dir)
-       ORDER BY f.updated DESC)
-     FROM files f CROSS JOIN sessions s ON s.key = f.session CROSS JOIN entries n ON n.id = f.id WHERE ${ofSession}`,
+  type Row = Record<"source" | "home" | "entry" | "steps" | "key" | "hash", string> & { starred: 0 | 1; dir?: string };
+  const rows = index.all<Row>(
+    `SELECT n.source, n.home, n.entry, json_array(${steps}) steps, s.key, s.hash, s.starred, s.dir
+     FROM files f CROSS JOIN sessions s ON s.key = f.session CROSS JOIN entries n ON n.id = f.id
+     WHERE ${ofSession} ORDER BY f.updated DESC`,
     ...[...wheres, ofSession].flatMap(({ values }) => values),
   );
-  return rows.map(([source, home, entry, steps, key, hash, starred, dir]) => {
+  return rows.filter(({ steps }) => /\d/.test(steps)).map(({ source, home, entry, steps, key, hash, starred, dir }) => {
     const session = { ...nameOfKey(key), hash, starred: starred === 1, dir: dir ?? undefined };
-    return { source, home, entry, steps, session };
-  }).filter(({ steps }) => steps.some(({ length }) => length > 0));
+    return { source, home, entry: JSON.parse(entry), steps, session };
+  });
 }
 
 function hiddenIds(index: Index, hides: (commands: string[]) => boolean[]): number[] {

@@ -22,6 +22,8 @@ interface StoredBlock {
   batch: number | null;
 }
 
+/** SQLite sorts all events of these sessions in memory. */
+const SESSIONS_AT_ONCE = 500;
 /** The name of a log's block is its number and its path. */
 const IS_LOG = "name GLOB 'log *'";
 
@@ -43,12 +45,12 @@ export function followSessions(words: Index, index: Index): void {
      ON CONFLICT DO UPDATE SET revision = excluded.revision`,
     JSON.stringify(changed.map((key) => [key, current.get(key)])),
   );
-  const before = storedBlocks(words, `key IN ${LIST} AND NOT ${IS_LOG}`, JSON.stringify(changed));
-  replaceBlocks(
-    words,
-    [...before, ...storedBlocks(words, `key IN ${LIST}`, JSON.stringify(gone))],
-    blocksOf(index, changed),
-  );
+  while (changed.length > 0) {
+    const keys = changed.splice(0, SESSIONS_AT_ONCE);
+    const before = storedBlocks(words, `key IN ${LIST} AND NOT ${IS_LOG}`, JSON.stringify(keys));
+    replaceBlocks(words, before, blocksOf(index, keys));
+  }
+  replaceBlocks(words, storedBlocks(words, `key IN ${LIST}`, JSON.stringify(gone)), []);
   words.run(`DELETE FROM owners WHERE key IN ${LIST}`, JSON.stringify(gone));
   // A log may now have a known author, or none.
   if (gone.length > 0) words.setMeta("logs", "");

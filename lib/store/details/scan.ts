@@ -2,7 +2,7 @@
 import { literalPattern, type Pattern, regexPattern } from "../../core/pattern.ts";
 import { Spool, type Spooled } from "../../core/spool.ts";
 import { serveTasks } from "../../core/two_threads.ts";
-import type { FileWithSteps } from "../../index/query/details.ts";
+import type { FileWithSteps, StepTimes } from "../../index/query/details.ts";
 import type { Hit } from "../../index/query/search.ts";
 import { sourceNamed } from "../../index/refresh/roots.ts";
 import { blocksOf, maskedBlocks } from "./blocks.ts";
@@ -67,7 +67,8 @@ export class Scanner {
     const savedOutputs = (): string[] => kinds.includes("command") && outputFiles?.(file.entry) || [];
     if (!this.#sieve.passes(file.entry, savedOutputs, dismisses)) return [];
 
-    const times = new Map(kinds.map((kind, nth) => [kind, new Map(file.steps[nth])]));
+    const steps: StepTimes = JSON.parse(file.steps);
+    const times = new Map(kinds.map((kind, nth) => [kind, new Map(steps[nth])]));
     using spool = new Spool();
     const matchOf = (kind: DetailedKind, step: number, pieces: Spooled[] = []): Match | undefined => {
       const text = matchingBlock(kind, () => blocksOf(kind, spool.texts(pieces)), this.pattern);
