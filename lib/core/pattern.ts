@@ -9,7 +9,7 @@ export interface Pattern {
   expressions?: string[];
   /** Which of the texts match. */
   test(texts: string[]): boolean[];
-  /** Where the first word or expression occurs in the text, or -1. */
+  /** Where the first word or expression occurs in the text, or -1. For an expression, the text must be normalized. */
   locate(text: string): number;
 }
 
@@ -25,9 +25,9 @@ export function literalPattern(typed: string[]): Pattern {
     words,
     test: (texts) => texts.map(fold).map((text) => words.every((word) => text.includes(word))),
     locate(text: string): number {
-      // `fold` is slow, and is not needed if the text is of everyday characters up to the end of the match.
+      // `fold` is slow, and is not needed if the word is there as it is, with no accent after it.
       const plain = text.search(start), end = plain + words[0].length;
-      if (text.slice(plain, end).toLowerCase() === words[0] && isEverydayText(text.slice(0, end + 1))) return plain;
+      if (text.slice(plain, end).toLowerCase() === words[0] && isEverydayText(text.slice(plain, end + 1))) return plain;
       const at = fold(text).indexOf(words[0]);
       if (at <= 0 || fold(text.slice(0, at)).length === at) return at;
       // Folding changed the length: find the longest start of the text that folds to no more than `at` units.

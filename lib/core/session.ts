@@ -97,6 +97,11 @@ export function textsAbout(session: Partial<Session>): string[] {
   );
 }
 
+/** What a search takes as a session's notes. Its first prompt is one only if no transcript is left to hold it. */
+export function notesOf(session: Session): string[] {
+  return textsAbout(session.transcript || session.kept ? { ...session, firstPrompt: undefined } : session);
+}
+
 /** This machine's name. A session without a `host` began here. */
 export function ownHost(): string {
   return Deno.hostname().split(".")[0];

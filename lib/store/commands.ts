@@ -31,7 +31,7 @@ export class Commands {
       return Object.assign(record, {
         session,
         hasEnded: record.status !== "running",
-        command: maskSecrets(record.command),
+        command: record.hasSecret === 0 ? record.command : maskSecrets(record.command),
         status: open.statusNow(record.status, session),
       });
     });

@@ -4,7 +4,7 @@ import type { Index } from "./database.ts";
  * Raise this when the schema changes, how sessions are described, or what is masked. A reader's own changes go in its
  * `version`.
  */
-const SCHEMA_VERSION: number = 16;
+const SCHEMA_VERSION: number = 17;
 
 /** The length of a hash that collides with no other, and of a session's `stem`. */
 export const HASH_LENGTH: number = 6;
@@ -86,7 +86,7 @@ export const SCHEMA: string = `
   CREATE TABLE sessions (
     key TEXT PRIMARY KEY, id TEXT, tool TEXT, stem TEXT, hash TEXT, listed INTEGER, hidden TEXT, starred INTEGER,
     headless INTEGER, updated INTEGER, home TEXT, dir TEXT, branch TEXT, unkept_since INTEGER, unreadable INTEGER,
-    repository TEXT, worktree TEXT, tags TEXT, sighting TEXT, session TEXT,
+    repository TEXT, worktree TEXT, tags TEXT, sighting TEXT, searched TEXT, session TEXT,
     revision INTEGER
   );
   CREATE INDEX sessions_in_brief ON sessions (key, hidden, hash, starred, dir, revision, updated, headless);
@@ -106,7 +106,7 @@ export const SCHEMA: string = `
   ${eventTable("calls", "input INTEGER, output INTEGER, cache_read INTEGER, cache_write INTEGER,")}
   ${eventTable("commands", COMMAND_COLUMNS)}
   CREATE INDEX commands_reported ON commands (reported_for, repeats) WHERE reported_for IS NOT NULL;
-  CREATE INDEX commands_jobs ON commands (time) WHERE background;
+  CREATE INDEX commands_jobs ON commands (time, id, duplicate, repeats, status, background) WHERE background;
 
   CREATE TABLE usage (
     part INTEGER PRIMARY KEY, session TEXT, events INTEGER, subagent INTEGER, first INTEGER, last INTEGER, stretches TEXT

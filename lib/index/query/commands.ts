@@ -27,6 +27,8 @@ export interface CommandRecord {
   notPosix: number;
   /** Its error lines, and if it failed, the end of what it printed. */
   errors: string | null;
+  /** 0 if the command has nothing to mask. */
+  hasSecret: number;
 }
 
 export interface CommandQuery extends Filter {
@@ -109,7 +111,8 @@ function recordsOf(index: Index, chosen: string, ...values: SqlValue[]): Command
     `SELECT json_group_array(json_object('id', e.id, 'undone', e.undone, 'key', ${SESSION_OF_COMMAND},
        'call', e.call, 'time', e.time,
        'command', e.text, 'cwd', e.cwd, 'by', e.actor, 'background', e.background, 'status', e.status,
-       'exitCode', e.exit_code, 'output', e.output, 'notPosix', e.not_posix, 'errors', e.errors))
+       'exitCode', e.exit_code, 'output', e.output, 'notPosix', e.not_posix, 'errors', e.errors,
+       'hasSecret', e.has_secret))
      FROM (${chosen}) chosen CROSS JOIN commands e ON e.id = chosen.id ${FILE_OF_EVENT}`,
     ...values,
   ).reverse();

@@ -1,5 +1,5 @@
 import type { Pattern } from "../../core/pattern.ts";
-import { nameOfKey, type Session, sessionKey, textsAbout } from "../../core/session.ts";
+import { nameOfKey, notesOf, type Session, sessionKey } from "../../core/session.ts";
 import type { Index } from "../db/database.ts";
 import { IDS_PER_FILE } from "../db/schema.ts";
 import { sessionsWhere } from "./sessions.ts";
@@ -92,20 +92,9 @@ export function fetchTexts(index: Index, hits: Hit[]): void {
 /** The hits in notes, names and summaries, in no order. A session may have several. */
 export function searchNotes(index: Index, pattern: Pattern, filter: Filter): Hit[] {
   const where = whereTime(whereSession(new Where().and("+s.listed = 1"), filter), filter, "s.updated");
-  // Spares parsing most sessions. SQLite can fold only ASCII, so those with other characters all pass.
-  const words = (pattern.words ?? []).map((word) => JSON.stringify(word).slice(1, -1));
-  const holdsAll = whereHolds(new Where(), "s.session", words);
-  where.and(`(${holdsAll}) OR octet_length(s.session) > length(s.session)`, ...holdsAll.values);
-  const candidates = sessionsWhere(index, where).flatMap((session) => {
-    // Without a transcript, the row's first prompt is all that is left of what was said.
-    const firstPrompt = session.transcript || session.kept ? undefined : session.firstPrompt;
-    return textsAbout({ ...session, firstPrompt }).map((text) => ({
-      session,
-      count: 1,
-      time: session.updated ?? 0,
-      text,
-    }));
-  });
+  const candidates = sessionsWhere(index, whereHolds(where, "s.searched", pattern.words ?? [])).flatMap((session) =>
+    notesOf(session).map((text) => ({ session, count: 1, time: session.updated ?? 0, text }))
+  );
   const matches = pattern.test(candidates.map(({ text }) => text));
   return candidates.filter((_, at) => matches[at]);
 }

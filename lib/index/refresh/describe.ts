@@ -6,12 +6,13 @@ import { asArray, asInteger, asText } from "../../core/json.ts";
 import { basename, comparablePath } from "../../core/paths.ts";
 import { remoteName } from "../../core/repository.ts";
 import { maskSecrets } from "../../core/secrets/mask.ts";
-import { nameOfKey, type Session, sessionKey } from "../../core/session.ts";
+import { nameOfKey, notesOf, type Session, sessionKey } from "../../core/session.ts";
 import { parseDate } from "../../core/time.ts";
 import { IN_PROGRESS, promptSummary, type SessionRow, tagsOf } from "../../marks/rows.ts";
 import type { Index } from "../db/database.ts";
 import { EVENT_TABLES, idRange, LIST, UNDONE } from "../db/schema.ts";
 import type { Changes } from "./changes.ts";
+import { storedForms } from "./event_rows.ts";
 import { assignHashes, stemOf } from "./hashes.ts";
 import { ownPrompts } from "./own_prompts.ts";
 import { RemovalWatch } from "./removals.ts";
@@ -96,12 +97,12 @@ function storeSession(index: Index, session: Session, { stem, hash, sighting, li
   const { repository = null, worktree, tags } = session;
   const isListed = line !== null || Boolean(session.prompts);
   index.run(
-    "INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, random() >> 16)",
+    `INSERT OR REPLACE INTO sessions VALUES (${"?, ".repeat(21)}random() >> 16)`,
     ...[sessionKey(session), id, tool, stem, hash ?? stem, Number(isListed)],
     ...[parked ? "parked" : session.removedAt ? "removed" : null, Number(starred), Number(headless), updated, home],
     ...[dir ? comparablePath(dir) : null, branch ?? null, isListed && !kept && !headless ? idleSince : null],
     ...[unreadable ? 1 : 0, repository, worktree ?? dir ?? null, tags ? JSON.stringify(tags) : null],
-    ...[sighting, JSON.stringify(session)],
+    ...[sighting, storedForms(notesOf(session).join("\n"))[0], JSON.stringify(session)],
   );
 }
 

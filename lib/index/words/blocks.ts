@@ -1,7 +1,7 @@
 // A block is the text that is indexed as one: a few hundred events of one file, a session's notes, or a handoff log.
 import { runsXmarks } from "../../core/own_commands.ts";
 import { withTilde } from "../../core/paths.ts";
-import { type Session, textsAbout } from "../../core/session.ts";
+import { notesOf, type Session } from "../../core/session.ts";
 import { fingerprint } from "../../core/text.ts";
 import type { Index } from "../db/database.ts";
 import { eventsOfFile, LIST } from "../db/schema.ts";
@@ -55,18 +55,17 @@ export function blocksOf(index: Index, keys: string[]): Block[] {
     JSON.stringify(keys),
   );
   const ofNotes = Object.entries(sessions).map(([key, session]) =>
-    textBlock(key, "notes", "notes", 0, notesOf(session))
+    textBlock(key, "notes", "notes", 0, descriptionsOf(session))
   );
   return [...ofEvents.filter(({ key }) => key in sessions), ...ofNotes];
 }
 
-/** What describes a session. Without a transcript, the row's first prompt is all that is left of what was said. */
-function notesOf(session: Session): string[] {
-  const { transcript, kept, firstPrompt, earlierNotes = [], dir, branch, tool } = session;
-  const about = textsAbout({ ...session, firstPrompt: transcript || kept ? undefined : firstPrompt });
+/** What describes a session. */
+function descriptionsOf(session: Session): string[] {
+  const { earlierNotes = [], dir, branch, tool } = session;
   // The folders further up are the same for all of a user's projects.
   const folder = dir && withTilde(dir).split("/").slice(-2).join("/");
-  return [...about, ...earlierNotes, [folder, branch, tool].filter(Boolean).join(", ")];
+  return [...notesOf(session), ...earlierNotes, [folder, branch, tool].filter(Boolean).join(", ")];
 }
 
 export function textBlock(key: string, name: string, place: RankedPlace, time: number, contents: string[]): Block {
