@@ -1,6 +1,9 @@
 // What a release stored opens, whole, in every later one.
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { basename } from "@std/path";
+import { stateFiles } from "../lib/shell_history/ledger.ts";
 import { cloneAt, fakeAgents, filesIn, keepPass, otherMachine } from "./support/archive.ts";
+import { flush, recalled, sessionWith, useShell } from "./support/history.ts";
 import { FIXTURES, parseLines, type Sandbox, test } from "./support/sandbox.ts";
 import { connect, foundIn } from "./support/sync.ts";
 
@@ -142,3 +145,18 @@ test("a sync goes on from the state of 2.0, with its filter, and without what wa
   assertEquals((await desk.json(["xl", "-a"])).map(({ hash }) => hash), ["222222", "aaaaaa", "bbbbbb", "dddddd"]);
   assertEquals((await box.json(["xl", "--session", "222222"])).map(({ kept }) => kept), [false]);
 });
+
+for (const release of ["1.0", "2.0"]) {
+  test(`what ${release} flushed is told from what was typed, and stays out once deleted`, async (box) => {
+    moveIn(box, `stored-${release}/flushed-home`);
+    // A ledger's name comes from the path of its history file.
+    const ledgerOf = (history: string) => box.path(`.xmarks/history/${basename(stateFiles(history).ledger)}`);
+    Deno.renameSync(ledgerOf("/home/dev/.zsh_history"), ledgerOf(useShell(box, "zsh")));
+    const [{ session_id, transcript, dir }] = await box.json(["xl"]);
+    await box.hook({ hook_event_name: "SessionEnd", session_id, transcript_path: transcript, cwd: dir });
+    await box.settled();
+    assertEquals(await recalled(box, "zsh"), ["make", "make test", "typed before", "typed after"]);
+    await flush(box, sessionWith(box, ["make docs"]));
+    assertEquals(await recalled(box, "zsh"), ["make", "make test", "make docs", "typed before", "typed after"]);
+  });
+}
