@@ -167,6 +167,13 @@ test("setup edits the rc file that zsh reads, even where ZDOTDIR is not exported
   ]);
 });
 
+test("setup does not advise handoff logs if they are on in every repository", async (box) => {
+  await box.ok(["xmarks", "log", "init", "--global"]);
+  assertEquals((await box.ok(SETUP)).match(/Next:|log init/g), ["Next:"]);
+  const said = await box.ok(UNINSTALL, { env: { XMARKS_REMOVES_PROGRAMS: "1" } });
+  assertStringIncludes(said.replace(/\s+/g, " "), "install xmarks again, then xmarks log init --global --remove");
+});
+
 test("setup mentions handoff logs, and uninstall names what it leaves with commands that remove it", async (box) => {
   const session = claudeSession(box).prompt("work");
   box.write(SETTINGS, "{}\n");

@@ -44,6 +44,10 @@ export function globalValue(key: string): string | undefined {
   return askGit(NO_REPOSITORY, "config", "--global", key);
 }
 
+export function isOnEverywhere(): boolean {
+  return globalValue(ON_KEY) === "true";
+}
+
 export function unsetKeys(dir: string, scope: string, ...keys: string[]): void {
   for (const key of keys) {
     if (askGit(dir, "config", scope, key) !== undefined) runGit(dir, "config", scope, "--unset-all", key);

@@ -18,7 +18,7 @@ import { quoteWithHome } from "../core/quote.ts";
 import { repositoriesAround } from "../core/repository.ts";
 import { LogFolders } from "../handoff/folders.ts";
 import { askGit } from "../handoff/git.ts";
-import { globalValue, ON_KEY } from "../handoff/git_settings.ts";
+import { isOnEverywhere, ON_KEY } from "../handoff/git_settings.ts";
 import { dirsWithLogs } from "../handoff/names.ts";
 import { historyStateDir } from "../shell_history/shell_note.ts";
 import type { Store } from "../store/store.ts";
@@ -49,10 +49,12 @@ export async function leftovers(store: Store): Promise<string[]> {
   const rows = [sessionsFile(), jobsFile()].filter((path) => !isWithin(path, dataDir()));
   const wasFlushed = namesIn(historyStateDir()).some((name) => name.endsWith(".json"));
   const prefix = dirname(binDir());
+  const removesPrograms = Boolean(env("XMARKS_REMOVES_PROGRAMS"));
+  const first = removesPrograms ? "they do nothing now. To remove them, install xmarks again, then " : "";
   return [
-    globalValue(ON_KEY) === "true" && "handoff logs are on in every repository: xmarks log init --global --remove",
+    isOnEverywhere() && `the git hooks for handoff logs in every repository: ${first}xmarks log init --global --remove`,
     ...turnedOn.map(({ mainRoot }) =>
-      `the git hooks and settings of ${withTilde(mainRoot)}: xmarks log init --remove, run there`
+      `the git hooks and settings of ${withTilde(mainRoot)}: ${first}xmarks log init --remove, run there`
     ),
     removal("your stars, notes, kept sessions and handoff logs", [dataDir(), ...rows]),
     removal("handoff logs inside repositories", inWorktrees),
@@ -68,7 +70,7 @@ export async function leftovers(store: Store): Promise<string[]> {
     ),
     ...accounts.filter(({ agent, home }) => agent.hasPlugin?.(home))
       .map(({ agent, home }) => `the ${agent.label} plugin in ${withTilde(home)}: /plugin uninstall xmarks@xmarks`),
-    !env("XMARKS_REMOVES_PROGRAMS") &&
+    !removesPrograms &&
     `the programs: make uninstall, or install.sh --uninstall ${quoteWithHome(prefix)}`,
   ].filter((line) => line !== false);
 }

@@ -4,6 +4,7 @@ import { startBackgroundJob } from "../../core/detach.ts";
 import { configFile, withTilde } from "../../core/paths.ts";
 import { quotePosix, quotePowerShell } from "../../core/quote.ts";
 import type { Settings } from "../../core/settings.ts";
+import { isOnEverywhere } from "../../handoff/git_settings.ts";
 import { type Account, presentAccounts, rememberAccounts } from "../../setup/accounts.ts";
 import type { Planner } from "../../setup/change.ts";
 import { lastFiring } from "../../setup/hooks.ts";
@@ -37,7 +38,8 @@ export const command: Command = {
     if (!hooksOnly) startBackgroundJob("keep");
     const advice = homes.flatMap(({ agent, home }) => lastFiring(agent, home) ? [] : agent.hooks.advice ?? []);
     const noAgent = homes.length > 0 ? [] : ["No agent is here yet. Run xmarks setup again after using one."];
-    printList("Next:", [...new Set(advice), ...noAgent, ...hooksOnly ? [] : [shellAdvice(), LOG_ADVICE]]);
+    const rest = hooksOnly ? [] : [shellAdvice(), ...isOnEverywhere() ? [] : [LOG_ADVICE]];
+    printList("Next:", [...new Set(advice), ...noAgent, ...rest]);
     return exitCode;
   },
 };
