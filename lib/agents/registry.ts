@@ -50,6 +50,11 @@ export function loadAgents(): Promise<Agent[]> {
   return Promise.all(AGENTS.map((agent) => agent.load()));
 }
 
+/** How the agent's sessions are kept. Undefined where `canBeKept` is false. */
+export async function loadKeeping(tool: string): Promise<Agent["keeping"]> {
+  return (await findAgent(tool)?.load())?.keeping;
+}
+
 /** False for an agent whose sessions can only be read, and for an unknown one. */
 export function canBeKept(tool: string): boolean {
   return AGENTS.some(({ name, cannotBeKept }) => name === tool && !cannotBeKept);

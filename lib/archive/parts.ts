@@ -1,5 +1,5 @@
 import type { Keeping } from "../agents/agent.ts";
-import { findAgent } from "../agents/registry.ts";
+import { loadKeeping } from "../agents/registry.ts";
 import { UserError } from "../core/errors.ts";
 import type { Session } from "../core/session.ts";
 import type { Chunks, Part } from "../marks/kept/pack.ts";
@@ -15,7 +15,7 @@ export async function sizeOf(part: Part): Promise<number> {
 }
 
 export async function keepingOf(tool: string): Promise<Keeping> {
-  const keeping = (await findAgent(tool)?.load())?.keeping;
+  const keeping = await loadKeeping(tool);
   if (!keeping) throw new UserError(`sessions of "${tool}" cannot be kept or moved`);
   return keeping;
 }

@@ -1,4 +1,4 @@
-import { findAgent } from "../agents/registry.ts";
+import { loadKeeping } from "../agents/registry.ts";
 import { fileChunks } from "../agents/shared/lines.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 import { removePath, statOf } from "../core/files.ts";
@@ -145,7 +145,7 @@ export async function restoreEarlierCopy(store: Store, session: Session): Promis
 
 /** Copies the session's files to where the agent looks for them in `session.dir`, if that is another place. */
 export async function relocateSession(store: Store, session: Session): Promise<void> {
-  const keeping = (await findAgent(session.tool)?.load())?.keeping;
+  const keeping = await loadKeeping(session.tool);
   if (!keeping) return;
   const { parts } = await presentFiles(store, session);
   // A database puts the session in the directory from which it is loaded.

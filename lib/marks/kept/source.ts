@@ -1,4 +1,4 @@
-import { findAgent, loadAgent } from "../../agents/registry.ts";
+import { loadAgent, loadKeeping } from "../../agents/registry.ts";
 import type { Entry, Reader, Reading } from "../../agents/source.ts";
 import { concatBytes, toText } from "../../core/files.ts";
 import { absolute, dirname, homeDir } from "../../core/paths.ts";
@@ -24,7 +24,7 @@ async function transcriptsIn(copy: string, version: string, warn: Reading["warn"
   try {
     const { manifest: { id, tool, home: storedHome }, parts } = readPack(file);
     const home = absolute(storedHome, homeDir());
-    const keeping = (await findAgent(tool)?.load())?.keeping;
+    const keeping = await loadKeeping(tool);
     return parts.flatMap(({ path, ancestor, born }, nth): Entry[] => {
       if (ancestor || !keeping?.isTranscript(path)) return [];
       const keptFor = { tool, home, path: `${home}/${path}`, born };
