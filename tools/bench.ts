@@ -2,8 +2,9 @@
 import { Args } from "../lib/cli/args.ts";
 import { namesIn, statOf } from "../lib/core/files.ts";
 import { addRows, prepareCases } from "./bench/cases.ts";
-import { checkAnswers, makeCorpus } from "./bench/corpus.ts";
+import { checkAnswers, makeCorpus, prepareHome } from "./bench/corpus.ts";
 import { timeMcpSearch } from "./bench/mcp.ts";
+import { writeRealRecords } from "./bench/real_records.ts";
 import { type Case, peakMegabytes, ROOT, timeCases } from "./bench/timer.ts";
 
 const args = new Args(Deno.args, [
@@ -11,6 +12,7 @@ const args = new Args(Deno.args, [
   { name: "seed", value: "N" },
   { name: "runs", value: "N" },
   { name: "only", value: "REGEX" },
+  { name: "real-records" },
 ]);
 const sizes = (args.text("sessions") ?? "20,2000,20000").split(",").map(Number);
 const seed = args.count("seed") ?? Math.floor(Math.random() * 1e6);
@@ -25,16 +27,18 @@ const form = installedDeno === Deno.execPath() ? "compiled" : "scripts";
 console.log(`${form}, Deno ${Deno.version.deno}, ${navigator.hardwareConcurrency} cores, seed ${seed}`);
 for (const size of sizes) {
   const root = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "xmarks-bench-" }));
+  const home = `${root}/home`;
   try {
-    await benchmark(root, size);
+    if (args.has("real-records")) {
+      writeRealRecords(home, size);
+      await timeFirstIndex(home, size, await prepareHome(home));
+    } else await benchmark(home, size);
   } finally {
     Deno.removeSync(root, { recursive: true });
   }
 }
 
-async function benchmark(root: string, size: number): Promise<void> {
-  const corpus = await makeCorpus(`${root}/home`, size, seed);
-  const { home, bytes } = corpus;
+async function timeFirstIndex(home: string, size: number, bytes: number): Promise<void> {
   const dropIndex = "rm -rf ~/.cache/xmarks";
   const [cat, rg, first, firstRanked] = await timeCases(home, [
     { name: "cat", script: "xargs -0 cat <~/transcripts" },
@@ -45,14 +49,19 @@ async function benchmark(root: string, size: number): Promise<void> {
   const firstMemory = await peakMegabytes(home, `${dropIndex}; ${FIRST_RANKED}`);
   const cache = `${home}/.cache/xmarks`;
   const share = 100 * namesIn(cache).reduce((sum, name) => sum + Deno.statSync(`${cache}/${name}`).size, 0) / bytes;
-  await checkAnswers(corpus);
   console.log(
     `\n${size} sessions, ${(bytes / 1e6).toFixed(0)} MB. cat ${cat.toFixed(0)} ms, rg ${rg.toFixed(0)} ms. ` +
       `First index ${first.toFixed(0)} ms = ${(first / cat).toFixed(1)} × cat. ` +
       `First xf -b ${firstRanked.toFixed(0)} ms = ${(firstRanked / cat).toFixed(1)} × cat, in ${firstMemory} MB; ` +
-      `the cache is ${share.toFixed(1)}% of the transcripts.\n\n| Command | ms | × F | MB |\n|---|--:|--:|--:|`,
+      `the cache is ${share.toFixed(1)}% of the transcripts.`,
   );
+}
 
+async function benchmark(home: string, size: number): Promise<void> {
+  const corpus = await makeCorpus(home, size, seed);
+  await timeFirstIndex(home, size, corpus.bytes);
+  await checkAnswers(corpus);
+  console.log("\n| Command | ms | × F | MB |\n|---|--:|--:|--:|");
   const empty: Case = { name: "F: an empty deno run", script: `'${installedDeno}' run ~/empty.js` };
   await addRows(corpus);
   for (const [name, query] of Object.entries(MCP_SEARCHES).filter(([name]) => only.test(`MCP search, ${name}`))) {

@@ -30,12 +30,17 @@ export async function makeCorpus(home: string, size: number, seed: number): Prom
     const args = [generator, home, "--sessions", String(size), "--seed", String(seed)];
     await new Deno.Command(`${ROOT}.toolchain/tools/bin/node`, { args, stderr: "inherit" }).output();
   } else writeSimpleCorpus(home, size, seed);
+  const { sessions } = JSON.parse(Deno.readTextFileSync(`${home}/truth.json`));
+  return { home, sessions, bytes: await prepareHome(home) };
+}
+
+/** Writes the files that `cat` and F are timed with, and returns the transcripts' size. */
+export async function prepareHome(home: string): Promise<number> {
   const files = Array.from(walkSync(home, { exts: [".jsonl"] }), ({ path }) => path);
   Deno.writeTextFileSync(`${home}/transcripts`, files.join("\0"));
   Deno.writeTextFileSync(`${home}/empty.js`, "");
   await inHome(home, "mkdir -p .claude .codex; sync");
-  const { sessions } = JSON.parse(Deno.readTextFileSync(`${home}/truth.json`));
-  return { home, sessions, bytes: files.reduce((sum, path) => sum + Deno.statSync(path).size, 0) };
+  return files.reduce((sum, path) => sum + Deno.statSync(path).size, 0);
 }
 
 /** A time means nothing if the answer is wrong. */
