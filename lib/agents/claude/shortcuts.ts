@@ -19,7 +19,8 @@ const MESSAGE_HEAD = new RegExp(
     String.raw`"tool_use_id":"([^"\\]*)","type":"tool_result"(?!,"content":"(?:The user|Permission|<persisted)))`,
 );
 const IGNORED_HEAD = new RegExp(
-  String.raw`^\{(?:"type":"(?:api-request[\w-]*|file-history-snapshot|last-prompt|call-started)"|` +
+  String.raw`^\{(?:"type":"(?:api-request[\w-]*|file-history-snapshot|last-prompt|call-started|` +
+    String.raw`cost-state|atis-latch|tools-used|(?:permission-)?mode)"|` +
     String.raw`${PLAIN_FIELDS}(?:"type":"progress"|"attachment":\{"type":"(?!queued_command")\w+"))`,
 );
 const TAIL_BYTES = 800;

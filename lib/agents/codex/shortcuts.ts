@@ -8,7 +8,8 @@ import type { Reading } from "../source.ts";
 const ENVELOPE = String.raw`^\{"timestamp":"[^"\\]*",(?:"ordinal":\d+,)?"type":"`;
 /** Matches the head of a record that is of no use, or of a tool's output, whose call's id it captures. */
 export const IGNORED_HEAD: RegExp = new RegExp(
-  ENVELOPE + String.raw`(?:compacted"|response_item","payload":\{"type":"` +
+  ENVELOPE + String.raw`(?:compacted"|event_msg","payload":\{"type":"thread_settings_applied"|` +
+    String.raw`response_item","payload":\{"type":"` +
     String.raw`(?:reasoning"|message"(?!.*"role":"user".*"text":"[<#])|` +
     String.raw`(?:custom_tool|function)_call_output",(?:"id":"[^"\\]*",)?"call_id":"([^"\\]*)"))`,
 );
