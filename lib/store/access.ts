@@ -30,8 +30,8 @@ export interface Access {
   part<T>(Part: Part<T>): T;
 }
 
-/** Masks the text of each item. */
-export function masked<T extends { text: string }>(items: T[]): T[] {
-  for (const item of items) item.text = maskSecrets(item.text);
+/** Masks the text of each item, except where the index knows that it has no secret. */
+export function masked<T extends { text: string; hasSecret?: number | null }>(items: T[]): T[] {
+  for (const item of items) if (item.hasSecret !== 0) item.text = maskSecrets(item.text);
   return items;
 }

@@ -90,10 +90,10 @@ export class Conversations {
     const hides = steps.some(({ kind }) => kind === "command") ? await this.access.commandFilter() : undefined;
     const hidden = hides?.(steps.map(({ kind, text }) => kind === "command" ? text : ""));
     const shown = steps.filter(({ kind }, at) => kind !== "command" || !hidden?.[at]);
-    return masked(shown).map((step) => ({
-      ...step,
-      status: step.status && this.access.part(OpenSessions).statusNow(step.status, session),
-    }));
+    for (const step of shown) {
+      step.status &&= this.access.part(OpenSessions).statusNow(step.status, session);
+    }
+    return masked(shown);
   }
 
   /** The first `count` prompts and replies, or the last if `count` is negative. With a pattern, only matching ones. */

@@ -38,8 +38,7 @@ export class LiteralSearch {
       ]);
       const hits = all.slice(Math.max(0, all.length - (limit ?? Infinity)));
       fetchTexts(index, hits);
-      masked(hits.filter(({ isClean }) => !isClean));
-      return { hits, total: all.length };
+      return { hits: masked(hits), total: all.length };
     });
   }
 }

@@ -24,6 +24,8 @@ export interface Step {
   background: number | null;
   /** Abbreviated ids of the commits that a command made, separated by spaces. */
   commits: string | null;
+  /** 0 if the index knows that the text has nothing to mask. */
+  hasSecret?: number | null;
 }
 
 /** Enough of a step to choose it, and to ask for the rest. */
@@ -60,7 +62,9 @@ function markColumns(kind: Step["kind"]): string {
 }
 
 function stepColumns(kind: Step["kind"]): string {
-  return `${markColumns(kind)}, time, text, ${SOURCES[kind].columns}`;
+  return `${markColumns(kind)}, time, text, ${kind === "edit" ? "NULL" : "has_secret"} hasSecret, ${
+    SOURCES[kind].columns
+  }`;
 }
 
 /** A session's own steps in order: without what a fork inherited, and without subagents' replies. */

@@ -17,8 +17,8 @@ export interface Hit {
   time: number;
   /** The whole text of the earliest match. Empty until `fetchTexts` if the hit has a `row`. */
   text: string;
-  /** Set if the index knows that the text has nothing to mask. */
-  isClean?: boolean;
+  /** 0 if the index knows that the text has nothing to mask. */
+  hasSecret?: number;
   row?: { table: SearchedTable; id: number };
 }
 
@@ -71,7 +71,7 @@ export function searchTables(index: Index, searches: [SearchedTable, Pattern][],
     const { tool, id } = nameOfKey(key);
     const session = { tool, id, hash: hashes[at], starred: starred[at] === 1, dir: dirs[at] ?? undefined };
     const row = { table: tables[at], id: ids[at] };
-    return { session, count: counts[at], time: times[at], text: "", isClean: secrets[at] === 0, row };
+    return { session, count: counts[at], time: times[at], text: "", hasSecret: secrets[at], row };
   });
 }
 
