@@ -22,6 +22,17 @@ for (const [agent, samples] of await allSamples()) {
   }
 }
 
+test("the kept copy of a Kimi fork leaves its parent's records to the parent, even if its file is older", async (box) => {
+  box.copyFixture("kimi/home-forked", ".kimi-code");
+  const renewParent = "sleep 0.02; for wire in .kimi-code/sessions/*/*c3da4e/agents/main/wire.jsonl; do " +
+    'cp "$wire" new; mv new "$wire"; done';
+  await box.ok(["sh", "-ec", renewParent]);
+  for (const hash of ["c3da4e", "9da81a"]) await box.ok(["xs", hash]);
+  await box.settled();
+  box.remove(".kimi-code");
+  assertEquals(await listed(box, "hash", "title"), [["c3da4e", "mend the cart"], ["9da81a", "drop the orders table"]]);
+});
+
 test("an idle Gemini session is kept, unless the user chose how long sessions last", async (box) => {
   box.copyFixture("gemini/home/.gemini", ".gemini");
   const transcript = ".gemini/tmp/web/chats/session-2027-01-02T12-43-90dde610.jsonl";

@@ -1,14 +1,20 @@
 // What a session's state.json says.
-import { asInteger, asObject, asText, asTime, type JsonObject } from "../../core/json.ts";
+import { asInteger, asObject, asText, asTime, type JsonObject, parseObject } from "../../core/json.ts";
 import { portable } from "../../core/paths.ts";
 import type { Facts } from "../events.ts";
 import { sideObject } from "../shared/side_files.ts";
+import type { Reading } from "../source.ts";
 import { EARLIER_STATE, STATE } from "./layout.ts";
 
 /** Some releases kept the file in a folder of its own. */
 export function stateIn(folder: string): JsonObject {
   const state = sideObject(`${folder}/${STATE}`);
   return Object.keys(state).length > 0 ? state : sideObject(`${folder}/${EARLIER_STATE}`);
+}
+
+export async function keptStateIn(folder: string, { keptText }: Reading): Promise<JsonObject> {
+  const text = await keptText?.(`${folder}/${STATE}`) ?? await keptText?.(`${folder}/${EARLIER_STATE}`);
+  return parseObject(text ?? "") ?? {};
 }
 
 /** False for a session whose tools run on another machine. */

@@ -9,7 +9,7 @@ import { openTodos } from "../shared/tool_texts.ts";
 import type { Reading } from "../source.ts";
 import { agentOf, isStray, sessionFolder } from "./layout.ts";
 import { asLoopEvents } from "./migrated.ts";
-import { factsIn, stateIn } from "./session_state.ts";
+import { factsIn, keptStateIn, stateIn } from "./session_state.ts";
 import { isIgnorable } from "./shortcuts.ts";
 import { ToolCalls, TOOLS, type ToolState } from "./tool_calls.ts";
 import { Turns, type TurnState } from "./turns.ts";
@@ -36,15 +36,17 @@ const WORKING_DIR = /The current working directory is `([^`\n]+)`/;
 export async function readWire(reading: Reading): Promise<void> {
   const { entry, facts } = reading;
   facts.subagent = agentOf(entry.path) !== "main";
-  const sessionState = reading.content ? {} : stateIn(sessionFolder(entry.path));
+  const folder = sessionFolder(entry.path);
+  const sessionState = reading.content ? await keptStateIn(folder, reading) : stateIn(folder);
   const { dir, began, forkedFrom, ...titles } = factsIn(sessionState);
   const reader = new WireReader(reading);
   reader.state.cwd ??= dir;
   await readRecords(reading, reader);
   reader.state.pending = [...reader.tools.pending];
   reader.state.models = [...reader.models];
+  Object.assign(facts, { began, forkedFrom });
   if (reading.content) return;
-  Object.assign(facts, { began, forkedFrom, stray: isStray(entry.path, facts.session) });
+  facts.stray = isStray(entry.path, facts.session);
   if (facts.subagent) return;
   // Editors and the web page send their prompts as a script does.
   const headless = sessionState.clientKind === "cli" && reader.turns.areScripted;
