@@ -1,7 +1,7 @@
 // A transcript is one JSON document, which Cline writes anew after each message. Compaction leaves it whole.
-import { asInteger, asObject, asText, asTime, parseObject } from "../../core/json.ts";
+import { asInteger, asObject, asText, asTime } from "../../core/json.ts";
 import { dirname, portable } from "../../core/paths.ts";
-import { sideObject } from "../shared/side_files.ts";
+import { sideObjectOf } from "../shared/side_files.ts";
 import { HAS_CONTENT, type Reading } from "../source.ts";
 import { Conversation } from "./conversation.ts";
 import { readMessages } from "./document.ts";
@@ -16,10 +16,7 @@ export async function readTranscript(reading: Reading): Promise<void> {
   const id = facts.session ?? "";
   facts.subagent = isSubagentFile(entry.path, id) || undefined;
   const { messages, instructions } = await readMessages(reading);
-  const manifestFile = `${dirname(entry.path)}/${id}${MANIFEST}`;
-  const manifest = content
-    ? asObject(parseObject(await reading.keptText?.(manifestFile) ?? ""))
-    : sideObject(manifestFile);
+  const manifest = await sideObjectOf(reading, `${dirname(entry.path)}/${id}${MANIFEST}`);
   const metadata = asObject(manifest.metadata);
   // The manifest keeps the first directory when a session is resumed in another.
   const dir = WORKING_DIRECTORY.exec(instructions ?? "")?.[1] ?? asText(manifest.cwd);

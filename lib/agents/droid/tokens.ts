@@ -1,15 +1,14 @@
 // Droid records no tokens for a call, only a session's totals in its settings.
-import { asInteger, asObject, type JsonObject, parseObject } from "../../core/json.ts";
+import { asInteger, asObject, type JsonObject } from "../../core/json.ts";
 import type { ModelCall } from "../events.ts";
-import { sideObject } from "../shared/side_files.ts";
+import { sideObject, sideObjectOf } from "../shared/side_files.ts";
 import type { Reading } from "../source.ts";
 import { findTranscript, settingsFileOf } from "./layout.ts";
 
 type Tokens = Pick<ModelCall, "input" | "output" | "cacheRead" | "cacheWrite">;
 
-export async function settingsOf({ entry, content, keptText }: Reading): Promise<JsonObject> {
-  const path = settingsFileOf(entry.path);
-  return content ? parseObject(await keptText?.(path) ?? "") ?? {} : sideObject(path);
+export function settingsOf(reading: Reading): Promise<JsonObject> {
+  return sideObjectOf(reading, settingsFileOf(reading.entry.path));
 }
 
 /** A session that `/compress` made starts with the totals of the one that it `continues`, which are not its own. */
