@@ -10,7 +10,10 @@ import type { Utterance } from "./said.ts";
 
 const NEW_CHARACTERS = 8;
 
-/** It follows from the branch's first own words, so every machine finds the same, however far the branch has grown. */
+/**
+ * The id of a branch. It is derived from the first words that only this branch has, so every machine finds the same id,
+ * however far the branch has grown.
+ */
 export function branchName({ tool, id }: SessionName, opening: Utterance, firstOwn: Utterance): SessionName {
   const fresh = digestOf("sha256", `${opening.key} ${firstOwn.key}`).slice(0, NEW_CHARACTERS);
   const isAtStart = requireAgent(tool).hashFrom === "start";
@@ -23,7 +26,7 @@ export function renamedPath(path: string, from: string, to: string): string {
   return path.replaceAll(from, to).replace(`-${from.slice(0, NEW_CHARACTERS)}.`, `-${to.slice(0, NEW_CHARACTERS)}.`);
 }
 
-/** The session under a new id, without the files that could not lie beside the original's. */
+/** The session under a new id. Files whose paths would collide with the original's are left out. */
 export function asBranch(keeping: Keeping, { manifest, parts }: Version, to: string): Version {
   const { id } = manifest;
   const renamed = (part: Part): Part[] => {

@@ -31,7 +31,7 @@ function tooLarge(): UserError {
   return new UserError(`a bundle holds at most ${MAX_SESSIONS} sessions, ${MAX_FILES} files and ${MAX_GIB} GiB`);
 }
 
-/** A new file of which nothing is left however this process ends. */
+/** Opens a temporary file and removes its name, so that nothing is left even if this process is killed. */
 export function namelessFile(): Deno.FsFile {
   makeDir(dataDir());
   const path = Deno.makeTempFileSync({ dir: dataDir(), prefix: "import-" });
@@ -40,7 +40,7 @@ export function namelessFile(): Deno.FsFile {
   return file;
 }
 
-/** All of the input in such a file. */
+/** Copies all of the input into a nameless file. */
 export function spool(input: { readSync(buffer: Uint8Array): number | null }): Deno.FsFile {
   const file = namelessFile();
   const buffer = new Uint8Array(256 * 1024);
@@ -51,7 +51,10 @@ export function spool(input: { readSync(buffer: Uint8Array): number | null }): D
   return file;
 }
 
-/** The packs of a bundle from anywhere, with every id and path checked. Their parts are not yet verified. */
+/**
+ * The packs of a bundle, with every id and path checked, since it may come from anywhere. Their parts are not yet
+ * verified.
+ */
 export async function readBundle(file: Deno.FsFile): Promise<Pack[]> {
   const textAt = (offset: number, length: number): string => toText(bytesAt(file, offset, length));
   if (textAt(0, PACK_START.length) !== PACK_START) {

@@ -2,7 +2,7 @@ import type { Problem } from "../core/problem.ts";
 import { copyFiles, damageReport, inspect, isSealed, openCopy } from "../marks/kept/folder.ts";
 import { Damage, damageIn } from "../marks/kept/pack.ts";
 
-/** Checks every copy's header and manifest, and all of a copy that is no longer sealed. */
+/** Checks the header and manifest of every copy. A copy that was written to since it was packed is checked in full. */
 export async function archiveProblems(): Promise<Problem[]> {
   const problems: Problem[] = [];
   for (const path of copyFiles()) {

@@ -6,8 +6,9 @@ import { fileOf, keepingOf } from "./parts.ts";
 import { presentFiles } from "./present.ts";
 
 /**
- * Lends the best that there is of a session's files, exact and unmasked. `paths` are the files on disk that these come
- * from. Unlike `gather`, this reads no kept copy that cannot add anything, so a damaged part shows only when it is read.
+ * Passes the most complete version of a session's files to a function, unmasked. `paths` are the files on disk that
+ * they come from. Unlike `gather`, this reads no kept copy that cannot add anything, so a damaged part shows only when
+ * it is read.
  */
 export async function withExactFiles<T>(
   store: Store,

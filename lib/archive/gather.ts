@@ -12,11 +12,11 @@ import type { Present } from "./present.ts";
 
 const [NEWLINE, CLOSING_BRACE] = [0x0a, 0x7d];
 
-/** The best that there is of a session, from the agent's files and the kept copy together. */
+/** The most complete version of a session that the agent's files and the kept copy give together. */
 export interface Gathered extends Version {
-  /** The kept copy holds something that `parts` do not, which must be saved in this way. */
+  /** Set if the kept copy holds something that `parts` lack. It says how the old copy must be saved. */
   leftOut?: "superseded" | "set aside";
-  /** The kept copy came from another machine and continues the agent's files, which are still to be completed. */
+  /** True if the kept copy came from another machine, and has later messages that the agent's files still lack. */
   isAhead: boolean;
   damage?: Damage;
   /** For those of `parts` that have only grown, the kept file that can be continued. */
@@ -81,8 +81,8 @@ export async function gather(session: Session, present: Present, copy: Deno.FsFi
       continue;
     }
     if (now && !onlyGrows(keeping, path)) {
-      // Such a file changes all the time, so only its size can tell of a loss.
-      // An agent's JSON notes on a session also shrink in ordinary use.
+      // A file that is not only appended to changes all the time, so only a smaller size can show a loss. An agent's
+      // JSON notes on a session are an exception: they also shrink in ordinary use.
       const isNotes = path.endsWith(".json") && !keeping.dump && !keeping.isTranscript(path);
       losesText ||= await sizeOf(now) < kept.size && (!isNotes || await isTorn(now));
       continue;
@@ -102,7 +102,7 @@ export async function gather(session: Session, present: Present, copy: Deno.FsFi
     else losesText = true;
     isAccident ||= !!now && !continues && await isTorn(now);
   }
-  // What an import brought, or what 1.0 held on to, may be a conversation that the agent never had.
+  // An imported copy, or a copy made by 1.0, may hold a conversation that the agent never had.
   const wasAgents = !earlier || earlier.manifest.followsAgent || earlier.manifest.spare;
   const latest = isAhead || !session.transcript ? earlier?.manifest.updated ?? updated : updated;
   return {

@@ -19,7 +19,7 @@ export async function importSessions(store: Store, packs: Pack[], revive: boolea
     ...await store.sessions({ keys, withUnlisted: true }, "everything"),
     ...await store.sessions({ keys, withUnlisted: true, removed: true }),
   ];
-  // A session that only a hook tells of has nothing to merge with.
+  // A session that is known only from a hook has no files to merge with.
   const byKey = Map.groupBy(known.filter(({ transcript, kept, prompts }) => transcript || kept || prompts), sessionKey);
   const local = keys.map((key) => byKey.get(key)?.[0]);
   const rules: IntakeRules = {
@@ -52,7 +52,7 @@ export async function importSessions(store: Store, packs: Pack[], revive: boolea
   return arrivals;
 }
 
-/** What is stored here stands; the bundle adds tags, and a star, a note or a summary where there is none. */
+/** The row that is stored here wins. The bundle adds its tags, and a star, a note or a summary where there is none. */
 function withCarried(stored: SessionRow, incoming: Manifest, session: Session | undefined): SessionRow {
   const { starred, note, tags, modelSummary, detail } = incoming.carried ?? {};
   const row = withTags(stored, tagsOf({ tags }).map((tag) => carriedText(tag)!));

@@ -14,12 +14,13 @@ import { presentFiles } from "./present.ts";
 import { completeSessions } from "./restore.ts";
 
 /**
- * `extended`: what came continues a session that is here. `known`: it adds nothing. `split`: the conversation went on
- * in both places. `waiting`: it would replace the files of a session that is open, so it must come again.
+ * What became of an incoming session. `extended`: it continues a session that is here. `known`: it adds nothing.
+ * `split`: the conversation went on in both places. `waiting`: it would replace the files of an open session, so it
+ * must be sent again later.
  */
 export interface Arrival {
   outcome: "new" | "extended" | "known" | "split" | "waiting";
-  /** The session that a split gave, unless the user has removed that. */
+  /** The new session that came of a split, unless the user has removed that session before. */
   branch?: SessionName;
 }
 
@@ -42,7 +43,7 @@ export class Intake {
 
   private constructor(private readonly store: Store, private readonly scratch: string) {}
 
-  /** Stores what `fill` adds, and then gives the agents what continues the closed sessions that they have. */
+  /** Stores the sessions that `fill` adds. Then it gives each agent the new messages of its closed sessions. */
   static async run<T>(
     store: Store,
     fill: (intake: Intake) => Promise<T>,
@@ -151,7 +152,7 @@ export class Intake {
     // Up to this write nothing has changed, and the renames after it need no space.
     writeRows(new Map([...this.#branchRows, ...rows]));
     for (const { name, pack } of this.#superseded) commit(pack, earlierPath(copyFile(name), true));
-    // A branch was staged before the session that gives it up.
+    // A branch is stored before the session that it was split from, so that a crash between the two loses nothing.
     for (const { name, pack } of this.#staged.values()) commit(pack, copyFile(name));
   }
 }

@@ -32,7 +32,10 @@ export async function keepSoon(store: Store, session: Session, transcripts?: Tra
   if (outcome === "too large") startBackgroundJob("keep", session);
 }
 
-/** Has an existing copy follow the agent's files, or what the user cut out would return once those expire. */
+/**
+ * Updates an existing copy after the agent's files were edited. Otherwise, what the user cut out would come back once
+ * those files expire.
+ */
 export async function followEdits(store: Store, session: Session): Promise<void> {
   if (!session.kept || !session.transcript || store.settings.get("keep") === "none") return;
   await keepSoon(store, session).catch((error) => store.warn(`cannot keep ${session.hash}: ${messageOf(error)}`));
@@ -74,7 +77,7 @@ export async function keepSession(
   });
 }
 
-/** A copy that anything wrote to since it was sealed is not trusted while the original is still there. */
+/** If anything has written to the copy since it was packed, it is packed again while the original is still there. */
 function isCurrent(session: Session, { signature }: Present): boolean {
   using file = openCopy(copyFile(session));
   const pack = file && inspect(file);

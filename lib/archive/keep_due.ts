@@ -13,16 +13,16 @@ import { splitOffEarlierCopies } from "./set_aside.ts";
 /** Keeps starred sessions, then the others that are due, nearest to expiry first. */
 export async function keepDueSessions(store: Store): Promise<void> {
   if (store.settings.get("keep") === "none") return;
-  // A session in use would be packed again at every other one's start and end. Its own end keeps it.
+  // A session in use would be packed again whenever another one starts or ends. It is kept when it ends itself.
   const isInUse = (session: Session): boolean => Date.now() - (session.updated ?? 0) < DAY && store.open.has(session);
   const sessions = await store.sessions({ withUnlisted: true }, "everything");
-  // The copies of 1.0 have no mark yet.
+  // 1.0 did not mark the copies of starred sessions.
   for (const session of sessions) if (session.starred && session.kept) setStarMark(session, true);
   await keepThoseDue(store, sessions.filter((session) => session.starred || !isInUse(session)));
   await splitOffEarlierCopies(store);
 }
 
-/** The same for these sessions only, even if they are open. */
+/** Like `keepDueSessions`, but only for these sessions, and also if they are open. */
 export async function keepThoseDue(store: Store, sessions: Session[]): Promise<void> {
   const policy = new KeepPolicy(store.settings);
   const wasPruned = prunedTest();

@@ -93,7 +93,7 @@ class Masker {
     const isImage = value.length > 1000 && /^(?:data:\S{1,60},)?[A-Za-z0-9+/]+=*$/.test(value);
     if (isImage) return value;
     if (value.startsWith("{") && parseObject(value)) {
-      // Only the whole shows a secret whose context is in another string.
+      // A secret whose context is in another string can be found only in the whole text.
       const secrets = findSecrets(value).map((span) => valueAt(value, span));
       secrets.forEach((secret) => this.#note(secret));
       return this.json(value, secrets.filter(({ length }) => length >= LEAST_REMEMBERED_LENGTH));

@@ -12,7 +12,7 @@ import { compare, keepingOf, onlyGrows, portableName, sizeOf, slice } from "./pa
 import { firstBeyond, inOrder, saidIn } from "./said.ts";
 
 export interface MergeRules {
-  /** Whose version stands where both could. Machines that leave this open all come to the same result. */
+  /** Which version wins if either would do. If this is not set, every machine chooses the same one. */
   prefers?: "ours" | "theirs";
   /** Whether a branch is a session of its own already, here or where the incoming version is from. */
   isSplitOff(name: SessionName): boolean | Promise<boolean>;
@@ -21,16 +21,16 @@ export interface MergeRules {
 export interface Merged {
   /** The session's files from now on. Absent if they stay as they are. */
   parts?: Part[];
-  /** Some of our files give way to others that do not begin with them. */
+  /** True if some of our files are replaced by files that do not begin with their content. */
   isReplaced: boolean;
   /** The conversation went on in both places, and this becomes a session of its own. */
   branch?: Version & { isOurs: boolean };
 }
 
-/** The versions are such that both must stay as they are. */
+/** Thrown if the two versions cannot be merged, so that both must stay as they are. */
 export class Conflict extends UserError {}
 
-/** An incoming file, and how it stands to ours of the same name. */
+/** An incoming file, and how it compares with our file of the same name. */
 interface Pair {
   ours?: Part;
   theirs: Part;
@@ -87,7 +87,7 @@ async function pairsOf(ours: Version, theirs: Version, keeping: Keeping, rules: 
     const own = byName.get(nameOf(part));
     const pair: Pair = { ours: own, theirs: part, relation: own ? "same" : "longer" };
     pairs.push(pair);
-    // Side files do not grow, so ours stands unless the user has edited the session elsewhere.
+    // Side files are not appended to, so ours wins unless the user has edited the session on the other machine.
     if (!own || part.ancestor || !(keeping.isTranscript(part.path) || rules.prefers === "theirs")) continue;
     pair.relation = await compare(part.content(), own.content());
     if (pair.relation !== "different" || rules.prefers === "theirs" || !onlyGrows(keeping, part.path)) continue;
@@ -110,7 +110,7 @@ async function despiteMasks(own: Part, incoming: Part, keeping: Keeping): Promis
   return { relation, theirs: relation === "longer" ? { ...incoming, content } : incoming };
 }
 
-/** Our files with all that theirs add. `takes` decides where neither of two files begins with the other. */
+/** Our files, with everything that theirs add. `takes` chooses between two files if neither begins with the other. */
 async function joined(
   ours: Version,
   pairs: Pair[],

@@ -65,7 +65,7 @@ export async function* afterFirstLine(chunks: Chunks): AsyncGenerator<Uint8Array
   }
 }
 
-/** How `one` stands to `other`. `longer` and `shorter` mean that one of them begins with all of the other. */
+/** How `one` compares with `other`. `longer` and `shorter` mean that one of them begins with all of the other. */
 export async function compare(one: Chunks, other: Chunks): Promise<"same" | "longer" | "shorter" | "different"> {
   const [left, right] = [filled(one), filled(other)];
   try {

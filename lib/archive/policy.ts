@@ -6,7 +6,10 @@ import type { Settings } from "../core/settings.ts";
 import { DAY } from "../core/time.ts";
 import type { Store } from "../store/store.ts";
 
-/** A session is kept when it ends, or where expiry is further off than this, once that is this near. */
+/**
+ * A session is kept when it ends. If its agent would delete it only after more days than this, it is kept once this
+ * many are left.
+ */
 const AHEAD_DAYS = 90;
 const SOON_DAYS = 7;
 
@@ -23,7 +26,7 @@ export class KeepPolicy {
     return this.#retention(account).days;
   }
 
-  /** Which sessions of this home are kept. Where someone wants sessions to expire, only a star overrules that. */
+  /** Which sessions of this home are kept. If the user has chosen to let sessions expire, only starred ones are. */
   mode(account: Account): "all" | "starred" | "none" {
     if (!canBeKept(account.tool)) return "none";
     return this.settings.get("keep") ??

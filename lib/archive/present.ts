@@ -17,10 +17,10 @@ export interface Present {
 
 export type Transcripts = Awaited<ReturnType<Store["exactTranscripts"]>>;
 
-/** With `transcripts`, the index is not asked, and so need not take in what has been written since. */
+/** If the caller passes `transcripts`, the index is not asked for them, which spares a refresh. */
 export async function presentFiles(store: Store, session: Session, transcripts?: Transcripts): Promise<Present> {
   const { id, tool, home, transcript } = session;
-  // Only their content tells whose subagents some files hold, and the index has read it.
+  // Some subagents' files name their session only in their content, which the index has read.
   const { main, subagents: subagentFiles } = transcripts ?? await store.exactTranscripts(session);
   const keeping = await keepingOf(tool);
   const { own, ancestors = [] } = transcript ? await keeping.files(session, main) : { own: [] };

@@ -17,7 +17,7 @@ import type { Manifest } from "../marks/kept/pack.ts";
 import { lockCopies, removeAbandonedWork } from "../marks/kept/writers.ts";
 import { readRows, withRowsLock } from "../marks/rows.ts";
 
-/** Each is an open file. */
+/** Each lock takes an open file, and a process may have only so many. */
 const LOCKS_AT_ONCE = 64;
 
 export interface OldCopy {
@@ -35,7 +35,7 @@ export function oldCopies(sessions: Session[], time: number): OldCopy[] {
   const byKey = new Map(sessions.map((session) => [sessionKey(session), session]));
   const isStarred = starTest();
   const earlier = earlierCopies();
-  // An earlier copy may have outlived the one that took its place.
+  // An earlier copy may still be there after the copy that replaced it has gone.
   return [...new Set([...copyFiles(), ...earlier.map(({ of }) => of)])].flatMap((path) => {
     const files = withEarlierCopies(path, earlier).filter(statOf);
     const manifest = manifestAt(files.at(-1) ?? path);
@@ -106,7 +106,7 @@ function prunedSessions(): JsonObject {
   return parseObject(readText(prunedFile()) ?? "") ?? {};
 }
 
-/** Whatever may be starred counts as starred. */
+/** Returns a test for starred sessions. In doubt, a session counts as starred. */
 function starTest(): (copy: string, manifest: Manifest | undefined) => boolean {
   const { rows, unreadable } = readRows();
   const text = readText(sessionsFile());
@@ -118,7 +118,7 @@ function starTest(): (copy: string, manifest: Manifest | undefined) => boolean {
   const names = new Set([...starred, ...words].map(fileNameOf));
   return (copy, manifest) => {
     const id = idInName(copy);
-    // 1.0 marked no copy as starred, so without any rows nothing tells.
+    // 1.0 did not mark starred copies, so without sessions.jsonl there is no way to tell which they are.
     const isUnmarked = text === undefined && !manifest?.followsAgent;
     return names.has(id) || isUnmarked ||
       (manifest ? [manifest] : AGENTS.map(({ name }) => ({ tool: name, id }))).some(isStarredElsewhere);

@@ -14,12 +14,15 @@ import { belongsTo, byPath, compare, fileOf, keepingOf, onlyGrows, placeOf } fro
 import { type Present, presentFiles } from "./present.ts";
 import { putInPlace, type Restored } from "./put_in_place.ts";
 
-/** Gives the agent back what it lacks of the kept copy: all of that, or nothing if any of it is damaged. */
+/** Restores the files that the agent lacks from the kept copy. If any of them is damaged, none is restored. */
 export function restoreSession(store: Store, session: Session): Promise<Restored> {
   return restore(store, session, () => keepAgain(store, session));
 }
 
-/** `afterChange` is called once the agent's files hold what an import brought, and must be kept as its own. */
+/**
+ * `afterChange` is called once an imported conversation is in the agent's files, so that the caller can keep those
+ * again.
+ */
 async function restore(store: Store, session: Session, afterChange: () => unknown): Promise<Restored> {
   const keeping = await keepingOf(session.tool);
   const copy = copyFile(session);
@@ -67,7 +70,10 @@ async function restore(store: Store, session: Session, afterChange: () => unknow
   }
 }
 
-/** Gives closed sessions what another machine has added. Otherwise `xg` does, or the job after a session's end. */
+/**
+ * Adds to closed sessions the messages that came from another machine. An open one gets them from `xg`, or when it
+ * ends.
+ */
 export async function completeSessions(store: Store, names: SessionName[]): Promise<void> {
   // The index is refreshed once for all of them, before and after.
   const lookUp = async (some: SessionName[]): Promise<Session[]> =>
@@ -85,7 +91,7 @@ export async function completeSessions(store: Store, names: SessionName[]): Prom
   }
 }
 
-/** Makes the agent's files those of a copy that was made to take their place. */
+/** Replaces the agent's files with those of a copy that was made for that purpose. */
 async function overrule(session: Session, parts: PackedPart[], present: Present): Promise<Restored> {
   const { tool, dir, hash } = session;
   const keeping = await keepingOf(tool);
@@ -106,7 +112,10 @@ async function overrule(session: Session, parts: PackedPart[], present: Present)
   return restored;
 }
 
-/** A fork's copy may hold an older state of its ancestor, which must not pass for an edit of the ancestor's own. */
+/**
+ * A fork's copy may hold an older state of its ancestor. Restoring that must not look as if the user had edited the
+ * ancestor.
+ */
 async function restoreAncestors(store: Store, parts: PackedPart[]): Promise<void> {
   const paths = parts.flatMap(({ ancestor, path }) => ancestor ? [path] : []).join();
   for (const other of paths ? await store.sessions() : []) {
@@ -157,7 +166,10 @@ export async function relocateSession(store: Store, session: Session): Promise<v
   for (const part of misplaced) await putInPlace(session, [part], isLacking);
 }
 
-/** Makes room in a database. Should loading then fail, the session must not pass for one that the user deleted. */
+/**
+ * Removes the session from the agent's database, so that it can be loaded anew. If loading then fails, the session must
+ * not be taken for one that the user deleted.
+ */
 async function unload(session: Session): Promise<void> {
   const keeping = await keepingOf(session.tool);
   if (!keeping.unload) return;

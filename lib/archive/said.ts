@@ -6,11 +6,14 @@ import { keepingOf, portableName } from "./parts.ts";
 /** A prompt, reply or command, as far as it takes to recognise it in another version of the session. */
 export interface Utterance {
   time: number;
-  /** The same under another session id, and after a secret in its text was masked. */
+  /** This stays the same under another session id, and after a secret in the text was masked. */
   key: string;
 }
 
-/** What was said in the main conversation, earliest first. Opening and closing a session adds lines, but none of these. */
+/**
+ * What was said in the main conversation, earliest first. The lines that an agent adds on opening and closing a session
+ * are not among it.
+ */
 export async function saidIn({ manifest: { tool, id }, parts }: Version, home: string): Promise<Utterance[]> {
   const said: Utterance[] = [];
   const keeping = await keepingOf(tool);

@@ -11,8 +11,8 @@ import { presentFiles } from "./present.ts";
 import { firstBeyond, saidIn } from "./said.ts";
 
 /**
- * A copy is set aside when the agent's files have gone another way. If it holds words that those lack, it becomes a
- * session of its own, or completes the one that is here.
+ * A copy is set aside when the agent's files hold another conversation than it does. If it has messages that those
+ * files lack, it becomes a session of its own, or completes the one that is here.
  */
 export async function splitOffEarlierCopies(store: Store): Promise<void> {
   for (const { path } of earlierCopies().filter(({ isSuperseded }) => !isSuperseded)) {
@@ -27,7 +27,8 @@ async function splitOff(store: Store, path: string): Promise<void> {
   const aside = soundPack(file);
   const session = aside && await store.session(aside.manifest);
   if (!aside || !session || !(session.transcript || session.kept)) return;
-  // What the agent itself once had, the user may have cut out on purpose. It is not put back, nor sent anywhere.
+  // If the agent once had these messages, the user may have cut them out on purpose. They are not put back or sent
+  // anywhere.
   const wasAgents = aside.manifest.followsAgent || aside.manifest.spare;
   using copy = openCopy(copyFile(session));
   const here = await gather(session, await presentFiles(store, session), copy);

@@ -8,20 +8,25 @@ import { dropSpareCopy, keepSoon } from "./keep.ts";
 import { KeepPolicy } from "./policy.ts";
 import type { Transcripts } from "./present.ts";
 
-/** Stores a change to the session's row, and has the archive follow its star. Undefined if it was deleted meanwhile. */
+/**
+ * Stores a change to the session's row, then keeps or drops its copy to match the star. Undefined if the session was
+ * deleted meanwhile.
+ */
 export async function changeStar(
   store: Store,
   session: Session,
   change: (row: SessionRow) => SessionRow,
 ): Promise<SessionRow | undefined> {
-  // After the change, this question would have the index read all rows again.
+  // This is asked first, because after the change the index would have to read all rows again.
   const transcripts = await store.exactTranscripts(session);
   const row = await store.changeRow(session, change);
   if (row) await followStar(store, session, row.starred === true, transcripts);
   return row;
 }
 
-/** Makes the archive follow a star that was just stored or removed. A failure is a warning: the star stands. */
+/**
+ * Keeps or drops the session's copy after its star has changed. A failure gives a warning, and the star stays as it is.
+ */
 export async function followStar(
   store: Store,
   session: Session,

@@ -60,7 +60,10 @@ function accountIn({ tool, home }: Manifest): string {
   return accountOf(requireAgent(tool).homes, absolute(home, homeDir()));
 }
 
-/** The manifest for this machine. What arrives never chooses a home: it gets the account of its name, or the active one. */
+/**
+ * The manifest, adapted to this machine. An incoming session never names its own home: it gets the account of the same
+ * name, or else the active one.
+ */
 export function localManifest(settings: Settings, incoming: Manifest, addsAccounts: boolean = false): Manifest {
   const { id, tool, updated, dir, name, title } = incoming;
   const agent = requireAgent(tool);
@@ -98,7 +101,10 @@ export function arrivalRow(settings: Settings, incoming: Manifest, addsAccounts:
   };
 }
 
-/** The row of a session whose transcript is about to name the other machine's directory. It keeps its own. */
+/**
+ * The row for a session whose transcript is about to name the other machine's directory. It records the directory that
+ * the session has here.
+ */
 export function pinned(row: SessionRow, { dir }: Session, incoming: Manifest): SessionRow {
   return dir && dir !== incoming.dir && statOf(dir) ? { ...row, moved_to: dir, moved_from: undefined } : row;
 }

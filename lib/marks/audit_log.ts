@@ -49,7 +49,7 @@ export function appendAuditRecord(call: AuditedCall): void {
   const session = { tool: call.tool, id: call.session };
   if (isDeleted(session)) return;
   appendLine(auditFile(session.id), JSON.stringify(auditRecord(call)));
-  // `xd` records the deletion before it removes the log, so looking again needs no lock.
+  // `xd` records a deletion before it removes the log. So checking again after the write is enough, and needs no lock.
   if (isDeleted(session)) removeAuditLog(session);
 }
 

@@ -52,7 +52,10 @@ export function noteDeletedRecords(session: SessionName, fingerprints: number[])
   if (fingerprints.length > 0) writeAtomic(recordsFile(session), JSON.stringify(fingerprints));
 }
 
-/** Those of one session, or of all that are deleted. A rescue may have left the file of another. */
+/**
+ * The fingerprints of one session's records, or of those of all deleted sessions. A session that was rescued may have
+ * left its file behind.
+ */
 export function deletedRecords(session?: SessionName): number[] {
   const files = (session ? [session] : new Deletions().names()).map(recordsFile);
   return files.flatMap((file) => readText(file)?.match(/\d+/g)?.map(Number) ?? []);

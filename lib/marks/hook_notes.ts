@@ -50,7 +50,10 @@ export function removeNote(session: SessionName): void {
   for (const each of namesIn(notesDir())) if (each.startsWith(name)) removePath(`${notesDir()}/${each}`);
 }
 
-/** Removes what killed sessions left. Whether another machine's still run cannot be told, so those only expire. */
+/**
+ * Removes the notes that killed sessions left. We cannot tell whether a process on another machine still runs, so its
+ * note is removed only when it is old.
+ */
 export function removeDeadNotes(processes: ProcessTable): void {
   for (const path of namesIn(notesDir()).map((name) => `${notesDir()}/${name}`)) {
     const note = noteIn(path);

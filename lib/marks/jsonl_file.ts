@@ -45,7 +45,10 @@ export function replaceRows(
   writeAtomic(path, parts);
 }
 
-/** Far quicker than a rewrite. What a full disk lets through of the new rows is taken back. */
+/**
+ * Appending is far quicker than rewriting the file. If the disk fills up halfway, the part that was written is removed
+ * again.
+ */
 function appendRows(path: string, rows: string, size: number): void {
   try {
     appendLine(path, rows);
@@ -55,14 +58,16 @@ function appendRows(path: string, rows: string, size: number): void {
   }
 }
 
-/** One session's rows in the file's order, each under the number of newlines after its start. Others are not parsed. */
+/**
+ * One session's rows in the file's order, each keyed by its line's distance from the end. Other lines are not parsed.
+ */
 export function findRows(text: string, { tool, id }: SessionName): Map<number, JsonObject> {
   const rows = new Map<number, JsonObject>();
   // JSON writers differ in how they escape anything but these characters.
   const cue = /^[\w-]*/.exec(id)![0];
   const first = text.indexOf(cue);
   if (first < 0) return rows;
-  // The rows in use are the last ones, so this is rarely much.
+  // Rows that are in use are near the end of the file, so there is rarely much to count.
   const lines = text.slice(text.lastIndexOf("\n", first) + 1).split("\n");
   for (const [at, line] of lines.entries()) {
     const row = line.includes(cue) ? parseObject(line.trim()) : undefined;

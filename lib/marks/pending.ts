@@ -27,8 +27,8 @@ const OF_ONE_SESSION = [
 ];
 
 /**
- * The same in two processes if one can do the other's work. Any other variable may choose the account, the server or
- * the shell's history, so all of them count.
+ * A name for this process's environment. Two processes with the same name can do each other's work. Almost any variable
+ * may choose the account, the server or the shell's history, so all but the ones above count.
  */
 export function environmentName(): string {
   return nameOfVariables((name) => !OF_ONE_SESSION.some((pattern) => pattern.test(name)));

@@ -40,9 +40,9 @@ export interface SessionRow extends JsonObject {
   config_dir_set?: boolean;
   /** Its exact text, where that differs from `home`. */
   config_dir?: string;
-  /** Stands for the server and credentials that the session's variables chose. */
+  /** A digest of the server and credentials that the session's variables chose. */
   route?: number;
-  /** Why no model call can go where the session's own requests went. */
+  /** Why a summary cannot be sent to the server that the session itself used. */
   route_obstacle?: string;
   /** Opened again since it ended, and not ended since. */
   reopened?: boolean;
@@ -63,7 +63,7 @@ export interface SessionRow extends JsonObject {
   /** The name and title that the agent on another machine has for it. */
   host_name?: string;
   host_title?: string;
-  /** When a sync told that it was deleted on another machine. */
+  /** When a sync reported that the session was deleted on another machine. */
   deleted_at?: number;
   /** It may hold what the user cut out of another session, so no sync sends it. */
   local_only?: boolean;
@@ -146,7 +146,7 @@ export function updateRow(
   });
 }
 
-/** What the user made of a session, by the names under which `changed_at` has the times. Nothing is there by default. */
+/** The star, note, tags and summary of a row, by their names in `changed_at`. Those that are not set are left out. */
 export function marksOf(row: JsonObject = {}): Map<string, string> {
   const summary = row.summary_source && asText(row.summary) &&
     JSON.stringify([row.summary, asText(row.detail) ?? null, asInteger(row.summarized_until) ?? null]);

@@ -13,7 +13,9 @@ export interface Account {
   home: string;
 }
 
-/** A home that only a variable named during setup may never get a session, and could not be found again. */
+/**
+ * Setup lists the homes that it changed in this file. Uninstall could not find a home again that only a variable named.
+ */
 function setUpFile(): string {
   return `${dataDir()}/homes.jsonl`;
 }
@@ -37,7 +39,7 @@ export function presentAccounts(settings: Settings): Promise<Account[]> {
   return accountsBy([], (agent, known) => homesInScope(agent, settings, known));
 }
 
-/** Also those that today's variables and settings leave out, but that setup may have seen. */
+/** The present accounts, and those that setup may have changed but that today's variables and settings leave out. */
 export function allAccounts(settings: Settings): Promise<Account[]> {
   return accountsBy(
     setUpLines(),

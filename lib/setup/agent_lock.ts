@@ -27,7 +27,7 @@ export function underAgentLock(lock: string | undefined, planner: Planner): Plan
   };
 }
 
-/** False if the folder stays there for too long, or cannot be made at all. */
+/** Takes the lock by creating its folder. False if another holder keeps it for too long, or it cannot be created. */
 function createWhenFree(folder: string): boolean {
   for (const end = Date.now() + WAIT_MILLISECONDS; Date.now() < end;) {
     try {

@@ -24,7 +24,7 @@ export interface HookEdit {
   apply(): void;
 }
 
-/** Each finds what must change in one place, and throws if that place cannot be understood. */
+/** A planner finds what must change in one place, and throws if that place cannot be understood. */
 export type Planner = () => Change | undefined;
 
 /** The changes, and a message for each place that has to be left alone. */

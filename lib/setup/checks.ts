@@ -56,7 +56,8 @@ export function checkServer(account: Account, accounts: Account[]): Finding {
   const { changes, errors } = plan(agent.hasPlugin?.(home) ? [] : serverPlanners(sharers, true));
   if (errors.length > 0) return { state: "recall unknown", problems: [{ what: errors[0], fix: `then ${RUN_SETUP}` }] };
   if (changes.length === 0) return { state: "recall registered", problems: [] };
-  // Without an entry, the skill still serves. One that starts another program fails in every session.
+  // A missing entry is minor, because the recall skill still works. An entry that starts another program fails in every
+  // session.
   const minor = !hasServer(account);
   const what = `the recall tools of ${agent.label} in ${withTilde(home)} are ${
     minor ? "not registered" : "out of date"

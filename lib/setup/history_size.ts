@@ -8,14 +8,15 @@ import type { Change } from "./change.ts";
 import { type RcFile, readRc, writeRc } from "./rc_file.ts";
 
 const RAISED_SIZE = 50_000;
-/** Ends a line that setup changed or added. What the line was before follows it. */
+/** This comment ends each line that setup changed or added. The line's earlier text follows it. */
 const MARKER = " # raised by xmarks setup from:";
 const RAISED_LINE = new RegExp(`^(.*)${MARKER}(?: (.*))?(\\r?\\n?)`, "gm");
 const SYSTEM_ZSHRC = ["/etc/zshrc", "/etc/zsh/zshrc"];
 
 /**
- * For an rc file that sets no size. A size that a framework or the system has raised already is left alone. Assigning
- * HISTFILESIZE cuts the file at once, and a profile may yet lift the limit, so an unset one is left to follow HISTSIZE.
+ * The lines for an rc file that sets no size. They leave alone a size that a framework or the system has raised. They
+ * also leave an unset HISTFILESIZE to follow HISTSIZE, because assigning it cuts the file at once, before a profile
+ * could lift the limit.
  */
 const RAISING_LINES: Partial<Record<Shell, string>> = {
   bash: `case \${HISTSIZE-500}:\${HISTFILESIZE-} in 500: | 1000: | 500:${RAISED_SIZE}) HISTSIZE=${RAISED_SIZE} ;; ` +
@@ -71,7 +72,7 @@ export function planStockHistory(rcFile: RcFile): Change | undefined {
   };
 }
 
-/** A line that the user has edited since is theirs, and loses only the remark. */
+/** Puts the earlier sizes back. From a line that the user has edited since, it removes only our comment. */
 function withStockSize(shell: Shell, rc: string): string {
   return rc.replace(RAISED_LINE, (_, now: string, before: string = "", ending: string) => {
     const isOurs = now === (before ? withRaisedSizes(shell, before) : RAISING_LINES[shell]);

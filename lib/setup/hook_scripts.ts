@@ -2,7 +2,7 @@ import { readText, removePath, statOf, writeAtomic } from "../core/files.ts";
 import type { HookEdit } from "./change.ts";
 import { leaveAlone } from "./settings_file.ts";
 
-/** Writes hooks that are whole files of ours, or removes them. A file of the user's with such a name is never touched. */
+/** Writes or removes hooks that are a script each. A file of the user's with the same name is never touched. */
 export function editHookScripts(scripts: Record<string, string>, wanted: boolean): HookEdit | undefined {
   const due = Object.entries(scripts).filter(([path, text]) => {
     const present = readText(path);

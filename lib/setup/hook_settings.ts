@@ -61,7 +61,10 @@ export function editJsonHooks({ label, path, command, wanted }: HookPlan, dialec
   };
 }
 
-/** Our entries must also be in each event that another file replaces. That file gets no new event, and loses none. */
+/**
+ * Another settings file may replace the hooks of an event, so our entries must be in that file's events too. No event
+ * is added to it or removed from it.
+ */
 export function editOverridingHooks(
   { label, path, command, wanted }: HookPlan,
   dialect: JsonHooks,

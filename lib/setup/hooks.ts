@@ -42,7 +42,10 @@ export function hookFiles(hooks: HookDialect | undefined, home: string): string[
   return [hooks?.settingsFile(home) ?? [], overriding ?? []].flat();
 }
 
-/** When a hook last fired in this home. Where hooks need the user's trust, a change to their file may have voided it. */
+/**
+ * When a hook last fired in this home. If the agent asks the user to trust hooks, a firing from before their file last
+ * changed does not count.
+ */
 export function lastFiring({ hooks }: HookedAgent, home: string): number | undefined {
   const seen = lastHookTime(home);
   const changed = hooks.advice ? statOf(hooks.settingsFile(home))?.mtime?.getTime() ?? 0 : 0;

@@ -80,7 +80,7 @@ function planEntry(account: Account, list: ServerList, entry: JsonObject): Chang
   const after = withEntry(agent, list, before, due);
   return {
     what: `register the recall tools of ${agent.label} in ${withTilde(path)}`,
-    // A file that has our hooks or entry is backed up already, or was ours alone.
+    // A file that already has our hooks or entry needs no backup: either it has one, or setup created the file.
     apply: () => replaceForeignFile(path, after, present === undefined && !before.includes("xmarks-hook")),
   };
 }

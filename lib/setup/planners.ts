@@ -53,7 +53,7 @@ export function planners(settings: Settings, accounts: Account[], wanted: boolea
       () => rcFile && flushesByItself(settings) ? planLargerHistory(rcFile) : undefined,
     ]
     : rcFiles().flatMap((each): Planner[] => [() => planSourceLineRemoval(each), () => planStockHistory(each)]);
-  // Gemini CLI has both in one file, which the hooks create and remove.
+  // Gemini CLI keeps hooks and servers in one file. The change to the hooks is the one that creates or removes it.
   const servers = serverPlanners(accounts, wanted);
   return [...wanted ? [...hooks, ...servers] : [...servers, ...hooks], ...skills, ...shell, planRelayRemoval];
 }

@@ -94,7 +94,8 @@ export function planSourceLine({ path, script, sourceLine, pathLine }: RcFile): 
     return !/^\s*#/.test(line) && (line.includes(sourceLine) || expanded.includes(` ${script}`));
   });
   if (isSourced) return undefined;
-  // Agents start the commands by name, and see functions only if the rc file is read that far.
+  // Agents run the commands by name, so they must be on PATH. An agent's shell may stop reading the rc file before it
+  // reaches the functions.
   const added = [...isOnPath() ? [] : [pathLine], sourceLine].map((line) => `${line}${MARKER}\n`).join("");
   return {
     what: `source ${withTilde(script)} from ${withTilde(path)}${isOnPath() ? "" : ", and put its folder on PATH"}`,

@@ -9,7 +9,7 @@ import { skills } from "./skills.ts";
 export function planSkills(folder: string, wanted: boolean): Change | undefined {
   const fileOf = (name: string): string => `${folder}/${name}/SKILL.md`;
   const [byName, byPath] = [skills("xmarks"), skills(quoteWithHome(programPath("xmarks")))];
-  // Either form works once it is written, so a different PATH is no reason to write again.
+  // A skill may run xmarks by its name or by its path. Both work, so a change of PATH is no reason to write it again.
   const due = (isOnPath() ? byName : byPath).filter(({ name }, at) => {
     const text = readText(fileOf(name));
     return wanted ? text !== byName[at].text && text !== byPath[at].text : text !== undefined;

@@ -6,7 +6,7 @@ import type { Index } from "../index/db/database.ts";
 import type { Need } from "../index/refresh/survey.ts";
 import type { Hides } from "./command_filter.ts";
 
-/** Is told how far some long work has come, and when it is over. */
+/** Shows how far some long work has come, and is told when it is over. */
 export interface ProgressView {
   update: OnProgress;
   end(): void;
@@ -14,7 +14,10 @@ export interface ProgressView {
 
 export type Part<T> = new (access: Access) => T;
 
-/** What the Store lends to its parts. Nothing that comes this way is masked or filtered yet, apart from sessions. */
+/**
+ * What the Store gives its parts to work with. Apart from sessions, nothing that comes through it is masked or filtered
+ * yet.
+ */
 export interface Access {
   context: Context;
   /** Answers a question that only reads, once the index is as current as it needs. */

@@ -1,4 +1,5 @@
-// For a caller that cannot wait for the index: whether it may ask the Store, and what it must know otherwise.
+// For callers that cannot wait for the index. It tells whether the Store would answer at once, and answers one question
+// without it.
 import { findAgent } from "../agents/registry.ts";
 import { usualHome } from "../agents/shared/homes.ts";
 import type { Entry, Source } from "../agents/source.ts";

@@ -37,7 +37,8 @@ export async function hiddenCommands(context: Context): Promise<Hides | undefine
   if (!regex) return undefined;
   const source = String(regex);
   const hides = (commands: string[]): boolean[] => commands.map((command) => regex.test(command));
-  // The limiter doubles a hook's time, and only repeated groups or several repeats can run away.
+  // A time limit would double a hook's time. Only a pattern with a repeated group, or with several repeats, can take
+  // long enough to need one.
   if (!/\)[*+{]|[*+{][^]*[*+{]/.test(source)) return Object.assign(hides, { source });
   const withinTime = await timeLimiter(FILTER_MILLISECONDS, "history.filter takes too long; simplify it");
   return Object.assign((commands: string[]) => withinTime(() => hides(commands)), { source });

@@ -81,7 +81,7 @@ export class OpenSessions {
     return Array.from(copies.values(), ([mostUrgent]) => mostUrgent);
   }
 
-  /** The same as sessions. One that has no transcript yet has only its name and place. */
+  /** Like `sightings`, but it gives sessions. One that has no transcript yet has only its name and place. */
   async list(): Promise<Session[]> {
     const sightings = this.sightings(await this.access.ask({ depth: "sessions" }, homesInUse));
     const query = { keys: sightings.map(sessionKey), withUnlisted: true };
@@ -148,7 +148,10 @@ export class OpenSessions {
   }
 }
 
-/** Waiting, busy, idle, unknown. The longest wait comes first; of the others, the latest. */
+/**
+ * Sorts waiting sessions first, then busy, idle and unknown ones. The longest wait comes first, and of the others, the
+ * latest.
+ */
 function byUrgency(a: Activity, b: Activity): number {
   const rank = ({ state }: Activity): number => state ? STATES.indexOf(state) : STATES.length;
   if (rank(a) !== rank(b)) return rank(a) - rank(b);

@@ -15,7 +15,7 @@ export interface SessionCommit extends MadeCommit {
   ended: number | null;
 }
 
-/** The part of the Store that tells how much was done, and what it took. */
+/** The part of the Store that tells how much was done, and how much time and how many tokens it took. */
 export class Usage {
   constructor(private readonly access: Access) {}
 

@@ -15,9 +15,9 @@ const MAX_FRAME_BYTES = 64 * 1024 * 1024;
 const MAX_NOISE_BYTES = 1024 * 1024;
 const SILENCE_MINUTES = 10;
 
-/** The other side has gone, or has never answered. */
+/** Thrown if the other side has gone, or has never answered. */
 export class Cut extends UserError {}
-/** The other side has failed, and said why. */
+/** Thrown if the other side has failed, and said why. */
 export class Refusal extends UserError {}
 
 function garbled(): UserError {
@@ -25,7 +25,7 @@ function garbled(): UserError {
 }
 
 export class Channel {
-  /** What has gone in either direction. */
+  /** How many bytes were sent and received. */
   bytes: number = 0;
   readonly #input: ReadableStreamDefaultReader<Uint8Array>;
   #unread: Uint8Array = new Uint8Array();
@@ -70,7 +70,7 @@ export class Channel {
       await this.#unlessSilent(Promise.resolve(this.output(toBytes(data))));
     } catch (error) {
       if (error instanceof UserError) throw error;
-      // The other side may have said why it left.
+      // The other side may have sent its reason before it left.
       for (;;) await this.receive();
     }
   }

@@ -23,7 +23,8 @@ export function checkHostName(name: string): void {
 }
 
 function commandLine({ name, via }: Host, isUnattended: boolean): string[] {
-  // Some ways in join their arguments for a shell and some do not. A bare `sh` that reads its script suits both.
+  // Some such commands pass their arguments through a shell, and some do not. A bare `sh` that reads its script from
+  // stdin works with both.
   if (via) return [...isWindows ? ["cmd", "/c"] : ["/bin/sh", "-c"], `${via} sh`];
   checkHostName(name);
   if (!findProgram("ssh")) throw new UserError("ssh is not on PATH; install it, or give another way in with --via");
@@ -89,6 +90,6 @@ function stop(child: Deno.ChildProcess): void {
   try {
     child.kill();
   } catch {
-    // It has ended, and only something that it started keeps its output open.
+    // The command has ended already, and a process that it started is keeping its output open.
   }
 }

@@ -37,7 +37,7 @@ async function measure(chunks: Chunks): Promise<Measure> {
   }
 }
 
-/** The chunks, which fail after the last if they are not the file that was offered. */
+/** Passes the chunks on, and throws after the last one if they are not the file that was offered. */
 export async function* verified(chunks: Chunks, { hash }: Measure): AsyncGenerator<Uint8Array> {
   if ((yield* measuring(chunks)).hash !== hash) throw new UserError("it changed while it was sent; sync again");
 }
@@ -53,7 +53,10 @@ export function byName({ manifest, parts }: Version): Map<string, Part> {
   return new Map(Array.from(groups, ([name, [first]]) => [name, first]));
 }
 
-/** Changes when the session's files do. A database tells of that only through the session's own facts. */
+/**
+ * A stamp that changes when the session's files do. For a session in a database, it is made from the session's own
+ * facts instead.
+ */
 export function pathStampOf({ transcript, updated, prompts, kept }: Partial<Session>, paths: string[]): number {
   return fingerprint(`${transcript ? [transcript, updated, prompts, kept] : ""} ${paths.map(stampAt)}`);
 }
@@ -86,13 +89,13 @@ export function lookAtFiles(store: Store, session: Session, entry: Entry, earlie
       home: session.transcript ? [session.home, birthOf(session.home)] : undefined,
       dropped: dropped.length > 0 ? dropped : undefined,
       loss: undefined,
-      // The agent may yet go another way than the copy that is waiting for it.
+      // The agent may still add other messages than those in the copy that is waiting for it.
       isChanging: gathered.isAhead || undefined,
     });
   });
 }
 
-/** If a transcript was changed otherwise than by growing, the time of the last message that it had before. */
+/** If a transcript was edited and has not just grown, this gives the time of its last message before the edit. */
 async function lastMessageBeforeEdit(
   gathered: Gathered,
   entry: Entry,
@@ -117,7 +120,10 @@ async function lastMessageBeforeEdit(
   }
 }
 
-/** Notes that the files have gone, and whether that was wanted. After an accident, the next sync brings them back. */
+/**
+ * Notes that the files have gone, and whether the user wanted that. If it was an accident, the next sync brings them
+ * back.
+ */
 export function noteLoss(name: SessionName, entry: Entry): void {
   const [home, born] = entry.home ?? [];
   const isAccident = statOf(copyFile(name)) !== undefined || (home !== undefined && birthOf(home) !== born);

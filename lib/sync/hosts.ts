@@ -13,14 +13,14 @@ export interface Host {
   name: string;
   /** The command that leads there in place of ssh. */
   via?: string;
-  /** The ids of the machines that have answered to it, the latest first. */
+  /** The ids of the machines that have answered under this name, the latest first. */
   machines: string[];
   filters: Filters;
   /** The user has agreed that sessions go there. */
   sends: boolean;
   /** It takes no part in a sync of all hosts. Its filters still hold. */
   forgotten?: boolean;
-  /** Stands for both machines as they were when a sync last left nothing to do. */
+  /** A digest of both machines' state when a sync last left nothing to do. */
   idleState?: number;
   /** Why the last automatic sync failed, unless one has worked since. */
   failure?: { time: number; message: string };

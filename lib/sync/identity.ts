@@ -1,4 +1,4 @@
-// A machine is told by a random id, because its name can change, and two can have the same.
+// A machine is identified by a random id, because its name can change, and two machines can have the same name.
 import { unlessForbidden, UserError } from "../core/errors.ts";
 import { makeDir, readText, statOf } from "../core/files.ts";
 import { asObject, asText, type JsonObject } from "../core/json.ts";
@@ -14,7 +14,7 @@ export interface Identity {
   former: string[];
 }
 
-/** Differs in a copy of the home, and in a clone of the whole disk that the system has given a new id. */
+/** A value that differs in a copy of the home, and in a clone of the whole disk that the system has given a new id. */
 function place(): string {
   const info = statOf(syncDir());
   const system = unlessForbidden(() => readText("/etc/machine-id"));
@@ -34,7 +34,7 @@ export async function ownIdentity(isDry: boolean): Promise<Identity> {
   return identityIn(await changeState(FILE, (stored) => ({ [place()]: crypto.randomUUID(), ...stored })));
 }
 
-/** Gives up an id, present or former, with which another machine has just answered. */
+/** Stops using a present or former id, because another machine has just answered with it. */
 export async function giveUp(id: string): Promise<Identity> {
   await changeState(FILE, (ids) => Object.fromEntries(Object.entries(ids).filter(([, each]) => each !== id)));
   return await ownIdentity(false);

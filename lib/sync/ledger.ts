@@ -1,4 +1,4 @@
-// What the last sync saw on this machine. It tells later changes from old states, and spares reading what is unchanged.
+// What the last sync saw on this machine. With it, a sync can tell what has changed since, and need not read the rest.
 // It holds no text of any conversation, note or log.
 import { writeAtomic } from "../core/files.ts";
 import { stampAt } from "../core/stamps.ts";
@@ -21,14 +21,14 @@ export interface FileState {
 
 export interface Entry {
   stamps: Stamps;
-  /** Equal on two machines that have the same of the session. */
+  /** This is equal on two machines that have the same version of the session. */
   digest: number;
-  /** Stands for all that the entry was made from. */
+  /** A digest of everything that the entry was made from. If it is unchanged, so is the entry. */
   seen?: number;
   hadRow?: boolean;
-  /** Absent while there are none here. */
+  /** The session's files. Absent while this machine has none. */
   files?: FileState[];
-  /** Where those came from, and what these paths looked like. */
+  /** The paths on disk that the files were read from, and a stamp of those paths. */
   paths?: string[];
   pathStamp?: number;
   /** The agent's home and its time of birth, if the agent had the files. */
@@ -39,14 +39,17 @@ export interface Entry {
   loss?: "removed" | "expired";
   /** The names of single files that have gone. They are not fetched again. */
   dropped?: string[];
-  /** Each edit of a transcript that these files have undergone, as `TIME HASH`, and each that any machine has made. */
+  /**
+   * Each is an edit that the user made to a transcript, as `TIME HASH`. Our files include the `edits`, and `knownEdits`
+   * were made on any machine.
+   */
   edits?: string[];
   knownEdits?: string[];
   /** xmarks itself is replacing the files, so their next change is no edit. */
   isChanging?: boolean;
   /** Some of the conversation came from another machine. */
   isReceived?: boolean;
-  /** Stands for pairs of our digest and another machine's, of which it is known that theirs adds nothing. */
+  /** Each item stands for our digest together with another machine's, whose version is known to add nothing to ours. */
   settled?: number[];
 }
 
@@ -65,7 +68,7 @@ export class Ledger {
   logs: Record<string, LogEntry> = {};
   /** The hash of every log that was ever here, with those of its earlier states. */
   logVersions: Record<string, string[]> = {};
-  /** Where the rows were, and what other machines were called in them. */
+  /** The path of sessions.jsonl at the last sync, and the names that its rows gave to other machines. */
   rowsFile?: string;
   labels?: string;
   #isChanged = false;

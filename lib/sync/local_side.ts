@@ -35,7 +35,7 @@ import { isDeletedIn, Survey } from "./survey.ts";
 const WAIT_SECONDS = 120;
 
 export class LocalSide implements Side, Disposable {
-  /** These are there after `begin`, or after `survey`. */
+  /** These fields are set by `begin` or by `survey`. */
   #terms!: Terms;
   #ledger!: Ledger;
   #logs!: Logs;
@@ -88,7 +88,7 @@ export class LocalSide implements Side, Disposable {
     return fingerprint(`${await this.#inputs()} ${stampOfLedger()}`);
   }
 
-  /** Stands for all that a survey reads, apart from the ledger. */
+  /** A digest of everything that a survey reads, apart from the ledger. */
   async #inputs(): Promise<string> {
     return `${await this.data.part(Generation).current()} ${stampOfLogs()} ${JSON.stringify(this.#terms)}`;
   }
@@ -98,7 +98,7 @@ export class LocalSide implements Side, Disposable {
     const [store, ledger] = [this.data, this.#ledger ??= new Ledger(isDry)];
     const waiting = (): string[] => Object.keys(ledger.sessions).filter((key) => ledger.sessions[key].isChanging);
     store.outdate();
-    // These were open when their new part came.
+    // These sessions were open when their new messages arrived, so they may still lack them.
     if (!isDry) await completeSessions(store, waiting().map(nameOfKey));
     const inputs = await this.#inputs();
     this.#logs = new Logs(store, ledger);

@@ -1,5 +1,5 @@
-// Handoff logs are told by their content. A log that was extended or edited takes the place of its earlier states, and
-// any other gets a number of its own. The logs of a repository that is not here wait in a folder for it.
+// Handoff logs are identified by their content. A log that was extended or edited replaces its earlier states, and any
+// other gets a number of its own. The logs of a repository that is not on this machine wait in a folder until it is.
 import { digestOf } from "../agents/shared/digest.ts";
 import { cloneAmong, remoteOf } from "../archive/whereabouts.ts";
 import { namesIn, readText, removePath, statOf, writeAtomic } from "../core/files.ts";
@@ -105,7 +105,7 @@ export class Logs {
     const [before, stamp] = [this.ledger.logs[file.path], stampAt(file.path)];
     if (before?.stamp === stamp) return before;
     const [log, hash] = [readLog(file), hashOf(portableText(file))];
-    // The earlier tool's logs tell no time.
+    // The earlier tool's logs have no time in them.
     const began = log.fields.has("written") ? writesOf(log)[0].time : 0;
     const authors = listOf(log.fields.get("item_authors")).flatMap((line) => line.split(" ").slice(1));
     const { logVersions } = this.ledger;
@@ -126,7 +126,7 @@ export class Logs {
     return [...this.#present].filter(([, { entry, place }]) => mayGo(entry, place)).map(([hash]) => hash).sort();
   }
 
-  /** Those that were never here, also not as an earlier state of another. */
+  /** The logs that this machine has never had, not even as an earlier state of another log. */
   wanted(hashes: string[]): string[] {
     const known = new Set(Object.entries(this.ledger.logVersions).flat(2));
     return hashes.filter((hash) => !known.has(hash));

@@ -10,7 +10,7 @@ import { changeState, readState, textsIn } from "./state_files.ts";
 
 const FILE = "machines.json";
 const MAX_NAME_LENGTH = 64;
-/** A name for ssh that also tells people which machine it is, as an address does not. */
+/** Matches a host name that means something to people, unlike an IP address. */
 const TELLING_NAME = /^(?:[^@\s]+@)?(?!localhost$)([A-Za-z][\w-]*)(?:\.[\w.-]+)?$/;
 
 interface Machine {
@@ -55,10 +55,11 @@ export function knownMachines({ id, former }: Identity, hosts: Host[]): Machines
   return { ...known, [id]: own };
 }
 
-/** The later entry of each machine. Only this one speaks for itself. */
+/** Takes the later of the two entries for each machine. This machine's own entry is never taken from another. */
 export function withLater(ours: Machines, theirs: Machines, ownId: string): Machines {
   const later = Object.entries(theirs).filter(([id, { time }]) => id !== ownId && time > (ours[id]?.time ?? -1));
-  // After a return to a backup, others may hold an entry of ours that seems later than the true one.
+  // If this home was restored from a backup, other machines may hold an entry of ours that looks later than the true
+  // one.
   const isOutdone = theirs[ownId]?.time > ours[ownId].time;
   const own = isOutdone ? { ...ours[ownId], time: theirs[ownId].time + 1 } : ours[ownId];
   return { ...ours, ...Object.fromEntries(later), [ownId]: own };
@@ -68,7 +69,10 @@ export async function storeMachines(machines: Machines): Promise<void> {
   await changeState(FILE, () => machines);
 }
 
-/** The rules for what `sender` gives to `receiver`: those that any machine has for it, and its own for the sender. */
+/**
+ * The rules for what `sender` may give to `receiver`: the filters that any machine has for the receiver, and the
+ * receiver's own for the sender.
+ */
 export function rulesFor(machines: Machines, sender: Identity, receiver: Identity): Rule[] {
   const filtersOf = ({ rules }: Machine, { id, former }: Identity): Filters[] => {
     const direct = rules.filter((rule) => rule.machines.includes(id));

@@ -7,14 +7,17 @@ import { textsIn } from "./state_files.ts";
 
 /** The value is null where the mark was taken away. */
 export type Marks = Record<string, [time: number, value: string | null]>;
-/** The same without any text, as the ledger has it. A value that differs from this was edited by hand. */
+/**
+ * The marks as the ledger stores them, with a digest in place of each value. A value with another digest was edited by
+ * hand.
+ */
 export type Stamps = Record<string, [time: number, print: number]>;
 
 export const DELETED: string = "deleted";
-/** Begins the name of each note that a session ever had. */
+/** The prefix in the name of every note that a session has ever had. */
 const ANY_NOTE = "note ";
 const TAG = "tag ";
-/** The time of what is older than the first sync and tells no time. */
+/** The time given to a mark that is older than the first sync and has no time of its own. */
 export const LONG_AGO: number = 1;
 const NAME = /^(?:deleted|starred|note|summary|bookmarks|(?:note|tag) \w+)$/;
 
@@ -33,8 +36,8 @@ export function markNow(stamp: Stamps[string] | undefined, value: string | null,
 }
 
 /**
- * The marks in a row, and the stamps to keep. `editedAt` is the time of any change that does not tell its own. Without
- * it, the row is lost rather than edited, and the other machines give back what it had.
+ * The marks in a row, and the stamps to store for them. `editedAt` is used for a change that has no time of its own. If
+ * it is not given, the row counts as lost instead of edited, and the other machines give back what it had.
  */
 export function marksIn(
   row: JsonObject | undefined,
@@ -88,7 +91,7 @@ export function laterMarks(theirs: Marks, ours: Marks, stamps: Stamps): Marks {
   return Object.fromEntries(Object.entries(theirs).filter(wins));
 }
 
-/** The row with these marks, which are all that it is to have. */
+/** The row with exactly these marks. */
 export function withMarks(row: SessionRow, marks: Marks): SessionRow {
   const valuesOf = (start: string): string[] =>
     Object.entries(marks).filter(([name]) => name.startsWith(start))

@@ -9,7 +9,10 @@ import { checkedMarks, type Marks } from "./marks.ts";
 import type { Surveyed } from "./side.ts";
 import { textsIn } from "./state_files.ts";
 
-/** What a side would send. It names nothing, so it tells nothing of what the other side does not get. */
+/**
+ * A list of what one side would send. It holds only digests, so it reveals nothing about sessions that the other side
+ * does not get.
+ */
 export interface Listing {
   /** For each session the fingerprint of its key, its digest, and whether it is only for a side that knows it. */
   sessions: [print: number, digest: number, isBare: 0 | 1][];
@@ -24,13 +27,13 @@ export interface Offer {
   files: FileState[];
   edits: string[];
   knownEdits: string[];
-  /** It only takes marks away, from a session that is deleted or left out. */
+  /** True if the offer only removes marks, because the session is deleted or the filters leave it out. */
   isBare: boolean;
   /** The fingerprints of a deleted session's messages, which keep them out of its forks. */
   records: number[];
 }
 
-/** A request for a session's files. Of each, only what follows the start that the asker has need be sent. */
+/** A request for a session's files. It says how much of each the asker has, so that only the rest is sent. */
 export interface Want {
   key: string;
   has: Pick<FileState, "name" | "size" | "hash">[];

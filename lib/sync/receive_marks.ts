@@ -1,4 +1,4 @@
-// Takes the other side's offers into the rows and the list of deletions.
+// Applies the other side's offers to the rows and to the list of deletions.
 import { canBeKept } from "../agents/registry.ts";
 import { arrivalRow, carriedText, pinned } from "../archive/whereabouts.ts";
 import { statOf } from "../core/files.ts";

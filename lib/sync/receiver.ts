@@ -20,10 +20,10 @@ import { MarkChanges } from "./receive_marks.ts";
 import type { Change, Report } from "./report.ts";
 import type { Survey } from "./survey.ts";
 
-/** For so many versions of a session on other machines, the ledger remembers that they add nothing. */
+/** The ledger remembers at most this many versions of a session on other machines that add nothing to ours. */
 const SETTLED_VERSIONS = 4;
 
-/** What receiving needs of the side that it happens on. */
+/** What a `Receiver` needs from the side on which it runs. */
 export interface Receiving {
   store: Store;
   ledger: Ledger;
@@ -44,7 +44,7 @@ export class Receiver {
 
   constructor(private readonly context: Receiving) {}
 
-  /** Of these sessions, those that may be other than ours. */
+  /** Those of these sessions that may differ from ours. */
   wanted(listed: Listing["sessions"]): number[] {
     const { ledger, survey } = this.context;
     const keys = new Map([...Object.keys(ledger.sessions), ...survey.skipped].map((key) => [fingerprint(key), key]));
@@ -196,7 +196,10 @@ export class Receiver {
     }
   }
 
-  /** `isOutdated`: the user has edited the session elsewhere, so what only ours holds stays here. */
+  /**
+   * With `isOutdated`, the user has edited the session on another machine, so messages that only our version has are
+   * not sent on.
+   */
   #rules(isOutdated: boolean): IntakeRules {
     const { ledger, survey, peerId } = this.context;
     return {
@@ -209,7 +212,10 @@ export class Receiver {
   }
 }
 
-/** The other side's files, from the starts that we have and the rest that it sent. Each is checked as it is read. */
+/**
+ * The other side's files, put together from the starts that we have and the rest that it sent. Each is checked as it is
+ * read.
+ */
 function whole({ manifest, parts }: Pack, offered: FileState[], own: Map<string, Part>, dropped: string[]): Part[] {
   return parts.flatMap((part): Part[] => {
     const name = portableName(part.path, manifest.id);

@@ -1,7 +1,7 @@
 import { asInteger, asObject } from "../core/json.ts";
 import { textsIn } from "./state_files.ts";
 
-/** What a sync can do to a session on one side, from the most to the least that it is worth telling. */
+/** What a sync can do to a session on one side. The changes that matter most to the user come first. */
 export const CHANGES = ["split", "new", "continued", "deleted", "updated"] as const;
 export type Change = typeof CHANGES[number];
 

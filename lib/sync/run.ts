@@ -14,7 +14,10 @@ import { RemoteSide } from "./remote.ts";
 import { emptyReport, type Report } from "./report.ts";
 import type { Side, Surveyed } from "./side.ts";
 
-/** So many sessions or logs are offered at a time, which bounds the memory and what a cut makes the next sync repeat. */
+/**
+ * This many sessions or logs are offered at a time. That limits the memory, and how much the next sync must repeat
+ * after a lost connection.
+ */
 const BATCH = 200;
 /** A split makes a new session, which a further round takes to the other side. */
 const MOST_ROUNDS = 3;
@@ -93,7 +96,10 @@ export function syncWith(store: Store, request: SyncRequest): Promise<Outcome> {
   });
 }
 
-/** Goes both ways until neither side wants more. Gives their states at that point, unless it was not reached. */
+/**
+ * Sends in both directions until neither side wants more. Returns the two sides' states then, or nothing if that point
+ * was not reached.
+ */
 async function exchange(
   local: LocalSide,
   remote: RemoteSide,

@@ -65,7 +65,7 @@ export class Sender {
   #mayGo(key: string, session: Session): boolean {
     if (this.rules.length === 0 && !this.survey.marks.lines.get(key)?.includes('"local_only"')) return true;
     const row = this.survey.marks.row(key);
-    // A third machine has no say in a conversation that was held only here.
+    // A third machine's filters do not apply to a conversation that was held only on this one.
     const isOursAlone = !row?.host_id && !this.ledger.sessions[key].isReceived;
     const rule = this.rules.find(({ filters, setBy }) =>
       !(setBy && isOursAlone) && !passes(filters, session, row, this.ownId)
@@ -150,7 +150,10 @@ export class Sender {
     });
   }
 
-  /** A fork needs its ancestor's file, which holds all of that other session. */
+  /**
+   * Whether a fork may take its ancestor's file along. That file holds all of the other session, so that session must
+   * be allowed too.
+   */
   #mayLend({ path }: Part): boolean {
     const isOf = (id: string): boolean => path.includes(id);
     if (this.rules.length === 0) return ![...this.withheld].some(isOf);

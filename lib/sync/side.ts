@@ -21,9 +21,9 @@ export interface Wanted {
 }
 
 export interface Surveyed {
-  /** Two sides with the same have nothing for each other. */
+  /** Two sides with the same digest have nothing to send to each other. */
   digest: number;
-  /** Absent while there is work that no change on disk would tell of. */
+  /** A digest of this side's files. It is absent while work is left that no change on disk would reveal. */
   state?: number;
 }
 

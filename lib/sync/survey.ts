@@ -39,7 +39,9 @@ export class StoredMarks {
     return JSON.parse(this.lines.get(key) ?? "null") ?? undefined;
   }
 
-  /** The session's marks, of which a deleted one has only that. Its entry gets their stamps. */
+  /**
+   * Returns the session's marks, and stores their stamps in its entry. A deleted session's only mark is its deletion.
+   */
   stamp(key: string, isHere: boolean): Marks {
     const isFirst = !this.ledger.sessions[key];
     const entry = this.ledger.sessions[key] ??= { stamps: {}, digest: 0 };
@@ -64,7 +66,10 @@ export function isDeletedIn({ stamps }: Entry): boolean {
   return Boolean(stamps[DELETED]?.[1]);
 }
 
-/** The files that may be sent. Those from before an edit on another machine may hold what the user cut out there. */
+/**
+ * The files that may be sent. Files from before an edit on another machine may not, since they may hold what the user
+ * cut out there.
+ */
 export function sendableFiles({ files = [], edits = [], knownEdits = [] }: Entry): NonNullable<Entry["files"]> {
   return edits.length < knownEdits.length ? [] : files;
 }

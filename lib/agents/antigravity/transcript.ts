@@ -34,7 +34,7 @@ export async function readFile(reading: Reading): Promise<void> {
     routine: ROUTINE,
     record: (step) => reader.read(step, difference(reader.state.count, step)),
   });
-  // What a copy shares with its original changes with both.
+  // Which records a conflict copy shares with its original depends on both files.
   if (facts.stray) reading.offset = 0;
 }
 

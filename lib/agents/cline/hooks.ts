@@ -46,7 +46,7 @@ export const hooks: ScriptHooks = {
     const prompt = !asObject(manifest.metadata).usage && typedText(asText(manifest.prompt) ?? "");
     return prompt ? { ...context, kind: "prompt", prompt } : { ...context, kind: "start", fresh: false };
   },
-  // Cline discards what a hook prints at the start of a turn, which is why no start is called fresh.
+  // Cline discards what a hook prints at the start of a turn, so the brief cannot be given then.
   inject: () => "",
   settingsFile: (home) => scriptOf(home, "TaskStart"),
   scripts: (home, { command }) => ({

@@ -76,7 +76,7 @@ function activityOf(
   if (status === "running") {
     return question ? { state: "waiting", since, waitingFor: INPUT, pending: question } : { state: "busy" };
   }
-  // Only the first command is told, because `history.filter` is written to match one.
+  // Only the first command is shown, because `history.filter` is meant to be tested on one command at a time.
   const { commands, path } = asObject(calls[0]?.input);
   const pending = asText([commands].flat()[0]) ?? [calls[0]?.name, path].filter(asText).join(" ");
   return { state: "waiting", since, waitingFor: PERMISSION, pending };

@@ -10,7 +10,7 @@ const ENDING = /^\[Command (?:exited with code (-?\d+)|terminated [^\]]*)\]\n?/;
 const DETACHED = /^\[Command is still running\. Output will continue in (.*)\]\n?/;
 const LEFT_RUNNING =
   "\n[Command completed with background processes still running; their output is no longer captured]";
-/** Cline cannot tell of a job whose output goes elsewhere, which is how it asks the model to start one. */
+/** Cline asks the model to start a job with `&` and with its output redirected, and does not record it as one. */
 const ENDS_IN_BACKGROUND = /[^&|<>\\]&(?:\s*(?:echo|disown)\b.*)?\s*$/;
 
 /** The hooks and the transcript must name a call's commands alike. */

@@ -57,7 +57,7 @@ export class Commands {
     this.#report(job, job.ending);
   }
 
-  /** The agent has turned to the user, so what still runs was left running. */
+  /** The turn has ended, so any command that is still running was left in the background. */
   turnEnded(): void {
     for (const job of Object.values(this.jobs)) job.isAwaited &&= job.ending !== undefined;
   }

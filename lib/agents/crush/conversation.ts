@@ -118,7 +118,7 @@ export class Conversation {
     }
   }
 
-  /** Gives the call to the model, unless that brought nothing. */
+  /** Emits the call to the model, unless it brought no reply. */
   #reply(message: JsonObject, origin: Origin, isSummary: boolean): ModelCall | undefined {
     const text = partsOf(message, "text").flatMap((part) => asText(part.text) ?? []).join("\n");
     const hasCalls = partsOf(message, "tool_call").length > 0;

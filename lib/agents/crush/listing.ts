@@ -15,7 +15,10 @@ export interface Surroundings {
   runs?: number;
 }
 
-/** A copy of a session whose place a restored one has taken. It counts again if it goes on, or the other is gone. */
+/**
+ * A copy of a session that a restored copy has replaced. It counts again if it gets new messages, or if the restored
+ * copy is gone.
+ */
 export interface Replaced {
   database: string;
   id: string;
@@ -53,7 +56,7 @@ export function list(folder: Entry, home: string): Entry[] | Promise<Entry[]> {
   const stale = Map.groupBy(replacedIn(restored), ({ database }) => database);
   return Array.from(databasesIn([readList(projectList(home)), restored]), ([path, dirs]) => {
     const replaced = stale.get(path) ?? [];
-    // Writes reach the database's log first, and the database only much later.
+    // SQLite writes to its write-ahead log first, and to the database's own file only much later.
     const companions = [`${path}-wal`, ...replaced.map(({ by }) => by)];
     return { path, kind: "folder", companions, role: JSON.stringify({ dirs, replaced }) };
   });

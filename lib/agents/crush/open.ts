@@ -18,12 +18,12 @@ export const open: OpenSigns = {
     const projects = [projectList(home), restoredList(home)].map(sideObject).flatMap(projectsIn);
     const databases = new Set(projects.flatMap(({ dir, database }) => [database, usualDatabase(dir)]));
     return [...databases].flatMap((path) => {
-      // Without a log of writes, nobody has the database open.
+      // Without a write-ahead log, nobody has the database open.
       const file = statOf(`${path}-wal`) && statOf(path);
       const holders = (file && processes.locks()?.filter(({ inode }) => inode === file.ino) || [])
         .flatMap(({ pid }) => processes.get(pid) ?? []).filter(({ name }) => name.includes("crush"));
       if (holders.length === 0) return [];
-      // An import would have to be awaited.
+      // This function is synchronous, so it cannot use `import()`.
       const database = new (process.getBuiltinModule("node:sqlite").DatabaseSync)(path, { readOnly: true });
       try {
         return sessionsOf(holders, database, scriptedRuns(path), processes);

@@ -43,7 +43,10 @@ function withoutFileTexts(parts: string): string {
   return end < 0 ? parts : start + parts.slice(end);
 }
 
-/** The session with what only its surroundings tell, since a kept copy must outlast those. */
+/**
+ * The session's rows, with the facts that come from outside the database, such as its directory. A kept copy must still
+ * have those when their sources are gone.
+ */
 export async function dumpOf({ id, transcript, dir, recordedDir = dir }: Session): Promise<string> {
   const runs = scriptedRuns(databaseOf(transcript!), Infinity).filter((run) => run === id).length;
   return JSON.stringify({

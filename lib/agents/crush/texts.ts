@@ -1,4 +1,4 @@
-// The words of the user and the model, told from what Crush put around them.
+// Separates the words of the user and the model from what Crush put around them.
 import { asArray, asObject, asText, type JsonObject, parseObject } from "../../core/json.ts";
 import { questionText } from "../shared/tool_texts.ts";
 

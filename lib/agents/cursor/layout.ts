@@ -98,7 +98,7 @@ function dirsWithSlug(parent: string, rest: string): string[] {
       return rest.startsWith(start) ? dirsWithSlug(`${parent}/${name}`, rest.slice(start.length)) : [];
     });
   } catch {
-    // Not ours to look into.
+    // A folder that we may not read is skipped.
     return [];
   }
 }

@@ -56,7 +56,10 @@ export function dirIn({ lastCwd, cwd }: JsonObject): string | undefined {
   return portable(asText(lastCwd) ?? asText(cwd) ?? "") || undefined;
 }
 
-/** The session that a header names in `field`, the one which that names, and so on. */
+/**
+ * Follows a `field` of the headers from session to session, such as from a fork to its parent and on to that one's
+ * parent.
+ */
 export function lineage(
   field: "parent" | "callingSessionId",
   header: JsonObject,

@@ -14,7 +14,7 @@ interface State extends ToolState {
   lastTime: number;
   /** The session that this one was made from. */
   parent?: string;
-  /** It began with a summary of that session, instead of a copy. */
+  /** True if it began with a summary of that session, instead of a copy of its messages. */
   isSequel?: boolean;
   /** In a fork, the last of the copied messages, until that has been read. */
   copiedUpTo?: string;
@@ -28,7 +28,10 @@ interface State extends ToolState {
 
 const RECORD_STARTS = ['{"type":"message"', '{"type":"todo_state"'];
 const NO_CONTENT = '{"role":"user","content":[],';
-/** With the bytes before it: a call's input, or a block that tells nothing. That of a result has its call's id. */
+/**
+ * Matches an object that is of no use, together with the bytes before it: a call's input, or a block that says nothing.
+ * For a result, it captures the call's id.
+ */
 const IGNORED_OBJECT = new RegExp(
   String.raw`^(?:"input":|.{8}\{"type":"(?:thinking"|tool_use","id":"[^"]*","name":"(?:Read|Grep|Glob|LS)"|` +
     String.raw`tool_result","tool_use_id":"([^"\\]+)"))`,
@@ -104,7 +107,7 @@ class TranscriptReader implements RecordHandler {
     state.cwd = dirIn({ cwd: header.cwd });
     state.parent = asText(header.parent);
     state.copiedUpTo = asText(header.forkedAtMessageId);
-    // A fork of a sequel begins with the same summary, but its tokens start from nothing.
+    // A fork of a session that began with a summary has the same summary, but its tokens start from nothing.
     if ("forkedAtMessageId" in header) state.isSequel = false;
     if (state.parent) facts.forkedFrom = lineage("parent", header, entry.path, home);
     // Until a title is generated, the field holds the start of the first prompt, or in a fork its parent's title.

@@ -33,7 +33,7 @@ export function listFolder({ path: folder, role }: Entry, home: string): Entry[]
       companions: [directorySource(home, project), `${folder}/${project}/logs.json`, ...laterChats(home, project)],
     }));
   }
-  // As part of each entry, this has the transcripts read again when their directory changes.
+  // The directory is part of each entry, so the index reads the transcripts again when it changes.
   const project = basename(dirname(role === "chats" ? folder : dirname(folder)));
   const directoryStamp = String(fingerprint(sideText(directorySource(home, project))));
   const names = namesIn(folder);

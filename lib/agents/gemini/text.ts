@@ -1,6 +1,6 @@
 import { asArray, asObject, asText } from "../../core/json.ts";
 
-/** How the messages begin that the client writes in the user's role. */
+/** Matches the start of the messages that the client itself writes in the user's role. */
 const GENERATED = new RegExp(`^(?:${
   [
     "<session_context>",

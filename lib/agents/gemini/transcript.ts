@@ -62,7 +62,10 @@ function emitTurns(reading: Reading, { turns, spool }: Replay, keyStart: string)
   }
 }
 
-/** The folder of a kept copy may since have gone to another project, so only the hash can be trusted for those. */
+/**
+ * The project folder of a kept copy may belong to another project by now, so for a kept copy only the directory's hash
+ * is trusted.
+ */
 function directoryOf({ entry, home, content }: Reading, { header, turns, workspaces }: Replay): string | undefined {
   const project = parsePath(entry.path)?.project;
   const dir = project && !content ? dirOfProject(home, project) : undefined;

@@ -10,7 +10,7 @@ export interface Run {
   call: string;
   /** Its output may name commits. */
   commits?: boolean;
-  /** The agent did not ask for a job. If it ends within the same turn, it was none. */
+  /** The agent did not ask to run it in the background. If it ends within the same turn, it does not count as a job. */
   isAwaited?: boolean;
   /** How a job ended. Its output comes in a later record, if at all. */
   ending?: CommandResult;
@@ -54,7 +54,7 @@ export class Commands {
     delete this.jobs[jobName(taskId)];
   }
 
-  /** The agent has turned to the user, so what still runs was left running. */
+  /** The turn has ended, so any command that is still running was left in the background. */
   turnEnded(): void {
     for (const job of Object.values(this.jobs)) job.isAwaited &&= job.ending !== undefined;
     this.awaitsJob = false;

@@ -30,7 +30,8 @@ export function shellReport(text: string, isError: boolean): ShellReport {
   if (job) return { status: "running", background: true, task: job, printed: text.split(SO_FAR)[1] };
 
   const isPreview = PREVIEW_HEAD.test(text);
-  // The gap takes the cut lines with it. Part of a line could be part of a secret, which masking would not recognise.
+  // The lines on both sides of a cut are dropped too. Part of a line could be part of a secret, which masking would not
+  // recognise.
   const shown = isPreview ? text.replace(PREVIEW_HEAD, "").replace(PREVIEW_GAP, "[…]") : text;
   const [start, end] = [shown.slice(0, -ENDING_LENGTH), shown.slice(-ENDING_LENGTH)];
   const logNote = isPreview || end.includes("[Full output saved]") ? LOG_NOTE.exec(end) : undefined;

@@ -41,7 +41,7 @@ export class ToolCalls {
     const { emit, facts } = this.reading;
     const [call, input] = [asText(toolCallId) ?? "", asObject(args)];
     if (name === "ExitPlanMode") return this.proposed({ toolCallId, display }, stamp);
-    // Ids are used again, so what a crash left waiting must not get this call's result.
+    // Kimi reuses ids, so a call that a crash left without a result must not get this call's result.
     this.pending.delete(call);
     if (name === "Bash") {
       const cwd = this.#resolved(asObject(display).cwd ?? input.cwd);

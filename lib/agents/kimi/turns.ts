@@ -4,7 +4,7 @@ import type { Reading } from "../source.ts";
 export interface TurnState {
   /** How many messages the user has sent. The latest one's number is the position of all that follows it. */
   turn: number;
-  /** The numbers of the latest of those that were not undone. */
+  /** The numbers of the latest messages that were not undone. */
   live: number[];
   agendas: AgendaHistory;
   /** How much the agent may do without asking. */
@@ -18,7 +18,10 @@ const MOST_TURNS_BACK = 200;
 export class Turns {
   constructor(private readonly reading: Reading, private readonly state: TurnState) {}
 
-  /** Nothing marks a run of `kimi -p`. But it never asks, and it leaves the ids of prompts to the engine. */
+  /**
+   * Nothing marks a run of `kimi -p`. But such a run never asks for permission, and its prompts have no ids from the
+   * client.
+   */
   get areScripted(): boolean {
     return this.state.turn > 0 && !this.state.hasPerson;
   }
@@ -30,7 +33,7 @@ export class Turns {
     if (state.mode !== "auto" || !id?.startsWith("msg_") || text.startsWith("/")) this.sawPerson();
   }
 
-  /** For anything that only happens on the interactive screen. */
+  /** Call this for anything that happens only on the interactive screen. */
   sawPerson(): void {
     this.state.hasPerson = true;
   }

@@ -16,7 +16,7 @@ import { Turns, type TurnState } from "./turns.ts";
 import { isUsers, textIn, typedText } from "./typed_text.ts";
 
 interface State extends ToolState, TurnState {
-  /** When the journal was begun. A fork's has its parent's. */
+  /** When the journal was created. A fork copies its parent's time. */
   created: number;
   /** The time of the latest record, and how many events have had that time. */
   time: number;

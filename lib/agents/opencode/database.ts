@@ -7,7 +7,10 @@ import { type Snapshot, withDatabase } from "../shared/database.ts";
 import { transcriptName } from "../shared/database_path.ts";
 import type { Entry } from "../source.ts";
 
-/** Version 1 lists its sessions in `session`. Version 2 copies them to `session_v2`, and leaves the old tables be. */
+/**
+ * Version 1 lists its sessions in `session`. Version 2 copies them to `session_v2`, and leaves the old tables as they
+ * are.
+ */
 export type SessionTable = "session" | "session_v2";
 
 const EDITED = "time_updated + octet_length(data)";
@@ -31,7 +34,7 @@ export function upgradeTimeOf(snapshot: Snapshot): number | undefined {
 /** The sessions with these ids, each with a `version` that changes when its content does. */
 function versionsOf(snapshot: Snapshot, sessions: SessionTable, ids: unknown[]): JsonObject[] {
   if (ids.length === 0) return [];
-  // Looking at more than the last rows would mean reading all of the file.
+  // Only the last rows are looked at. Looking at all of them would mean reading the whole file.
   const signs = CONTENT[sessions].filter(([table]) => snapshot.has(table)).map(([table, sign]) => {
     const own = `FROM ${table} WHERE session_id = s.id`;
     const last = `SELECT rowid ${own} ORDER BY rowid DESC LIMIT 16`;

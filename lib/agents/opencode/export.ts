@@ -30,7 +30,7 @@ function exported(snapshot: Snapshot, table: SessionTable, row: JsonObject): Jso
   return { ...asArray(preview?.messages).length > 0 ? preview : old, subagents };
 }
 
-/** The share link is left out, as a way in for anyone who has it, and so is whatever plugins stored. */
+/** The share link is left out, because anyone who has it can open the session. So is whatever plugins stored. */
 function commonInfo(row: JsonObject): JsonObject {
   return {
     id: row.id,

@@ -17,7 +17,7 @@ export function importable(session: JsonObject, generation: Generation, parentID
   ];
 }
 
-/** Version 2 forgets on import what was undone, and would give that to the model as if it stood. */
+/** On import, version 2 forgets which messages were undone, and would give them to the model again. */
 function forVersion2(session: JsonObject): JsonObject {
   return {
     info: { ...asObject(session.info), revert: undefined },

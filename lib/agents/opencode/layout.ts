@@ -40,7 +40,7 @@ export function storeEnv(home: string, database: string): Launch["env"] {
   };
 }
 
-/** Writes reach the log first, and the database only much later. */
+/** SQLite writes to its write-ahead log first, and to the database's own file only much later. */
 export function databaseEntry(path: string): Entry {
   return { path, kind: "folder", companions: [`${path}-wal`] };
 }

@@ -38,8 +38,9 @@ function isOfOlderProject(sessionFile: string, { worktree }: JsonObject): boolea
 }
 
 /**
- * A project that was copied keeps its time, and one that the database made itself does not. That the database has some
- * of the sessions proves nothing, since resuming one imports it. An old release may also have been used since.
+ * Whether the database copied this project's sessions. A copied project keeps its time of creation, and one that the
+ * database made itself has a new one. Some of its sessions being in the database proves nothing, since resuming one
+ * imports it. An old release may also have been used since.
  */
 function tookOver({ projects, since = Infinity }: Holdings, project: JsonObject, session: JsonObject): boolean {
   const created = ({ time }: JsonObject): number | undefined => asInteger(asObject(time).created);

@@ -23,13 +23,13 @@ export const open: OpenSigns = {
   isPartial: true,
   sessions({ home, processes }) {
     const path = `${home}/opencode.db`;
-    // Without a log of writes, nobody has the database open.
+    // Without a write-ahead log, nobody has the database open.
     const file = statOf(`${path}-wal`) && statOf(path);
     const holders = (file && processes.locks()?.filter(({ inode }) => inode === file.ino) || [])
       .flatMap(({ pid }) => processes.get(pid) ?? []).filter(({ name }) => name.includes("opencode"));
     if (holders.length === 0) return [];
     const runs = runsIn(`${home}/log/opencode.log`);
-    // An import would have to be awaited.
+    // This function is synchronous, so it cannot use `import()`.
     const sqlite = process.getBuiltinModule("node:sqlite");
     const database = new sqlite.DatabaseSync(path, { readOnly: true });
     try {

@@ -1,4 +1,4 @@
-// What the user typed, told from what opencode put around it.
+// Separates what the user typed from what opencode put around it.
 import { asObject, asText, type JsonObject } from "../../core/json.ts";
 import { basename, portable } from "../../core/paths.ts";
 

@@ -31,7 +31,7 @@ export function resume(session: Session, flags: string[]): Launch {
   const { id, home, transcript } = session;
   const variables = storeEnv(home, databaseFor(session));
   const isElsewhere = Object.entries(variables).some(([name, value]) => (value ?? undefined) !== env(name));
-  // This is so only in a command that is printed, to be run later.
+  // The session can be unknown only in a command that is printed, to be run later.
   const mayBeUnknown = !transcript || isInFiles(transcript);
   const needsCare = (isElsewhere || mayBeUnknown) && installedGeneration() === 2;
   const namesServer = flags.some((flag) => /^--(?:standalone|server)\b/.test(flag));
@@ -93,7 +93,7 @@ async function afterUpgrade(database: string, id: string, variables: Launch["env
       if (hasEnded) break;
     }
   } finally {
-    // It ends with its input.
+    // The process ends when its input is closed.
     await server.stdin.close().catch(() => {});
     await ended;
   }

@@ -14,8 +14,8 @@ export const PI_HOMES: HomeRules = {
 export const NOTED: string = "xmarks-transcripts.txt";
 
 /**
- * The second root stands for the other places in which sessions may be. It is listed again when the settings, the noted
- * transcripts or the variable in its role change.
+ * The second root covers the other places in which sessions may be. It is listed again when the settings, the noted
+ * transcripts or the variable stored in its `role` change.
  */
 export function roots(home: string): Entry[] {
   const role = `elsewhere ${env(FOLDER_VARIABLE) ?? ""}`;

@@ -18,7 +18,7 @@ const UNUSED =
   /"subtype":"(?:ui_telemetry|chat_compression|(?:attribution|permission_context|memory_catalog)_snapshot)"/;
 /** Other messages in the user's role are the client's own, such as a timer's prompt or a goal's next step. */
 const TYPED: unknown[] = [undefined, "mid_turn_user_message", "realtime_message", "agent_mention"];
-/** Only a session that someone attends has these. */
+/** Only an interactive session has these records. */
 const ATTENDED: unknown[] = ["file_history_snapshot", "session_source", "rewind"];
 
 interface State {

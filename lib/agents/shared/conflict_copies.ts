@@ -12,8 +12,8 @@ export function sessionNamed(stem: string): string {
 }
 
 /**
- * For records whose key is only their number in the file. Gives what to add to that key: nothing for a record that the
- * `original` has in the same place, and else something of the record's own.
+ * For records whose key is only their number in the file. It returns what to add to that key: nothing if the `original`
+ * has the same record in the same place, and otherwise a mark made from the record.
  */
 export async function differencesFrom(
   original: string | undefined,

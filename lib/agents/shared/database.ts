@@ -31,7 +31,8 @@ export class Snapshot {
 export async function withDatabase<T>(path: string, ask: (snapshot: Snapshot) => T): Promise<T> {
   // The bundler would move a plain import to the start of every command and hook.
   const sqlite = await import("node:sqlite");
-  // With no log, nobody has it open. An ordinary connection would then create one, and could not remove it.
+  // Without a write-ahead log, nobody has the database open. An ordinary connection would then create that log, and
+  // could not remove it.
   const isAtRest = !statOf(`${realPath(path)}-wal`) && !statOf(`${realPath(path)}-journal`);
   const address = isAtRest ? `file:${path.replace(/[%?#]/g, encodeURIComponent)}?immutable=1` : path;
   let database: DatabaseSync | undefined;

@@ -2,7 +2,7 @@ import { dirname } from "../../core/paths.ts";
 import type { HomeRules, Launch } from "../agent.ts";
 import { usualHome } from "./homes.ts";
 
-/** What makes an agent with one such variable use this home. For the usual home, the variable is unset. */
+/** The variable that makes the agent use this home. For the usual home, it is unset. */
 export function homeVariable(rules: HomeRules, home: string): Launch["env"] {
   const [{ name, below }] = rules.variables!;
   return { [name]: home === usualHome(rules) ? null : below ? dirname(home) : home };

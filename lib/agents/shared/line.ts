@@ -22,8 +22,9 @@ export class Line {
   }
 
   /**
-   * True when the head speaks for the whole line: it is closed, no other record is glued to it, and unless
-   * `allowLists` is set, it has no list of several objects. `recordStarts` begin the records that matter.
+   * True when the line's start is enough to judge all of it: the line is complete, no other record is glued to it, and
+   * unless `allowLists` is set, it has no list of several objects. `recordStarts` are the starts of the records that
+   * matter.
    */
   isOneRecord(recordStarts: string[], allowLists: boolean): boolean {
     for (const at of this.objects) {
@@ -34,7 +35,7 @@ export class Line {
     return this.bytes[this.end - 1] === CLOSE;
   }
 
-  /** From the end, where the starts of records differ. */
+  /** Compares from the last byte backwards, because the starts of records differ at their ends. */
   #has(ascii: string, at: number): boolean {
     for (let i = ascii.length - 1; i > 1; i--) if (this.bytes[at + i] !== ascii.charCodeAt(i)) return false;
     return true;

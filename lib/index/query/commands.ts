@@ -95,7 +95,10 @@ function siftedIds(index: Index, query: CommandQuery): number[] {
   return ids.filter((_, at) => !hidden?.[at] && (!query.unique || (!seen.has(texts[at]) && seen.add(texts[at]))));
 }
 
-/** A time that the newest `limit` matches have reached, if the latest sessions alone have that many. */
+/**
+ * A time before which no match can be among the newest `limit`. It is found in the latest sessions, if those have that
+ * many matches.
+ */
 function newEnough(index: Index, query: CommandQuery, limit: number): number {
   if (query.keys || !query.pattern?.words) return -Infinity;
   const keys = index.column<string>(

@@ -49,7 +49,7 @@ export function findUsage(index: Index, filter: Filter, hides?: Hides): Slice[] 
   return cuts.length > 0 ? slices.filter(({ first }) => first >= since && first <= until) : slices;
 }
 
-/** With those just outside the range, which tell whether its edges lie in a short gap. */
+/** The stored sums within the range, and those just outside it, which tell whether its edges lie in a short gap. */
 function partsNear(index: Index, filter: Filter): Part[] {
   const sessions = whereSession(new Where(), filter);
   const where = new Where().and("first IS NOT NULL");
@@ -57,7 +57,7 @@ function partsNear(index: Index, filter: Filter): Part[] {
   if (String(sessions) === String(whereSession(new Where(), {}))) {
     where.and("session NOT IN (SELECT key FROM sessions WHERE hidden IS NOT NULL)");
   } else {
-    // The plus has SQLite go through the table once, instead of jumping around in it for each session.
+    // The plus sign makes SQLite scan the table once, instead of jumping around in it for each session.
     where.and(`${filter.keys ? "" : "+"}session IN (SELECT key FROM sessions s WHERE ${sessions})`, ...sessions.values);
   }
   if (filter.since !== undefined) where.and("last >= ?", filter.since - LONGEST_GAP);

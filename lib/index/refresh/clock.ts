@@ -39,7 +39,7 @@ export class Clock {
   advance(time: number): void {
     const { times } = this;
     times.first ||= time;
-    // Records that are written late are out of order by less.
+    // A record that was merely written late is out of order by less than this.
     const wasSetBack = time < times.updated - HOUR && time >= times.first;
     if (time > times.updated || wasSetBack) times.updated = time;
     times.latest = Math.max(times.latest, time);

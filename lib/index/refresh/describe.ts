@@ -70,7 +70,7 @@ export async function describeSessions(index: Index, changes: Changes, roots: Fo
       for (const table of ["usage", "usage_due"]) index.run(`DELETE FROM ${table} WHERE session = ?`, key);
       continue;
     }
-    // Of other sessions, nothing is left to hide once the transcript is gone.
+    // Only these sessions leave anything that must be hidden once the user deletes their transcript.
     const isStored = known.line !== null || known.kept || known.reported;
     const sighting = isStored && session.transcript ? removals.sawTranscript(session, known.sighting) : null;
     if (isStored && !session.transcript) session.removedAt ??= removals.removalOf(session);

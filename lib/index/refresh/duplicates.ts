@@ -10,7 +10,10 @@ interface Holder {
   facts: string;
 }
 
-/** Has the records that this file shares with others looked at again, because it is going or its age changed. */
+/**
+ * Marks the records that this file shares with others, so that their owner is chosen again. Call it when the file goes
+ * or its age changes.
+ */
 export function contestRecords(index: Index, changes: Changes, file: number): void {
   for (const table of EVENT_TABLES) {
     const fingerprints = index.json<number[]>(

@@ -45,7 +45,10 @@ interface Placed<Event> {
   heldUntil: number | null;
 }
 
-/** Commands and model calls wait in memory for later news, which saves an update each, but only this many. */
+/**
+ * A later event may change a command or a model call. Up to this many wait in memory for that, which saves an update
+ * for each.
+ */
 const MOST_WAITING = 200;
 
 /** One statement for many rows takes two thirds of the time. */
@@ -78,7 +81,8 @@ export const COLUMNS: Record<EventTable, string[]> = {
 export function storedForms(raw: string): [searched: string, exact: string | null] {
   const text = storable(raw);
   if (isAscii(text)) return [text, null];
-  // Most such texts have only a few other characters, which have no case. An accent may join the letter before it.
+  // Most texts that are not ASCII have only a few other characters, which folding leaves alone. Each is tested with the
+  // letter before it, which an accent may join.
   const isSettled = (run: string): boolean =>
     fold(run) === run[0].replace(/[A-Z]/, (upper) => upper.toLowerCase()) + run.slice(1);
   return text.match(/[\0-\x7f]?[^\0-\x7f]+/g)!.every(isSettled) ? [text, null] : [fold(text), text];

@@ -6,7 +6,7 @@ import { EVENT_TABLES, type EventTable, forEachTable, idRange, UNDONE } from "..
 import type { Changes } from "./changes.ts";
 import { COLUMNS, COMMON, type Rows, secretsIn, storedForms, type Write } from "./event_rows.ts";
 
-/** Holds nothing of a request: the text of each statement is only built once. */
+/** The text of each INSERT statement, which is built only once. It holds no data, so it can outlive a request. */
 const inserts: Record<EventTable, string[]> = forEachTable(() => []);
 
 function insertSql(table: EventTable, rows: number, duplicate: 0 | 1): string {

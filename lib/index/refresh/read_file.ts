@@ -38,7 +38,7 @@ interface StoredFile {
 }
 
 const DIGEST_BYTES = 256;
-/** Rereading a file this small costs less than the doubt about an edit that its stamp does not show. */
+/** A file this small is always read from its start. That is cheap, and cannot miss an edit in its middle. */
 const SMALL_FILE_BYTES = 64 * 1024;
 
 class SessionDeleted extends Error {}
@@ -195,7 +195,7 @@ function hasOnlyGrown(path: string, info: Deno.FileInfo, before: Progress): bool
     digestOf(path, before.offset) === before.digest;
 }
 
-/** Stands for the first bytes of a file and the last ones before `offset`. */
+/** A digest of the first bytes of a file and the last ones before `offset`. */
 function digestOf(path: string, offset: number): number {
   const length = Math.min(offset, DIGEST_BYTES);
   const bytes = new Uint8Array(2 * length);

@@ -17,7 +17,10 @@ export class RemovalWatch {
 
   constructor(private readonly index: Index, private readonly roots: Followed[]) {}
 
-  /** Notes that the session has a transcript. Takes and gives the sighting as the index holds it, to spare a write. */
+  /**
+   * Notes that the session has a transcript. `sighting` is the last such note as the index holds it, and the new one is
+   * returned. If they are equal, nothing is written.
+   */
   sawTranscript(session: Session, before: string | null): string {
     // A folder outside the home may be known only through a variable, which the next command can lack.
     const mayVanish = !isWithin(session.transcript!, session.home);
@@ -31,7 +34,10 @@ export class RemovalWatch {
     return sighting;
   }
 
-  /** For a session without a transcript: when that was found to be deleted on purpose, if it was. */
+  /**
+   * For a session without a transcript, the time at which xmarks found that the user had deleted it. Undefined if it
+   * merely expired.
+   */
   removalOf(session: Session): number | undefined {
     const key = sessionKey(session);
     const sighting = this.#sightingOf(key);
@@ -47,7 +53,7 @@ export class RemovalWatch {
     return now;
   }
 
-  /** For a session of which nothing is left. */
+  /** Drops the note on a session of which nothing is left. */
   forget(key: string): void {
     if (this.#sightingOf(key)) this.#changes.set(key, undefined);
   }

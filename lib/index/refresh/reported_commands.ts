@@ -6,7 +6,7 @@ interface Call {
   id: number;
   call: string;
   text: string;
-  /** For a reported call: the lower, the more its writer knew. */
+  /** Ranks the reports of one call. The lower the rank, the more its writer knew. */
   rank: number;
 }
 

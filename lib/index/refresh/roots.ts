@@ -28,7 +28,7 @@ export function rootsInScope(settings: Settings, known: Record<string, string[]>
     })
   );
   const others = OWN_SOURCES.flatMap((source) => source.roots("").map((entry) => ({ source, home: "", entry })));
-  // As part of a root, a new version has all below it read again.
+  // The reader's version is part of each root, so a new version makes the index read everything below it again.
   return [...ofAgents, ...others].map((root) => ({ ...root, entry: { ...root.entry, readBy: root.source.version } }));
 }
 

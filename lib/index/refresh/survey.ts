@@ -72,8 +72,8 @@ export function staleEntries(index: Index, { depth, about = [] }: Need): number[
 }
 
 /**
- * The files of the sessions that a word may name, and the folders that hold them. Of what lies beside them: all below
- * the sessions' own folders, and subagents' files that have not told yet whose they are.
+ * The files of the sessions that a word may name, and the folders that hold them. It also gives everything below those
+ * sessions' own folders, and any subagent's file beside them whose session is not known yet.
  */
 function entriesAbout(index: Index, word: string): number[] {
   return index.json(

@@ -13,7 +13,10 @@ import { readOnTwoThreads, type Recording } from "./second_thread.ts";
 import { skimmedAmong } from "./skimmed.ts";
 import { type Depth, DEPTHS, wantsDetails } from "./survey.ts";
 
-/** A growing file is told by its size, so only small ones are worth a second look after a very recent change. */
+/**
+ * A file's growth shows in its size. So only a small file that has only just changed is checked again by the next
+ * command.
+ */
 const SECOND_LOOK_BYTES = 64 * 1024;
 const WORTH_A_THREAD_BYTES = 64 * 1024 * 1024;
 
@@ -63,7 +66,7 @@ export class Tree {
       return { tracked, info, stamp: (info?.size ?? 0) <= SECOND_LOOK_BYTES ? settledStamp(info) : stampOf(info) };
     });
     let done = 0;
-    // Also within a file, since one can take seconds.
+    // Progress is also reported within a file, since one can take seconds.
     const onEvent = (): void => onProgress?.(done, files.length);
     const store = async ({ tracked, info, stamp }: typeof looks[number], recording?: Recording): Promise<void> => {
       try {

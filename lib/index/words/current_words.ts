@@ -101,7 +101,10 @@ export class CurrentWords {
     }, WAIT_SECONDS);
   }
 
-  /** Opens the file, emptied if it was built on other premises. The caller holds the lock. */
+  /**
+   * Opens the file, and empties it if it was built by another version or with another `history.filter`. The caller
+   * holds the lock.
+   */
   async #openForWriting(sources: WordSources): Promise<Index> {
     this.close();
     if (statOf(wordsFile())?.size) this.#words = await Index.open(wordsFile());

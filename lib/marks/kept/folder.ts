@@ -67,7 +67,7 @@ export function isDiskFull(error: unknown): boolean {
   return /no space left|not enough space|quota exceeded/i.test(messageOf(error));
 }
 
-/** Makes a finished pack the kept copy at `path`. The caller is the writer. */
+/** Makes a finished pack the kept copy at `path`. The caller holds the session's lock. */
 export function commit(pack: string, path: string): void {
   Deno.renameSync(pack, path);
   if (isWindows) return;
@@ -81,7 +81,7 @@ export function commit(pack: string, path: string): void {
 
 export interface EarlierCopy {
   path: string;
-  /** The kept copy that took its place. */
+  /** The path of the kept copy that replaced it. */
   of: string;
   time: number;
   isSuperseded: boolean;
@@ -106,7 +106,10 @@ export function earlierPath(path: string, isSuperseded: boolean): string {
   return `${path}${isSuperseded ? ".superseded" : ""}.${Date.now()}`;
 }
 
-/** Saves the copy at `path` as an earlier one, because the next will lack some of it. The caller is the writer. */
+/**
+ * Saves the copy at `path` as an earlier one, because the next will lack some of it. The caller holds the session's
+ * lock.
+ */
 export function saveEarlierCopy(path: string, isSuperseded: boolean): string {
   const earlier = earlierPath(path, isSuperseded);
   Deno.copyFileSync(path, earlier);

@@ -31,17 +31,23 @@ export interface Manifest {
   dir?: string;
   name?: string;
   title?: string;
-  /** In the archive: stands for the state of the agent's files that were packed. An imported copy has none. */
+  /** Only in the archive: a stamp of the agent's files as they were packed. An imported copy has none. */
   signature?: number;
-  /** In the archive: all of it came from those files, and nothing from an earlier copy. */
+  /** Only in the archive: true if everything in it came from the agent's files, and nothing from an earlier copy. */
   spare?: boolean;
-  /** In the archive: the agent's files decided what it holds. In a copy of 1.0, an earlier copy could overrule them. */
+  /**
+   * Only in the archive: true if the agent's files decided what it holds. In a copy made by 1.0, an earlier copy could
+   * win over them.
+   */
   followsAgent?: boolean;
-  /** In the archive: the signature of the agent's files in whose place this copy is to be put. */
+  /** Only in the archive: the signature of the agent's files that this copy is to replace. */
   overrules?: number;
-  /** In the archive: the modification time that the pack was given, in seconds. */
+  /**
+   * Only in the archive: the modification time that the pack was given, in seconds. Another time shows that something
+   * wrote to it.
+   */
   sealed?: number;
-  /** In a bundle: the star, the note and what else travels with the session. */
+  /** Only in a bundle: the star, the note and whatever else travels with the session. */
   carried?: JsonObject;
 }
 
@@ -74,7 +80,7 @@ export interface Pack {
   end: number;
 }
 
-/** A pack's bytes are not those that were written. */
+/** Thrown if a pack's bytes are not those that were written. */
 export class Damage extends UserError {}
 
 /** What a pack of any version begins with. */

@@ -32,12 +32,12 @@ export async function lockCopies(id: string): Promise<Lock> {
   };
 }
 
-/** Runs `action` as that writer. */
+/** Runs `action` while holding that lock. */
 export async function asWriter<T>(id: string, action: () => T | Promise<T>): Promise<T> {
   return await holding(await lockCopies(id), action);
 }
 
-/** The same, with an empty folder from which files can be renamed into the archive. */
+/** Like `asWriter`, and gives `action` an empty folder from which files can be renamed into the archive. */
 export function withScratch<T>(id: string, action: (scratch: string) => Promise<T>): Promise<T> {
   return asWriter(id, () => {
     const scratch = `${scratchRoot()}/${fileNameOf(id)}`;
