@@ -89,9 +89,9 @@ export class Index {
     return JSON.parse(this.value<string>(sql, ...values) ?? "null");
   }
 
-  /** Before a query that jumps around in a table this many times. */
+  /** Call it before a query that jumps around in a table this many times. For fewer jumps, a large cache costs time. */
   expectLookups(count: number): void {
-    if (count > 100) this.exec("PRAGMA cache_size = 256");
+    if (count > 200) this.exec("PRAGMA cache_size = 256");
   }
 
   meta(name: string): string | undefined {
