@@ -61,6 +61,8 @@ async function walkThrough(box: Sandbox, terminal: Terminal, prompt: string, ask
 
   await ask?.();
   await terminal.enter("run it once more", 800);
+  // Claude Code reports its state before it writes the prompt, and a kill between the two would lose the prompt.
+  await waitFor("the prompt to be written", async () => (await box.run(["xf", "once more"])).code === 0);
   Deno.kill((await reaches(box, "waiting")).pid, "SIGKILL");
   await waitFor("the session to close", async () => (await box.json(["xl", "--open"])).length === 0);
   assertEquals(await box.ok(["xmarks", "status"]), "");
