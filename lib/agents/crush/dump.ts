@@ -2,34 +2,44 @@
 // hold JSON are parsed, and attached texts are decoded, so that masking sees what they hold.
 import { toBytes, toText } from "../../core/files.ts";
 import { asArray, asObject, asText, type JsonObject, parseObject } from "../../core/json.ts";
-import { type Snapshot, withDatabase } from "../shared/database.ts";
+import { withDatabase } from "../shared/database.ts";
 import { databaseOf } from "../shared/database_path.ts";
 
-type Abridge = (parts: string) => string;
+interface Shortcuts {
+  /** May shorten the text of a message's parts before that is parsed. */
+  abridge?(parts: string): string;
+  /** The ids of the subagents, at any depth. Crush has no index by parent, so finding them reads every session's row. */
+  subagents?: string[];
+}
 
 const UUID_LENGTH = 36;
 /** A copy's ids differ from the original's in this many characters at their start. */
 const RENAMED_LENGTH = 8;
 
-/** `abridge` may shorten the text of a message's parts before that is parsed. */
-export function sessionRows(transcript: string, id: string, abridge: Abridge = (parts) => parts): Promise<JsonObject> {
+export function sessionRows(
+  transcript: string,
+  id: string,
+  { abridge = (parts) => parts, subagents }: Shortcuts = {},
+): Promise<JsonObject> {
   return withDatabase(databaseOf(transcript), (snapshot) => {
-    const [row] = snapshot.rows("sessions", "id = ?", id);
+    const candidates = subagents
+      ? snapshot.rows(
+        "sessions",
+        "id IN (SELECT value FROM json_each(?)) ORDER BY rowid",
+        JSON.stringify([id, ...subagents]),
+      )
+      : snapshot.rows("sessions", "id = ? OR parent_session_id <> '' ORDER BY rowid", id);
+    const withMessages = (row: JsonObject): JsonObject => {
+      // Times are in seconds, so the order of writing decides among equal ones.
+      const messages = snapshot.rows("messages", "session_id = ? ORDER BY rowid", row.id);
+      for (const message of messages) message.parts = listIn(abridge(String(message.parts)));
+      const children = candidates.filter((child) => child.parent_session_id === row.id && child !== row);
+      return { info: { ...row, todos: listIn(row.todos) }, messages, subagents: children.map(withMessages) };
+    };
+    const row = candidates.find((candidate) => candidate.id === id);
     if (!row) throw new Error("the session is no longer in the database");
-    return withMessages(snapshot, row, abridge);
+    return withMessages(row);
   });
-}
-
-function withMessages(snapshot: Snapshot, row: JsonObject, abridge: Abridge): JsonObject {
-  // Times are in seconds, so the order of writing decides among equal ones.
-  const messages = snapshot.rows("messages", "session_id = ? ORDER BY rowid", row.id);
-  const subagents = snapshot.rows("sessions", "parent_session_id = ? AND id <> ?1 ORDER BY rowid", row.id);
-  for (const message of messages) message.parts = listIn(abridge(String(message.parts)));
-  return {
-    info: { ...row, todos: listIn(row.todos) },
-    messages,
-    subagents: subagents.map((child) => withMessages(snapshot, child, abridge)),
-  };
 }
 
 /** A column that holds no JSON stays as it is. */

@@ -13,6 +13,8 @@ export interface Surroundings {
   dirs: string[];
   /** How many of its prompts came from `crush run`. */
   runs?: number;
+  /** The ids of its subagents, and of theirs. */
+  subagents: string[];
 }
 
 /**
@@ -82,6 +84,8 @@ async function sessionEntries(
   const runs = Map.groupBy(scriptedRuns(database, Infinity), String);
   const children = Map.groupBy(rows, ({ parent }): unknown => parent || undefined);
   const versionOf = (row: JsonObject): string => [row.version, children.get(row.id)?.map(versionOf)].join();
+  const below = (row: JsonObject): unknown[] =>
+    (children.get(row.id) ?? []).flatMap((child) => [child.id, ...below(child)]);
   const counts = (row: JsonObject): boolean =>
     !replaced.some(({ id, lastMessage, by }) => id === row.id && lastMessage === row.last && statOf(by));
   return (children.get(undefined) ?? []).filter(counts).map((row) => {
@@ -91,7 +95,7 @@ async function sessionEntries(
       kind: "file",
       session,
       version: String(fingerprint(versionOf(row))),
-      role: JSON.stringify({ dirs, runs: runs.get(session)?.length }),
+      role: JSON.stringify({ dirs, runs: runs.get(session)?.length, subagents: below(row) }),
     };
   });
 }

@@ -20,8 +20,9 @@ const FILE_RESULT =
 export async function readSession(reading: Reading): Promise<void> {
   const { entry, facts, content } = reading;
   const abridge = reading.wantsDetails ? undefined : withoutFileTexts;
-  const session = await (content ? readDocument(reading) : sessionRows(entry.path, entry.session!, abridge));
-  const { dirs = [], runs }: Partial<Surroundings> = entry.role ? JSON.parse(entry.role) : {};
+  const { dirs = [], runs, subagents }: Partial<Surroundings> = entry.role ? JSON.parse(entry.role) : {};
+  const session =
+    await (content ? readDocument(reading) : sessionRows(entry.path, entry.session!, { abridge, subagents }));
   const info = asObject(session.info);
   const title = asText(info.title) ?? "";
   facts.dir = asText(session.dir) ?? directoryAmong(dirs, session);

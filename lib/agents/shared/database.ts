@@ -33,7 +33,8 @@ export async function withDatabase<T>(path: string, ask: (snapshot: Snapshot) =>
   const sqlite = await import("node:sqlite");
   // Without a write-ahead log, nobody has the database open. An ordinary connection would then create that log, and
   // could not remove it.
-  const isAtRest = !statOf(`${realPath(path)}-wal`) && !statOf(`${realPath(path)}-journal`);
+  const file = realPath(path);
+  const isAtRest = !statOf(`${file}-wal`) && !statOf(`${file}-journal`);
   const address = isAtRest ? `file:${path.replace(/[%?#]/g, encodeURIComponent)}?immutable=1` : path;
   let database: DatabaseSync | undefined;
   try {

@@ -55,9 +55,9 @@ export class EventWriter {
   /** Gives an earlier row of the same call in this file the row's tokens. False if there is none. */
   #replacesCall(row: SqlValue[]): boolean {
     return this.index.run(
-      `UPDATE calls SET (input, output, cache_read, cache_write) = (?, ?, ?, ?) WHERE +id BETWEEN ? AND ?6 - 1 AND id IN (
-         SELECT id FROM calls WHERE fingerprint = ?7 AND duplicate
-         UNION ALL SELECT id FROM calls WHERE fingerprint = ?7 AND NOT duplicate)`,
+      `UPDATE calls SET (input, output, cache_read, cache_write) = (?, ?, ?, ?) WHERE id IN (
+         SELECT id FROM calls WHERE fingerprint = ?7 AND duplicate AND id BETWEEN ?5 AND ?6 - 1
+         UNION ALL SELECT id FROM calls WHERE fingerprint = ?7 AND NOT duplicate AND id BETWEEN ?5 AND ?6 - 1)`,
       ...row.slice(COMMON.length),
       idRange(this.file)[0],
       ...row.slice(0, 2),
