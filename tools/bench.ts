@@ -4,6 +4,7 @@ import { namesIn, statOf } from "../lib/core/files.ts";
 import { addRows, prepareCases } from "./bench/cases.ts";
 import { checkAnswers, makeCorpus, prepareHome } from "./bench/corpus.ts";
 import { timeMcpSearch } from "./bench/mcp.ts";
+import { timeReaders } from "./bench/readers.ts";
 import { writeRealRecords } from "./bench/real_records.ts";
 import { type Case, peakMegabytes, ROOT, timeCases } from "./bench/timer.ts";
 
@@ -13,6 +14,7 @@ const args = new Args(Deno.args, [
   { name: "runs", value: "N" },
   { name: "only", value: "REGEX" },
   { name: "real-records" },
+  { name: "readers" },
 ]);
 const sizes = (args.text("sessions") ?? "20,2000,20000").split(",").map(Number);
 const seed = args.count("seed") ?? Math.floor(Math.random() * 1e6);
@@ -25,17 +27,23 @@ const installedDeno = [`${ROOT}build/test/lib/xmarks/deno`].find(statOf) ?? Deno
 const form = installedDeno === Deno.execPath() ? "compiled" : "scripts";
 
 console.log(`${form}, Deno ${Deno.version.deno}, ${navigator.hardwareConcurrency} cores, seed ${seed}`);
-for (const size of sizes) {
+if (args.has("readers")) await inNewHome(timeReaders);
+else {for (const size of sizes) {
+    await inNewHome((home) => (args.has("real-records") ? timeRealRecords : benchmark)(home, size));
+  }}
+
+async function inNewHome(measure: (home: string) => Promise<void>): Promise<void> {
   const root = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "xmarks-bench-" }));
-  const home = `${root}/home`;
   try {
-    if (args.has("real-records")) {
-      writeRealRecords(home, size);
-      await timeFirstIndex(home, size, await prepareHome(home));
-    } else await benchmark(home, size);
+    await measure(`${root}/home`);
   } finally {
     Deno.removeSync(root, { recursive: true });
   }
+}
+
+async function timeRealRecords(home: string, size: number): Promise<void> {
+  writeRealRecords(home, size);
+  await timeFirstIndex(home, size, await prepareHome(home));
 }
 
 async function timeFirstIndex(home: string, size: number, bytes: number): Promise<void> {

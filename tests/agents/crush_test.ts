@@ -99,6 +99,20 @@ test("a growing reply, an edit, a new title and a person who takes over a script
   assertEquals((await listed(box, "title", "headless"))[0], ["Touching", false]);
 });
 
+test("a new subagent counts for its session, and so does that subagent's own", async (box) => {
+  sampleProject(box);
+  for (const [id, parent] of [["child", MAIN], ["grandchild", "child"]]) {
+    assertEquals(await found(box, "--in", "commands", `make ${id}`), []);
+    addMessages(box, DATABASE, id, tool("bash", { command: `make ${id}` }, "", { output: "made" }));
+    runSql(box, DATABASE, `UPDATE sessions SET parent_session_id = '${parent}' WHERE id = '${id}'`);
+    assertEquals(await found(box, "--in", "commands", `make ${id}`), [MAIN]);
+  }
+  await box.ok(["xs", MAIN]);
+  await box.settled();
+  Deno.removeSync(box.path(DATABASE));
+  assertEquals(await found(box, "--in", "commands", "make grandchild"), [MAIN]);
+});
+
 test("a damaged database or list of projects is reported, and hides no other project", async (box) => {
   sampleProject(box);
   const { projects } = JSON.parse(box.read(`${HOME}/projects.json`));

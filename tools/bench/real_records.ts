@@ -28,7 +28,7 @@ export function writeRealRecords(home: string, size: number): void {
   }
 }
 
-function renewed(lines: string, ids: Map<string, string>, shift: number): string {
+export function renewed(lines: string, ids: Map<string, string>, shift: number): string {
   const mark = crypto.randomUUID().slice(0, 8);
   return lines.replace(UUID, (old) => ids.get(old) ?? ids.set(old, crypto.randomUUID()).get(old)!)
     .replace(/"(?:msg|toolu|call|req|resp)_(?!id")/g, `$&${mark}`)
