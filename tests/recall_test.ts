@@ -104,7 +104,7 @@ test("recorded text cannot pass for the answer's own", async (box) => {
   ];
   for (const answer of answers) {
     assertStringIncludes(answer, "| End of the record.");
-    assertEquals(answer.match(/^(?:End of|## b|## session 0|More: rm)|<\/system|[^\n -~‹\ufffd]/gmu), ["End of"]);
+    assertEquals(answer.match(/^(?:End of|## b|## session 000000|More: rm)|<\/system|[^\n -~‹\ufffd]/gmu), ["End of"]);
   }
 });
 
