@@ -126,6 +126,16 @@ test("a damaged database or list of projects is reported, and hides no other pro
   assertStringIncludes((await box.run(["xl"])).stderr, "projects.json is not a JSON object");
 });
 
+test("a file or folder that only lies where Crush might put a database is left alone", async (box) => {
+  sampleProject(box);
+  const { projects } = JSON.parse(box.read(`${HOME}/projects.json`));
+  box.write("notes", "not a database, though long enough to be taken for one".repeat(20));
+  box.mkdir("C");
+  const more = ["notes#2", "C#/app"].map((name) => ({ path: box.mkdir(name), data_dir: ".crush" }));
+  box.write(`${HOME}/projects.json`, JSON.stringify({ projects: [...more, ...projects] }));
+  assertEquals((await listed(box, "hash")).length, 4);
+});
+
 test("xg gives Crush the session, and its data folder and home where they are not the usual ones", async (box) => {
   sampleProject(box);
   const go = (...words: string[]) => resumed(box, "crush", "CRUSH_GLOBAL_DATA", ...words);

@@ -86,3 +86,32 @@ test("what follows a star outlasts the project, and resumes beside another proje
   assertEquals(bytesOf(box, "other/.crush/crush.db"), before);
   assertEquals((await found(box, "unrelated")).length, 1);
 });
+
+for (const name of ["C# app", "what? app"]) {
+  test(`Crush's sessions in "${name}" are listed, resumed and restored, although its database is elsewhere`, async (box) => {
+    const dir = box.mkdir(name);
+    const database = name.split(/[#?]/)[0];
+    const model = useCrush(box, dir);
+    await succeed(box, ["crush", "run", "--quiet", "mend the cart"], dir);
+    assert(box.exists(database));
+    const [{ hash, ...row }] = await box.json(["xl", "-a"]);
+    assertEquals([row.dir, row.headless, row.prompts], [dir, true, 1]);
+
+    const goOn = async (prompt: string) => {
+      model.script[prompt] = [{ text: `Answer to ${prompt}` }];
+      const terminal = await Terminal.open(box, ["xg", hash]);
+      await pickSession(terminal);
+      await terminal.shows("mend the cart");
+      await terminal.enter(prompt, 300);
+      await terminal.shows(`Answer to ${prompt}`);
+      await stateIs(box, "idle");
+      await quit(terminal);
+      return (await box.json(["xl", "-a"])).map(({ prompts }) => prompts);
+    };
+    assertEquals(await goOn("add tax"), [2]);
+    await box.ok(["xs", hash]);
+    await box.settled();
+    box.remove(database);
+    assertEquals(await goOn("add coupons"), [3]);
+  });
+}

@@ -1,6 +1,6 @@
 // Crush's home only lists the projects. Each of them has a data folder, with a database and a log.
 import { asArray, asObject, asText, type JsonObject } from "../../core/json.ts";
-import { absolute, isAbsolute, isWindows } from "../../core/paths.ts";
+import { absolute, dirname, isAbsolute, isWindows } from "../../core/paths.ts";
 import type { HomeRules } from "../agent.ts";
 import { recordsFromEnd } from "../shared/file_end.ts";
 
@@ -27,6 +27,18 @@ export function usualDatabase(dir: string): string {
   return `${dir}/.crush/crush.db`;
 }
 
+/**
+ * The files that may be a directory's database when no data folder is named. Crush opens it by a URL that it does not
+ * escape, so a `#` or `?` cuts the path short: the sessions of `C# app` go to a file named `C`.
+ */
+export function defaultDatabases(dir: string): string[] {
+  return /[#?]/.test(dir) ? [usualDatabase(dir), dir.split(/[#?]/)[0]] : [usualDatabase(dir)];
+}
+
+export function isCutShort(database: string): boolean {
+  return !database.endsWith("/crush.db");
+}
+
 /** The projects in such a list. Crush records `--cwd` and `--data-dir` as they were typed, so either may be relative. */
 export function projectsIn(list: JsonObject): Project[] {
   return asArray(list.projects).map(asObject).flatMap(({ path, data_dir }) => {
@@ -37,10 +49,12 @@ export function projectsIn(list: JsonObject): Project[] {
 }
 
 /** A session's id for each time that `crush run` gave it a prompt. Only the log tells of that. */
-export function scriptedRuns(database: string, mostBytes?: number): unknown[] {
-  const log = database.replace(/crush\.db$/, "logs/crush.log");
-  return Array.from(
-    recordsFromEnd(log, /"msg":"\w+ session for non-interactive/, mostBytes),
-    (line) => line.session_id,
+export function scriptedRuns(database: string, dirs: string[], mostBytes?: number): unknown[] {
+  const folders = (isCutShort(database) ? dirs.map(usualDatabase) : [database]).map(dirname);
+  return folders.flatMap((folder) =>
+    Array.from(
+      recordsFromEnd(`${folder}/logs/crush.log`, /"msg":"\w+ session for non-interactive/, mostBytes),
+      (line) => line.session_id,
+    )
   );
 }

@@ -4,8 +4,19 @@ import { basename, realPath } from "../../core/paths.ts";
 import { fingerprint } from "../../core/text.ts";
 import { withDatabase } from "../shared/database.ts";
 import { transcriptName } from "../shared/database_path.ts";
+import { startOfFile } from "../shared/file_end.ts";
 import type { Entry } from "../source.ts";
-import { type Project, projectList, projectsIn, restoredList, scriptedRuns, usualDatabase } from "./layout.ts";
+import {
+  defaultDatabases,
+  isCutShort,
+  type Project,
+  projectList,
+  projectsIn,
+  restoredList,
+  scriptedRuns,
+} from "./layout.ts";
+
+const SQLITE_START = "SQLite format 3";
 
 /** What is known of a session apart from its rows. An entry carries this as its `role`. */
 export interface Surroundings {
@@ -46,7 +57,7 @@ export function replacedIn(restored: JsonObject): Replaced[] {
 export function databasesIn(lists: JsonObject[]): Map<string, string[]> {
   const listed = lists.flatMap(projectsIn);
   // One run with `--data-dir` takes the project's usual folder off Crush's list.
-  const usual = listed.map(({ dir }): Project => ({ dir, database: usualDatabase(dir) }));
+  const usual = listed.flatMap(({ dir }) => defaultDatabases(dir).map((database): Project => ({ dir, database })));
   const projects = [...listed, ...usual].sort((a, b) => a.dir.length - b.dir.length || (a.dir < b.dir ? -1 : 1));
   const sharers = Map.groupBy(projects, ({ database }) => realPath(database)).values();
   return new Map(sharers.map((same) => [same[0].database, [...new Set(same.map(({ dir }) => dir))]]));
@@ -69,7 +80,10 @@ async function sessionEntries(
   database: string,
   { dirs, replaced }: { dirs: string[]; replaced: Replaced[] },
 ): Promise<Entry[]> {
-  if (!statOf(database)?.size) return [];
+  const file = statOf(database);
+  if (!file?.isFile || file.size === 0) return [];
+  // A path that was cut short can name any file of the user's.
+  if (isCutShort(database) && startOfFile(database, SQLITE_START.length) !== SQLITE_START) return [];
   // A reply grows, and a user may cut a secret out, without a change to the session's row. Sizes are in the rows' headers.
   const rows = await withDatabase(database, (snapshot) =>
     snapshot.has("sessions")
@@ -81,7 +95,7 @@ async function sessionEntries(
          FROM sessions s ORDER BY id`,
       )
       : []);
-  const runs = Map.groupBy(scriptedRuns(database, Infinity), String);
+  const runs = Map.groupBy(scriptedRuns(database, dirs, Infinity), String);
   const children = Map.groupBy(rows, ({ parent }): unknown => parent || undefined);
   const versionOf = (row: JsonObject): string => [row.version, children.get(row.id)?.map(versionOf)].join();
   const below = (row: JsonObject): unknown[] =>

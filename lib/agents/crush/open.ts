@@ -7,7 +7,7 @@ import type { ProcessInfo, ProcessTable } from "../../core/process_table.ts";
 import { INPUT, type OpenSession, type OpenSigns, PERMISSION } from "../open_signs.ts";
 import { questionIn } from "../shared/questions.ts";
 import { sideObject } from "../shared/side_files.ts";
-import { projectList, projectsIn, restoredList, scriptedRuns, usualDatabase } from "./layout.ts";
+import { defaultDatabases, projectList, projectsIn, restoredList, scriptedRuns } from "./layout.ts";
 
 /** A command that needs no permission has started by then. */
 const STARTING_TIME = 2000;
@@ -16,7 +16,7 @@ export const open: OpenSigns = {
   isPartial: true,
   sessions({ home, processes }) {
     const projects = [projectList(home), restoredList(home)].map(sideObject).flatMap(projectsIn);
-    const databases = new Set(projects.flatMap(({ dir, database }) => [database, usualDatabase(dir)]));
+    const databases = new Set(projects.flatMap(({ dir, database }) => [database, ...defaultDatabases(dir)]));
     return [...databases].flatMap((path) => {
       // Without a write-ahead log, nobody has the database open.
       const file = statOf(`${path}-wal`) && statOf(path);
@@ -26,7 +26,7 @@ export const open: OpenSigns = {
       // This function is synchronous, so it cannot use `import()`.
       const database = new (process.getBuiltinModule("node:sqlite").DatabaseSync)(path, { readOnly: true });
       try {
-        return sessionsOf(holders, database, scriptedRuns(path), processes);
+        return sessionsOf(holders, database, scriptedRuns(path, projects.map(({ dir }) => dir)), processes);
       } finally {
         database.close();
       }
@@ -45,13 +45,17 @@ function sessionsOf(
       "JOIN sessions s ON s.id = session_id WHERE m.created_at >= ? AND parent_session_id IS NULL " +
       "GROUP BY 1 ORDER BY 2 DESC",
   );
+  const prompts = database.prepare("SELECT count(*) count FROM messages WHERE session_id = ? AND role = 'user'");
+  // A person can take over a session that a script began.
+  const hasPerson = (id: string): boolean =>
+    Number(prompts.get(id)?.count) > scripted.filter((run) => run === id).length;
   const found = new Map<string, OpenSession>();
   // The youngest process has the fewest sessions to choose from.
   for (const { pid, started } of holders.sort((a, b) => b.started - a.started)) {
     const line = processes.argumentsOf(pid).join(" ");
     const headless = / run\b/.test(line);
     const last = written.all(Math.floor(started / 1000))
-      .find(({ id }) => !found.has(String(id)) && scripted.includes(id) === headless);
+      .find(({ id }) => !found.has(String(id)) && (headless ? scripted.includes(id) : hasPerson(String(id))));
     const id = asText(last?.id) ?? / (?:-s|--session)[ =]([\w-]{36})/.exec(line)?.[1];
     if (!id) continue;
     const mayAsk = !headless && !/ (?:-y|--yolo)\b/.test(line);

@@ -49,7 +49,9 @@ function withoutFileTexts(parts: string): string {
  * have those when their sources are gone.
  */
 export async function dumpOf({ id, transcript, dir, recordedDir = dir }: Session): Promise<string> {
-  const runs = scriptedRuns(databaseOf(transcript!), Infinity).filter((run) => run === id).length;
+  const runs =
+    scriptedRuns(databaseOf(transcript!), recordedDir ? [recordedDir] : [], Infinity).filter((run) => run === id)
+      .length;
   return JSON.stringify({
     dir: recordedDir,
     runs: runs || undefined,

@@ -10,7 +10,15 @@ import { withDatabase } from "../shared/database.ts";
 import { databaseOf, transcriptName } from "../shared/database_path.ts";
 import { createDatabase } from "./create.ts";
 import { withEncodedTexts } from "./dump.ts";
-import { type Project, projectList, projectsIn, restoredList, usualDatabase } from "./layout.ts";
+import {
+  defaultDatabases,
+  isCutShort,
+  type Project,
+  projectList,
+  projectsIn,
+  restoredList,
+  usualDatabase,
+} from "./layout.ts";
 import { databasesIn, readList, type Replaced, replacedIn } from "./listing.ts";
 
 /** Gives the session's new transcript. */
@@ -69,7 +77,8 @@ function placeFor(home: string, dir: string, lists: JsonObject[]): string {
     !isWithin(database, ownFolder(home)) && dirs.some((each) => isWithin(dir, each)) && statOf(database)
   );
   const isTaken = namesIn(dirname(usualDatabase(dir))).some((name) => name.startsWith("crush.db"));
-  return isServed || isTaken ? `${ownFolder(home)}/${crypto.randomUUID()}/crush.db` : usualDatabase(dir);
+  const mayBeMissed = defaultDatabases(dir).some(isCutShort);
+  return isServed || isTaken || mayBeMissed ? `${ownFolder(home)}/${crypto.randomUUID()}/crush.db` : usualDatabase(dir);
 }
 
 /** True for a database of an earlier restore that is closed, and in which the user began no other session. */

@@ -5,7 +5,7 @@ import type { Launch } from "../agent.ts";
 import { databaseOf } from "../shared/database_path.ts";
 import { activeHome } from "../shared/homes.ts";
 import { sideObject } from "../shared/side_files.ts";
-import { HOMES, projectList, projectsIn, usualDatabase } from "./layout.ts";
+import { HOMES, isCutShort, projectList, projectsIn, usualDatabase } from "./layout.ts";
 
 export function resume(session: Session, flags: string[]): Launch {
   const { id, home, agentTitle } = session;
@@ -23,9 +23,10 @@ function dataFlag({ home, dir = "", transcript }: Session): string[] {
   if (!transcript) return [];
   const database = databaseOf(transcript);
   const lastUsed = projectsIn(sideObject(projectList(home))).find((project) => project.dir === dir)?.database;
-  return database === usualDatabase(dir) && (lastUsed ?? database) === database
+  const intended = isCutShort(database) ? usualDatabase(dir) : database;
+  return intended === usualDatabase(dir) && (lastUsed ?? intended) === intended
     ? []
-    : ["--data-dir", dirname(database)];
+    : ["--data-dir", dirname(intended)];
 }
 
 /** A program that is missing or does not tell counts as a new one. */
