@@ -140,6 +140,13 @@ test("a bundle cannot name a file outside its session, exceed the limits or choo
   assertEquals(box.rows().map(({ home, starred }) => [home, starred]), [[box.path(".claude"), false]]);
 });
 
+test("an export of too many sessions is refused before anything is written", async (box) => {
+  for (let nth = 0; nth <= 1000; nth++) claudeSession(box).prompt("one of many");
+  const { code, stdout, stderr } = await box.run(["xmarks", "export", "--agent", "claude"]);
+  assertEquals([code, stdout], [1, ""]);
+  assertMatch(stderr, /at most 1000 sessions, and these are 1001; .*xmarks sync/);
+});
+
 test("a deleted session is imported only when the user says so", async (box) => {
   const session = claudeSession(box).prompt("forget me");
   const bundle = await exported(box, session);

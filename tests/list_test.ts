@@ -190,7 +190,8 @@ test("control characters and newlines never reach the output", async (box) => {
   const session = claudeSession(box, { dir: "d\x1b[31m\nir", id: "ab\x1b[1mc\nd" }).prompt(hostile).bash(hostile, {
     job: "j",
   });
-  await box.ok(["xs", "my\nnote\x1b[2J"], { cwd: session.dir });
+  const { code, stdout, stderr } = await box.run(["xs", "my\nnote\x1b[2J"], { cwd: session.dir });
+  assertMatch(`${code} ${stdout}${stderr}`, /^0 starred \P{Cc}*\nxs: warning: cannot keep \P{Cc}*\n$/u);
   const outputs = [["xl"], ["xl", "-l"], ["xl", "--json"], ["xf", "phantom"], ["xj"], ["xj", "-l"], ["xq"], [
     "xg",
     "--print",

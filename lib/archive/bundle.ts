@@ -8,7 +8,7 @@ import { belongsTo, keepingOf } from "./parts.ts";
 
 export const BUNDLE_END: string = "xmarks-end\n";
 
-const MAX_SESSIONS = 1000;
+export const MAX_SESSIONS: number = 1000;
 const MAX_FILES = 100_000;
 const MAX_GIB = 4;
 export const MAX_BYTES: number = MAX_GIB * 2 ** 30;

@@ -3,7 +3,7 @@ import { copyFile, openCopy, soundPack } from "../marks/kept/folder.ts";
 import type { Store } from "../store/store.ts";
 import { gather, type Gathered } from "./gather.ts";
 import { fileOf, keepingOf } from "./parts.ts";
-import { presentFiles } from "./present.ts";
+import { filesToCopy } from "./present.ts";
 
 /**
  * Passes the most complete version of a session's files to a function, unmasked. `paths` are the files on disk that
@@ -22,7 +22,7 @@ export async function withExactFiles<T>(
     const { manifest } = await gather(session, { parts: [], bytes: 0, signature: 0 }, undefined);
     return await use({ manifest, parts: pack.parts, isAhead: false }, [path]);
   }
-  const present = await presentFiles(store, session);
+  const present = await filesToCopy(store, session);
   const isSpare = pack?.manifest.spare && pack.manifest.signature === present.signature;
   const keeping = await keepingOf(session.tool);
   const paths = present.parts.flatMap((part) => part.ancestor ? [] : fileOf(keeping, part.path, session));

@@ -4,12 +4,12 @@ import type { Session } from "../core/session.ts";
 import { copyFile, damageReport, openCopy } from "../marks/kept/folder.ts";
 import { packInto, rangeOf, readPack } from "../marks/kept/pack.ts";
 import type { Store } from "../store/store.ts";
-import { BUNDLE_END, Limits, namelessFile } from "./bundle.ts";
+import { BUNDLE_END, Limits, MAX_SESSIONS, namelessFile } from "./bundle.ts";
 import { gather } from "./gather.ts";
 import { followEdits } from "./keep.ts";
 import { maskedPart } from "./masked_parts.ts";
 import { keepingOf } from "./parts.ts";
-import { presentFiles } from "./present.ts";
+import { filesToCopy } from "./present.ts";
 import { whereabouts } from "./whereabouts.ts";
 
 /** Passes a bundle of these sessions to `write`, piece by piece. Returns how many different secrets were masked. */
@@ -19,6 +19,12 @@ export async function exportSessions(
   isExact: boolean,
   write: (data: Uint8Array | string) => void,
 ): Promise<number> {
+  if (sessions.length > MAX_SESSIONS) {
+    throw new UserError(
+      `a bundle holds at most ${MAX_SESSIONS} sessions, and these are ${sessions.length}; ` +
+        "export them in parts with --since and --until, or use xmarks sync",
+    );
+  }
   const limits = new Limits();
   const secrets = new Set<string>();
   for (const session of sessions) {
@@ -39,7 +45,7 @@ async function packSession(
   session: Session,
   secrets: Set<string> | undefined,
 ): Promise<void> {
-  const present = await presentFiles(store, session);
+  const present = await filesToCopy(store, session);
   using copy = openCopy(copyFile(session));
   const { manifest, parts, damage } = await gather(session, present, copy);
   if (damage) store.warn(damageReport(copyFile(session), damage));

@@ -20,7 +20,7 @@ import type { Store } from "../store/store.ts";
 import { continuing, isStartOf } from "./continued.ts";
 import { gather, pathAmong } from "./gather.ts";
 import { byPath, compare, keepingOf, onlyGrows } from "./parts.ts";
-import { type Present, presentFiles, type Transcripts } from "./present.ts";
+import { filesToCopy, type Present, presentFiles, type Transcripts } from "./present.ts";
 
 /** A larger session would make the user wait, so the background job takes it. */
 const KEPT_AT_ONCE_BYTES = 16 * 1024 * 1024;
@@ -49,7 +49,7 @@ export async function keepSession(
   transcripts?: Transcripts,
 ): Promise<"unchanged" | "kept" | "too large" | "ahead"> {
   if (session.starred) setStarMark(session, true);
-  const present = await presentFiles(store, session, transcripts);
+  const present = await filesToCopy(store, session, transcripts);
   if (present.parts.length === 0 || isCurrent(session, present)) return "unchanged";
   if (present.bytes > maxBytes) return "too large";
   return withScratch(session.id, async (scratch) => {

@@ -1,6 +1,7 @@
 import type { Keeping } from "../agents/agent.ts";
 import { loadKeeping } from "../agents/registry.ts";
 import { UserError } from "../core/errors.ts";
+import { isWindows } from "../core/paths.ts";
 import type { Session } from "../core/session.ts";
 import type { Chunks, Part } from "../marks/kept/pack.ts";
 
@@ -22,7 +23,8 @@ export async function keepingOf(tool: string): Promise<Keeping> {
 
 /** False for a path that could lead out of the agent's home, or to a file that is no part of this session. */
 export function belongsTo(keeping: Keeping, path: string, sessionId: string): boolean {
-  const isPlain = (name: string): boolean => !/^[. ]*$|[\\:\p{Cc}]/u.test(name);
+  // Droid names a folder after the project, colons included. On Windows a colon would name a drive or a stream.
+  const isPlain = (name: string): boolean => !/^[. ]*$|[\\\p{Cc}]/u.test(name) && !(isWindows && name.includes(":"));
   return path.split("/").every(isPlain) && keeping.accepts(path, sessionId);
 }
 

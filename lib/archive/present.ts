@@ -1,5 +1,7 @@
 import { fileChunks } from "../agents/shared/lines.ts";
+import { UserError } from "../core/errors.ts";
 import { statOf, toBytes } from "../core/files.ts";
+import { withTilde } from "../core/paths.ts";
 import type { Session } from "../core/session.ts";
 import { fingerprint } from "../core/text.ts";
 import type { Part } from "../marks/kept/pack.ts";
@@ -13,6 +15,8 @@ export interface Present {
   bytes: number;
   /** Changes when any of them does. */
   signature: number;
+  /** No main transcript is among the parts, because a restore would refuse its path. */
+  lacksTranscript?: boolean;
 }
 
 export type Transcripts = Awaited<ReturnType<Store["exactTranscripts"]>>;
@@ -27,6 +31,7 @@ export async function presentFiles(store: Store, session: Session, transcripts?:
   const parts: Part[] = [];
   const state: unknown[] = [session.updated, session.name, session.agentTitle];
   let bytes = 0;
+  let lacksTranscript = !keeping.dump;
   if (keeping.dump) {
     const content = async function* (): AsyncGenerator<Uint8Array> {
       yield toBytes(await keeping.dump!(session));
@@ -39,6 +44,7 @@ export async function presentFiles(store: Store, session: Session, transcripts?:
       const file = fileOf(keeping, path, session);
       const info = statOf(file);
       if (!info?.isFile) continue;
+      if (file === transcript || main.includes(file)) lacksTranscript = false;
       const plain = keeping.unpack?.(home, path) ?? { path, content: () => fileChunks(file, 0) };
       // While the agent compresses a file, it is there in both forms.
       if (plain.path !== path && statOf(fileOf(keeping, plain.path, session))) continue;
@@ -47,5 +53,14 @@ export async function presentFiles(store: Store, session: Session, transcripts?:
       bytes += info.size;
     }
   }
-  return { parts, bytes, signature: fingerprint(JSON.stringify(state)) };
+  lacksTranscript &&= transcript !== undefined && statOf(transcript) !== undefined;
+  return { parts, bytes, signature: fingerprint(JSON.stringify(state)), lacksTranscript };
+}
+
+/** Like `presentFiles`, but throws if a copy of them would only seem to hold the conversation. */
+export async function filesToCopy(store: Store, session: Session, transcripts?: Transcripts): Promise<Present> {
+  const present = await presentFiles(store, session, transcripts);
+  if (!present.lacksTranscript) return present;
+  const path = JSON.stringify(withTilde(session.transcript!));
+  throw new UserError(`${path} could not be restored under that name; rename it like the agent's other transcripts`);
 }

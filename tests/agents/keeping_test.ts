@@ -1,5 +1,7 @@
-import { assertEquals } from "@std/assert";
+import { assertEquals, assertMatch } from "@std/assert";
+import { otherMachine } from "../support/archive.ts";
 import { test } from "../support/sandbox.ts";
+import { wayInto } from "../support/sync.ts";
 import { allSamples, copyHome, homeOf, removeSessions } from "./samples.ts";
 import { commands, listed } from "./support.ts";
 
@@ -43,3 +45,29 @@ test("an idle Gemini session is kept, unless the user chose how long sessions la
     assertEquals((await listed(box, "hash", "kept"))[0], ["90dde6", kept]);
   }
 });
+
+const RENAMED = [
+  ["gemini/home/.gemini", ".gemini", "0f33d8"],
+  ["cline/home", ".cline/data", "_6slc4"],
+  ["copilot/home", ".copilot", "2f58ff"],
+];
+
+for (const [fixture, home, hash] of RENAMED) {
+  test(`a transcript of ${fixture} that no restore would take is never left out of a copy in silence`, async (box) => {
+    box.copyFixture(fixture, home);
+    const [{ transcript }] = await box.json(["xl", "-a", "--session", hash]);
+    const renamed = transcript.replace(/\.jsonl?$/, " (1)$&");
+    Deno.renameSync(transcript, renamed);
+    const there = otherMachine(box);
+    for (const words of [["star", hash], ["export", hash], ["sync", "there", "--via", wayInto(there)]]) {
+      const { stdout, stderr } = await box.run(["xmarks", ...words]);
+      assertMatch(stdout + stderr, / \(1\)\.jsonl?" could not be restored under that name/, words[0]);
+    }
+    const isKept = async () => (await box.json(["xl", "-s"]))[0].kept;
+    assertEquals(await isKept(), false);
+    box.write(transcript, box.read(renamed));
+    Deno.utimeSync(transcript, 0, 0);
+    await box.ok(["xmarks-summarize", "keep"]);
+    assertEquals(await isKept(), true);
+  });
+}

@@ -2,6 +2,9 @@ import type { Sandbox } from "../support/sandbox.ts";
 import type { Terminal } from "../support/terminal.ts";
 import type { MockModel, Move } from "./mock_model.ts";
 
+/** The contract test's directory. Clients name their own folders after it, each by its own rule. */
+export const PROJECT = "My Shop 1:2 café's [v2] 5%";
+
 /** What a client may be unable to give. Hooks, skills and MCP are tried if its `Agent` has them. */
 export type Ability = "exit codes" | "diffs" | "tokens" | "scripted runs" | "xs from inside";
 
@@ -36,7 +39,7 @@ export interface Client {
   beforeMcp?: Move[];
   /** The title that the client gets from the model in a scripted run. Without one, the title is the prompt. */
   title?: string;
-  /** The files and folders in which it keeps sessions, relative to the user's home. The project is `My Shop`. */
+  /** The files and folders in which it keeps sessions, relative to the user's home. The project is `PROJECT`. */
   sessionFiles: string[];
   cannot?: Ability[];
 }

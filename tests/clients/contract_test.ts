@@ -8,13 +8,12 @@ import { type Sandbox, test, waitFor } from "../support/sandbox.ts";
 import { claudeSession } from "../support/sessions.ts";
 import { sync, wayInto } from "../support/sync.ts";
 import { Terminal } from "../support/terminal.ts";
-import type { Ability, Client } from "./client.ts";
+import { type Ability, type Client, PROJECT } from "./client.ts";
 import { succeed } from "./harness.ts";
 import type { MockModel, Move } from "./mock_model.ts";
 
 /** Their programs cannot be had without an account. */
 const CLOSED = ["cursor", "antigravity"];
-const PROJECT = "My Shop";
 const PROMPT = "mend the cart";
 const REPLY = "The cart is mended.";
 /** What it prints is not in its text. */

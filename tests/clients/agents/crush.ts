@@ -1,6 +1,6 @@
 import type { Sandbox } from "../../support/sandbox.ts";
 import type { Terminal } from "../../support/terminal.ts";
-import type { Client } from "../client.ts";
+import { type Client, PROJECT } from "../client.ts";
 import { useClients } from "../harness.ts";
 import { MockModel } from "../mock_model.ts";
 import { chatCompletions } from "../other_agents.ts";
@@ -41,5 +41,5 @@ export const client: Client = {
   ],
   mcp: (tool, input) => ({ tool: `mcp_xmarks_${tool}`, input }),
   title: "Mock title",
-  sessionFiles: ["My Shop/.crush", ".local/share/crush"],
+  sessionFiles: [`${PROJECT}/.crush`, ".local/share/crush"],
 };
