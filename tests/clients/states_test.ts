@@ -1,4 +1,4 @@
-import { assert, assertEquals, assertMatch } from "@std/assert";
+import { assertEquals, assertMatch } from "@std/assert";
 import { type Sandbox, test, waitFor } from "../support/sandbox.ts";
 import { Terminal } from "../support/terminal.ts";
 import { trustCodexHooks, useClaude, useCodex } from "./harness.ts";
@@ -33,7 +33,8 @@ async function answer(terminal: Terminal, prompt: string, key: string) {
 
 /** Hides the agent's window, and has xg bring it back from another one. */
 async function jumpsBack(terminal: Terminal, pane = "%0") {
-  await terminal.tmux("new-window", "sleep 0.2; xg --waiting");
+  // The window stays open, because tmux would also go back if it closed.
+  await terminal.tmux("new-window", "sleep 0.2; xg --waiting; cat");
   await waitFor("the jump", async () => (await terminal.tmux("display", "-p", "#{pane_id}")).stdout === `${pane}\n`);
 }
 
@@ -103,10 +104,19 @@ async function useAskingCodex(box: Sandbox, dir: string) {
   const model = useCodex(box, dir);
   const config = box.read(".codex/config.toml").replace('"never"', '"on-request"');
   box.write(".codex/config.toml", config.replace("danger-full-access", "read-only"));
-  const input = { cmd: COMMAND, sandbox_permissions: "require_escalated", justification: "May I?" };
-  model.script["run it"] = [{ tool: "exec_command", input: { ...input, yield_time_ms: 30_000 } }];
+  const input = {
+    cmd: COMMAND,
+    sandbox_permissions: "require_escalated",
+    justification: "May I?",
+    yield_time_ms: 30_000,
+  };
+  model.script["run it"] = [{ tool: "exec_command", input }];
+  // Codex does not let a script yield while its prompt is open, so this one sleeps until it has yielded.
+  const script = `// @exec: {"yield_time_ms": 100}
+await new Promise((resolve) => setTimeout(resolve, 4000));
+await tools.exec_command(${JSON.stringify(input)});`;
   model.script["script it"] = [
-    { tool: "exec", script: `// @exec: {"yield_time_ms": 500}\nawait tools.exec_command(${JSON.stringify(input)});` },
+    { tool: "exec", script },
     { tool: "wait", input: { cell_id: "1", yield_time_ms: 60_000 } },
   ];
   box.mkdir(".codex/sessions");
@@ -142,13 +152,13 @@ test("Codex's shared server: xg finds the right one of two terminals, and a scri
   await terminal.shows(/GPT-6/i);
   await terminal.enter("script it", 800);
   await terminal.shows("Yes, proceed");
-  const { transcript } = await reaches(box, "waiting", 2);
-  await waitFor("the script to yield", () => box.read(transcript).includes("Script running"));
-  assertEquals((await reaches(box, "waiting", 2)).pending, COMMAND);
+  const { transcript, pending } = await reaches(box, "waiting", 2);
+  assertEquals(pending, COMMAND);
+  await waitFor("the script to yield", () => box.read(transcript).includes("Script running with cell ID 1"));
   await jumpsBack(terminal, "%1");
   await answer(terminal, "Yes, proceed", "Enter");
+  await waitFor("the command to start", () => box.exists("shop/started"));
   const { pid } = await reaches(box, "busy", 2);
-  assert(box.exists("shop/started"));
   Deno.kill(pid, "SIGKILL");
   await reaches(box, "idle");
   box.write("shop/release", "");
