@@ -15,10 +15,10 @@ const V8_FLAGS = [
   // On a machine with much memory, V8 would let garbage grow to three times what is in use.
   "--heap-growing-percent=20",
   // Optimising pays only for the hottest code: a command ends before it could, and a first index needs both cores.
-  "--invocation-count-for-maglev=3000",
+  "--invocation-count-for-maglev=1000",
   "--invocation-count-for-turbofan=100000",
-  // V8 would wake a thread for its quick compiler, which stalls a short command for 3 ms and gains it nothing.
-  "--no-sparkplug",
+  // V8 would wake a thread for its quick compiler, which stalls a short command for 3 ms.
+  "--no-concurrent-sparkplug",
   // A regular expression is compiled once, not first for the interpreter and then again.
   "--no-regexp-tier-up",
   // Every function goes into Deno's code cache. Reading them all from there is quicker than compiling those that run.
