@@ -55,8 +55,8 @@ export async function describeSessions(index: Index, changes: Changes, roots: Fo
       `SELECT s.stem, s.hash, s.sighting, r.line, l.*, EXISTS (SELECT 1 FROM entries WHERE kept_for = ?1) kept,
          EXISTS (SELECT 1 FROM commands WHERE reported_for = ?1) reported,
          EXISTS (SELECT 1 FROM files f CROSS JOIN entries e ON e.id = f.id WHERE f.session = ?1 AND e.parked) parked
-       FROM (SELECT max(name) name, max(title) title, max(dir) dir FROM labels WHERE session IN (
-         SELECT ?1 UNION ALL ${LABELLED_ALIASES})) l
+       FROM (SELECT max(name) name, max(title) title, max(dir) dir
+         FROM (SELECT ?1 alias UNION ALL ${LABELLED_ALIASES}) CROSS JOIN labels ON session = alias) l
        LEFT JOIN sessions s ON s.key = ?1 LEFT JOIN rows r ON r.session = ?1`,
       key,
     )!;

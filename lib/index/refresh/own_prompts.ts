@@ -14,6 +14,7 @@ interface Prompt {
   form: string | null;
 }
 
+const COLUMNS = "time, coalesce(gist, text) text, form";
 const PROMPTS_TRIED = 8;
 /** A slash command without a task, or pictures without words. */
 const SAYS_NOTHING = /^(?:\/[\w:.-]+|(?:\[Image[^\]]*\]\s*)+)$/;
@@ -29,21 +30,24 @@ const ONLY_OPENS = new RegExp(
 /** The prompts of these files that are not copies. Undone ones count only if there are no others. */
 export function ownPrompts(index: Index, files: { id: number }[], withUndone: boolean = false): OwnPrompts {
   const own = `FROM prompts WHERE id BETWEEN ? AND ? AND duplicate ${withUndone ? "" : "+ undone"} = 0`;
-  const counted = files.map(({ id }) => index.value<number>(`SELECT count(*) ${own}`, ...idRange(id))!);
-  const count = counted.reduce((sum, more) => sum + more, 0);
-  if (count === 0) return withUndone ? { count } : ownPrompts(index, files, true);
-  const earliest = (limit: number): Prompt[] =>
-    files.map(({ id }) =>
-      index.all<Prompt>(
-        `SELECT time, coalesce(gist, text) text, form ${own} ORDER BY id LIMIT ?`,
-        ...idRange(id),
-        limit,
-      )
-    ).filter(({ length }) => length > 0).sort((a, b) => a[0].time - b[0].time).flat();
-  const isTelling = ({ text, form }: Prompt): boolean =>
-    form !== "answer" && !SAYS_NOTHING.test(text) && !ONLY_OPENS.test(text);
-  const [first] = earliest(1);
-  const opening = isTelling(first) ? first : earliest(PROMPTS_TRIED).find(isTelling) ?? first;
-  const started = first.time || earliest(PROMPTS_TRIED).find(({ time }) => time)?.time;
-  return { count, started, opening: opening.text };
+  // Beside `min`, SQLite gives the other columns of the row that has the minimum.
+  const firsts = files.map(({ id }) => ({
+    ...index.get<Prompt & { count: number }>(`SELECT count(*) count, min(id), ${COLUMNS} ${own}`, ...idRange(id))!,
+    file: id,
+  })).filter(({ count }) => count > 0).sort((a, b) => a.time - b.time);
+  const [first] = firsts;
+  if (!first) return withUndone ? { count: 0 } : ownPrompts(index, files, true);
+  const earliest = (): Prompt[] =>
+    firsts.flatMap(({ file }) =>
+      index.all<Prompt>(`SELECT ${COLUMNS} ${own} ORDER BY id LIMIT ${PROMPTS_TRIED}`, ...idRange(file))
+    );
+  return {
+    count: firsts.reduce((sum, { count }) => sum + count, 0),
+    started: first.time || earliest().find(({ time }) => time)?.time,
+    opening: (isTelling(first) ? first : earliest().find(isTelling) ?? first).text,
+  };
+}
+
+function isTelling({ text, form }: Prompt): boolean {
+  return form !== "answer" && !SAYS_NOTHING.test(text) && !ONLY_OPENS.test(text);
 }

@@ -13,6 +13,7 @@ import type { Followed } from "./roots.ts";
 export class RemovalWatch {
   #stored?: Map<string, Sighting>;
   readonly #changes = new Map<string, Sighting | undefined>();
+  readonly #births = new Map<string, number>();
   readonly #retention = retentionReader();
 
   constructor(private readonly index: Index, private readonly roots: Followed[]) {}
@@ -26,7 +27,7 @@ export class RemovalWatch {
     const mayVanish = !isWithin(session.transcript!, session.home);
     // Whole hours, so that a session in use changes the file rarely.
     const expires = mayVanish ? 0 : Math.floor(this.#expiry(session) / HOUR) * HOUR;
-    const sighting = JSON.stringify({ expires, homeBorn: birthOf(session.home) });
+    const sighting = JSON.stringify({ expires, homeBorn: this.#birthOf(session.home) });
     const key = sessionKey(session);
     if (sighting !== before && sighting !== JSON.stringify(this.#sightingOf(key))) {
       this.#changes.set(key, JSON.parse(sighting));
@@ -67,6 +68,10 @@ export class RemovalWatch {
     return (this.#stored ??= readSightings()).get(key);
   }
 
+  #birthOf(home: string): number {
+    return this.#births.get(home) ?? this.#births.set(home, birthOf(home)).get(home)!;
+  }
+
   #expiry(session: Session): number {
     const { updated = 0, idleSince = updated } = session;
     const { days, byCount } = this.#retention(session);
@@ -75,7 +80,7 @@ export class RemovalWatch {
 
   /** False if the home is missing, out of scope, made anew, or partly unreadable. A transcript may then be safe. */
   #seesWholeHome(tool: string, born: number): boolean {
-    const home = this.roots.find((root) => root.source.name === tool && birthOf(root.home) === born)?.home;
+    const home = this.roots.find((root) => root.source.name === tool && this.#birthOf(root.home) === born)?.home;
     if (!home || this.index.value("SELECT 1 FROM entries WHERE problem IS NOT NULL AND home = ?", home)) return false;
     const missing = this.index.column<string>(
       "SELECT w.path FROM watched w CROSS JOIN entries e ON e.id = w.entry WHERE w.stamp = ? AND e.home = ?",
