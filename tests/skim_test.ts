@@ -1,8 +1,11 @@
 // A first list of many transcripts only skims them. No answer may depend on that.
 import { assert, assertEquals, assertMatch } from "@std/assert";
+import { expandGlobSync } from "@std/fs/expand-glob";
+import { COLUMNS } from "../lib/index/refresh/event_rows.ts";
+import { record } from "../lib/index/refresh/second_thread.ts";
 import { allSamples, copyHome, homeOf } from "./agents/samples.ts";
 import { Repo } from "./support/repository.ts";
-import { type Sandbox, test } from "./support/sandbox.ts";
+import { FIXTURES, type Sandbox, test } from "./support/sandbox.ts";
 import { claudeSession, codexSession } from "./support/sessions.ts";
 
 const DAY = 86_400_000;
@@ -12,6 +15,7 @@ async function indexBothWays(box: Sandbox) {
   for (const session of [claudeSession(box), codexSession(box)]) {
     session.prompt("bulk");
     for (let nth = 0; nth < 34; nth++) session.bash("cat big", { output: "x".repeat(1e6) });
+    session.reply("done");
   }
   const steps = async (argv: string[], cache: string) =>
     (await box.run(argv, { env: { XMARKS_DEBUG: "1", XDG_CACHE_HOME: box.path(cache) } })).stderr;
@@ -69,3 +73,60 @@ test("after a skim, a list still knows commits, times of activity, and what a fo
   slow.prompt("one more");
   assertMatch(await sameAnswer(box, ["xmarks", "show", "--json", slow.hash]), /make[^]*one more/);
 });
+
+/** What a list of sessions takes from a transcript, and how many events it took to learn that. */
+async function listed(tool: string, path: string, skims: boolean) {
+  const file = {
+    id: 1,
+    tool,
+    home: "/home",
+    entry: { path, kind: "file" as const },
+    times: Deno.statSync(path),
+    skims,
+  };
+  const { result, tally, writes, isSkimmed } = await record(file);
+  const column = (table: keyof typeof COLUMNS, name: string) =>
+    writes.flatMap((write) =>
+      write.kind === "rows" && write.table === table
+        ? write.values.filter((_, at) => COLUMNS[table][at % COLUMNS[table].length] === name)
+        : []
+    );
+  const commits = [...column("commands", "commits"), ...writes.map((write) => "commits" in write && write.commits)];
+  const prompts = ["fingerprint", "time", "position", "searched"].map((name) => column("prompts", name));
+  const undos = writes.filter(({ kind }) => kind === "undo");
+  return {
+    known: { ...result.facts, updated: tally.updated, prompts, undos, commits: commits.filter(Boolean).sort() },
+    events: tally.events,
+    isSkimmed,
+  };
+}
+
+for (const tool of ["claude", "codex"]) {
+  test(`a skim of ${tool}'s transcripts tells what reading them tells, wherever they stop`, async (box) => {
+    let skimmed = 0;
+    for (const { name, path } of expandGlobSync(`${tool}/**/*.jsonl`, { root: FIXTURES })) {
+      const lines = Deno.readTextFileSync(path).split(/(?<=\n)/);
+      for (let count = 1; count <= lines.length; count++) {
+        box.write(name, lines.slice(0, count).join(""));
+        const [skim, whole] = [await listed(tool, box.path(name), true), await listed(tool, box.path(name), false)];
+        assertEquals(skim.known, whole.known, `${path}, up to line ${count}`);
+        if (skim.isSkimmed) skimmed++;
+      }
+    }
+    assert(skimmed > 100);
+  });
+
+  test(`a skim of ${tool} leaves out the steps before a reply, but no commit and no unfinished turn`, async (box) => {
+    const session = tool === "claude" ? claudeSession(box) : codexSession(box);
+    session.prompt("add tax").bash("make").edit("tax.ts");
+    session.bash("git add .\ngit commit -m tax", { output: "[main 1a2b3c4] tax\n" }).bash("git push").reply("done");
+    const finished = await listed(tool, session.path, true);
+    assertEquals([finished.events, finished.known.commits], [3, ["1a2b3c4"]]);
+
+    session.prompt("and ship it").time += 60_000;
+    session.bash("make deploy");
+    const stopped = await listed(tool, session.path, true);
+    assertEquals(stopped, await listed(tool, session.path, false));
+    assert(stopped.known.updated > finished.known.updated + 60_000);
+  });
+}

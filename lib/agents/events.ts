@@ -159,9 +159,13 @@ export function hasFailed({ status }: { status: string | null }): boolean {
   return status === "failed" || status === "killed";
 }
 
+/** The subcommands of git that make commits. */
+export const COMMIT_VERBS: RegExp = /commit|cherry-pick|revert/;
+const COMMIT_VERB_AS_WORD = new RegExp(String.raw`\b(?:${COMMIT_VERBS.source})\b`);
+
 /** Only the output of such commands is worth reading for `commitsIn`. */
 export function mayCommit(command: string): boolean {
-  return command.includes("git") && /\b(?:commit|cherry-pick|revert)\b/.test(command);
+  return command.includes("git") && COMMIT_VERB_AS_WORD.test(command);
 }
 
 /** The commits that git announced in a command's output, as `[main 1a2b3c4] subject`. */

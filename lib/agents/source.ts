@@ -41,8 +41,13 @@ export interface Reading {
    * such output is given.
    */
   allowsOutputOf?: (commands: string[]) => boolean;
-  /** No output and no model call will be used, so a reader may save time by leaving them all out. */
+  /** Only messages, facts and commits will be used. A reader may save time by leaving out outputs and model calls. */
   skims?: boolean;
+  /**
+   * A reader that skims may also leave out edits, and commands that make no commit. It sets this each time, because the
+   * time of the session's last activity is then unknown until a reply follows.
+   */
+  hasLeftOutStep?: boolean;
   /** Narrows `wantsDetails`, for readers that can save time by it. */
   sought?: Sought;
   facts: Facts;

@@ -15,6 +15,10 @@ export class BuiltIns {
     this.#state = context.memory("builtIns", {});
   }
 
+  get awaitsAnswer(): boolean {
+    return this.#state.held !== undefined;
+  }
+
   /** Pass every record in the user's role to this, except tool results. */
   follow({ message: _message, ...record }: JsonObject, said: UserText): void {
     if (said.kind !== "other") this.#state.held = undefined;

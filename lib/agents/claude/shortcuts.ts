@@ -1,12 +1,12 @@
 // Most lines hold nothing that the reader needs, or hold it only at their ends. They are handled without parsing.
 import { asArray, asObject, type JsonObject, parseObject } from "../../core/json.ts";
-import { exited } from "../events.ts";
+import { COMMIT_VERBS, exited } from "../events.ts";
 import type { Line } from "../shared/line.ts";
 import { mayHoldErrors } from "../shared/printed_errors.ts";
 import type { Sought } from "../shared/sought.ts";
 import type { Parts } from "./parts.ts";
 import type { Pending } from "./tool_calls.ts";
-import { kindOfTool } from "./tools.ts";
+import { kindOfTool, type ToolKind } from "./tools.ts";
 
 const PLAIN_FIELDS = String.raw`(?:"\w+":(?:"[^"\\]*"|null|true|false),)*?`;
 /**
@@ -33,7 +33,8 @@ const BEFORE_HUNKS = '"structuredPatch":[';
 const NOT_BACKGROUNDED = /","interrupted":false(?:,"\w+":(?:true|false))*\}/;
 
 /** Tries to handle a line without parsing it. Returns false if it must be parsed. */
-export function takeShortcut({ context, rewinds, queue, calls, tools, commands }: Parts, line: Line): boolean {
+export function takeShortcut(parts: Parts, line: Line): boolean {
+  const { context, rewinds, queue, calls, tools, commands } = parts;
   if (rewinds.isWatching || queue.awaitsAnswer) return false;
   const head = line.head();
   const message = MESSAGE_HEAD.exec(head);
@@ -47,8 +48,9 @@ export function takeShortcut({ context, rewinds, queue, calls, tools, commands }
   const { sought, skims } = context.reading;
   if (call === undefined) {
     if (sought) return !leadsTo(sought, tool) && line.isOneRecord(RECORD_STARTS, false);
-    if ((tool && kindOfTool(tool)) || !line.isOneRecord(RECORD_STARTS, false)) return false;
-    return skims || calls.fromLine(line, message[0]);
+    const kind = tool ? kindOfTool(tool) : undefined;
+    if (kind) return skims === true && leavesOut(parts, kind, line);
+    return line.isOneRecord(RECORD_STARTS, false) && (skims || calls.fromLine(line, message[0]));
   }
   const pending = tools.pending.get(call);
   if (!pending) return line.isOneRecord(RECORD_STARTS, false);
@@ -60,9 +62,18 @@ export function takeShortcut({ context, rewinds, queue, calls, tools, commands }
     return record !== undefined;
   }
   const isOrdinary = pending.kind === "shell" && !pending.commits && !pending.background;
-  if (!isOrdinary || !line.isOneRecord(RECORD_STARTS, false) || !isQuietSuccess(line, skims)) return false;
+  if (!isOrdinary || !line.isOneRecord(RECORD_STARTS, false) || !isQuietSuccess(line)) return false;
   tools.pending.delete(call);
   commands.report(call, exited(0));
+  return true;
+}
+
+/** Leaves an edit or a command out of a skim, and with it its result. The file's first record tells when it began. */
+function leavesOut({ context: { reading }, builtIns }: Parts, kind: ToolKind, call: Line): boolean {
+  if (reading.facts.began === undefined || builtIns.awaitsAnswer) return false;
+  const isPlain = kind === "edit" || (kind === "shell" && !COMMIT_VERBS.test(call.text()));
+  if (!isPlain || !call.isOneRecord(RECORD_STARTS, false)) return false;
+  reading.hasLeftOutStep = true;
   return true;
 }
 
@@ -95,11 +106,11 @@ function isNoJob(result: Line): boolean {
  * Whether a command succeeded and printed nothing like an error. The line's objects are the message, the block and the
  * details. The last two both hold the output, so only the block is decoded.
  */
-function isQuietSuccess(result: Line, ignoresOutput?: boolean): boolean {
+function isQuietSuccess(result: Line): boolean {
   const [, block, details] = result.objects;
   if (details === undefined) return false;
   return NO_ERROR.test(result.text(details - BEFORE_DETAILS_BYTES, details)) && isNoJob(result) &&
-    (ignoresOutput || !mayHoldErrors(result.text(block, details)));
+    !mayHoldErrors(result.text(block, details));
 }
 
 /** Parses only what is around a result's details, which for an edit hold the whole file. */

@@ -7,7 +7,8 @@ import { HAS_CONTENT, type Reading } from "../source.ts";
 import { Conversation } from "./conversation.ts";
 import { parseRolloutName } from "./layout.ts";
 import type { Place } from "./place.ts";
-import { executionRecord, IGNORED_HEAD, isOneRecord } from "./shortcuts.ts";
+import { countsTokens, executionRecord, IGNORED_HEAD, isOneRecord } from "./shortcuts.ts";
+import { leavesOut } from "./skim.ts";
 import { Thread } from "./thread.ts";
 import { ToolCalls } from "./tools.ts";
 import { UsageTracker } from "./usage.ts";
@@ -61,7 +62,8 @@ class RolloutReader implements RecordHandler {
     if (ignored && head.includes('"role":"assistant"')) this.reading.substance = HAS_CONTENT;
     if (ignored) return !(ignored[1] && this.#tools.awaits(ignored[1])) && isOneRecord(line);
     const { wantsDetails, sought, skims } = this.reading;
-    if ((sought || skims) && head.includes('"type":"token_count"')) return isOneRecord(line);
+    if ((sought || skims) && countsTokens(head)) return isOneRecord(line);
+    if (skims && leavesOut(this.reading, line, head)) return true;
     // The record of a long-running process may hold only the end of its output, so a search cannot rule it out.
     const mayLeaveOutput = !wantsDetails || (sought && !this.#tools.commands.hasProcesses());
     if (!mayLeaveOutput || !head.includes('"CommandExecution"') || !isOneRecord(line)) return false;

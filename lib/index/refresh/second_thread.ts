@@ -27,7 +27,9 @@ export interface Recording {
   isSkimmed: boolean;
 }
 
-async function record({ id, tool, home, entry, times, skims }: FileToParse, onEvent?: () => void): Promise<Recording> {
+/** Reads a new file without the index, so that either thread can do it. */
+export async function record(file: FileToParse, onEvent?: () => void): Promise<Recording> {
+  const { id, tool, home, entry, times, skims } = file;
   const tally = emptyTally();
   const writes: Write[] = [];
   const warnings: string[] = [];
@@ -35,11 +37,14 @@ async function record({ id, tool, home, entry, times, skims }: FileToParse, onEv
   const reading = newReading(entry, home, (event) => {
     if (skims) rows.skim(event);
     else rows.add(event);
+    if (event.kind === "reply") reading.hasLeftOutStep = false;
     onEvent?.();
   });
   reading.skims = skims;
   reading.warn = (message) => warnings.push(message);
   await (await loadAgent(tool)).read(reading);
+  // The session stopped in the middle of a turn, and only that step tells when.
+  if (reading.hasLeftOutStep) return await record({ ...file, skims: false }, onEvent);
   rows.flush();
   const { offset, facts, state, skipped, substance } = reading;
   return { result: { offset, facts, state, skipped, substance }, tally, writes, warnings, isSkimmed: skims };
