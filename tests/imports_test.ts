@@ -57,10 +57,10 @@ Deno.test("no module needs itself in order to load", () => {
   for (const file of files.keys()) visit(file, []);
 });
 
-Deno.test("only the registry reaches into an agent's own folder", () => {
+Deno.test("only the registries reach into an agent's own folder", () => {
   const agentOf = (file: string) => /^agents\/(?!shared\/)(\w+)\//.exec(file)?.[1];
   const strangers = imports.filter(({ file, target }) => agentOf(target) && agentOf(target) !== agentOf(file));
-  assertEquals(strangers.filter(({ file }) => file !== "agents/registry.ts"), []);
+  assertEquals(strangers.filter(({ file }) => !/^agents\/(open_)?registry\.ts$/.test(file)), []);
 });
 
 Deno.test("Node's modules, which cost every start milliseconds, load only on demand", () => {

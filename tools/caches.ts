@@ -33,7 +33,8 @@ export function writeCacheList(folder: string, programs: Programs, form: "compil
 function isUsuallyNeeded(module: string, program: string, command: string): boolean {
   const [, agent] = /^lib\/agents\/(\w+)\//.exec(module) ?? [];
   if (agent) return AGENTS.slice(0, CACHED_AGENTS).some(({ name }) => name === agent) && !module.endsWith("/route.ts");
-  if (module === "lib/recall/best.ts") return command === "find";
+  if (["lib/recall/best.ts", "lib/cli/commands/find/json.ts"].includes(module)) return command === "find";
+  if (module === "lib/store/open_sessions.ts") return command === "jobs" || command === "history";
   if (module === "lib/cli/picker/pick.ts") return command === "go";
   return module === "lib/index/refresh/refresh.ts" || (program === "xmarks-hook" && module.startsWith("lib/hooks/"));
 }

@@ -15,7 +15,8 @@ const V8_FLAGS = [
   // On a machine with much memory, V8 would let garbage grow to three times what is in use.
   "--heap-growing-percent=20",
   // Optimising pays only for the hottest code: a command ends before it could, and a first index needs both cores.
-  "--invocation-count-for-maglev=1000",
+  "--invocation-count-for-feedback-allocation=40",
+  "--invocation-count-for-maglev=3500",
   "--invocation-count-for-turbofan=100000",
   // V8 would wake a thread for its quick compiler, which stalls a short command for 3 ms.
   "--no-concurrent-sparkplug",

@@ -49,8 +49,6 @@ export interface AgentProfile extends Source {
   sessionVariables?: string[];
   /** For an agent that has none of those: a variable that only shows that a command runs inside it. */
   presenceVariable?: string;
-  /** How to tell which sessions are open, and what they are doing. */
-  open?: OpenSigns;
   /** How long the agent keeps an idle session. Absent for agents that never delete. */
   retention?(home: string): Retention;
   /** True for a file, by its path in the home, that the agent deletes after a while although it keeps the session. */
@@ -75,6 +73,8 @@ export interface Agent extends AgentProfile, Reader {
   alsoReadsSkillsOf?: string[];
   /** Whether xmarks is enabled in this home as a plugin, which brings the hooks, skills and MCP server. */
   hasPlugin?(home: string): boolean;
+  /** How to tell which sessions are open, and what they are doing. It must also be in `open_registry.ts`. */
+  open?: OpenSigns;
   hooks?: HookDialect;
   mcp?: McpClient;
   keeping?: Keeping;

@@ -7,6 +7,7 @@ import { commit, copyFile, earlierPath, openCopy, saveEarlierCopy } from "../mar
 import { damageIn, readPack, type Version, writePack } from "../marks/kept/pack.ts";
 import { lockCopies, withScratch } from "../marks/kept/writers.ts";
 import { readRow, rowFor, type SessionRow, withRowsLock, writeRows } from "../marks/rows.ts";
+import { OpenSessions } from "../store/open_sessions.ts";
 import type { Store } from "../store/store.ts";
 import { gather, type Gathered } from "./gather.ts";
 import { merge, type MergeRules } from "./merge.ts";
@@ -92,7 +93,7 @@ export class Intake {
     const present = session && await presentFiles(this.store, session);
     const here: Gathered = staged ? { ...readPack(copy!), isAhead: true } : await gather(session!, present!, copy);
     const { parts, isReplaced, branch } = await merge(here, incoming, absolute(here.manifest.home, homeDir()), rules);
-    if (isReplaced && session && this.store.open.has(session)) return { outcome: "waiting" };
+    if (isReplaced && session && this.store.part(OpenSessions).has(session)) return { outcome: "waiting" };
 
     const isBranchKept = branch !== undefined && await this.#addBranch(branch, session, rules);
     if (isReplaced && !isBranchKept) this.#superseded.push({ name: here.manifest, pack: await this.#pack(here) });

@@ -3,6 +3,7 @@ import { logFailure } from "../core/failure_log.ts";
 import type { Session } from "../core/session.ts";
 import { DAY } from "../core/time.ts";
 import { isDiskFull, setStarMark } from "../marks/kept/folder.ts";
+import { OpenSessions } from "../store/open_sessions.ts";
 import type { Store } from "../store/store.ts";
 import { keepSession } from "./keep.ts";
 import { KeepPolicy } from "./policy.ts";
@@ -14,7 +15,8 @@ import { splitOffEarlierCopies } from "./set_aside.ts";
 export async function keepDueSessions(store: Store): Promise<void> {
   if (store.settings.get("keep") === "none") return;
   // A session in use would be packed again whenever another one starts or ends. It is kept when it ends itself.
-  const isInUse = (session: Session): boolean => Date.now() - (session.updated ?? 0) < DAY && store.open.has(session);
+  const isInUse = (session: Session): boolean =>
+    Date.now() - (session.updated ?? 0) < DAY && store.part(OpenSessions).has(session);
   const sessions = await store.sessions({ withUnlisted: true }, "everything");
   // 1.0 did not mark the copies of starred sessions.
   for (const session of sessions) if (session.starred && session.kept) setStarMark(session, true);

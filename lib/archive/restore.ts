@@ -7,6 +7,7 @@ import { GRACE_DAYS, type Session, sessionKey, type SessionName } from "../core/
 import { copyFile, damageReport, earlierCopies } from "../marks/kept/folder.ts";
 import { Damage, type Pack, type PackedPart, type Part, readPack } from "../marks/kept/pack.ts";
 import { writeSightings } from "../marks/sightings.ts";
+import { OpenSessions } from "../store/open_sessions.ts";
 import type { Store } from "../store/store.ts";
 import { isImportedSince, outlivesAgents, pathAmong } from "./gather.ts";
 import { followEdits, keepSession } from "./keep.ts";
@@ -31,7 +32,7 @@ async function restore(store: Store, session: Session, afterChange: () => unknow
     const { manifest, parts } = await ownParts(file, session);
     const present = manifest.overrules !== undefined && session.transcript && await presentFiles(store, session);
     if (present && present.signature === manifest.overrules) {
-      if (store.open.has(session)) return { written: 0 };
+      if (store.part(OpenSessions).has(session)) return { written: 0 };
       const restored = await overrule(session, parts, present);
       await afterChange();
       return restored;
@@ -45,7 +46,7 @@ async function restore(store: Store, session: Session, afterChange: () => unknow
       if (
         isImportedSince(file, manifest, target) && await compare(fileChunks(target, 0), part.content()) === "shorter"
       ) {
-        return !store.open.has(session);
+        return !store.part(OpenSessions).has(session);
       }
       store.warn(
         `${withTilde(target)} lacks some of its kept copy, and stands; xg ${session.hash} --restore brings that back`,
@@ -82,7 +83,7 @@ export async function completeSessions(store: Store, names: SessionName[]): Prom
       : (await Promise.all(some.map((name) => store.session(name)))).flatMap((session) => session ?? []);
   const changed: Session[] = [];
   for (const session of await lookUp(names)) {
-    if (!session.transcript || !session.kept || store.open.has(session)) continue;
+    if (!session.transcript || !session.kept || store.part(OpenSessions).has(session)) continue;
     await restore(store, session, () => changed.push(session));
   }
   if (changed.length > 0) store.outdate();
@@ -128,7 +129,7 @@ async function restoreAncestors(store: Store, parts: PackedPart[]): Promise<void
 
 /** Puts the latest earlier copy in place of the agent's files. What those hold now becomes an earlier copy in turn. */
 export async function restoreEarlierCopy(store: Store, session: Session): Promise<Restored> {
-  if (store.open.has(session)) {
+  if (store.part(OpenSessions).has(session)) {
     throw new UserError(`${session.hash} is open; end it before you restore an earlier copy`);
   }
   if (session.kept) await keepSession(store, session);

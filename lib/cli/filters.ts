@@ -1,20 +1,16 @@
 import { requireAgent } from "../agents/registry.ts";
-import { WEEKDAYS } from "../core/dates/days.ts";
-import { type Period, requirePeriod } from "../core/dates/period.ts";
-import { messageOf, UsageError } from "../core/errors.ts";
-import { absolute, realPath, workingDir } from "../core/paths.ts";
+import { UsageError } from "../core/errors.ts";
+import { absolute, realPath } from "../core/paths.ts";
 import { literalPattern, type Pattern, regexPattern } from "../core/pattern.ts";
-import { findRepository } from "../core/repository.ts";
 import { sessionKey } from "../core/session.ts";
-import { formatLocal } from "../core/time.ts";
-import { Repositories } from "../store/repositories.ts";
+import { WEEKDAYS } from "../core/time.ts";
 import type { Store } from "../store/store.ts";
 import type { Filter } from "../store/types.ts";
 import type { Args } from "./args.ts";
 import type { Flag } from "./command.ts";
 import { resolveSession } from "./resolve.ts";
 import { typedTags } from "./tags.ts";
-import { sessionAccount } from "./view/session_view.ts";
+import { sessionAccount } from "./view/names.ts";
 
 const DAYS = ["today", "yesterday", ...WEEKDAYS];
 
@@ -74,10 +70,10 @@ export async function filterOf(args: Args, store: Store, { withDir = true } = {}
   for (const tag of moreTags) {
     keys = (await store.sessions({ tag, keys, removed: args.has("deleted") })).map(sessionKey);
   }
-  const namedDirs = dir === undefined ? undefined : [absolute(dir), realPath(absolute(dir))];
+  const hasRange = args.has("since") || args.has("until");
   return {
-    dirs: args.has("here") ? await dirsHere(store) : namedDirs,
-    among: args.has("here") ? await withoutPredecessors(store) : undefined,
+    dirs: dir === undefined ? undefined : [absolute(dir), realPath(absolute(dir))],
+    ...args.has("here") && await (await import("lib/cli/filters/here.ts")).filterHere(store),
     branch: args.text("branch"),
     host: args.text("host"),
     tool: agent === undefined ? undefined : requireAgent(agent).name,
@@ -85,40 +81,13 @@ export async function filterOf(args: Args, store: Store, { withDir = true } = {}
     keys,
     tag,
     starred: args.has("starred"),
-    ...rangeOf(args),
+    ...hasRange && (await import("lib/cli/filters/range.ts")).rangeOf(args),
   };
-}
-
-/** This repository's worktrees, else this directory. */
-export async function dirsHere(store: Store): Promise<string[]> {
-  const repository = findRepository(workingDir());
-  return repository ? await store.part(Repositories).worktreesOf(repository) : [workingDir()];
-}
-
-/** Leaves out the sessions of another repository that was once at this one's path. */
-async function withoutPredecessors(store: Store): Promise<Filter["among"]> {
-  const repository = findRepository(workingDir());
-  const keys = repository ? await store.part(Repositories).sessionsOfPredecessors(repository) : [];
-  return keys.length > 0 ? { homes: [], keys, isInverted: true } : undefined;
 }
 
 async function homesOfAccount(store: Store, account: string): Promise<string[]> {
   return (await store.homes()).filter((used) => sessionAccount(used) === account || used.home === account)
     .map(({ home }) => home);
-}
-
-function rangeOf(args: Args): Pick<Filter, "since" | "until"> {
-  const periodOf = (name: string, range?: { start?: number }): Period | undefined => {
-    try {
-      return args.has(name) ? requirePeriod(args.text(name)!, Date.now(), range) : undefined;
-    } catch (error) {
-      throw new UsageError(`--${name}: ${messageOf(error)}`);
-    }
-  };
-  const since = periodOf("since")?.first;
-  const until = periodOf("until", { start: since })?.last;
-  if (since === undefined || until === undefined || since <= until) return { since, until };
-  throw new UsageError(`--since (${formatLocal(since)}) is after --until (${formatLocal(until)})`);
 }
 
 /** The last `limit` rows, or all of them. */

@@ -4,11 +4,12 @@ import { absolute, basename, dirname, join, realPath, workingDir } from "../core
 import { findProgram, outputOf } from "../core/processes.ts";
 import { findRepository } from "../core/repository.ts";
 import { sessionKey } from "../core/session.ts";
+import { OpenSessions } from "../store/open_sessions.ts";
 import { Repositories } from "../store/repositories.ts";
 import type { Store } from "../store/store.ts";
 import type { Commit, Filter } from "../store/types.ts";
 import type { Args } from "./args.ts";
-import { dirsHere } from "./filters.ts";
+import { dirsHere } from "./filters/here.ts";
 
 /** The keys of the sessions that pass the filter and `--file`, `--commit` and `--interrupted`. */
 export async function tracedSessions(args: Args, store: Store, filter: Filter): Promise<string[]> {
@@ -19,7 +20,11 @@ export async function tracedSessions(args: Args, store: Store, filter: Filter): 
   if (file) keep(await store.part(Repositories).editorsOf(await namesOfFile(store, absolute(file))));
   if (revision) keep(await store.part(Repositories).makersOf(commitsNamed(revision), await dirsHere(store)));
   if (args.has("interrupted")) {
-    keep((await store.sessions(filter)).filter((session) => store.open.isInterrupted(session)).map(sessionKey));
+    keep(
+      (await store.sessions(filter)).filter((session) => store.part(OpenSessions).isInterrupted(session)).map(
+        sessionKey,
+      ),
+    );
   }
   return keys ?? [];
 }

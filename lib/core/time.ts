@@ -2,6 +2,8 @@ export const MINUTE: number = 60_000;
 export const HOUR: number = 60 * MINUTE;
 export const DAY: number = 24 * HOUR;
 
+export const WEEKDAYS: string[] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+
 export function twoDigits(value: number): string {
   return String(value).padStart(2, "0");
 }

@@ -5,6 +5,7 @@ import { usualHome } from "../agents/shared/homes.ts";
 import { ProcessTable } from "../core/process_table.ts";
 import { isDeleted } from "../marks/deletions.ts";
 import { readNote, removeDeadNotes, removeNote, writeNote } from "../marks/hook_notes.ts";
+import { OpenSessions } from "../store/open_sessions.ts";
 import type { Store } from "../store/store.ts";
 
 /** What may stand between an agent and its hook. */
@@ -32,7 +33,7 @@ export async function recordRequest(store: Store, agent: Agent, seen: Request & 
   const { session: id, ...request } = seen;
   const note = readNote({ tool: agent.name, id });
   if (!note) return;
-  request.pending = await store.open.shownText(request.pending);
+  request.pending = await store.part(OpenSessions).shownText(request.pending);
   keep({ ...note, event: "request", time: hookStart(), request });
 }
 

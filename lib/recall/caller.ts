@@ -4,6 +4,7 @@ import { requireAgent, surroundingAgents } from "../agents/registry.ts";
 import { activeHome, usualHome } from "../agents/shared/homes.ts";
 import { env, realPath, workingDirIfAny } from "../core/paths.ts";
 import type { Sighting } from "../store/open_sessions.ts";
+import { OpenSessions } from "../store/open_sessions.ts";
 import type { Store } from "../store/store.ts";
 
 export interface Caller {
@@ -62,9 +63,9 @@ export async function callerOfCommand(store: Store): Promise<Caller> {
 
 /** The open sessions of the processes that started this one, the nearest first. */
 function openAround(store: Store, accounts: Pick<Sighting, "tool" | "home">[] = []): Sighting[] {
-  const sightings = store.open.sightings(accounts);
+  const sightings = store.part(OpenSessions).sightings(accounts);
   if (sightings.length === 0) return [];
-  return store.open.processes.lineOf(Deno.ppid).flatMap(({ pid }) =>
+  return store.part(OpenSessions).processes.lineOf(Deno.ppid).flatMap(({ pid }) =>
     sightings.filter((each) => each.pid === pid).sort((a, b) => Number(a.state === "idle") - Number(b.state === "idle"))
   );
 }

@@ -2,6 +2,7 @@ import { readText, writeAtomic } from "../core/files.ts";
 import { parseObject } from "../core/json.ts";
 import { withLock } from "../core/lock.ts";
 import { type Session, sessionKey } from "../core/session.ts";
+import { OpenSessions } from "../store/open_sessions.ts";
 import type { Store } from "../store/store.ts";
 import { flushSessions } from "./flush.ts";
 import { historyStateDir } from "./shell_note.ts";
@@ -28,7 +29,9 @@ export async function flushCrashedSessions(store: Store, startingKey: string): P
   const target = automaticTarget(store);
   if (!target) return;
   const crashed = (await store.sessions({ unfinished: true }))
-    .filter((session) => !session.headless && sessionKey(session) !== startingKey && store.open.isInterrupted(session));
+    .filter((session) =>
+      !session.headless && sessionKey(session) !== startingKey && store.part(OpenSessions).isInterrupted(session)
+    );
   // Even without a session, a flush moves the entries that 1.0 wrote to the start of the file.
   if (crashed.length === 0) return void await flushSessions(store, target, [], "automatic");
 

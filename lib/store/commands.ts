@@ -5,9 +5,7 @@ import { type CommandQuery, findCommands } from "../index/query/commands.ts";
 import { listSessions } from "../index/query/sessions.ts";
 import type { Need } from "../index/refresh/survey.ts";
 import type { Access } from "./access.ts";
-import { loggedRecords, withUnlogged } from "./audit_records.ts";
 import { configuredFilter } from "./command_filter.ts";
-import { OpenSessions } from "./open_sessions.ts";
 import type { Run } from "./types.ts";
 
 /** The part of the Store that gives the commands that agents ran. */
@@ -23,7 +21,9 @@ export class Commands {
     const { records, total } = await this.access.ask(need, (index) => findCommands(index, { ...query, hides }));
     const owned = { keys: [...new Set(records.map(({ key }) => key))], withUnlisted: true };
     const owners = await this.access.askSessions({ depth: "none" }, (index) => listSessions(index, owned));
-    const open = this.access.part(OpenSessions);
+    const open = records.some(({ status }) => status === "running")
+      ? this.access.part((await import("lib/store/open_sessions.ts")).OpenSessions)
+      : undefined;
     const sessions = new Map(owners.map((session) => [sessionKey(session), session]));
     const runs = records.flatMap((record) => {
       const session = sessions.get(record.key);
@@ -32,7 +32,7 @@ export class Commands {
         session,
         hasEnded: record.status !== "running",
         command: record.hasSecret === 0 ? record.command : maskSecrets(record.command),
-        status: open.statusNow(record.status, session),
+        status: open?.statusNow(record.status, session) ?? record.status,
       });
     });
     return { runs, total };
@@ -50,6 +50,7 @@ export class Commands {
 
   /** The session's audit log, and in the same form those of `runs` that no hook saw. */
   async auditRecords(session: SessionName, runs: Run[]): Promise<JsonObject[]> {
+    const { loggedRecords, withUnlogged } = await import("lib/store/audit_records.ts");
     return withUnlogged(await loggedRecords(session, await this.access.commandFilter()), runs);
   }
 }

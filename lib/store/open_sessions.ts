@@ -1,7 +1,7 @@
-import type { AgentProfile } from "../agents/agent.ts";
 import type { CommandStatus } from "../agents/events.ts";
+import { OPEN_SIGNS } from "../agents/open_registry.ts";
 import { type Activity, type HookNote, type Lookout, type OpenSession, STATES } from "../agents/open_signs.ts";
-import { AGENTS, findAgent } from "../agents/registry.ts";
+import { AGENTS } from "../agents/registry.ts";
 import { distinctFolders, homesInScope } from "../agents/shared/homes.ts";
 import { namesIn } from "../core/files.ts";
 import { basename, homeDir, isWindows, realPath } from "../core/paths.ts";
@@ -53,7 +53,7 @@ export class OpenSessions {
   /** The question or command for which the session waits, unless `history.filter` hides it. */
   pendingOf(session: Session): Promise<string | undefined> {
     const open = this.#find(session);
-    const signs = findAgent(session.tool)?.open;
+    const signs = OPEN_SIGNS.get(session.tool);
     const find = (): string | undefined => open?.pending ?? signs?.pending?.(session, open?.waitingFor);
     return this.shownText(open?.state === "waiting" ? unlessUnreadable(find) : undefined);
   }
@@ -67,12 +67,12 @@ export class OpenSessions {
   /** Every open session that is not deleted, by urgency. It does not open the index, and also looks in `further`. */
   sightings(further: Account[] = []): Sighting[] {
     const names = namesIn(homeDir());
-    const all = AGENTS.filter((agent) => agent.open).flatMap((agent) => {
+    const all = AGENTS.filter(({ name }) => OPEN_SIGNS.has(name)).flatMap((agent) => {
       const known = [...further, ...this.#liveNotes()].filter(({ tool }) => tool === agent.name).map(({ home }) =>
         home
       );
       return distinctFolders(homesInScope(agent, this.access.context.settings, known, names), names).flatMap((home) =>
-        this.#inHome(agent, home).map(({ pending: _, ...open }) => ({ ...open, tool: agent.name, home }))
+        this.#inHome(agent.name, home).map(({ pending: _, ...open }) => ({ ...open, tool: agent.name, home }))
       );
     });
     if (all.length === 0) return all;
@@ -97,11 +97,11 @@ export class OpenSessions {
   /** True when a crash, a reboot or a lost terminal ended the session, and it is not open again. */
   isInterrupted(session: Session): boolean {
     const { tool, reason, unfinished, headless } = session;
-    const agent = findAgent(tool);
+    const signs = OPEN_SIGNS.get(tool);
     // A scripted run gives the same reason when it ends as planned.
-    const wasCutOff = unfinished || (!headless && reason !== undefined && reason === agent?.open?.signalReason);
+    const wasCutOff = unfinished || (!headless && reason !== undefined && reason === signs?.signalReason);
     if (!wasCutOff || this.has(session)) return false;
-    return (agent?.open !== undefined && !agent.open.isPartial) || !this.#mayBeOpen(session);
+    return (signs !== undefined && !signs.isPartial) || !this.#mayBeOpen(session);
   }
 
   /** A command without a recorded end is running only while its session is open. */
@@ -110,27 +110,27 @@ export class OpenSessions {
   }
 
   #find({ id, tool, home }: Session): OpenSession | undefined {
-    const agent = findAgent(tool);
-    if (!agent?.open?.session) return agent && this.#inHome(agent, home).find((open) => open.id === id);
+    const signs = OPEN_SIGNS.get(tool);
+    if (!signs?.session) return this.#inHome(tool, home).find((open) => open.id === id);
     const key = `${tool} ${id} ${home}`;
     if (!this.#bySession.has(key)) {
-      this.#bySession.set(key, unlessUnreadable(() => agent.open!.session!(id, this.#lookout(agent, home))));
+      this.#bySession.set(key, unlessUnreadable(() => signs.session!(id, this.#lookout(tool, home))));
     }
     return this.#bySession.get(key);
   }
 
-  #inHome(agent: AgentProfile, home: string): OpenSession[] {
-    const key = `${agent.name} ${home}`;
+  #inHome(tool: string, home: string): OpenSession[] {
+    const key = `${tool} ${home}`;
     if (!this.#byHome.has(key)) {
-      const found = unlessUnreadable(() => agent.open?.sessions(this.#lookout(agent, home)));
+      const found = unlessUnreadable(() => OPEN_SIGNS.get(tool)?.sessions(this.#lookout(tool, home)));
       this.#byHome.set(key, found?.sort(byUrgency) ?? []);
     }
     return this.#byHome.get(key)!;
   }
 
-  #lookout({ name }: AgentProfile, home: string): Lookout {
+  #lookout(tool: string, home: string): Lookout {
     const notes = this.#liveNotes().filter((note) =>
-      note.tool === name && (note.home === home || realPath(note.home) === realPath(home))
+      note.tool === tool && (note.home === home || realPath(note.home) === realPath(home))
     );
     return { home, notes, processes: this.processes };
   }

@@ -20,6 +20,7 @@ import {
   sessionsNamed,
   sessionsWithIds,
   tagsInUse,
+  titledHashes,
   transcriptsOf,
 } from "../index/query/sessions.ts";
 import type { Filter } from "../index/query/where.ts";
@@ -29,7 +30,6 @@ import { Deletions, isDeleted, noteDeletedRecords, setDeleted } from "../marks/d
 import { rowFor, type SessionRow, updateRow, withRowsLock } from "../marks/rows.ts";
 import type { Access, Part, ProgressView } from "./access.ts";
 import { hiddenCommands, type Hides } from "./command_filter.ts";
-import { OpenSessions } from "./open_sessions.ts";
 
 /**
  * The one way to sessions, conversations and commands. What it gives is masked, apart from the notes and names
@@ -49,7 +49,6 @@ export class Store implements Context, Disposable {
     part: (Part) => this.part(Part),
   };
   readonly #parts = new Map<Part<unknown>, unknown>();
-  readonly open: OpenSessions = this.part(OpenSessions);
   readonly #warnings = new Set<string>();
   readonly #index: CurrentIndex;
   #settings?: Settings;
@@ -117,6 +116,11 @@ export class Store implements Context, Disposable {
 
   countSessions(filter: Filter = {}): Promise<{ total: number; headless: number }> {
     return this.#ask(needOf(filter, "sessions"), (index) => countSessions(index, filter));
+  }
+
+  /** The hashes that start so, with their sessions' titles, newest first. */
+  hashes(start: string, limit: number): Promise<[hash: string, title: string][]> {
+    return this.#ask({ depth: "ids" }, (index) => titledHashes(index, start, limit, this.settings.usesModelSummaries));
   }
 
   /** The sessions that a word could mean, with all of their files checked for changes. */

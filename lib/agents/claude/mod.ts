@@ -11,12 +11,14 @@ import { accountEnv } from "./home.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { mcp } from "./mcp.ts";
+import { open } from "./open.ts";
 import { profile } from "./profile.ts";
 import { outputFiles } from "./saved_output.ts";
 import { hasPlugin } from "./settings.ts";
 
 export const claude: Agent & { hooks: JsonHooks } = {
   ...profile,
+  open,
   list: (folder) => namesIn(folder.path).flatMap((name) => childOf(folder, name) ?? []),
   read: async (reading) => (await import("lib/agents/claude/transcript.ts")).readTranscript(reading),
   isNoDetail,

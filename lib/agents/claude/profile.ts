@@ -1,6 +1,5 @@
 import type { AgentProfile } from "../agent.ts";
 import { CLAUDE_HOMES } from "./home.ts";
-import { open } from "./open.ts";
 import { retention } from "./retention.ts";
 
 export const profile: AgentProfile = {
@@ -12,7 +11,6 @@ export const profile: AgentProfile = {
   activityFiles: (home) => [`${home}/history.jsonl`],
   roots: (home) => [{ path: `${home}/projects`, kind: "folder", role: "projects" }],
   sessionVariables: ["CLAUDE_CODE_SESSION_ID"],
-  open,
   retention,
   load: async () => (await import("lib/agents/claude/mod.ts")).claude,
 };

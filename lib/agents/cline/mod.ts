@@ -3,10 +3,12 @@ import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { configFolder, listFolder, variablesFor } from "./layout.ts";
 import { pointManifestHere, readNames } from "./manifest.ts";
+import { open } from "./open.ts";
 import { profile } from "./profile.ts";
 
 export const cline: Agent = {
   ...profile,
+  open,
   list: listFolder,
   async read(reading) {
     if (reading.entry.role === "names") return await readNames(reading);

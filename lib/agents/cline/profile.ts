@@ -1,6 +1,5 @@
 import type { AgentProfile } from "../agent.ts";
 import { CLINE_HOMES } from "./home.ts";
-import { open } from "./open.ts";
 
 export const profile: AgentProfile = {
   name: "cline",
@@ -13,6 +12,5 @@ export const profile: AgentProfile = {
     { path: `${home}/db/sessions.db`, kind: "file", role: "names", companions: [`${home}/db/sessions.db-wal`] },
   ],
   presenceVariable: "CLINE_CONNECTOR_CLI_LAUNCH",
-  open,
   load: async () => (await import("lib/agents/cline/mod.ts")).cline,
 };

@@ -6,10 +6,12 @@ import { keeping } from "./keeping.ts";
 import { listFolder } from "./layout.ts";
 import { mcp } from "./mcp.ts";
 import { readNames } from "./names.ts";
+import { open } from "./open.ts";
 import { HOME_VARIABLE, profile } from "./profile.ts";
 
 export const codex: Agent = {
   ...profile,
+  open,
   list: listFolder,
   read: async (reading) =>
     reading.entry.role === "names"

@@ -1,7 +1,6 @@
 import type { AgentProfile } from "../agent.ts";
 import type { Entry } from "../source.ts";
 import { ROLLOUT_FOLDERS } from "./layout.ts";
-import { open } from "./open.ts";
 
 export const HOME_VARIABLE: string = "CODEX_HOME";
 
@@ -23,6 +22,5 @@ export const profile: AgentProfile = {
     { path: `${home}/session_index.jsonl`, kind: "file", role: "names" },
   ],
   sessionVariables: ["CODEX_SESSION_ID", "CODEX_THREAD_ID"],
-  open,
   load: async () => (await import("lib/agents/codex/mod.ts")).codex,
 };

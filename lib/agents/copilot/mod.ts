@@ -5,10 +5,12 @@ import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { listFolder } from "./layout.ts";
 import { mcp } from "./mcp.ts";
+import { open } from "./open.ts";
 import { profile } from "./profile.ts";
 
 export const copilot: Agent = {
   ...profile,
+  open,
   list: listFolder,
   read: async (reading) => (await import("lib/agents/copilot/events_file.ts")).readEvents(reading),
   resume: ({ id, home, dir, moved }, flags) => ({

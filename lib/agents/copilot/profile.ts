@@ -3,7 +3,6 @@ import type { AgentProfile } from "../agent.ts";
 import { usualHome } from "../shared/homes.ts";
 import type { Entry } from "../source.ts";
 import { COPILOT_HOMES, HISTORY, SESSIONS } from "./home.ts";
-import { open } from "./open.ts";
 
 export const profile: AgentProfile = {
   name: "copilot",
@@ -13,7 +12,6 @@ export const profile: AgentProfile = {
   homes: COPILOT_HOMES,
   roots,
   sessionVariables: ["COPILOT_AGENT_SESSION_ID"],
-  open,
   load: async () => (await import("lib/agents/copilot/mod.ts")).copilot,
 };
 

@@ -4,6 +4,7 @@ import { transcriptName } from "../shared/database_path.ts";
 import { withoutAlteredSigned } from "../shared/signed.ts";
 import { renamed } from "./dump.ts";
 import { list } from "./listing.ts";
+import { open } from "./open.ts";
 import { profile } from "./profile.ts";
 import { resume } from "./resume.ts";
 
@@ -14,6 +15,7 @@ const settingsFolder = (): string => absolute(env("CRUSH_GLOBAL_CONFIG") ?? `${x
 
 export const crush: Agent = {
   ...profile,
+  open,
   list,
   read: async (reading) => (await reader()).readSession(reading),
   resume,

@@ -1,6 +1,5 @@
 import type { AgentProfile } from "../agent.ts";
 import { HOMES, projectList, restoredList } from "./layout.ts";
-import { open } from "./open.ts";
 
 export const profile: AgentProfile = {
   name: "crush",
@@ -10,7 +9,6 @@ export const profile: AgentProfile = {
   homes: HOMES,
   presenceVariable: "CRUSH",
   roots: (home) => [{ path: projectList(home), kind: "folder", companions: [restoredList(home)] }],
-  open,
   // Sessions go with their project, so one that is missing may be on a disk that is not mounted. It is not deleted.
   retention: () => ({ days: Infinity, deliberate: false, byCount: true }),
   load: async () => (await import("lib/agents/crush/mod.ts")).crush,

@@ -3,10 +3,12 @@ import { homeVariable } from "../shared/launch.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { listFolder } from "./layout.ts";
+import { open } from "./open.ts";
 import { profile } from "./profile.ts";
 
 export const droid: Agent = {
   ...profile,
+  open,
   list: listFolder,
   read: async (reading) => (await import("lib/agents/droid/transcript.ts")).readTranscript(reading),
   resume: ({ id, home, dir, moved }, flags) => ({

@@ -1,5 +1,4 @@
 import type { AgentProfile } from "../agent.ts";
-import { open } from "./open.ts";
 
 export const SESSIONS: string = "sessions";
 
@@ -16,6 +15,5 @@ export const profile: AgentProfile = {
   // Droid has no variable for this purpose, but the process that runs its tools sets this one.
   presenceVariable: "FACTORY_DISABLE_SETTINGS_PERSISTENCE",
   roots: (home) => [{ path: `${home}/${SESSIONS}`, kind: "folder", role: "projects" }],
-  open,
   load: async () => (await import("lib/agents/droid/mod.ts")).droid,
 };

@@ -4,10 +4,12 @@ import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { listFolder } from "./layout.ts";
 import { mcp } from "./mcp.ts";
+import { open } from "./open.ts";
 import { HOME_VARIABLE, profile, SANDBOX_HOME, USUAL_HOME } from "./profile.ts";
 
 export const gemini: Agent = {
   ...profile,
+  open,
   list: listFolder,
   read: async (reading) => (await import("lib/agents/gemini/transcript.ts")).readTranscript(reading),
   resume: ({ id, home }, flags) => ({

@@ -1,5 +1,4 @@
 import type { AgentProfile } from "../agent.ts";
-import { open } from "./open.ts";
 import { retention } from "./retention.ts";
 
 /** It stands in for HOME: the agent's folder is `.gemini` below it. */
@@ -20,7 +19,6 @@ export const profile: AgentProfile = {
   },
   presenceVariable: "GEMINI_CLI",
   roots: (home) => [{ path: `${home}/tmp`, kind: "folder", role: "projects" }],
-  open,
   retention,
   load: async () => (await import("lib/agents/gemini/mod.ts")).gemini,
 };

@@ -4,11 +4,13 @@ import { KIMI_HOMES } from "./home.ts";
 import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { listFolder, outputFiles } from "./layout.ts";
+import { open } from "./open.ts";
 import { profile } from "./profile.ts";
 
 /** It has no `start`: Kimi takes a first prompt only in a scripted run, which asks for no permission. */
 export const kimi: Agent = {
   ...profile,
+  open,
   list: listFolder,
   read: async (reading) => (await import("lib/agents/kimi/wire.ts")).readWire(reading),
   outputFiles,

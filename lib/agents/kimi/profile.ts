@@ -1,6 +1,5 @@
 import type { AgentProfile } from "../agent.ts";
 import { KIMI_HOMES, SESSIONS } from "./home.ts";
-import { open } from "./open.ts";
 
 export const profile: AgentProfile = {
   name: "kimi",
@@ -11,6 +10,5 @@ export const profile: AgentProfile = {
   homes: KIMI_HOMES,
   roots: (home) => [{ path: `${home}/${SESSIONS}`, kind: "folder" }],
   sessionVariables: ["KIMI_CODE_SESSION_ID"],
-  open,
   load: async () => (await import("lib/agents/kimi/mod.ts")).kimi,
 };

@@ -13,6 +13,7 @@ import { importable } from "./import.ts";
 import { DATABASE, databaseEntry, databaseFor, isDatabaseName, storeEnv } from "./layout.ts";
 import { leftBehind } from "./left_behind.ts";
 import { mcp } from "./mcp.ts";
+import { open } from "./open.ts";
 import { profile } from "./profile.ts";
 import { prepareResume, resume, unload } from "./resume.ts";
 
@@ -21,6 +22,7 @@ const keptName = (id: string): string => transcriptName(DATABASE, id);
 
 export const opencode: Agent = {
   ...profile,
+  open,
   list,
   read: async (reading) => (await import("lib/agents/opencode/session.ts")).readSession(reading),
   resume,

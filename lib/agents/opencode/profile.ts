@@ -2,7 +2,6 @@ import { absolute, env } from "../../core/paths.ts";
 import type { AgentProfile } from "../agent.ts";
 import { activeHome } from "../shared/homes.ts";
 import { databaseEntry, HOMES, isDatabaseName, projectLists } from "./layout.ts";
-import { open } from "./open.ts";
 
 export const profile: AgentProfile = {
   name: "opencode",
@@ -21,6 +20,5 @@ export const profile: AgentProfile = {
       ...unlisted.map(databaseEntry),
     ];
   },
-  open,
   load: async () => (await import("lib/agents/opencode/mod.ts")).opencode,
 };

@@ -3,11 +3,13 @@ import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { listFolder } from "./layout.ts";
 import { moveToItsDir } from "./move.ts";
+import { open } from "./open.ts";
 import { profile } from "./profile.ts";
 import { resume } from "./resume.ts";
 
 export const pi: Agent = {
   ...profile,
+  open,
   list: listFolder,
   read: async (reading) => (await import("lib/agents/pi/transcript.ts")).readTranscript(reading),
   resume,

@@ -1,6 +1,5 @@
 import type { AgentProfile } from "../agent.ts";
 import { PI_HOMES, roots } from "./home.ts";
-import { open } from "./open.ts";
 
 export const profile: AgentProfile = {
   name: "pi",
@@ -12,6 +11,5 @@ export const profile: AgentProfile = {
   sessionVariables: ["PI_SESSION_ID"],
   // Without our extension, a command that the user runs with `!` gets only this one.
   presenceVariable: "PI_CODING_AGENT",
-  open,
   load: async () => (await import("lib/agents/pi/mod.ts")).pi,
 };

@@ -4,11 +4,13 @@ import { hooks } from "./hooks.ts";
 import { keeping } from "./keeping.ts";
 import { outputFiles } from "./large_results.ts";
 import { listFolder } from "./layout.ts";
+import { open } from "./open.ts";
 import { profile } from "./profile.ts";
 import { moveToItsDir, resume } from "./resume.ts";
 
 export const qwen: Agent = {
   ...profile,
+  open,
   list: listFolder,
   read: async (reading) => (await import("lib/agents/qwen/transcript.ts")).readTranscript(reading),
   outputFiles,

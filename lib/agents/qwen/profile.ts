@@ -1,6 +1,5 @@
 import type { AgentProfile } from "../agent.ts";
 import { QWEN_HOMES } from "./home.ts";
-import { open } from "./open.ts";
 
 export const profile: AgentProfile = {
   name: "qwen",
@@ -11,7 +10,6 @@ export const profile: AgentProfile = {
   roots: (home) => [{ path: `${home}/projects`, kind: "folder", role: "projects" }],
   sessionVariables: ["QWEN_CODE_SESSION_ID"],
   presenceVariable: "QWEN_CODE",
-  open,
   sweeps: (path) => path.includes("/subagents/"),
   load: async () => (await import("lib/agents/qwen/mod.ts")).qwen,
 };

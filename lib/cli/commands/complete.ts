@@ -32,10 +32,7 @@ export function completeCommand(commands: CommandEntry[]): Command {
       let choices = await choicesAfter(commands, flag ? [...words, flag] : words, typed);
       if (choices === "agent") choices = AGENTS.map(({ name, label }) => [name, label]);
       if (choices === "tag") choices = valuesOf(await store.tags(), typed);
-      if (choices === "hash") {
-        const sessions = await store.sessions({ hashStart: typed, limit: MOST_HASHES }, "ids");
-        choices = sessions.reverse().map(({ hash, title }) => [hash, title]);
-      }
+      if (choices === "hash") choices = await store.hashes(typed, MOST_HASHES);
       store.takeWarnings();
       if (typeof choices === "string") return print(`:${choices}\n`);
       // Shells insert candidates as they are, so only plain words are offered.

@@ -6,12 +6,12 @@ import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
 import { FILTER_FLAGS, filterOf, patternOf } from "../filters.ts";
 import { bestForWords } from "../ranking.ts";
-import { jsonLine } from "../view/clean.ts";
-import { correctionRemark, matchDetails, matchJson, matchTable } from "../view/match_view.ts";
+import { correctionRemark, matchDetails, matchTable } from "../view/match_view.ts";
 import { capRemark, footer } from "../view/table.ts";
 import { bold, isOnTerminal, page, print, tell, terminalSize } from "../view/terminal.ts";
 import { truncate } from "../view/width.ts";
-import { hitsJson, hitTable, literalHits } from "./find/literal.ts";
+import type * as Json from "./find/json.ts";
+import { hitTable, literalHits } from "./find/literal.ts";
 
 const SHOWN = 20;
 const PASSAGES_OF_LONG = 3;
@@ -47,6 +47,11 @@ export const command: Command = {
   },
 };
 
+/** JSON tells which sessions are open. The tables do not, and start sooner without that code. */
+function loadJson(): Promise<typeof Json> {
+  return import("lib/cli/commands/find/json.ts");
+}
+
 async function findBest(args: Args, store: Store): Promise<void> {
   if (args.has("regex")) throw new UsageError("a ranked search takes words; use either -E or -b");
   const [isLong, limit] = [args.has("long"), args.count("limit") ?? SHOWN];
@@ -65,7 +70,7 @@ async function findBest(args: Args, store: Store): Promise<void> {
   if (args.has("reverse")) ranked.matches.reverse();
   const remark = correctionRemark(ranked);
   if (args.has("json")) {
-    print(ranked.matches.map((match) => jsonLine(matchJson(store, match, isLong))).join(""));
+    print((await loadJson()).matchesJson(store, ranked.matches, isLong));
     return remark ? tell(`xf: ${remark}`) : undefined;
   }
   const details = isLong && ranked.matches.map((match) => matchDetails(match, ranked.words)).join("\n");
@@ -93,7 +98,7 @@ async function findLiterally(args: Args, store: Store): Promise<number | void> {
     return total > 0 ? 0 : 1;
   }
   if (total === 0) throw new UserError(`nothing matches "${args.allWords.join(" ")}"${hintFor(args, places)}`);
-  if (args.has("json")) print(await hitsJson(store, hits, pattern));
+  if (args.has("json")) print(await (await loadJson()).hitsJson(store, hits, pattern));
   else await page(hitTable(store, hits, pattern) + capNote);
 }
 

@@ -7,6 +7,7 @@ import { statOf } from "../../core/files.ts";
 import { absolute, realPath } from "../../core/paths.ts";
 import type { Session } from "../../core/session.ts";
 import { plural } from "../../core/text.ts";
+import { OpenSessions } from "../../store/open_sessions.ts";
 import type { Store } from "../../store/store.ts";
 import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
@@ -44,7 +45,7 @@ export const command: Command = {
     if (args.has("interrupted")) return await reopenInterrupted(store, args);
     const chosen = await chosenSession(store, args);
     if (!chosen) return 1;
-    if (!other && !args.has("print") && store.open.has(chosen)) {
+    if (!other && !args.has("print") && store.part(OpenSessions).has(chosen)) {
       const rest = visit(store, chosen, args.rest.length > 0 || args.has("dir") || args.has("restore"));
       if (rest) return await handOver(args, rest);
     }

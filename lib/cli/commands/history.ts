@@ -1,21 +1,14 @@
 import { UsageError, UserError } from "../../core/errors.ts";
-import { asEval, expandsHistory, hasComment, hasControls } from "../../shell_history/replay.ts";
+import { asEval, hasControls } from "../../shell_history/replay.ts";
 import { Commands } from "../../store/commands.ts";
 import type { Store } from "../../store/store.ts";
 import type { Run } from "../../store/types.ts";
-import type { Args } from "../args.ts";
 import type { Command } from "../command.ts";
 import { FILTER_FLAGS, filterOf, patternOf } from "../filters.ts";
-import { forFzf } from "../picker/look.ts";
-import { pickLine } from "../picker/pick_line.ts";
-import { formatShortAge } from "../view/age.ts";
-import { cleanLine } from "../view/clean.ts";
-import { dirLabels } from "../view/names.ts";
+import { ageColumn, dirColumn, hashColumn } from "../view/columns.ts";
 import { commandColumn, exitColumn, runDetails, runJson } from "../view/run_view.ts";
-import { ageColumn, dirColumn, hashColumn } from "../view/session_view.ts";
 import { capRemark, footer, renderTable } from "../view/table.ts";
-import { dim, page, print, printJson, red, terminalWidth } from "../view/terminal.ts";
-import { displayWidth, fitTo } from "../view/width.ts";
+import { page, print, printJson } from "../view/terminal.ts";
 
 const DEFAULT_LIMIT = 20;
 
@@ -36,7 +29,7 @@ export const command: Command = {
     { name: "pick", value: "PROMPT" },
   ],
   async run(args, store) {
-    if (args.has("pick")) return await pick(args, store);
+    if (args.has("pick")) return await (await import("lib/cli/commands/history/pick.ts")).pick(args, store);
     if (args.has("failed") && args.has("ok")) throw new UsageError("use either --failed or --ok");
     const isRaw = args.has("raw") || args.has("null");
     if (isRaw && args.has("json")) throw new UsageError("use either --raw or --json");
@@ -75,33 +68,4 @@ function commandTable(store: Store, runs: Run[]): string {
 
 function commandDetails(run: Run): string {
   return runDetails(run, "command", { Exit: String(run.exitCode ?? "-"), By: `${run.by} (${run.session.tool})` });
-}
-
-/** A header and a line for each command, which stays whole so that all of it can be searched. */
-function pickerLines(runs: Run[]): string {
-  const now = Date.now();
-  const dirs = dirLabels(
-    runs.map(({ cwd, session }) => cwd || session.dir || "-"),
-    Math.min(28, Math.round(terminalWidth() / 5)),
-  );
-  const width = Math.max("DIR".length, ...[...new Set(dirs)].map(displayWidth));
-  const facts = (age: string, dir: string): string => `${age.padStart(6)}  ${fitTo(dir, width)}  `;
-  const lines = runs.map(({ time, exitCode, command }, nth) => {
-    const exit = (exitCode ? red : dim)(String(exitCode ?? "-").padStart("EXIT".length));
-    return `\n${dim(facts(formatShortAge(time, now), dirs[nth]))}${exit} \t${cleanLine(command)}`;
-  });
-  return `${facts("AGE", "DIR")}EXIT \tCOMMAND${lines.join("")}`;
-}
-
-/** Serves the shell's key binding: prints the chosen command, quoted for the kind of prompt that `--pick` names. */
-async function pick(args: Args, store: Store): Promise<number> {
-  const runs = (await store.part(Commands).find({ unique: true })).runs.reverse();
-  const [header, ...lines] = forFzf(() => pickerLines(runs)).split("\n");
-  const at = await pickLine(header, lines, cleanLine(args.allWords.join(" ")));
-  const chosen = runs[at ?? -1]?.command;
-  if (chosen === undefined) return 1;
-  const prompt = args.text("pick");
-  const isMisread = expandsHistory(chosen) || (prompt === "no-comments" && hasComment(chosen));
-  print(isMisread && prompt !== "literal" ? asEval(chosen) : chosen);
-  return 0;
 }

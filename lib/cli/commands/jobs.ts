@@ -4,8 +4,8 @@ import type { Store } from "../../store/store.ts";
 import type { Run } from "../../store/types.ts";
 import type { Command } from "../command.ts";
 import { FILTER_FLAGS, filterOf, lastRows, patternOf } from "../filters.ts";
+import { ageColumn, dirColumn, hashColumn } from "../view/columns.ts";
 import { commandColumn, exitColumn, runDetails, runJson } from "../view/run_view.ts";
-import { ageColumn, dirColumn, hashColumn } from "../view/session_view.ts";
 import { capRemark, footer, renderTable } from "../view/table.ts";
 import { green, page, printJson, red } from "../view/terminal.ts";
 

@@ -5,6 +5,7 @@ import { UsageError } from "../../core/errors.ts";
 import { withTilde } from "../../core/paths.ts";
 import { GRACE_DAYS, sessionKey } from "../../core/session.ts";
 import { plural } from "../../core/text.ts";
+import { OpenSessions } from "../../store/open_sessions.ts";
 import type { Store } from "../../store/store.ts";
 import { Usage } from "../../store/usage.ts";
 import type { Args } from "../args.ts";
@@ -88,7 +89,7 @@ async function showOpen(args: Args, store: Store): Promise<void> {
   const { text } = await listOpen(args, store);
   if (args.has("json")) print(text);
   else if (text) await page(text);
-  else tell(`xl: no ${(await store.open.list()).length > 0 ? "matching " : ""}session is open`);
+  else tell(`xl: no ${(await store.part(OpenSessions).list()).length > 0 ? "matching " : ""}session is open`);
 }
 
 /** Warnings about sessions that may be lost unless the user acts. */

@@ -14,7 +14,8 @@ import type { Command } from "../command.ts";
 import { currentSession, deletedSessionsNamed, looksLikeHash, onlySession, sessionsHere } from "../resolve.ts";
 import { typedTags } from "../tags.ts";
 import { cleanLine } from "../view/clean.ts";
-import { sessionAccount, tagList } from "../view/session_view.ts";
+import { sessionAccount } from "../view/names.ts";
+import { tagList } from "../view/session_view.ts";
 import { say } from "../view/terminal.ts";
 
 interface Target {

@@ -1,4 +1,5 @@
 import { STATES } from "../../agents/open_signs.ts";
+import { OpenSessions } from "../../store/open_sessions.ts";
 import type { Command } from "../command.ts";
 import { print, printJson } from "../view/terminal.ts";
 
@@ -7,7 +8,7 @@ export const command: Command = {
     "It is quick enough for a status bar or a prompt. Scripted runs count only while they wait.",
   flags: [{ name: "json", help: "print the number of sessions in each state, as one JSON object" }],
   run(args, store) {
-    const open = store.open.sightings().filter(({ headless, state }) => !headless || state === "waiting");
+    const open = store.part(OpenSessions).sightings().filter(({ headless, state }) => !headless || state === "waiting");
     const [waiting, busy, idle] = STATES.map((wanted) => open.filter(({ state }) => state === wanted).length);
     if (args.has("json")) return printJson([{ waiting, busy, idle }], false);
     const parts = Object.entries({ waiting, busy }).flatMap(([state, count]) => count > 0 ? `${count} ${state}` : []);

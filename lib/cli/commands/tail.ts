@@ -6,6 +6,7 @@ import { stampAt } from "../../core/stamps.ts";
 import { isDeleted } from "../../marks/deletions.ts";
 import { pause } from "../../shell_history/waiting.ts";
 import { Commands } from "../../store/commands.ts";
+import { OpenSessions } from "../../store/open_sessions.ts";
 import { Revision } from "../../store/revision.ts";
 import type { Store } from "../../store/store.ts";
 import type { Command } from "../command.ts";
@@ -30,7 +31,7 @@ export const command: Command = {
     const session = await chosenSession(store, word);
     const keys = [sessionKey(session)];
     const printed = new Map<unknown, number>();
-    let [waits, isFirst] = [args.has("follow") && store.open.has(session), true];
+    let [waits, isFirst] = [args.has("follow") && store.part(OpenSessions).has(session), true];
     for await (const _change of args.has("follow") ? changesOf(store, session) : [undefined]) {
       const { runs } = await store.part(Commands).find({ keys }, {
         depth: isFirst ? "everything" : "ids",

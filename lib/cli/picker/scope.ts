@@ -1,5 +1,6 @@
 import { env } from "../../core/paths.ts";
 import { sessionKey } from "../../core/session.ts";
+import { OpenSessions } from "../../store/open_sessions.ts";
 import type { Store } from "../../store/store.ts";
 import type { Filter } from "../../store/types.ts";
 import type { Args } from "../args.ts";
@@ -49,7 +50,7 @@ export async function scopeOf(args: Args, store: Store): Promise<Scope> {
   return {
     filter,
     flags: flags.join(" "),
-    waiting: store.open.sightings(homes).filter(({ state }) => state === "waiting").map(sessionKey),
+    waiting: store.part(OpenSessions).sightings(homes).filter(({ state }) => state === "waiting").map(sessionKey),
     mixesScripted: args.has("headless"),
     agents: [...new Set(homes.flatMap(({ tool, sessions }) => sessions > 0 ? tool : []))],
     dirWidth: dirNames.reduce(

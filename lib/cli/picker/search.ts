@@ -3,7 +3,7 @@ import { oneLine } from "../../core/text.ts";
 import { bestSessions } from "../../recall/best.ts";
 import type { Store } from "../../store/store.ts";
 import type { Filter, Ranked, RankQuery } from "../../store/types.ts";
-import { dirsHere } from "../filters.ts";
+import { dirsHere } from "../filters/here.ts";
 import type { Scope } from "./scope.ts";
 
 /** Typed as words of their own, these narrow the list. A key toggles each, so the search line shows which are on. */

@@ -1,20 +1,17 @@
 // How ranked search shows its sessions and their passages.
-import type { JsonObject } from "../../core/json.ts";
 import { withTilde } from "../../core/paths.ts";
 import type { Session } from "../../core/session.ts";
 import { formatLocal } from "../../core/time.ts";
 import type { Store } from "../../store/store.ts";
 import type { Match, Passage, Ranked, RankedPlace } from "../../store/types.ts";
-import { formatTime } from "./age.ts";
 import { cleanBlock, cleanLine } from "./clean.ts";
+import { ageColumn, agentColumn, dirColumn, hashColumn, textWidth } from "./columns.ts";
 import { highlight } from "./highlight.ts";
-import { ageColumn, agentColumn, dirColumn, hashColumn, sessionJson, textWidth } from "./session_view.ts";
 import { snippet } from "./snippet.ts";
 import { type Column, renderTable } from "./table.ts";
 import { bold, dim, isOnTerminal, terminalWidth, yellow } from "./terminal.ts";
 import { truncate, wrap } from "./width.ts";
 
-export const JSON_MATCH_WIDTH: number = 200;
 const READING_WIDTH = 100;
 const INDENT = "    ";
 const PASSAGE_LINES = 6;
@@ -111,30 +108,4 @@ function linesAround({ text, focus }: Passage, width: number): string[] {
   const lines = linesOf(text);
   const first = Math.max(0, Math.min(linesOf(text.slice(0, focus + 1)).length - 3, lines.length - PASSAGE_LINES));
   return lines.slice(first, first + PASSAGE_LINES);
-}
-
-/** The fields that `xf --json` has beside those of its session. A log whose session is unknown stands in for it. */
-export function hitJson(store: Store, session: Session, hit: JsonObject): JsonObject {
-  const nobody = { session_id: null, hash: null, tool: null, account: null };
-  return Object.assign(sessionJson(store, session), hit, session.tool === "log" ? nobody : {});
-}
-
-export function matchJson(store: Store, { session, score, passages, hits }: Match, isLong: boolean): JsonObject {
-  const [best] = passages;
-  return hitJson(store, session, {
-    match: best ? passageLine(best, JSON_MATCH_WIDTH) : null,
-    matches: hits,
-    matched_at: formatTime(best?.time || session.updated),
-    log: best?.log,
-    score: Number(score.toPrecision(4)),
-    place: best?.place ?? null,
-    ...isLong && {
-      passages: passages.map(({ place, time, text, undone = false }) => ({
-        place,
-        ts: formatTime(time),
-        text,
-        undone,
-      })),
-    },
-  });
 }

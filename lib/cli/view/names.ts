@@ -1,5 +1,8 @@
-// Short names for directories and branches, in which the part that tells one from another stays.
+// Short names for accounts, directories and branches, in which the part that tells one from another stays.
+import { findAgent } from "../../agents/registry.ts";
+import { accountOf } from "../../agents/shared/homes.ts";
 import { homeDir } from "../../core/paths.ts";
+import type { Session } from "../../core/session.ts";
 import { isAscii } from "../../core/text.ts";
 import { cleanLine } from "./clean.ts";
 import { isOnTerminal } from "./terminal.ts";
@@ -71,4 +74,8 @@ function cutAtDifference(names: string[], width: number): (name: string) => stri
       ? startThatFits(common, Math.min(from, width - ELLIPSIS.length - displayWidth(rest))) + ELLIPSIS + rest
       : rest;
   };
+}
+
+export function sessionAccount({ tool, home }: Pick<Session, "tool" | "home">): string {
+  return accountOf(findAgent(tool)?.homes, home);
 }

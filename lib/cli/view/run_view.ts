@@ -5,8 +5,9 @@ import type { Store } from "../../store/store.ts";
 import type { Run } from "../../store/types.ts";
 import { formatTime } from "./age.ts";
 import { cleanBlock, cleanLine } from "./clean.ts";
-import { fieldLines, textWidth } from "./session_view.ts";
+import { textWidth } from "./columns.ts";
 import type { Column } from "./table.ts";
+import { fieldLines } from "./table.ts";
 import { red, terminalWidth, yellow } from "./terminal.ts";
 import { wrap } from "./width.ts";
 

@@ -1,5 +1,3 @@
-import { findAgent } from "../../agents/registry.ts";
-import { accountOf } from "../../agents/shared/homes.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { withTilde } from "../../core/paths.ts";
 import { maskSecrets } from "../../core/secrets/mask.ts";
@@ -7,49 +5,19 @@ import { ownHost, type Session, titleOf } from "../../core/session.ts";
 import { formatLocal } from "../../core/time.ts";
 import type { Slice } from "../../core/usage.ts";
 import { IN_PROGRESS } from "../../marks/rows.ts";
+import { OpenSessions } from "../../store/open_sessions.ts";
 import type { Store } from "../../store/store.ts";
-import type { Hit } from "../../store/types.ts";
-import { formatAge, formatShortAge, formatTime } from "./age.ts";
+import { formatAge, formatTime } from "./age.ts";
 import { cleanBlock, cleanLine } from "./clean.ts";
-import { dirLabels, shortNames } from "./names.ts";
-import { type Column, renderTable, USUAL_TEXT_WIDTH } from "./table.ts";
+import { ageFormat, agentColumn, dirColumn, hashColumn, nameWidth, textWidth } from "./columns.ts";
+import { sessionAccount, shortNames } from "./names.ts";
+import { type Column, fieldLines, renderTable } from "./table.ts";
 import { bold, cyan, dim, green, isOnTerminal, terminalWidth, yellow } from "./terminal.ts";
 import { usageFields, usageJson } from "./usage_view.ts";
 import { displayWidth, truncate, wrap } from "./width.ts";
 
-const NARROW_TERMINAL = 100;
-const WIDE_TERMINAL = 140;
 const PARAGRAPH_WIDTH = 76;
 const INDENT = "    ";
-
-/** The most that a table's text column gets: what the user set, or else all the room on a terminal. */
-export function textWidth({ settings }: Store): number {
-  return settings.get("text.width") ?? (Number.isFinite(terminalWidth()) ? terminalWidth() : USUAL_TEXT_WIDTH);
-}
-
-export function sessionAccount({ tool, home }: Pick<Session, "tool" | "home">): string {
-  return accountOf(findAgent(tool)?.homes, home);
-}
-
-export function hashColumn<Row>(sessionOf: (row: Row) => Hit["session"]): Column<Row> {
-  return {
-    header: "HASH",
-    cell: (row) => (sessionOf(row).hash || "-") + (sessionOf(row).starred ? "*" : " "),
-    paint: (text) => yellow(text.slice(0, -1)) + (text.endsWith("*") ? cyan("*") : " "),
-  };
-}
-
-export function agentColumn<Row>(sessionOf: (row: Row) => Hit["session"]): Column<Row> {
-  return { header: "AGENT", cell: (row) => sessionOf(row).tool };
-}
-
-export function dirColumn<Row>(dirOf: (row: Row) => string | null | undefined): Column<Row> {
-  return { header: "DIR", cell: (row) => dirOf(row) || "-", maxWidth: nameWidth(), shorten: dirLabels };
-}
-
-function nameWidth(): number {
-  return isOnTerminal() && terminalWidth() >= WIDE_TERMINAL ? 40 : 28;
-}
 
 function hostOf({ host }: Session): string {
   return host ?? ownHost();
@@ -64,16 +32,6 @@ function hostColumns(sessions: Session[]): Column<Session>[] {
 function branchColumn(): Column<Session> {
   const cell = ({ branch }: Session): string => branch ?? "-";
   return { header: "BRANCH", cell, maxWidth: nameWidth(), shorten: shortNames, isOptional: true, paint: dim };
-}
-
-/** A narrow terminal uses the short form, so that one old session's year does not widen the column for every row. */
-function ageFormat(): typeof formatShortAge {
-  return terminalWidth() < NARROW_TERMINAL ? formatShortAge : formatAge;
-}
-
-export function ageColumn<Row>(timeOf: (row: Row) => number | undefined): Column<Row> {
-  const [now, ageOf] = [Date.now(), ageFormat()];
-  return { header: "AGE", cell: (row) => ageOf(timeOf(row), now), alignRight: true };
 }
 
 export function sessionColumns(store: Store, sessions: Session[]): Column<Session>[] {
@@ -125,7 +83,7 @@ export function titleWithoutNote({ settings }: Store, session: Session): string 
 
 /** What an open session is doing, or `open` if that is unknown. Undefined if it is closed. */
 export function stateWord(store: Store, session: Session): string | undefined {
-  const activity = store.open.stateOf(session);
+  const activity = store.part(OpenSessions).stateOf(session);
   return activity && (activity.state ?? "open");
 }
 
@@ -138,7 +96,7 @@ export function paintState(text: string): string {
 
 /** Such as `waiting for 5m (permission prompt)`. Undefined unless the session is open and its state is known. */
 export function stateSentence(store: Store, session: Session): string | undefined {
-  const { state, since, waitingFor } = store.open.stateOf(session) ?? {};
+  const { state, since, waitingFor } = store.part(OpenSessions).stateOf(session) ?? {};
   const age = formatAge(since);
   const duration = /^\d/.test(age) ? ` for ${age}` : /^[A-Z]/.test(age) ? ` since ${age}` : "";
   return state && state + duration + (waitingFor ? ` (${waitingFor})` : "");
@@ -154,12 +112,6 @@ export function paragraph(text: string): string {
   return wrap(cleanBlock(text), width).map((line) => `${(INDENT + line).trimEnd()}\n`).join("");
 }
 
-/** A line `Name:    value` for each value that there is. */
-export function fieldLines(fields: Record<string, string | false | undefined>): string {
-  return Object.entries(fields)
-    .flatMap(([name, value]) => value ? `${dim(`${name}:`.padEnd(9))}${cleanLine(value)}\n` : []).join("");
-}
-
 /** The form of `xl -l`. */
 export function sessionDetails(store: Store, session: Session, usage?: Slice[]): string {
   const { id, hash, starred, tool, dir, branch, updated, oddDate, note, detail, tags } = session;
@@ -167,7 +119,9 @@ export function sessionDetails(store: Store, session: Session, usage?: Slice[]):
     Starred: starred && "yes",
     Tags: tags?.map(maskSecrets).join(", "),
     Tool: tool,
-    Status: store.open.has(session) ? "in progress (open now)" : session.reason === IN_PROGRESS && "in progress",
+    Status: store.part(OpenSessions).has(session)
+      ? "in progress (open now)"
+      : session.reason === IN_PROGRESS && "in progress",
     State: stateSentence(store, session),
     Hash: hash,
     Host: session.host !== undefined && session.host !== ownHost() && session.host,
@@ -194,7 +148,7 @@ export function listedJson(store: Store, session: Session, usage?: Slice[]): Jso
 
 /** The fields that describe a session in any command's `--json`. */
 export function sessionJson(store: Store, session: Session): JsonObject {
-  const activity = store.open.stateOf(session);
+  const activity = store.part(OpenSessions).stateOf(session);
   return {
     session_id: session.id,
     hash: session.hash,

@@ -96,3 +96,9 @@ export function footer(remarks: (string | false)[]): string {
 export function capRemark(shown: number, total: number, wayOut?: string): string | false {
   return shown < total && `showing last ${shown} of ${total}${wayOut ? ` (${wayOut})` : ""}`;
 }
+
+/** A line `Name:    value` for each value that there is. */
+export function fieldLines(fields: Record<string, string | false | undefined>): string {
+  return Object.entries(fields)
+    .flatMap(([name, value]) => value ? `${dim(`${name}:`.padEnd(9))}${cleanLine(value)}\n` : []).join("");
+}

@@ -1,5 +1,5 @@
 import { UsageError } from "../errors.ts";
-import { DAY } from "../time.ts";
+import { DAY, WEEKDAYS } from "../time.ts";
 import { parseAge } from "./ages.ts";
 
 /** A range of whole days. Both dates are local midnights, and `end` is the first day after the range. */
@@ -16,7 +16,6 @@ export type Recurring = (roundsAgo: number) => Days | undefined;
 
 export const MONTHS: string[] = "january february march april may june july august september october november december"
   .split(" ");
-export const WEEKDAYS: string[] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 const DAYS_AGO: Record<string, number> = { tomorrow: -1, today: 0, yesterday: 1, "day before yesterday": 2 };
 const LEAP_YEAR = 2024;
 

@@ -4,7 +4,7 @@ import type { Index } from "./database.ts";
  * Raise this when the schema changes, how sessions are described, or what is masked. A reader's own changes go in its
  * `version`.
  */
-const SCHEMA_VERSION: number = 17;
+const SCHEMA_VERSION: number = 18;
 
 /** The length of a hash that collides with no other, and of a session's `stem`. */
 export const HASH_LENGTH: number = 6;
@@ -86,8 +86,8 @@ export const SCHEMA: string = `
   CREATE TABLE sessions (
     key TEXT PRIMARY KEY, id TEXT, tool TEXT, stem TEXT, hash TEXT, listed INTEGER, hidden TEXT, starred INTEGER,
     headless INTEGER, updated INTEGER, home TEXT, dir TEXT, branch TEXT, unkept_since INTEGER, unreadable INTEGER,
-    repository TEXT, worktree TEXT, tags TEXT, sighting TEXT, searched TEXT, session TEXT,
-    revision INTEGER
+    repository TEXT, worktree TEXT, tags TEXT, sighting TEXT, title TEXT, title_without_agent TEXT,
+    searched TEXT, session TEXT, revision INTEGER
   );
   CREATE INDEX sessions_in_brief ON sessions (key, hidden, hash, starred, dir, revision, updated, headless);
   CREATE INDEX sessions_by_id ON sessions (id);

@@ -8,8 +8,6 @@ export interface SessionQuery extends Filter {
   hideHeadless?: boolean;
   /** Also sessions that have neither a prompt nor a row. */
   withUnlisted?: boolean;
-  /** Only those whose hash starts so. */
-  hashStart?: string;
   /** Only those that a hook saw open and none saw end. */
   unfinished?: boolean;
   /** Only the newest this many. */
@@ -25,12 +23,18 @@ const SESSIONS_PER_DIR = 5;
 const IS_SCRIPTED = "s.headless AND NOT s.starred";
 const LAST_CHARACTER = "\u{10ffff}";
 
+/** The rows of the sessions that meet a condition, newest first. Its last parameter is their number at most. */
+function newest(where: Where): string {
+  // Without the plus, SQLite would prepare the statement again once it knows the limit.
+  return `(SELECT rowid chosen FROM sessions s WHERE ${where} ORDER BY updated DESC, key DESC LIMIT +?)
+    CROSS JOIN sessions ON sessions.rowid = chosen`;
+}
+
 /** The sessions that meet a condition on `s`, oldest first, without their titles. */
 export function sessionsWhere(index: Index, where: Where, limit: number = -1): Session[] {
   const rows = index.json<[string, Session][]>(
     `SELECT '[' || coalesce(group_concat('[' || json_quote(hash) || ',' || session || ']'), '') || ']'
-     FROM (SELECT rowid chosen FROM sessions s WHERE ${where} ORDER BY updated DESC, key DESC LIMIT ?)
-     CROSS JOIN sessions ON sessions.rowid = chosen`,
+     FROM ${newest(where)}`,
     ...where.values,
     limit,
   );
@@ -41,16 +45,25 @@ function whereQueried(query: SessionQuery): Where {
   const where = whereActive(whereSession(new Where(), query), query);
   if (!query.withUnlisted) where.and("s.listed = 1");
   if (query.unfinished) where.and("s.session ->> 'unfinished'");
-  return query.hashStart
-    ? where.and("s.hash BETWEEN ? AND ?", query.hashStart, query.hashStart + LAST_CHARACTER)
-    : where;
+  return where;
 }
 
 /** Oldest first. */
 export function listSessions(index: Index, query: SessionQuery = {}): Session[] {
   const where = whereQueried(query);
-  index.expectLookups(query.limit ?? query.keys?.length ?? Infinity);
   return sessionsWhere(index, query.hideHeadless ? where.and(`NOT (${IS_SCRIPTED})`) : where, query.limit);
+}
+
+/** The latest hashes that start so, newest first, each with its session's title or an empty text. */
+export function titledHashes(index: Index, start: string, limit: number, withAgentTitles: boolean): [string, string][] {
+  const where = whereQueried({});
+  if (start) where.and("s.hash BETWEEN ? AND ?", start, start + LAST_CHARACTER);
+  const title = withAgentTitles ? "title" : "coalesce(title_without_agent, title)";
+  return index.json(
+    `SELECT json_group_array(json_array(hash, ${title})) FROM ${newest(where)}`,
+    ...where.values,
+    limit,
+  );
 }
 
 /** How many sessions pass the filter, and how many of those `hideHeadless` would leave out. */

@@ -6,10 +6,10 @@ import { asArray, asInteger, asText } from "../../core/json.ts";
 import { basename, comparablePath } from "../../core/paths.ts";
 import { remoteName } from "../../core/repository.ts";
 import { maskSecrets } from "../../core/secrets/mask.ts";
-import { nameOfKey, notesOf, type Session, sessionKey } from "../../core/session.ts";
+import { nameOfKey, notesOf, type Session, sessionKey, titleOf } from "../../core/session.ts";
 import { parseDate } from "../../core/time.ts";
 import { IN_PROGRESS, promptSummary, type SessionRow, tagsOf } from "../../marks/rows.ts";
-import type { Index } from "../db/database.ts";
+import { type Index, storable } from "../db/database.ts";
 import { EVENT_TABLES, idRange, LIST, UNDONE } from "../db/schema.ts";
 import type { Changes } from "./changes.ts";
 import { storedForms } from "./event_rows.ts";
@@ -83,26 +83,32 @@ export async function describeSessions(index: Index, changes: Changes, roots: Fo
   await removals.save();
 }
 
-/** The keys, with those of the sessions of which they are aliases. */
-function withAliased(index: Index, keys: Set<string>): Set<string> {
-  const aliased = index.column<string>(
-    `SELECT session FROM aliases CROSS JOIN files ON id = file WHERE alias IN ${LIST} AND session IS NOT NULL`,
+/**
+ * The keys, with those of the sessions of which they are aliases. The latest comes last, so that the rows which a list
+ * shows lie together in the file.
+ */
+function withAliased(index: Index, keys: Set<string>): string[] {
+  return index.column(
+    `WITH changed AS ${LIST} SELECT value FROM (SELECT value FROM changed UNION
+       SELECT session FROM aliases CROSS JOIN files ON id = file WHERE alias IN changed AND session IS NOT NULL)
+     ORDER BY (SELECT max(updated) FROM files WHERE session = value)`,
     JSON.stringify([...keys]),
   );
-  return keys.union(new Set(aliased));
 }
 
 function storeSession(index: Index, session: Session, { stem, hash, sighting, line, parked }: Known): void {
   const { id, tool, home, dir, branch, starred, headless, updated = 0, kept, unreadable, idleSince = null } = session;
   const { repository = null, worktree, tags } = session;
   const isListed = line !== null || Boolean(session.prompts);
+  const [title, withoutAgent] = [true, false].map((withAgent) => storable(titleOf(session, withAgent) ?? ""));
   index.run(
-    `INSERT OR REPLACE INTO sessions VALUES (${"?, ".repeat(21)}random() >> 16)`,
+    `INSERT OR REPLACE INTO sessions VALUES (${"?, ".repeat(23)}random() >> 16)`,
     ...[sessionKey(session), id, tool, stem, hash ?? stem, Number(isListed)],
     ...[parked ? "parked" : session.removedAt ? "removed" : null, Number(starred), Number(headless), updated, home],
     ...[dir ? comparablePath(dir) : null, branch ?? null, isListed && !kept && !headless ? idleSince : null],
     ...[unreadable ? 1 : 0, repository, worktree ?? dir ?? null, tags ? JSON.stringify(tags) : null],
-    ...[sighting, storedForms(notesOf(session).join("\n"))[0], JSON.stringify(session)],
+    ...[sighting, title, withoutAgent === title ? null : withoutAgent],
+    ...[storedForms(notesOf(session).join("\n"))[0], JSON.stringify(session)],
   );
 }
 

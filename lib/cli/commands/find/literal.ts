@@ -1,16 +1,11 @@
 // The search that finds exactly what was typed.
 import { workingDirIfAny } from "../../../core/paths.ts";
 import type { Pattern } from "../../../core/pattern.ts";
-import { sessionKey } from "../../../core/session.ts";
-import type { LogHit } from "../../../handoff/search.ts";
 import { LiteralSearch } from "../../../store/literal_search.ts";
 import type { Store } from "../../../store/store.ts";
 import type { Filter, Hit, RankedPlace } from "../../../store/types.ts";
-import { formatTime } from "../../view/age.ts";
-import { jsonLine } from "../../view/clean.ts";
+import { ageColumn, agentColumn, dirColumn, hashColumn, textWidth } from "../../view/columns.ts";
 import { highlight } from "../../view/highlight.ts";
-import { hitJson, JSON_MATCH_WIDTH } from "../../view/match_view.ts";
-import { ageColumn, agentColumn, dirColumn, hashColumn, textWidth } from "../../view/session_view.ts";
 import { snippet } from "../../view/snippet.ts";
 import { renderTable } from "../../view/table.ts";
 
@@ -35,16 +30,6 @@ export async function literalHits(
   }
   const indexed = places.filter((place) => place !== "logs" && place !== "output" && place !== "edits");
   return await store.part(LiteralSearch).hits(pattern, indexed, { ...filter, limit, others });
-}
-
-export async function hitsJson(store: Store, hits: (Hit | LogHit)[], pattern: Pattern): Promise<string> {
-  const sessions = await store.sessions({ keys: hits.map(({ session }) => sessionKey(session)), withUnlisted: true });
-  const byKey = new Map(sessions.map((session) => [sessionKey(session), session]));
-  return hits.map((hit) => {
-    const { session, log } = "log" in hit ? hit : { session: byKey.get(sessionKey(hit.session))!, log: undefined };
-    const match = snippet(hit.text, pattern, JSON_MATCH_WIDTH);
-    return jsonLine(hitJson(store, session, { match, matches: hit.count, matched_at: formatTime(hit.time), log }));
-  }).join("");
 }
 
 export function hitTable(store: Store, hits: Hit[], pattern: Pattern): string {

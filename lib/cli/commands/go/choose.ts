@@ -1,5 +1,6 @@
 import { UsageError, UserError } from "../../../core/errors.ts";
 import { type Session, sessionKey } from "../../../core/session.ts";
+import { OpenSessions } from "../../../store/open_sessions.ts";
 import type { Store } from "../../../store/store.ts";
 import type { Filter } from "../../../store/types.ts";
 import type { Args } from "../../args.ts";
@@ -18,7 +19,7 @@ export async function chosenSession(store: Store, args: Args): Promise<Session |
     const isName = await namesSession(store, word);
     const named = isName ? await store.sessionsNamed(word) : [];
     if (named.length > 0) return onlySession(named, word);
-    const unwritten = (await store.open.list()).find(({ hash, id }) => hash === word || id === word);
+    const unwritten = (await store.part(OpenSessions).list()).find(({ hash, id }) => hash === word || id === word);
     if (unwritten || isName) return unwritten ?? await resolveSession(store, word);
   }
   const { pickSession } = await import("lib/cli/picker/pick.ts");
@@ -35,14 +36,15 @@ export async function narrowing(store: Store, args: Args): Promise<Filter> {
 
 async function longestWaiting(store: Store, args: Args): Promise<Session> {
   if (args.words.length > 0) throw new UsageError("--waiting takes no hash or words");
-  const [first] = await passingFilter(store, await store.open.list(), await narrowing(store, args));
-  if (first && store.open.stateOf(first)?.state === "waiting") return first;
+  const [first] = await passingFilter(store, await store.part(OpenSessions).list(), await narrowing(store, args));
+  if (first && store.part(OpenSessions).stateOf(first)?.state === "waiting") return first;
   throw new UserError("no session is waiting");
 }
 
 async function latestClosed(store: Store, args: Args): Promise<Session> {
   const latest = (await store.sessions(await narrowing(store, args))).findLast((session) =>
-    (!session.headless || args.has("headless")) && (session.transcript || session.kept) && !store.open.has(session)
+    (!session.headless || args.has("headless")) && (session.transcript || session.kept) &&
+    !store.part(OpenSessions).has(session)
   );
   if (latest) return await resolveSession(store, sessionKey(latest));
   throw new UserError("there is no closed session to resume");

@@ -7,6 +7,7 @@ import { quotePosix } from "../../../core/quote.ts";
 import type { Session } from "../../../core/session.ts";
 import { plural } from "../../../core/text.ts";
 import { DAY } from "../../../core/time.ts";
+import { OpenSessions } from "../../../store/open_sessions.ts";
 import type { Store } from "../../../store/store.ts";
 import type { Filter } from "../../../store/types.ts";
 import { type Handover, printableCommand } from "../../shell_script.ts";
@@ -21,7 +22,7 @@ const OCCASION_DAYS = 7;
 export async function interruptedSessions(store: Store, filter: Filter): Promise<Session[]> {
   const all = (await store.sessions(filter))
     .filter((session) =>
-      !session.headless && (session.transcript || session.kept) && store.open.isInterrupted(session)
+      !session.headless && (session.transcript || session.kept) && store.part(OpenSessions).isInterrupted(session)
     );
   const earliest = filter.since ?? (all.at(-1)?.updated ?? 0) - OCCASION_DAYS * DAY;
   const recent = all.filter(({ updated = 0 }) => updated >= earliest);

@@ -1,4 +1,5 @@
 import type { Session } from "../../../core/session.ts";
+import { OpenSessions } from "../../../store/open_sessions.ts";
 import type { Store } from "../../../store/store.ts";
 import { type Handover, printableCommand } from "../../shell_script.ts";
 import { stateSentence } from "../../view/session_view.ts";
@@ -10,8 +11,8 @@ import { isOwnPane, paneOf, switchTo } from "./tmux.ts";
  * undefined if the user wants a second copy. Pass `wantsChange` if they gave flags that a running session cannot take.
  */
 export function visit(store: Store, session: Session, wantsChange: boolean): Handover | undefined {
-  const { processes } = store.open;
-  const pid = store.open.stateOf(session)?.pid;
+  const { processes } = store.part(OpenSessions);
+  const pid = store.part(OpenSessions).stateOf(session)?.pid;
   const pane = pid ? paneOf(pid, processes) : undefined;
   const terminal = pane ? `in tmux pane ${pane.name}` : pid && processes.terminalOf(pid)?.replace(/^/, "on ");
   const place = [terminal, pid && `in process ${pid}`].filter(Boolean).join(", ") || "in another terminal";

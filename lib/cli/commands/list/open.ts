@@ -3,6 +3,7 @@ import type { Pattern } from "../../../core/pattern.ts";
 import { type Session, sessionKey } from "../../../core/session.ts";
 import { plural } from "../../../core/text.ts";
 import { DAY, MINUTE } from "../../../core/time.ts";
+import { OpenSessions } from "../../../store/open_sessions.ts";
 import type { Store } from "../../../store/store.ts";
 import type { Filter } from "../../../store/types.ts";
 import { Usage } from "../../../store/usage.ts";
@@ -11,17 +12,8 @@ import { filterOf, patternOf } from "../../filters.ts";
 import { tracedSessions } from "../../traces.ts";
 import { formatAge } from "../../view/age.ts";
 import { cleanLine, jsonLine } from "../../view/clean.ts";
-import {
-  agentColumn,
-  dirColumn,
-  hashColumn,
-  listedJson,
-  paintState,
-  paragraph,
-  sessionDetails,
-  stateWord,
-  textWidth,
-} from "../../view/session_view.ts";
+import { agentColumn, dirColumn, hashColumn, textWidth } from "../../view/columns.ts";
+import { listedJson, paintState, paragraph, sessionDetails, stateWord } from "../../view/session_view.ts";
 import { type Column, footer, renderTable } from "../../view/table.ts";
 import { terminalWidth } from "../../view/terminal.ts";
 import { truncate } from "../../view/width.ts";
@@ -38,19 +30,19 @@ export interface OpenListing {
 export async function listOpen(args: Args, store: Store): Promise<OpenListing> {
   const filter = await filterOf(args, store);
   if (args.has("file") || args.has("commit")) filter.keys = await tracedSessions(args, store, filter);
-  const open = await passingFilter(store, await store.open.list(), filter, await patternOf(args));
+  const open = await passingFilter(store, await store.part(OpenSessions).list(), filter, await patternOf(args));
   const withScripted = ["all", "headless", "session"].some((flag) => args.has(flag));
   const wanted = open.filter((session) => withScripted || !session.headless || stateWord(store, session) === "waiting");
   const sessions = wanted.slice(0, args.count("limit"));
   if (args.has("reverse")) sessions.reverse();
-  const pending = await Promise.all(sessions.map((session) => store.open.pendingOf(session)));
+  const pending = await Promise.all(sessions.map((session) => store.part(OpenSessions).pendingOf(session)));
   const usage = args.has("json") || args.has("long") ? await store.part(Usage).ofSessions(sessions) : undefined;
 
   if (args.has("json")) {
     const rows = sessions.map((session, at) => ({
       ...listedJson(store, session, usage?.get(sessionKey(session))),
       pending: pending[at] ?? null,
-      pid: store.open.stateOf(session)?.pid ?? null,
+      pid: store.part(OpenSessions).stateOf(session)?.pid ?? null,
     }));
     return { sessions, text: rows.map(jsonLine).join("") };
   }
@@ -81,12 +73,12 @@ export async function passingFilter(
 function openTable(store: Store, sessions: Session[], pending: (string | undefined)[]): string {
   const itself = (session: Session): Session => session;
   const reasons = sessions.map((session, at) =>
-    [store.open.stateOf(session)?.waitingFor, pending[at]].filter(Boolean).join(": ")
+    [store.part(OpenSessions).stateOf(session)?.waitingFor, pending[at]].filter(Boolean).join(": ")
   );
   const columns: Column<Session>[] = [
     hashColumn(itself),
     { header: "STATE", cell: (session) => stateWord(store, session) ?? "open", paint: paintState },
-    { header: "FOR", cell: (session) => duration(store.open.stateOf(session)?.since), alignRight: true },
+    { header: "FOR", cell: (session) => duration(store.part(OpenSessions).stateOf(session)?.since), alignRight: true },
     ...sessions.some(({ tool }) => tool !== "claude") ? [agentColumn(itself)] : [],
     dirColumn(({ dir }: Session) => dir),
     { header: "SUMMARY", cell: ({ title }) => title ?? "-", maxWidth: textWidth(store) },

@@ -1,4 +1,5 @@
 import { sessionKey } from "../../../core/session.ts";
+import { OpenSessions } from "../../../store/open_sessions.ts";
 import { Store } from "../../../store/store.ts";
 import type { Args } from "../../args.ts";
 import { dim, isOnTerminal, print, terminalSize } from "../../view/terminal.ts";
@@ -33,7 +34,7 @@ export async function watchOpen(args: Args): Promise<never> {
 async function look(args: Args): Promise<Look> {
   using store = new Store();
   const { sessions, text } = await listOpen(args, store);
-  const open = sessions.map((session) => ({ key: sessionKey(session), ...store.open.stateOf(session) }));
+  const open = sessions.map((session) => ({ key: sessionKey(session), ...store.part(OpenSessions).stateOf(session) }));
   const waits = open.filter(({ state }) => state === "waiting").map(({ key, since }) => `${key} ${since}`);
   return { text, waits, states: String([open.map(({ key, state }) => [key, state]), waits]) };
 }

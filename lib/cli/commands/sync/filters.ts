@@ -15,7 +15,7 @@ import type { Args } from "../../args.ts";
 import { filterOf } from "../../filters.ts";
 import { resolveSession } from "../../resolve.ts";
 import { typedTags } from "../../tags.ts";
-import { sessionAccount } from "../../view/session_view.ts";
+import { sessionAccount } from "../../view/names.ts";
 import { sessionFlags } from "./flags.ts";
 
 /** The filters on the command line, in the form in which they are remembered. */
