@@ -89,6 +89,13 @@ export class Index {
     return JSON.parse(this.value<string>(sql, ...values) ?? "null");
   }
 
+  /** The values of each of these columns. For many rows, this is quicker to get than a row for each. */
+  lists<Lists>(columns: string[], from: string, ...values: SqlValue[]): Lists {
+    const lists = columns.map((column) => `json_group_array(${column})`);
+    const row = this.get<Record<string, string>>(`SELECT ${lists} ${from}`, ...values)!;
+    return Object.values(row).map((list) => JSON.parse(list)) as Lists;
+  }
+
   /** Call it before a query that jumps around in a table this many times. For fewer jumps, a large cache costs time. */
   expectLookups(count: number): void {
     if (count > 200) this.exec("PRAGMA cache_size = 256");

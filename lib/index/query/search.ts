@@ -1,7 +1,7 @@
 import type { Pattern } from "../../core/pattern.ts";
 import { nameOfKey, notesOf, type Session, sessionKey } from "../../core/session.ts";
 import type { Index } from "../db/database.ts";
-import { IDS_PER_FILE } from "../db/schema.ts";
+import { fileOf } from "../db/schema.ts";
 import { sessionsWhere } from "./sessions.ts";
 import { type Filter, isOwn, Where, whereHolds, whereSession, whereText, whereTime } from "./where.ts";
 
@@ -22,6 +22,17 @@ export interface Hit {
   row?: { table: SearchedTable; id: number };
 }
 
+/** The matches in one file, or those that hooks reported for one session. The other fields are the earliest one's. */
+interface Group {
+  count: number;
+  time: number;
+  table: SearchedTable;
+  id: number;
+}
+
+/** A file's id, or the key of the session for which a hook reported a command. */
+type Origin = number | string;
+
 /** Joins the hits of one session, and sorts by time. */
 export function mergeHits(hits: Hit[]): Hit[] {
   const bySession = new Map<string, Hit>();
@@ -34,44 +45,47 @@ export function mergeHits(hits: Hit[]): Hit[] {
   return [...bySession.values()];
 }
 
-/** A query for each session's earliest match and number of matches. `matches` gives a row for each match. */
-function earliestOf(matches: string): string {
-  const earliest = "place, id, min(time) time, has_secret";
-  // Grouping by file first spares looking up the session of every match. A hook's file may speak of many sessions.
-  return `SELECT ${earliest}, sum(count) count, owner FROM (
-      SELECT ${earliest}, count(*) count, coalesce(reported_for,
-        (SELECT session FROM files f INDEXED BY files_sessions WHERE f.id = found.id / ${IDS_PER_FILE})) owner
-      FROM (${matches}) found GROUP BY id / ${IDS_PER_FILE}, reported_for)
-    GROUP BY owner`;
+/** The matches in these tables, each of which has its own pattern. To group them, SQLite would sort them all. */
+function groupedMatches(index: Index, searches: [SearchedTable, Pattern][], filter: Filter): Map<Origin, Group> {
+  const groups = new Map<Origin, Group>();
+  for (const [table, pattern] of searches) {
+    const where = whereTime(whereText(new Where(), index, table, pattern).and(isOwn(table)), filter, "e.time");
+    const columns = table === "commands" ? ["id", "time", "reported_for"] : ["id", "time"];
+    const [ids, times, reported = []] = index.lists<[number[], number[], (string | null)[]?]>(
+      columns,
+      `FROM ${table} e WHERE ${where}`,
+      ...where.values,
+    );
+    for (let at = 0; at < ids.length; at++) {
+      const origin = reported[at] ?? fileOf(ids[at]);
+      const group = groups.get(origin);
+      if (!group || times[at] < group.time) {
+        groups.set(origin, { count: (group?.count ?? 0) + 1, time: times[at], table, id: ids[at] });
+      } else group.count++;
+    }
+  }
+  return groups;
 }
 
-/** One hit for each session that matches in one of the tables, in no order. Each table has its own pattern. */
+/** The hits in these tables, in no order. A session has one for each of its files that matches. */
 export function searchTables(index: Index, searches: [SearchedTable, Pattern][], filter: Filter): Hit[] {
-  if (searches.length === 0) return [];
-  const wheres = searches.map(([table, pattern]) =>
-    whereTime(whereText(new Where(), index, table, pattern).and(isOwn(table)), filter, "e.time")
-  );
-  const matches = searches.map(([table], nth) =>
-    `SELECT '${table}' place, id, time, has_secret, ${table === "commands" ? "" : "NULL"} reported_for
-     FROM ${table} e WHERE ${wheres[nth]}`
-  );
+  const groups = groupedMatches(index, searches, filter);
   const wanted = whereSession(new Where(), filter);
-  const fields = ["place", "hit.id", "time", "count", "has_secret", "s.key", "s.hash", "s.starred", "s.dir"];
-  // A list for each field is quicker to get than a row for each hit.
-  const lists = index.get<Record<string, string>>(
-    `SELECT ${fields.map((field) => `json_group_array(${field})`)}
-     FROM (${earliestOf(matches.join(" UNION ALL "))}) hit
-     CROSS JOIN sessions s INDEXED BY sessions_in_brief ON s.key = owner WHERE ${wanted}`,
-    ...[...wheres, wanted].flatMap(({ values }) => values),
-  )!;
-  const [tables, ids, times, counts, secrets, keys, hashes, starred, dirs] = Object.values(lists).map((list) =>
-    JSON.parse(list)
+  index.expectLookups(groups.size);
+  const [origins, keys, hashes, starred, dirs] = index.lists<
+    [Origin[], string[], string[], number[], (string | null)[]]
+  >(
+    ["origin.value", "s.key", "s.hash", "s.starred", "s.dir"],
+    `FROM json_each(?) origin LEFT JOIN files f INDEXED BY files_sessions ON f.id = origin.value
+     CROSS JOIN sessions s INDEXED BY sessions_in_brief ON s.key = coalesce(f.session, origin.value) WHERE ${wanted}`,
+    JSON.stringify([...groups.keys()]),
+    ...wanted.values,
   );
-  return (keys as string[]).map((key, at): Hit => {
-    const { tool, id } = nameOfKey(key);
+  return origins.map((origin, at): Hit => {
+    const { tool, id } = nameOfKey(keys[at]);
+    const row = groups.get(origin)!;
     const session = { tool, id, hash: hashes[at], starred: starred[at] === 1, dir: dirs[at] ?? undefined };
-    const row = { table: tables[at], id: ids[at] };
-    return { session, count: counts[at], time: times[at], text: "", hasSecret: secrets[at], row };
+    return { session, count: row.count, time: row.time, text: "", hasSecret: undefined, row };
   });
 }
 
@@ -79,13 +93,15 @@ export function searchTables(index: Index, searches: [SearchedTable, Pattern][],
 export function fetchTexts(index: Index, hits: Hit[]): void {
   for (const [table, group] of Map.groupBy(hits, ({ row }) => row?.table)) {
     if (!table) continue;
-    group.sort((a, b) => a.row!.id - b.row!.id);
     // Long texts are quicker to get as rows than as JSON.
-    const rows = index.all<{ text: string }>(
-      `SELECT text FROM json_each(?) chosen CROSS JOIN ${table} e ON e.id = chosen.value`,
+    const rows = index.all<{ text: string; hasSecret: number }>(
+      `SELECT text, has_secret hasSecret FROM json_each(?) chosen CROSS JOIN ${table} e ON e.id = chosen.value`,
       JSON.stringify(group.map(({ row }) => row!.id)),
     );
-    group.forEach((hit, at) => hit.text = rows[at].text);
+    group.forEach((hit, at) => {
+      hit.text = rows[at].text;
+      hit.hasSecret = rows[at].hasSecret;
+    });
   }
 }
 
