@@ -4,9 +4,10 @@ import { openPrivate, removePath } from "../../core/files.ts";
 
 export type SqlValue = string | number | Uint8Array | null;
 
+const SMALL_CACHE = "PRAGMA cache_size = 16";
 // No sync: doctor finds what a power cut damages, and rebuilds it. No WAL: it would hold erased text, and fails on NFS.
 // Large pages and a small cache make a scan three times faster, because it reuses the same memory.
-const SETTINGS = `PRAGMA busy_timeout = 30000; PRAGMA page_size = 16384; PRAGMA cache_size = 16;
+const SETTINGS = `PRAGMA busy_timeout = 30000; PRAGMA page_size = 16384; ${SMALL_CACHE};
   PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY`;
 
 /** A connection to the index, with its statements prepared once. */
@@ -96,9 +97,13 @@ export class Index {
     return Object.values(row).map((list) => JSON.parse(list)) as Lists;
   }
 
-  /** Call it before a query that jumps around in a table this many times. For fewer jumps, a large cache costs time. */
-  expectLookups(count: number): void {
-    if (count > 200) this.exec("PRAGMA cache_size = 256");
+  /** Runs a query that jumps around in a table this many times. For other queries, a large cache costs time. */
+  withLookups<T>(count: number, query: () => T): T {
+    if (count <= 200) return query();
+    this.exec("PRAGMA cache_size = 256");
+    const result = query();
+    this.exec(SMALL_CACHE);
+    return result;
   }
 
   meta(name: string): string | undefined {

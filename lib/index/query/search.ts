@@ -33,6 +33,9 @@ interface Group {
 /** A file's id, or the key of the session for which a hook reported a command. */
 type Origin = number | string;
 
+/** The sessions of some origins, as a list for each field. */
+type Owners = [origins: Origin[], keys: string[], hashes: string[], starred: number[], dirs: (string | null)[]];
+
 /** Joins the hits of one session, and sorts by time. */
 export function mergeHits(hits: Hit[]): Hit[] {
   const bySession = new Map<string, Hit>();
@@ -71,16 +74,14 @@ function groupedMatches(index: Index, searches: [SearchedTable, Pattern][], filt
 export function searchTables(index: Index, searches: [SearchedTable, Pattern][], filter: Filter): Hit[] {
   const groups = groupedMatches(index, searches, filter);
   const wanted = whereSession(new Where(), filter);
-  index.expectLookups(groups.size);
-  const [origins, keys, hashes, starred, dirs] = index.lists<
-    [Origin[], string[], string[], number[], (string | null)[]]
-  >(
-    ["origin.value", "s.key", "s.hash", "s.starred", "s.dir"],
-    `FROM json_each(?) origin LEFT JOIN files f INDEXED BY files_sessions ON f.id = origin.value
+  const [origins, keys, hashes, starred, dirs] = index.withLookups(groups.size, () =>
+    index.lists<Owners>(
+      ["origin.value", "s.key", "s.hash", "s.starred", "s.dir"],
+      `FROM json_each(?) origin LEFT JOIN files f INDEXED BY files_sessions ON f.id = origin.value
      CROSS JOIN sessions s INDEXED BY sessions_in_brief ON s.key = coalesce(f.session, origin.value) WHERE ${wanted}`,
-    JSON.stringify([...groups.keys()]),
-    ...wanted.values,
-  );
+      JSON.stringify([...groups.keys()]),
+      ...wanted.values,
+    ));
   return origins.map((origin, at): Hit => {
     const { tool, id } = nameOfKey(keys[at]);
     const row = groups.get(origin)!;

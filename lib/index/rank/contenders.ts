@@ -79,13 +79,16 @@ function lookUp(
     JSON.stringify(owners),
   );
   const where = whereActive(whereSession(new Where(), filter), filter);
-  index.expectLookups(owners.length);
-  const known = index.json<Record<string, Pick<Session, "updated" | "starred" | "headless" | "dir">>>(
-    `SELECT json_group_object(s.key, json_object('updated', updated, 'starred', starred, 'headless', headless, 'dir', dir))
+  const known = index.withLookups(
+    owners.length,
+    () =>
+      index.json<Record<string, Pick<Session, "updated" | "starred" | "headless" | "dir">>>(
+        `SELECT json_group_object(s.key, json_object('updated', updated, 'starred', starred, 'headless', headless, 'dir', dir))
      FROM json_each(?) wanted CROSS JOIN sessions s INDEXED BY sessions_in_brief ON s.key = wanted.value
      WHERE ${where}`,
-    JSON.stringify(named.map(([, key]) => key)),
-    ...where.values,
+        JSON.stringify(named.map(([, key]) => key)),
+        ...where.values,
+      ),
   );
   const now = Date.now();
   return named.flatMap(([owner, key, standIn]) => {
