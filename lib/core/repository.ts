@@ -1,3 +1,4 @@
+import { existingAmong } from "./changed_paths.ts";
 import { unlessForbidden } from "./errors.ts";
 import { namesIn, readText, statOf } from "./files.ts";
 import { absolute, basename, dirname, realPath } from "./paths.ts";
@@ -16,14 +17,25 @@ export interface Repository {
   mainRoot: string;
 }
 
-/**
- * The repository that `dir` is in, if any. For many lookups, pass one `seen` map so that common parents are read once.
- */
-export function findRepository(dir: string, seen?: Map<string, Repository | undefined>): Repository | undefined {
-  if (seen?.has(dir)) return seen.get(dir);
-  const found = repositoryAt(dir) ?? (dirname(dir) === dir ? undefined : findRepository(dirname(dir), seen));
-  seen?.set(dir, found);
-  return found;
+/** The repository that `dir` is in, if any. */
+export function findRepository(dir: string): Repository | undefined {
+  return repositoryAt(dir) ?? (dirname(dir) === dir ? undefined : findRepository(dirname(dir)));
+}
+
+/** The repository of each of many directories. One that we may not read has none. */
+export function findRepositories(dirs: string[]): (Repository | undefined)[] {
+  const parents = new Map<string, string>();
+  for (const start of dirs) {
+    for (let dir = start; !parents.has(dir); dir = parents.get(dir)!) parents.set(dir, dirname(dir));
+  }
+  const dotGits = existingAmong(Array.from(parents.keys(), (dir) => `${dir}/.git`));
+  const found = new Map<string, Repository | undefined>();
+  const find = (dir: string): Repository | undefined => {
+    if (found.has(dir)) return found.get(dir);
+    const own = dotGits.has(`${dir}/.git`) ? repositoryAt(dir) : undefined;
+    return found.set(dir, own ?? (parents.get(dir) === dir ? undefined : find(parents.get(dir)!))).get(dir);
+  };
+  return dirs.map((dir) => unlessForbidden(() => find(dir)));
 }
 
 function repositoryAt(root: string): Repository | undefined {
@@ -32,7 +44,10 @@ function repositoryAt(root: string): Repository | undefined {
   const pointer = info?.isFile ? readText(dotGit)?.match(/^gitdir: (.*)/)?.[1] : undefined;
   const gitDir = pointer ? absolute(pointer, root) : dotGit;
   if (!info || !statOf(`${gitDir}/HEAD`)) return undefined;
-  const commonDir = realPath(absolute(readText(`${gitDir}/commondir`)?.trim() ?? ".", gitDir));
+  const ownDir = realPath(absolute(gitDir));
+  // Only a linked worktree names another git directory, and its own is never called .git.
+  const shared = basename(ownDir) === ".git" ? undefined : readText(`${gitDir}/commondir`)?.trim();
+  const commonDir = shared ? realPath(absolute(shared, gitDir)) : ownDir;
   return { root, gitDir, commonDir, mainRoot: basename(commonDir) === ".git" ? dirname(commonDir) : root };
 }
 
@@ -48,8 +63,7 @@ export function worktreesOf({ root, mainRoot, commonDir }: Repository): string[]
 
 /** The repositories that these directories are in, each once. Directories that we may not read are skipped. */
 export function repositoriesAround(dirs: string[]): Repository[] {
-  const seen = new Map<string, Repository | undefined>();
-  const found = dirs.flatMap((dir) => unlessForbidden(() => findRepository(dir, seen)) ?? []);
+  const found = findRepositories(dirs).filter((repository) => repository !== undefined);
   return [...Map.groupBy(found, ({ commonDir }) => commonDir).values()].map(([first]) => first);
 }
 

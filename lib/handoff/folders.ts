@@ -1,4 +1,5 @@
-import { messageOf, unlessMissing, UserError } from "../core/errors.ts";
+import { existingAmong } from "../core/changed_paths.ts";
+import { messageOf, unlessForbidden, unlessMissing, UserError } from "../core/errors.ts";
 import {
   appendLine,
   isSymlink,
@@ -16,7 +17,16 @@ import { withLock } from "../core/lock.ts";
 import { basename, dirname } from "../core/paths.ts";
 import { type Repository, worktreesOf } from "../core/repository.ts";
 import { trackedIn } from "./git.ts";
-import { folderNameOf, isDraftName, logName, logsDir, parseLogName, rememberRepository } from "./names.ts";
+import {
+  folderNameOf,
+  isDraftName,
+  logName,
+  logsDir,
+  noteFile,
+  parseLogName,
+  rememberRepository,
+  startOfFolderName,
+} from "./names.ts";
 
 /** Where logs go after `log init --in-repo`, and where 1.0 and the earlier tool kept them. */
 export const IN_REPO_FOLDER: string = "docs/session-log";
@@ -55,7 +65,9 @@ export class LogFolders {
 
   /** The regular files of all the folders. Their names are normalised to NFC. */
   files(): StoredFile[] {
-    return [this.home, ...this.#others].filter((folder) => !this.#linksTo(folder).some(isSymlink)).flatMap(filesIn);
+    const isUsable = (folder: string): boolean =>
+      folder === this.#private || (statOf(folder) !== undefined && !this.#linksTo(folder).some(isSymlink));
+    return [this.home, ...this.#others].filter(isUsable).flatMap(filesIn);
   }
 
   isTracked({ folder, name }: Omit<StoredFile, "path">): boolean {
@@ -172,6 +184,20 @@ export class LogFolders {
 export function foldersInWorktrees(repository: Repository): string[] {
   const inRepo = new Set([repository.mainRoot, repository.root].map((top) => `${top}/${IN_REPO_FOLDER}`));
   return [...inRepo, ...worktreesOf(repository).map((top) => `${top}/${SANDBOX_FOLDER}`)];
+}
+
+/** Leaves out the repositories that surely have no logs. This is far quicker than opening the `LogFolders` of each. */
+export function withPossibleLogs(repositories: Repository[]): Repository[] {
+  const signs = repositories.map(({ root, mainRoot, commonDir }) => [
+    noteFile(commonDir),
+    `${commonDir}/worktrees`,
+    ...[...new Set([root, mainRoot])].flatMap((top) => [`${top}/${IN_REPO_FOLDER}`, `${top}/${SANDBOX_FOLDER}`]),
+  ]);
+  const existing = existingAmong(signs.flat());
+  const starts = new Set(unlessForbidden(() => namesIn(logsDir()))?.map((name) => name.replace(/[^-]*$/, "")));
+  return repositories.filter(({ commonDir }, at) =>
+    signs[at].some((path) => existing.has(path)) || starts.has(startOfFolderName(commonDir))
+  );
 }
 
 export function filesIn(folder: string): StoredFile[] {

@@ -1,3 +1,4 @@
+import { existingAmong } from "../core/changed_paths.ts";
 import { unlessForbidden } from "../core/errors.ts";
 import { namesIn, statOf } from "../core/files.ts";
 import { repositoriesAround, type Repository } from "../core/repository.ts";
@@ -13,7 +14,9 @@ export async function pathsOfLogs(store: Store, here: Repository | undefined): P
     ...namesIn(logsDir()).map((name) => `${logsDir()}/${name}`),
     ...repositories.flatMap((repository) => unlessForbidden(() => foldersInWorktrees(repository)) ?? []),
   ]);
-  const files = [...folders].flatMap((folder) => unlessForbidden(() => filesIn(folder)) ?? []).map(({ path }) => path);
+  const files = [...existingAmong([...folders])].flatMap((folder) => unlessForbidden(() => filesIn(folder)) ?? []).map((
+    { path },
+  ) => path);
   return [...folders, ...files].sort();
 }
 

@@ -16,7 +16,7 @@ export function logsDir(): string {
 /**
  * The file that names a repository's log folder. It is in `.git`, so the logs are still found after a move or rename.
  */
-function noteFile(commonDir: string): string {
+export function noteFile(commonDir: string): string {
   return `${commonDir}/xmarks-logs`;
 }
 
@@ -38,8 +38,13 @@ export function folderNameOf({ commonDir }: Repository): string {
   const info = statOf(commonDir);
   const origin = /^\s*url *= *(.*)/m.exec(readText(`${commonDir}/config`) ?? "")?.[1] ??
     `${info?.ino} ${info?.birthtime?.getTime()}`;
+  return startOfFolderName(commonDir) + fingerprint(`${commonDir.normalize()} ${origin}`).toString(36);
+}
+
+/** How the name of a repository's folder starts, unless another is noted. */
+export function startOfFolderName(commonDir: string): string {
   const stem = basename(commonDir.replace(/\/\.(?:git|bare)$/, "")).match(/[A-Za-z0-9]+/g)?.join("-") ?? "repository";
-  return `${clip(stem, 40)}-${fingerprint(`${commonDir.normalize()} ${origin}`).toString(36)}`;
+  return `${clip(stem, 40)}-`;
 }
 
 function repositoriesFile(): string {

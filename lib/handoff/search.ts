@@ -11,7 +11,7 @@ import type { Store } from "../store/store.ts";
 import type { Filter, Hit } from "../store/types.ts";
 import { shownLogs, shownStubs } from "./authors.ts";
 import { draftFiles, readDraft } from "./draft.ts";
-import { LogFolders } from "./folders.ts";
+import { LogFolders, withPossibleLogs } from "./folders.ts";
 import { branchNamed } from "./git.ts";
 import { FRONT_LISTS } from "./log_input.ts";
 import type { Log } from "./logs.ts";
@@ -70,9 +70,9 @@ export interface LogHit extends Hit {
   log: string;
 }
 
-/** The repositories in which sessions ran or logs were written, and those around `dirs`. */
+/** The repositories that may have logs, of those in which sessions ran or logs were written and those around `dirs`. */
 async function repositoriesInUse(store: Store, dirs: string[]): Promise<Repository[]> {
-  return repositoriesAround([...dirs, ...await store.dirs(), ...dirsWithLogs()]);
+  return withPossibleLogs(repositoriesAround([...dirs, ...await store.dirs(), ...dirsWithLogs()]));
 }
 
 /**

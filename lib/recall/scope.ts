@@ -2,7 +2,7 @@
 import { unlessForbidden, UserError } from "../core/errors.ts";
 import { statOf } from "../core/files.ts";
 import { realPath } from "../core/paths.ts";
-import { findRepository, namesOfRepository, type Repository } from "../core/repository.ts";
+import { findRepositories, namesOfRepository, type Repository } from "../core/repository.ts";
 import { type Session, sessionKey } from "../core/session.ts";
 import { plural } from "../core/text.ts";
 import { turnedOnAt } from "../handoff/git_settings.ts";
@@ -100,12 +100,11 @@ async function askerOf(store: Store, { account, sessionId }: Caller): Promise<Sc
 /** The sessions of a repository, without those of other repositories that are or were nested inside it. */
 async function sessionsOf(store: Store, repository: Repository): Promise<Session[]> {
   const worktrees = await store.part(Repositories).worktreesOf(repository);
-  const [seen, names] = [new Map<string, Repository | undefined>(), namesOfRepository(repository)];
-  const isOurs = (dir: string): boolean =>
-    unlessForbidden(() => findRepository(dir, seen))?.commonDir === repository.commonDir;
-  const below = await store.sessions({ dirs: worktrees, withUnlisted: true });
-  return [...Map.groupBy(below, ({ dir }) => dir!)].flatMap(([dir, sessions]) => {
-    if (statOf(dir)) return isOurs(dir) ? sessions : [];
+  const names = namesOfRepository(repository);
+  const byDir = Map.groupBy(await store.sessions({ dirs: worktrees, withUnlisted: true }), ({ dir }) => dir!);
+  const around = findRepositories([...byDir.keys()]);
+  return [...byDir].flatMap(([dir, sessions], at) => {
+    if (statOf(dir)) return around[at]?.commonDir === repository.commonDir ? sessions : [];
     return sessions.filter(({ repository: name }) => name ? names.includes(name) : worktrees.includes(dir));
   });
 }

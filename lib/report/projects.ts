@@ -1,7 +1,7 @@
 import { unlessForbidden } from "../core/errors.ts";
 import { statOf } from "../core/files.ts";
 import { basename, isWithin } from "../core/paths.ts";
-import { findRepository, namesOfRepository, type Repository, worktreesOf } from "../core/repository.ts";
+import { findRepositories, namesOfRepository, type Repository, worktreesOf } from "../core/repository.ts";
 import type { Session } from "../core/session.ts";
 import type { Store } from "../store/store.ts";
 import { Usage } from "../store/usage.ts";
@@ -18,7 +18,7 @@ export interface Project {
 /** The project of each session, by its key. Sessions of one project share the object. */
 export async function projectsOfSessions(store: Store): Promise<Map<string, Project>> {
   const places = await store.part(Usage).places();
-  const projects = new Projects();
+  const projects = new Projects(places.flatMap(({ dir }) => dir || []));
   const isThere = ({ dir }: Whereabouts): boolean => Boolean(dir && unlessForbidden(() => statOf(dir)));
   const { there = [], gone = [] } = Object.groupBy(places, (place) => isThere(place) ? "there" : "gone");
   const bySession = new Map<string, Project>();
@@ -31,12 +31,16 @@ export async function projectsOfSessions(store: Store): Promise<Map<string, Proj
 
 class Projects {
   readonly #byPath = new Map<string, Project>();
-  readonly #seen = new Map<string, Repository | undefined>();
+  readonly #repositories: Map<string, Repository | undefined>;
   /** The projects by the names that sessions record for their repository, and by the paths of their worktrees. */
   #known?: { names: Map<string, Project>; worktrees: [string, Project][] };
 
+  constructor(dirs: string[]) {
+    this.#repositories = new Map(findRepositories(dirs).map((repository, at) => [dirs[at], repository]));
+  }
+
   around(dir: string): Project {
-    const repository = dir ? unlessForbidden(() => findRepository(dir, this.#seen)) : undefined;
+    const repository = this.#repositories.get(dir);
     const path = repository ? pathOf(repository) : dir;
     if (!this.#byPath.has(path)) this.#byPath.set(path, { path, repository });
     return this.#byPath.get(path)!;

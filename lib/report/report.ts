@@ -1,9 +1,10 @@
 import { daysFrom } from "../core/dates/days.ts";
 import { isWithin } from "../core/paths.ts";
-import { worktreesOf } from "../core/repository.ts";
+import { type Repository, worktreesOf } from "../core/repository.ts";
 import { maskSecrets } from "../core/secrets/mask.ts";
 import { type Session, sessionKey, textsAbout } from "../core/session.ts";
 import type { Slice } from "../core/usage.ts";
+import { withPossibleLogs } from "../handoff/folders.ts";
 import { substantialReply } from "../handoff/substance.ts";
 import type { Work } from "../handoff/work.ts";
 import { Conversations } from "../store/conversations.ts";
@@ -52,7 +53,11 @@ export async function gatherReport(store: Store, filter: Filter, limit?: number)
   const projects = await projectsOfSessions(store);
   const byProject = Map.groupBy(sessions, (session) => projects.get(sessionKey(session)) ?? { path: "" });
   const chosen = limit === undefined ? filter : { ...filter, keys: sessions.map(sessionKey) };
-  for (const project of new Set(projects.values())) {
+  const distinct = [...new Set(projects.values())];
+  const logged = new Set<Repository | undefined>(
+    withPossibleLogs(distinct.flatMap(({ repository }) => repository ?? [])),
+  );
+  for (const project of distinct.filter(({ repository }) => logged.has(repository))) {
     if (!byProject.has(project) && mayHaveNotes(project, chosen)) byProject.set(project, []);
   }
 
@@ -64,7 +69,7 @@ export async function gatherReport(store: Store, filter: Filter, limit?: number)
     const commits = distinctCommits(made.filter(({ session }) => keys.has(session)), repository);
     const tellings: Telling[] = [];
     for (const session of own) tellings.push(await tellingOf(store, session, slicesOf(session), filter));
-    const works = loggedWork(repository, gone);
+    const works = logged.has(repository) ? loggedWork(repository, gone) : [];
     reports.push({
       path,
       sessions: tellings.map(({ session, steps }) => ({

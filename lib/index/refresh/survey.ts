@@ -1,9 +1,9 @@
+import { changedPaths } from "../../core/changed_paths.ts";
 import { noteStep } from "../../core/debug.ts";
 import type { Settings } from "../../core/settings.ts";
 import type { Index } from "../db/database.ts";
 import { HASH_LENGTH, LIST } from "../db/schema.ts";
 import { isUsageDue } from "../usage/due.ts";
-import { changedPaths } from "./changed_paths.ts";
 import { mirroredMarks, stampsOfMarks } from "./mirrored_marks.ts";
 import { identityOf, rootsInScope } from "./roots.ts";
 import { allSkimmed, skimmedAmong } from "./skimmed.ts";

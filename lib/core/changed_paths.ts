@@ -1,8 +1,8 @@
 // Checking every transcript is most of a command's time. `Deno.statSync` spends half of it on building its result,
 // so on Linux the system is asked directly. Whatever this does not confirm is checked the ordinary way.
-import { noteStep } from "../../core/debug.ts";
-import { toText } from "../../core/files.ts";
-import { MISSING, stampAt, stampFrom } from "../../core/stamps.ts";
+import { noteStep } from "./debug.ts";
+import { toBytes, toText } from "./files.ts";
+import { MISSING, stampAt, stampFrom } from "./stamps.ts";
 
 const AT_FDCWD = -100;
 const ROOT = Uint8Array.of(0x2f, 0);
@@ -43,4 +43,15 @@ export function changedPaths(paths: Uint8Array<ArrayBuffer>, stamps: number[]): 
   libc?.close();
   noteStep(`checking ${stamps.length} paths, of which statx confirmed ${confirmed}`);
   return changed;
+}
+
+/** Like `changedPaths`, for paths as text. */
+export function changedAmong(paths: string[], stamps: number[]): string[] {
+  return changedPaths(toBytes(`${paths.join("\0")}\0`) as Uint8Array<ArrayBuffer>, stamps);
+}
+
+/** The paths that exist. Use it where most do not: Deno builds an error for each of those, in ten times the time. */
+export function existingAmong(paths: string[]): Set<string> {
+  const possible = paths.filter((path) => !path.includes("\0"));
+  return new Set(changedAmong(possible, possible.map(() => MISSING)));
 }
