@@ -83,3 +83,32 @@ test("uninstall names the logs in a repository, and none of the user's files bes
   const said = await box.ok(["xmarks", "uninstall", "--yes"], { cwd: repo.dir });
   assertMatch(said, /rm -r "\$HOME\/shop\/docs\/session-log\/main-00001-2026-01-01\.md"\n/);
 });
+
+test("xf finds logs wherever they are, and opens nothing in repositories that have none", async (box) => {
+  const name = "main-00001-2026-12-01.md";
+  const [moved, unnoted, inDocs, inSandbox, inWorktree, bare] = await Promise.all(
+    ["moved", "unnoted", "docs", "sandbox", "worktree", "bare"].map((dir) => Repo.create(box, dir)),
+  );
+  for (const repo of [moved, unnoted]) {
+    await repo.log("init");
+    await repo.write({ todos: ["herons"] });
+  }
+  await box.ok(["mv", "moved", "renamed"]);
+  box.remove(`${unnoted.dir}/.git/xmarks-logs`);
+  box.write(inDocs.inRepo(name), oldLog("herons"));
+  box.write(`${inSandbox.dir}/.xmarks-log/${name}`, oldLog("herons"));
+  box.write(`${(await inWorktree.worktree("side")).dir}/.xmarks-log/${name}`, oldLog("herons"));
+  for (const dir of ["renamed", "unnoted/gone", "docs/docs", "sandbox", "worktree", "bare"]) {
+    claudeSession(box, { dir }).prompt("hello");
+  }
+  box.remove("unnoted/gone");
+  // To open this repository's folders of logs, xf would have to read this as a file.
+  box.remove(`${bare.dir}/.git/config`);
+  box.mkdir(`${bare.dir}/.git/config`);
+
+  const found = await box.json(["xf", "--in", "logs", "herons"]);
+  assertEquals(
+    found.map(({ dir }) => dir).sort(),
+    ["docs", "renamed", "sandbox", "unnoted", "worktree"].map((dir) => box.path(dir)),
+  );
+});

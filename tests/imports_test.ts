@@ -44,14 +44,21 @@ Deno.test("only the archive asks for exact text", () => {
   assertEquals(new Set(filesWith(/\.exactTranscripts\(/).map(layerOf)), new Set(["archive"]));
 });
 
+const eagerImportsOf = (file: string) => importsOf(file, /^(?:import|export) (?!type )[^;]*?from "(\.[^"]*)"/gm);
+
+Deno.test("completions and searches start without the code for open sessions, dates and worktrees", () => {
+  const loaded = new Set(["cli/main.ts", "cli/commands/find.ts", "cli/commands/history.ts", "cli/commands/jobs.ts"]);
+  for (const file of loaded) for (const target of eagerImportsOf(file)) loaded.add(target);
+  const seldom = ["agents/open_registry.ts", "core/dates/days.ts", "store/belonging.ts"];
+  assertEquals(seldom.filter((file) => loaded.has(file) || !files.has(file)), []);
+});
+
 Deno.test("no module needs itself in order to load", () => {
   const clean = new Set<string>();
   const visit = (file: string, trail: string[]) => {
     assertEquals(trail.includes(file) ? [...trail, file] : [], []);
     if (clean.has(file)) return;
-    for (const target of importsOf(file, /^(?:import|export) (?!type )[^;]*?from "(\.[^"]*)"/gm)) {
-      visit(target, [...trail, file]);
-    }
+    for (const target of eagerImportsOf(file)) visit(target, [...trail, file]);
     clean.add(file);
   };
   for (const file of files.keys()) visit(file, []);

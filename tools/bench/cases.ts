@@ -126,11 +126,13 @@ function hookCases(home: string, { id, file, dir }: Truth): Case[] {
 }
 
 async function repositoryCases(home: string): Promise<Case[]> {
-  await inHome(home, "git init -q repo; cd repo; xmarks log init");
+  await inHome(home, "for dir in repo src/*(N/); git init -q $dir; cd repo; xmarks log init");
   const commit = "cd repo; git -c core.hooksPath=/dev/null commit -q --allow-empty -m change$RANDOM";
   return [
     { name: "git hook", before: commit, script: ".git/hooks/post-commit" },
     { ...named("command xmarks log brief"), before: "cd repo" },
+    named("command xf -a zorblax", "`xf -a` rare word, in repositories"),
+    named("command xmarks report --since 4d", "`xmarks report`, in repositories"),
   ];
 }
 
