@@ -85,8 +85,10 @@ export async function searchLogs(
   filter: Filter,
   here?: string,
 ): Promise<LogHit[]> {
+  const repositories = await repositoriesInUse(store, [...here ? [here] : [], ...filter.dirs ?? []]);
+  if (repositories.length === 0) return [];
   const gone = await store.goneIds();
-  const matches = (await repositoriesInUse(store, [...here ? [here] : [], ...filter.dirs ?? []])).flatMap(
+  const matches = repositories.flatMap(
     (repository) =>
       unlessForbidden(() => searchFolders(new LogFolders(repository), pattern, gone))
         ?.map((match) => ({ ...match, dir: repository.mainRoot })) ?? [],

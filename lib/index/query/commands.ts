@@ -44,11 +44,13 @@ export interface CommandQuery extends Filter {
   limit?: number;
 }
 
-const SAMPLED_SESSIONS = 16;
+const COMMANDS_OF_LATEST_SESSIONS = `(
+  SELECT e.* FROM (SELECT key FROM sessions WHERE listed = 1 ORDER BY updated DESC LIMIT 16) s
+  CROSS JOIN files f ON f.session = s.key ${eventsOfFile("commands")})`;
 const HIDDEN_SESSIONS = "SELECT key FROM sessions WHERE hidden IS NOT NULL";
 const SESSION_OF_COMMAND = "coalesce(e.reported_for, f.session)";
 
-function fromWhere(index: Index, query: CommandQuery): { sql: string; where: Where } {
+function fromWhere(index: Index, query: CommandQuery, commands: string = "commands"): { sql: string; where: Where } {
   const where = new Where();
   if (query.pattern) whereText(where, index, "commands", query.pattern);
   whereTime(where.and(isOwn("commands")), query, "e.time");
@@ -69,7 +71,7 @@ function fromWhere(index: Index, query: CommandQuery): { sql: string; where: Whe
   if (String(ofSession) !== String(whereSession(new Where(), {}))) {
     where.and(String(ofSession), ...ofSession.values);
     return {
-      sql: `FROM commands e ${FILE_OF_EVENT} CROSS JOIN sessions s ON s.key = ${SESSION_OF_COMMAND} WHERE ${where}`,
+      sql: `FROM ${commands} e ${FILE_OF_EVENT} CROSS JOIN sessions s ON s.key = ${SESSION_OF_COMMAND} WHERE ${where}`,
       where,
     };
   }
@@ -78,7 +80,7 @@ function fromWhere(index: Index, query: CommandQuery): { sql: string; where: Whe
     where.and(`e.id / ${IDS_PER_FILE} NOT IN (SELECT id FROM files WHERE session IN (${HIDDEN_SESSIONS}))`)
       .and(`e.reported_for IS NULL OR e.reported_for NOT IN (${HIDDEN_SESSIONS})`);
   }
-  return { sql: `FROM commands e WHERE ${where}`, where };
+  return { sql: `FROM ${commands} e WHERE ${where}`, where };
 }
 
 const NEWEST_FIRST = "ORDER BY e.time DESC, e.id DESC";
@@ -101,11 +103,7 @@ function siftedIds(index: Index, query: CommandQuery): number[] {
  */
 function newEnough(index: Index, query: CommandQuery, limit: number): number {
   if (query.keys || !query.pattern?.words) return -Infinity;
-  const keys = index.column<string>(
-    "SELECT key FROM sessions WHERE listed = 1 ORDER BY updated DESC LIMIT ?",
-    SAMPLED_SESSIONS,
-  );
-  const { sql, where } = fromWhere(index, { ...query, keys });
+  const { sql, where } = fromWhere(index, query, COMMANDS_OF_LATEST_SESSIONS);
   return index.value(`SELECT e.time ${sql} ${NEWEST_FIRST} LIMIT 1 OFFSET ?`, ...where.values, limit - 1) ?? -Infinity;
 }
 
