@@ -123,7 +123,8 @@ export async function readFile(
     if (isOfDeleted()) throw new SessionDeleted();
     for (const write of recording?.writes ?? []) writer.write(write);
     rows.flush();
-    Object.assign(progress, whereStopped(entry, info, reading.offset), {
+    // A skimmed file is read again from its start.
+    Object.assign(progress, whereStopped(entry, info, recording?.isSkimmed ? 0 : reading.offset), {
       state: reading.state,
       substance: reading.substance,
     });
