@@ -48,7 +48,7 @@ export function mergeHits(hits: Hit[]): Hit[] {
   return [...bySession.values()];
 }
 
-/** The matches in these tables, each of which has its own pattern. To group them, SQLite would sort them all. */
+/** The matches in these tables, each of which has its own pattern. SQLite would sort them all to group them. */
 function groupedMatches(index: Index, searches: [SearchedTable, Pattern][], filter: Filter): Map<Origin, Group> {
   const groups = new Map<Origin, Group>();
   for (const [table, pattern] of searches) {
@@ -70,18 +70,25 @@ function groupedMatches(index: Index, searches: [SearchedTable, Pattern][], filt
   return groups;
 }
 
+/** Leaves out the origins whose session does not pass the filter. */
+function ownersOf(index: Index, origins: Origin[], filter: Filter): Owners {
+  const wanted = whereSession(new Where(), filter);
+  return index.lists(
+    ["origin.value", "s.key", "s.hash", "s.starred", "s.dir"],
+    `FROM json_each(?) origin LEFT JOIN files f INDEXED BY files_sessions ON f.id = origin.value
+     CROSS JOIN sessions s INDEXED BY sessions_in_brief ON s.key = coalesce(f.session, origin.value) WHERE ${wanted}`,
+    JSON.stringify(origins),
+    ...wanted.values,
+  );
+}
+
 /** The hits in these tables, in no order. A session has one for each of its files that matches. */
 export function searchTables(index: Index, searches: [SearchedTable, Pattern][], filter: Filter): Hit[] {
   const groups = groupedMatches(index, searches, filter);
-  const wanted = whereSession(new Where(), filter);
-  const [origins, keys, hashes, starred, dirs] = index.withLookups(groups.size, () =>
-    index.lists<Owners>(
-      ["origin.value", "s.key", "s.hash", "s.starred", "s.dir"],
-      `FROM json_each(?) origin LEFT JOIN files f INDEXED BY files_sessions ON f.id = origin.value
-     CROSS JOIN sessions s INDEXED BY sessions_in_brief ON s.key = coalesce(f.session, origin.value) WHERE ${wanted}`,
-      JSON.stringify([...groups.keys()]),
-      ...wanted.values,
-    ));
+  const [origins, keys, hashes, starred, dirs] = index.withLookups(
+    groups.size,
+    () => ownersOf(index, [...groups.keys()], filter),
+  );
   return origins.map((origin, at): Hit => {
     const { tool, id } = nameOfKey(keys[at]);
     const row = groups.get(origin)!;

@@ -78,18 +78,8 @@ function lookUp(
     `SELECT json_group_array(json_array(id, key, json(iif(revision IS NULL, stand_in)))) FROM owners WHERE id IN ${LIST}`,
     JSON.stringify(owners),
   );
-  const where = whereActive(whereSession(new Where(), filter), filter);
-  const known = index.withLookups(
-    owners.length,
-    () =>
-      index.json<Record<string, Pick<Session, "updated" | "starred" | "headless" | "dir">>>(
-        `SELECT json_group_object(s.key, json_object('updated', updated, 'starred', starred, 'headless', headless, 'dir', dir))
-     FROM json_each(?) wanted CROSS JOIN sessions s INDEXED BY sessions_in_brief ON s.key = wanted.value
-     WHERE ${where}`,
-        JSON.stringify(named.map(([, key]) => key)),
-        ...where.values,
-      ),
-  );
+  const keys = named.map(([, key]) => key);
+  const known = index.withLookups(keys.length, () => sessionsInBrief(index, keys, filter));
   const now = Date.now();
   return named.flatMap(([owner, key, standIn]) => {
     const session = known[key] ??
@@ -103,4 +93,20 @@ function lookUp(
       (1 + (FACTORS.newest - 1) * 0.5 ** (Math.max(0, now - updated) / RECENCY_HALF_LIFE));
     return { owner, key, score, updated, isTimely: timeliness === 1, standIn: known[key] ? undefined : standIn! };
   });
+}
+
+/** What ranking needs of those of these sessions that pass the filter, by their keys. */
+function sessionsInBrief(
+  index: Index,
+  keys: string[],
+  filter: Filter,
+): Record<string, Pick<Session, "updated" | "starred" | "headless" | "dir">> {
+  const where = whereActive(whereSession(new Where(), filter), filter);
+  return index.json(
+    `SELECT json_group_object(s.key, json_object('updated', updated, 'starred', starred, 'headless', headless, 'dir', dir))
+     FROM json_each(?) wanted CROSS JOIN sessions s INDEXED BY sessions_in_brief ON s.key = wanted.value
+     WHERE ${where}`,
+    JSON.stringify(keys),
+    ...where.values,
+  );
 }
