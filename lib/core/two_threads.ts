@@ -9,8 +9,6 @@ interface Order<Task> {
 const [CLAIMED, USED] = [0, 1];
 /** If results come faster than they are used, the second thread waits, so that they do not fill the memory. */
 const MOST_UNUSED = 128;
-/** The main thread does this many tasks between two looks for the other's results. */
-const TASKS_PER_TURN = 8;
 
 /** A task's number and its result. Flat arrays cross threads several times faster than objects do. */
 type Delivery<Result> = [nth: number, result: Result | undefined] | "ready";
@@ -34,7 +32,7 @@ export async function shareTasks<Task, Result>({ thread, tasks, work, use }: Sha
   const workHere = async (nth: number): Promise<void> => {
     results.set(nth, await work(tasks[nth]).catch(() => undefined));
   };
-  let news = Promise.withResolvers<void>(), delivered = 0, rounds = 0, hasDied = false;
+  let news = Promise.withResolvers<void>(), delivered = 0, hasDied = false;
   const worker = new Worker(Deno.mainModule, { type: "module", name: thread });
   worker.onmessage = ({ data }: MessageEvent<Delivery<Result>>) => {
     if (data === "ready") return worker.postMessage({ tasks, counts } satisfies Order<Task>);
@@ -51,7 +49,7 @@ export async function shareTasks<Task, Result>({ thread, tasks, work, use }: Sha
     for (let next = 0; next < tasks.length; next++) {
       while (!results.has(next)) {
         // Messages arrive only on a turn of the event loop. A timer would load Node's layer, and take a millisecond.
-        if (delivered === 0 || ++rounds % TASKS_PER_TURN === 0) await Deno.lstat("/");
+        await Deno.lstat("/");
         if (results.has(next)) break;
         const nth = hasDied ? next : Atomics.add(counts, CLAIMED, 1);
         await (nth < tasks.length ? workHere(nth) : (news = Promise.withResolvers()).promise);
