@@ -1,4 +1,4 @@
-// When a list of sessions has to wait for many new transcripts, they are only skimmed, in a third of the time. Each
+// When a list of sessions has to wait for many new transcripts, they are only skimmed, which takes half the time. Each
 // is read in full by the first command that needs its replies, commands, edits or usage.
 import type { Index } from "../db/database.ts";
 import { IDS_PER_FILE, LIST } from "../db/schema.ts";
