@@ -1,9 +1,8 @@
-import { DAY, HOUR, MINUTE, twoDigits } from "../../core/time.ts";
+import { DAY, HOUR, MINUTE } from "../../core/time.ts";
 import { isOnTerminal } from "./terminal.ts";
 
 /** Up to this age, a date is clear without its year. */
 const YEAR_IS_PLAIN = 300 * DAY;
-const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 
 /** `now`, `5m`, `3h`, `6d`, then the date. */
 export function formatAge(time: number | undefined, now: number = Date.now()): string {
@@ -15,8 +14,8 @@ export function formatAge(time: number | undefined, now: number = Date.now()): s
   if (age < 7 * DAY) return `${Math.floor(age / DAY)}d`;
   const date = new Date(time);
   const isYearPlain = (age < YEAR_IS_PLAIN && isOnTerminal()) || date.getFullYear() === new Date(now).getFullYear();
-  const day = `${MONTHS[date.getMonth()]} ${twoDigits(date.getDate())}`;
-  return isYearPlain ? day : `${day} ${date.getFullYear()}`;
+  // The whole text is `Mon Jan 04 2027`.
+  return date.toDateString().slice(4, isYearPlain ? 10 : undefined);
 }
 
 /** Like `formatAge`, but within six columns on a terminal: a date that would need its year becomes `11mo` or `2y`. */

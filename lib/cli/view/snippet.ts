@@ -13,11 +13,11 @@ function tidied(text: string): string {
 export function snippet(whole: string, pattern: Pattern, width: number): string {
   const text = pattern.words ? whole : whole.normalize();
   const at = Math.max(0, pattern.locate(text));
+  const start = Math.max(0, at - width * REACH);
+  const before = tidied(text.slice(start, at)).trimStart();
   const end = at + width * REACH;
   const after = tidied(text.slice(at, end)).trimEnd() + (end < text.length ? "..." : "");
   const room = Math.max(Math.floor(width / 4), width - displayWidth(after.slice(0, width * 2)));
-  const start = Math.max(0, at - room * REACH);
-  const before = tidied(text.slice(start, at)).trimStart();
   if (start === 0 && displayWidth(before) <= room) return truncate(before + after, width);
 
   let lead = before.slice(-Math.max(1, room - 3));
